@@ -1,0 +1,1 @@
+"""Train, query, evaluate and debias word vectors."""

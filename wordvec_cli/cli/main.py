@@ -1,0 +1,120 @@
+"""The `wordvec` command: finds a subcommand, runs it, and turns failures into exit codes."""
+
+import importlib
+import os
+import signal
+import sys
+from types import FrameType
+from typing import Any, NoReturn
+
+import click
+
+from wordvec_cli.core.errors import OptionError, WordvecError
+from wordvec_cli.core.version import VERSION
+
+# Summaries stand here so that `wordvec --help` loads no command.
+COMMANDS = {
+    "tokenize": "Show the tokens that the trainers will see.",
+    "phrases": "Join collocations, such as new_york.",
+    "vocab": "Count the words of a corpus.",
+    "cooccur": "Count how often words occur near each other.",
+    "train-sgns": "Train word2vec or fastText vectors on a corpus.",
+    "train-glove": "Train GloVe vectors on co-occurrences.",
+    "train-svd": "Factorise the positive PMI of co-occurrences.",
+    "analogy": "A is to B as C is to what?",
+    "neighbors": "List the nearest words.",
+    "evaluate": "Score vectors on analogy and similarity sets.",
+    "plot": "Draw words and their neighbours.",
+    "bias": "Measure the social bias in vectors.",
+    "debias": "Remove a bias from vectors.",
+    "encode": "Turn text into ids of a fixed length.",
+    "convert": "Write vectors in another format.",
+    "info": "Describe a file.",
+}
+
+
+class LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        module = importlib.import_module(f"wordvec_cli.cli.{cmd_name.replace('-', '_')}")
+        command: click.Command = module.command
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(COMMANDS.items()))
+
+
+@click.group(
+    "wordvec",
+    cls=LazyGroup,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    epilog="\b\nExample:\n"
+    "  wordvec train-sgns corpus.txt --tokenizer words --lowercase -o vectors.txt\n"
+    "  wordvec analogy vectors.txt man king woman",
+)
+@click.version_option(VERSION, message="%(prog)s %(version)s")
+@click.option("-q", "--quiet", is_flag=True, help="Print only warnings and errors on standard error.")
+def wordvec(quiet: bool) -> None:
+    """Turn text into word vectors, query them, and measure and remove their bias."""
+
+
+def one_line(message: str) -> str:
+    """Escape what a file name or a word might do to a terminal or a log."""
+    return "".join(char if char.isprintable() or char == "\u3000" else ascii(char)[1:-1] for char in message)
+
+
+def _fail(message: str, status: int) -> int:
+    click.echo(f"wordvec: error: {one_line(message)}", err=True)
+    return status
+
+
+def run(arguments: list[str] | None = None) -> int:
+    """Run one command line, and return its exit status."""
+    try:
+        # Not `wordvec.main`: that would turn Ctrl-C and a closed pipe into status 1.
+        with wordvec.make_context("wordvec", sys.argv[1:] if arguments is None else arguments) as context:
+            wordvec.invoke(context)
+    except click.exceptions.Exit as stop:
+        return stop.exit_code
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+        return 2
+    except click.UsageError as error:
+        command = error.ctx.command_path if error.ctx else "wordvec"
+        return _fail(f"{' '.join(error.format_message().split())} (see '{command} --help')", 2)
+    except OptionError as error:
+        return _fail(str(error), 2)
+    except WordvecError as error:
+        return _fail(str(error), 1)
+    except MemoryError as error:
+        return _fail(f"out of memory ({error or 'no size known'}); use fewer words or dimensions", 1)
+    except BrokenPipeError:
+        return 141  # what a shell reports for a program that SIGPIPE ended
+    except OSError as error:
+        return _fail(str(error), 1)
+    except KeyboardInterrupt:
+        return 130
+    return 0
+
+
+def _terminate(number: int, frame: FrameType | None) -> NoReturn:
+    raise SystemExit(128 + number)  # unwinds, so that temporary files are removed
+
+
+def main() -> NoReturn:
+    for name in ("SIGTERM", "SIGHUP"):
+        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) == signal.SIG_DFL:
+            signal.signal(getattr(signal, name), _terminate)
+    stderr: Any = sys.stderr
+    if stderr is not None:
+        stderr.reconfigure(encoding="utf-8", errors="backslashreplace")
+    status = run()
+    if status and sys.stdout is not None:
+        # Python would try the failed write again as it exits, and complain.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    sys.exit(status)

@@ -1,0 +1,1 @@
+"""The values, errors and options that every layer shares."""

@@ -1,0 +1,1 @@
+"""Every option, declared once. No module here imports NumPy, which keeps `--help` quick."""

@@ -1,0 +1,93 @@
+"""Options are fields of frozen dataclasses. Checks, flags and help all derive from the field."""
+
+import dataclasses
+import math
+import re
+import types
+import typing
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from wordvec_cli.core.errors import OptionError
+
+
+@dataclass(frozen=True)
+class Spec:
+    """All that is known of one option."""
+
+    name: str
+    default: Any
+    help: str
+    kind: type
+    choices: tuple[str, ...] = ()
+    optional: bool = False
+    minimum: float | None = None
+    above: float | None = None
+    maximum: float | None = None
+    flag: str | None = None
+    metavar: str | None = None
+    shown_default: str | None = None
+
+    @property
+    def spelling(self) -> str:
+        return self.flag or "--" + self.name.replace("_", "-")
+
+    def check(self, value: Any) -> None:
+        if value is None and self.optional:
+            return
+        if demand := self._unmet_demand(value):
+            raise OptionError(f"{self.spelling} must be {demand}, not {value!r}")
+
+    def _unmet_demand(self, value: Any) -> str | None:
+        if not issubclass(type(value), (int, float) if self.kind is float else self.kind):
+            return f"of type {self.kind.__name__}"
+        if self.choices and value not in self.choices:
+            return "one of " + ", ".join(self.choices)
+        if isinstance(value, float) and not math.isfinite(value):
+            return "a finite number"
+        if self.minimum is not None and value < self.minimum:
+            return f"at least {self.minimum:,}"
+        if self.above is not None and value <= self.above:
+            return f"more than {self.above:,}"
+        if self.maximum is not None and value > self.maximum:
+            return f"at most {self.maximum:,}"
+        return None
+
+
+def option(default: Any, help: str, **details: Any) -> Any:
+    """Declare an option. `details` are fields of `Spec`; the type and choices come from the annotation."""
+    return dataclasses.field(default=default, metadata={"help": help, **details})
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """Base of every group of options. Values are checked as the group is built."""
+
+    def __post_init__(self) -> None:
+        for spec in self.specs():
+            spec.check(getattr(self, spec.name))
+
+    @classmethod
+    def specs(cls) -> list[Spec]:
+        hints = typing.get_type_hints(cls)
+        return [
+            Spec(name=field.name, default=field.default, **_read_hint(hints[field.name]), **field.metadata)
+            for field in dataclasses.fields(cls)
+        ]
+
+
+def _read_hint(hint: Any) -> dict[str, Any]:
+    optional = typing.get_origin(hint) in (typing.Union, types.UnionType)
+    if optional:
+        hint = typing.get_args(hint)[0]
+    if typing.get_origin(hint) is Literal:
+        return {"kind": str, "choices": typing.get_args(hint), "optional": optional}
+    return {"kind": hint, "optional": optional}
+
+
+def parse_size(text: str, flag: str = "--memory") -> int:
+    """Bytes in a size such as `500M` or `1.5GB`. Units are powers of 1,024."""
+    match = re.fullmatch(r"(\d{1,15}(?:\.\d*)?|\.\d+) *(?:([KMGT])I?)?(B?)", text.strip().upper())
+    if not match or not (match[2] or match[3]) or float(match[1]) == 0:
+        raise OptionError(f"{flag} must be a size with its unit, such as 500M or 2G, not {text!r}")
+    return math.ceil(float(match[1]) * (1 << 10 * " KMGT".index(match[2] or " ")))

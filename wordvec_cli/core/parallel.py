@@ -1,0 +1,45 @@
+"""How many threads to use, and an ordered map over them."""
+
+import math
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from pathlib import Path
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_CGROUP = Path("/sys/fs/cgroup")
+_QUOTA_FILES = (("cpu.max",), ("cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"))
+
+
+def thread_count(asked: int | None = None) -> int:
+    """The number asked for, or else the processors that affinity and a container's quota allow."""
+    if asked:
+        return asked
+    allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    for names in _QUOTA_FILES:
+        try:
+            quota, period = map(int, " ".join((_CGROUP / name).read_text() for name in names).split())
+        except (OSError, ValueError):  # no such cgroup, or a quota of "max"
+            continue
+        if quota > 0:
+            return min(allowed, math.ceil(quota / period))
+    return allowed
+
+
+def ordered_map(function: Callable[[Item], Result], items: Iterable[Item], threads: int) -> Iterator[Result]:
+    """Like `map`, on threads. It reads only a little ahead, so memory stays bounded."""
+    pool = ThreadPoolExecutor(threads)
+    running: deque[Future[Result]] = deque()
+    try:
+        for item in items:
+            running.append(pool.submit(function, item))
+            if len(running) > threads:
+                yield running.popleft().result()
+        while running:
+            yield running.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)

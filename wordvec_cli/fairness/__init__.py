@@ -1,0 +1,1 @@
+"""Bias directions, debiasing methods and measures."""

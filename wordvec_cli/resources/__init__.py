@@ -1,0 +1,1 @@
+"""Built-in word lists and evaluation sets, each folder with its credits."""

@@ -1,0 +1,1 @@
+"""Corpus sources, tokenisers, phrases and padding."""
