@@ -1,0 +1,38 @@
+"""`wordvec convert`."""
+
+import click
+
+from wordvec_cli.cli.building import options, output_option, subcommand
+from wordvec_cli.core.options.run import ThreadOptions
+from wordvec_cli.core.options.vector_files import ReadOptions, WriteOptions
+
+
+@subcommand(
+    "convert",
+    "wordvec convert glove.6B.50d.txt -o glove.safetensors",
+    "wordvec convert cc.en.300.bin.gz --top 10000 -o projector.tsv",
+)
+@click.argument("vectors")
+@output_option
+@click.option("--top", type=int, metavar="N", help="Read only the first N rows.  [default: all]")
+@options("writing", WriteOptions)
+@options("reading", ReadOptions)
+@options("run", ThreadOptions)
+def command(
+    vectors: str,
+    output: str,
+    top: int | None,
+    writing: WriteOptions,
+    reading: ReadOptions,
+    run: ThreadOptions,
+) -> None:
+    """Write vectors in another format.
+
+    VECTORS is word2vec text or binary, GloVe text, safetensors or a fastText model, compressed or not.
+    A .safetensors output opens at once, and is the only one that keeps n-grams for unseen words.
+    Beside NAME.npy go the words in NAME.words.txt, and beside NAME.tsv the projector's labels in
+    NAME.words.tsv. Add .gz, .bz2, .xz or .zst to compress.
+    """
+    from wordvec_cli.api.vector_files import convert_vectors
+
+    convert_vectors(vectors, output, reading, writing, top=top, threads=run.threads)

@@ -1,0 +1,99 @@
+"""The safetensors container: a JSON header, then raw arrays.
+
+The safetensors package copies every array in both directions and writes metadata in a random order. We
+need a memory map, and the same bytes on every run.
+"""
+
+import json
+import math
+from collections.abc import Mapping
+from typing import Any, BinaryIO, NamedTuple
+
+import numpy as np
+
+from wordvec_cli.core.arrays import AnyArray
+from wordvec_cli.core.errors import WordvecError
+
+_DTYPES = {"F64": "<f8", "F32": "<f4", "I64": "<i8", "I32": "<i4", "U64": "<u8", "U32": "<u4", "U8": "|u1"}
+_LENGTH_BYTES = 8
+_ALIGNMENT = 64
+_WRITE_BYTES = 1 << 20
+
+
+class Tensor(NamedTuple):
+    dtype: str
+    shape: tuple[int, ...]
+    start: int
+    end: int
+
+
+class Layout(NamedTuple):
+    metadata: dict[str, str]
+    tensors: dict[str, Tensor]
+    size: int
+
+
+def is_safetensors(head: bytes) -> bool:
+    return head[4 : _LENGTH_BYTES + 1] == b"\0\0\0\0{" and head[_LENGTH_BYTES + 1 :][:1] in b'"} \n'
+
+
+def damaged(label: str) -> WordvecError:
+    return WordvecError(f"{label}: a damaged or cut safetensors file; get a whole copy")
+
+
+def read_layout(head: bytes, label: str) -> Layout:
+    """Parse the header, which must lie within `head`."""
+    data = _LENGTH_BYTES + int.from_bytes(head[:_LENGTH_BYTES], "little")
+    try:
+        entries = json.loads(head[_LENGTH_BYTES:data])
+        metadata = entries.pop("__metadata__", None) or {}
+        tensors = {
+            name: Tensor(entry["dtype"], tuple(entry["shape"]), *(data + at for at in entry["data_offsets"]))
+            for name, entry in entries.items()
+        }
+        numbers = [number for _, shape, *span in tensors.values() for number in (*shape, *span)]
+        texts = [*metadata.values(), *(tensor.dtype for tensor in tensors.values())]
+    except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
+        raise damaged(label) from None
+    if not (all(type(n) is int and n >= 0 for n in numbers) and all(type(text) is str for text in texts)):
+        raise damaged(label)
+    size = data
+    for start, end in sorted((tensor.start, tensor.end) for tensor in tensors.values()):
+        if start != size or end < start:
+            raise damaged(label)
+        size = end
+    return Layout(metadata, tensors, size)
+
+
+def map_tensors(layout: Layout, content: Any, label: str) -> dict[str, AnyArray]:
+    """Views of the arrays in `content`, a buffer of the whole file."""
+    if len(content) != layout.size:
+        raise damaged(label)
+    arrays = {}
+    for name, (code, shape, start, end) in layout.tensors.items():
+        if code not in _DTYPES or math.prod(shape) * np.dtype(_DTYPES[code]).itemsize != end - start:
+            raise damaged(label)
+        arrays[name] = np.frombuffer(content, _DTYPES[code], math.prod(shape), start).reshape(shape)
+    return arrays
+
+
+def write_tensors(stream: BinaryIO, arrays: Mapping[str, AnyArray], metadata: Mapping[str, str]) -> None:
+    """Write arrays in the order given, which keeps them aligned if wider types come first."""
+    codes = {dtype: code for code, dtype in _DTYPES.items()}
+    entries: dict[str, Any] = {"__metadata__": dict(metadata)}
+    offset = 0
+    for name, array in arrays.items():
+        span = [offset, offset := offset + array.nbytes]
+        entries[name] = {"dtype": codes[array.dtype.str], "shape": array.shape, "data_offsets": span}
+    header = json.dumps(entries, separators=(",", ":")).encode()
+    header += b" " * (-(_LENGTH_BYTES + len(header)) % _ALIGNMENT)
+    stream.write(len(header).to_bytes(_LENGTH_BYTES, "little") + header)
+    for array in arrays.values():
+        write_array(stream, array)
+
+
+def write_array(stream: BinaryIO, array: AnyArray) -> None:
+    """Write an array's values in row order, with no whole copy of a strided view."""
+    step = max(_WRITE_BYTES // max(array[:1].nbytes, 1), 1)
+    for start in range(0, len(array), step):
+        stream.write(np.ascontiguousarray(array[start : start + step]).data.cast("B"))

@@ -1,0 +1,1 @@
+"""Vector files: a module per format, and `detect`, which tells them apart by content."""

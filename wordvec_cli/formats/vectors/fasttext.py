@@ -1,0 +1,140 @@
+"""fastText's `.bin` models, versions 11 and 12. Each word's vector is composed as fastText composes it."""
+
+import re
+import struct
+
+import numpy as np
+
+from wordvec_cli.core.arrays import Floats, Int64s
+from wordvec_cli.core.errors import WordvecError
+from wordvec_cli.core.limits import MAX_TOKEN_BYTES
+from wordvec_cli.core.parallel import ordered_map, thread_count
+from wordvec_cli.core.report import progress
+from wordvec_cli.core.subwords import END_OF_LINE
+from wordvec_cli.core.vectors import Vectors
+from wordvec_cli.formats.vectors.rows import MAX_NGRAM, checked_vectors, row_ranges
+from wordvec_cli.formats.vectors.source import Content, Source
+
+# version, dim, model, buckets, shortest and longest n-gram, entries, words, pruned n-grams
+_HEADER = struct.Struct("<4x i i 24x i i i i 12x i i 12x q")
+_ENTRY = re.compile(rb"([^\0]{0,%d}+)\0.{8}[\0\1]" % MAX_TOKEN_BYTES, re.DOTALL)
+_MATRIX_HEADER = struct.Struct("<?qq")  # quantised, rows, columns
+_SUPERVISED = 3
+
+
+def _damaged(source: Source, cause: str) -> WordvecError:
+    return source.error(
+        f"a damaged or unsupported fastText model ({cause}); get a whole copy, or use its .vec"
+    )
+
+
+def _quantised(source: Source) -> WordvecError:
+    return source.error(
+        "a quantised fastText model, which is unsupported; use the .bin or .vec it was made from"
+    )
+
+
+def read(source: Source, top: int | None) -> Vectors:
+    if len(source.head) < _HEADER.size:
+        raise _damaged(source, "it ends in its header")
+    version, dim, model, buckets, shortest, longest, entries, size, pruned = _HEADER.unpack_from(source.head)
+    if version not in (11, 12):
+        raise _damaged(source, f"version {version}, not 11 or 12")
+    if not (dim > 0 and 0 < size <= entries and buckets >= 0 and 0 <= longest <= MAX_NGRAM):
+        raise _damaged(source, "impossible sizes in its header")
+    if pruned >= 0:
+        raise _quantised(source)
+    source.check_shape(entries, dim)
+
+    content = source.content()
+    keys, at = _read_dictionary(source, content, entries)
+    stored = _read_input_matrix(source, content, at, size + buckets, dim)
+    keys = keys[:size][:top]
+    words = source.decode(keys, range(1, size + 1), "word")
+    shortest = max(shortest, 1)
+    # Version 11 recorded n-gram sizes for classifiers, but did not use them.
+    if not buckets or shortest > longest or (version, model) == (11, _SUPERVISED):
+        return checked_vectors(source, words, stored[: len(words)].copy(), unit="word")
+    ngrams = (shortest, longest, stored[size:])
+    return checked_vectors(source, words, _compose_all(keys, stored, *ngrams), ngrams=ngrams, unit="word")
+
+
+def _read_dictionary(source: Source, content: Content, entries: int) -> tuple[list[bytes], int]:
+    keys, at = [], _HEADER.size
+    for number in range(1, entries + 1):
+        if not (entry := _ENTRY.match(content, at)):
+            raise _damaged(source, f"word {number} is unreadable")
+        keys.append(bytes(entry[1]))
+        at = entry.end()
+    return keys, at
+
+
+def _read_input_matrix(source: Source, content: Content, at: int, rows: int, dim: int) -> Floats:
+    start = at + _MATRIX_HEADER.size
+    end = start + 4 * rows * dim
+    if content[at : at + 1] == b"\1":
+        raise _quantised(source)
+    if len(content) < end + _MATRIX_HEADER.size:
+        raise _damaged(source, "it ends early")
+    _, output_rows, output_dim = _MATRIX_HEADER.unpack_from(content, end)
+    if _MATRIX_HEADER.unpack_from(content, at) != (False, rows, dim) or output_dim != dim:
+        raise _damaged(source, "its matrices do not fit its header")
+    if len(content) < end + _MATRIX_HEADER.size + 4 * output_rows * dim:
+        raise _damaged(source, "it ends early")
+    return np.frombuffer(content, "<f4", rows * dim, start).reshape(rows, dim)
+
+
+def _compose_all(keys: list[bytes], own: Floats, shortest: int, longest: int, ngrams: Floats) -> Floats:
+    """For each word, the mean of its own row and its n-grams' rows."""
+    dim = own.shape[1]
+    composed = np.empty((len(keys), dim), np.float32)
+    # The file does not align its floats, and NumPy gathers opaque rows far faster than unaligned numbers.
+    opaque = ngrams.view(f"V{4 * dim}")[:, 0]
+
+    def compose(rows: slice) -> int:
+        hashes, counts = hash_ngrams(keys[rows], shortest, longest)
+        order = np.argsort(-counts)  # so that the words which have a k-th n-gram are a prefix
+        starts, counts, total = (counts.cumsum() - counts)[order], counts[order], own[rows][order]
+        with np.errstate(all="ignore"):
+            for rank in range(counts[0]):
+                chosen = hashes[starts[counts > rank] + rank] % len(ngrams)
+                total[: len(chosen)] += opaque[chosen].view("<f4").reshape(-1, dim)
+            composed[rows][order] = total / (counts[:, None] + 1).astype(np.float32)
+        return len(order)
+
+    with progress("composing", len(keys), "words") as advance:
+        for done in ordered_map(compose, row_ranges(len(keys), max(dim, 64)), thread_count()):
+            advance(done)
+    return composed
+
+
+def hash_ngrams(keys: list[bytes], shortest: int, longest: int) -> tuple[Int64s, Int64s]:
+    """The hashes of all the words' n-grams, word after word, and how many each word has.
+
+    This is `core.subwords.ngram_buckets` for millions of words: every n-gram grows by a byte at each step.
+    """
+    marked = [b"" if key == END_OF_LINE.encode() else b"<%b>" % key for key in keys]
+    lengths = np.fromiter(map(len, marked), np.int64, len(marked))
+    data = np.frombuffer(b"".join(marked), np.int8)
+    starts_character = np.append(data >= -64, True)
+    ends_word = np.zeros(len(data) + 1, np.bool_)
+    ends_word[lengths.cumsum()] = ends_word[0] = True
+
+    at = np.flatnonzero(starts_character[:-1])
+    owner = np.repeat(np.arange(len(keys)), lengths)[at]
+    opens_word, size = ends_word[at], np.zeros(len(at), np.int64)
+    state = np.full(len(at), 2166136261, np.uint32)
+    hashes, owners = [state[:0]], [owner[:0]]
+    while len(at):
+        state = (state ^ data[at].astype(np.uint32)) * np.uint32(16777619)
+        at = at + 1
+        whole, last = starts_character[at], ends_word[at]
+        size += whole
+        found = whole & (size >= shortest) & ((size > 1) | ~(opens_word | last))
+        hashes.append(state[found])
+        owners.append(owner[found])
+        growing = ~last & (size < longest)
+        at, owner, opens_word, size, state = (x[growing] for x in (at, owner, opens_word, size, state))
+    owner = np.concatenate(owners)
+    by_word = np.concatenate(hashes)[np.argsort(owner, kind="stable")]
+    return by_word.astype(np.int64), np.bincount(owner, minlength=len(keys))

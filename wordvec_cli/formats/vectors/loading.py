@@ -1,0 +1,83 @@
+"""Read any vector file, and hold it to its `.meta.json`. A format's module is imported only if needed."""
+
+import os
+from typing import Any, cast
+
+from wordvec_cli.core.options.vector_files import ReadOptions
+from wordvec_cli.core.vectors import Vectors
+from wordvec_cli.formats.meta import Meta, meta_path, read_meta
+from wordvec_cli.formats.vectors.detect import Detected, detect
+from wordvec_cli.formats.vectors.source import Source, open_source
+from wordvec_cli.streams import PathLike, format_suffix
+
+SUFFIXES: dict[str, str] = {
+    ".bin": "binary",
+    ".safetensors": "safetensors",
+    ".npy": "npy",
+    ".tsv": "projector",
+}
+# These describe one file. The other keys describe the vectors, and follow them from file to file.
+FILE_KEYS = {"meta_version", "kind", "written_by", "format", "words", "dim", "digits", "words_sha256"}
+
+
+def read_vectors(path: PathLike, options: ReadOptions, top: int | None = None) -> tuple[Vectors, str]:
+    """The vectors, and the name of their format."""
+    with open_source(path, options) as source:
+        return read_source(source, top)
+
+
+def read_source(source: Source, top: int | None = None) -> tuple[Vectors, str]:
+    meta = read_meta(source.path, format=str, words=int, dim=int, tokenizer=dict) or {}
+    sidecar = meta_path(source.path)
+    if meta.get("kind", "vectors") != "vectors":
+        raise source.error(
+            f"not vectors: {sidecar} gives its kind as '{meta['kind']}'; give the trained vectors, "
+            "or delete that description if it is out of date"
+        )
+    found = detect(source, meta.get("format") or _suggested_by_name(source.path))
+    if found.format == "safetensors":
+        from wordvec_cli.formats.vectors import safetensors
+
+        vectors, meta = safetensors.read(source, top)
+    else:
+        vectors = _read_plain(source, found, meta, top)
+        words = meta.get("words", len(vectors))
+        if (min(words, top or words), meta.get("dim", vectors.dim)) != (len(vectors), vectors.dim):
+            raise source.error(
+                f"has {len(vectors):,} words of {vectors.dim} dimensions, but {sidecar} says {words:,} of "
+                f"{meta.get('dim', vectors.dim)}; get a whole copy or, after an edit, delete that description"
+            )
+    # Filled in place: a new Vectors would index the words again.
+    cast(dict[str, Any], vectors.meta).update((key, meta[key]) for key in meta if key not in FILE_KEYS)
+    return vectors, found.format
+
+
+def _suggested_by_name(path: PathLike) -> str | None:
+    suggested = SUFFIXES.get(format_suffix(path))
+    if suggested == "projector":
+        from wordvec_cli.formats.vectors.word_list import word_list_path
+
+        return suggested if os.path.exists(word_list_path(path, suggested)) else None
+    return suggested
+
+
+def _read_plain(source: Source, found: Detected, meta: Meta, top: int | None) -> Vectors:
+    if found.format == "fasttext":
+        from wordvec_cli.formats.vectors import fasttext
+
+        return fasttext.read(source, top)
+    if found.format == "npy":
+        from wordvec_cli.formats.vectors import npy
+
+        return npy.read(source, meta, top)
+    if found.format == "projector":
+        from wordvec_cli.formats.vectors import projector
+
+        return projector.read(source, found.dim, meta, top)
+    if found.header and found.format == "binary":
+        from wordvec_cli.formats.vectors import binary
+
+        return binary.read(source, found.header, top)
+    from wordvec_cli.formats.vectors import text
+
+    return text.read(source, found.header, found.dim, top)

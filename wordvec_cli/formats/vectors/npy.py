@@ -1,0 +1,49 @@
+"""A NumPy matrix, with its words in a list beside it."""
+
+import io
+import warnings
+from typing import BinaryIO
+
+import numpy as np
+from numpy.lib import format as npy_format
+
+from wordvec_cli.core.arrays import Floats
+from wordvec_cli.core.vectors import Vectors
+from wordvec_cli.formats.meta import Meta
+from wordvec_cli.formats.tensors import write_array
+from wordvec_cli.formats.vectors.rows import checked_vectors
+from wordvec_cli.formats.vectors.source import Source
+from wordvec_cli.formats.vectors.word_list import read_word_list
+
+
+def read(source: Source, meta: Meta, top: int | None) -> Vectors:
+    head = io.BytesIO(source.head)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            first_version = npy_format.read_magic(head) == (1, 0)
+            read_header = (
+                npy_format.read_array_header_1_0 if first_version else npy_format.read_array_header_2_0
+            )
+            shape, by_column, dtype = read_header(head)
+    except Exception:  # NumPy lets its tokeniser's and parser's errors through
+        raise source.error("a damaged or cut .npy file; get a whole copy") from None
+    if len(shape) != 2 or dtype.kind != "f":
+        raise source.error(
+            f"holds an array of {dtype.name} with shape {shape}; vectors are a matrix of floats"
+        )
+    rows, dim = shape
+    source.check_shape(rows, dim)
+    words = read_word_list(source, "npy", rows, meta)
+    content = source.content()
+    if len(content) != head.tell() + rows * dim * dtype.itemsize:
+        raise source.error(
+            f"its size does not fit {rows:,} rows of {dim}, so it is cut or damaged; get a whole copy"
+        )
+    stored = np.frombuffer(content, dtype, offset=head.tell()).reshape(shape, order="F" if by_column else "C")
+    with np.errstate(all="ignore"):
+        return checked_vectors(source, words[:top], np.ascontiguousarray(stored[:top], np.float32))
+
+
+def write(stream: BinaryIO, matrix: Floats) -> None:
+    npy_format.write_array_header_1_0(stream, {"descr": "<f4", "fortran_order": False, "shape": matrix.shape})
+    write_array(stream, matrix)

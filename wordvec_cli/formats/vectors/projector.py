@@ -1,0 +1,40 @@
+"""The TensorFlow projector's two files: rows of tab-separated values, and their labels."""
+
+from typing import BinaryIO
+
+import numpy as np
+
+from wordvec_cli.core.arrays import Floats
+from wordvec_cli.core.report import log
+from wordvec_cli.core.vectors import Vectors
+from wordvec_cli.formats.meta import Meta
+from wordvec_cli.formats.vectors.rows import checked_vectors
+from wordvec_cli.formats.vectors.source import Source
+from wordvec_cli.formats.vectors.text import parse_blocks, write_lines
+from wordvec_cli.formats.vectors.word_list import read_word_list
+
+
+def read(source: Source, dim: int, meta: Meta, top: int | None) -> Vectors:
+    source.check_shape(1, dim)
+    values = bytearray()
+    for parsed in parse_blocks(source, 0, dim, keyed=False):
+        values += parsed.values.tobytes()
+    matrix = np.frombuffer(values, np.float32).reshape(-1, dim)
+    return checked_vectors(source, read_word_list(source, "projector", len(matrix), meta)[:top], matrix[:top])
+
+
+def visible_labels(words: list[str], label: str) -> list[str]:
+    """The projector skips a blank label, which would shift all later ones. Spell such words as U+00A0."""
+    blank = [row for row, word in enumerate(words) if word and not word.replace("\ufeff", "").strip()]
+    labels = list(words)
+    for row in blank:
+        labels[row] = "".join(f"U+{ord(char):04X}" for char in words[row])
+    if blank:
+        log.warning(
+            f"{label}: the projector skips blank words, so they are spelled out, as {labels[blank[0]]}"
+        )
+    return labels
+
+
+def write(stream: BinaryIO, matrix: Floats, digits: int, threads: int) -> None:
+    write_lines(stream, [b""] * len(matrix), matrix, b"\t", digits, threads)

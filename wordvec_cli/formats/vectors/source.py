@@ -1,0 +1,95 @@
+"""An open vector file: its first bytes for detection, then its content in blocks or whole."""
+
+import codecs
+import mmap
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import chain
+
+from wordvec_cli.core.errors import WordvecError
+from wordvec_cli.core.limits import MAX_DIM, MAX_WORDS
+from wordvec_cli.core.options.vector_files import ReadOptions
+from wordvec_cli.core.report import progress
+from wordvec_cli.streams import Input, PathLike, open_input
+
+HEAD_BYTES = 1 << 20
+
+Content = mmap.mmap | bytearray
+
+
+class Source:
+    """`head` may be looked at freely; the content can be taken once, since it may come from a pipe."""
+
+    def __init__(self, path: PathLike, stream: Input, options: ReadOptions) -> None:
+        self.path, self.label, self.size = path, stream.label, stream.plain_size
+        self.head = stream.read(HEAD_BYTES)
+        self.options, self._stream = options, stream
+        self._encoding = codecs.lookup(options.encoding).name.removesuffix("-sig")
+        self._rest: Iterator[bytes] = iter(lambda: stream.read(HEAD_BYTES), b"")
+
+    def error(self, message: str) -> WordvecError:
+        return WordvecError(f"{self.label}: {message}")
+
+    def check_shape(self, rows: int, dim: int) -> None:
+        """Refuse a claimed size before anything is allocated for it."""
+        if rows > MAX_WORDS or dim > MAX_DIM:
+            raise self.error(
+                f"claims {rows:,} words of {dim:,} dimensions, past the limits of {MAX_WORDS:,} and "
+                f"{MAX_DIM:,}; check that it is a vector file, and undamaged"
+            )
+        if rows < 1 or dim < 1:
+            raise self.error(f"holds no vectors ({rows:,} words of {dim:,} dimensions); make it again")
+
+    def blocks(self, start: int = 0) -> Iterator[bytes]:
+        """The content from `start`, which lies within the head."""
+        yield self.head[start:]
+        if second := next(self._rest, b""):  # a small file does not pay for importing a progress bar
+            with progress("reading", self.size, "bytes") as advance:
+                advance(len(self.head))
+                for block in chain([second], self._rest):
+                    advance(len(block))
+                    yield block
+
+    def content(self) -> Content:
+        """All the bytes, mapped if they lie in a plain file."""
+        # Windows cannot replace a mapped file, and an output may be the input itself.
+        if self.size and sys.platform != "win32":
+            return mmap.mmap(self._stream.fileno(), 0, access=mmap.ACCESS_READ)
+        whole = bytearray()
+        for block in self.blocks():
+            whole += block
+        return whole
+
+    def recode_wide_text(self) -> None:
+        """Turn UTF-16 and the like into UTF-8, since the parsers look for ASCII digits and separators."""
+        if b"0 \t\n".decode(self._encoding, "replace") == "0 \t\n":
+            return
+        self._rest = self._recoded(self.head, self._rest, self._encoding)
+        self.head, self.size, self._encoding = next(self._rest, b""), None, "utf-8"
+
+    def _recoded(self, head: bytes, rest: Iterator[bytes], encoding: str) -> Iterator[bytes]:
+        try:
+            for text in codecs.iterdecode(chain([head], rest), encoding, self.options.errors):
+                yield text.encode()
+        except UnicodeError as error:
+            raise self.error(f"not valid {encoding} ({error}); check --encoding, or use --errors") from None
+
+    def decode(self, keys: Sequence[bytes], places: Sequence[int], unit: str) -> list[str]:
+        """Words from their bytes. `places` are their line or row numbers, for the error."""
+        words = []
+        try:
+            for key in keys:
+                words.append(key.decode(self._encoding, self.options.errors))
+        except UnicodeError:
+            raise self.error(
+                f"{unit} {places[len(words)]}: the word {keys[len(words)][:40]!r} is not valid "
+                f"{self._encoding}; give --encoding, or --errors replace"
+            ) from None
+        return words
+
+
+@contextmanager
+def open_source(path: PathLike, options: ReadOptions) -> Iterator[Source]:
+    with open_input(path) as stream:
+        yield Source(path, stream, options)

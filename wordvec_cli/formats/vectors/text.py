@@ -1,0 +1,108 @@
+"""word2vec text and GloVe text: a word and its values on each line, with or without a header."""
+
+import codecs
+from collections.abc import Iterator
+from typing import BinaryIO
+
+import numpy as np
+
+from wordvec_cli.core.arrays import Floats
+from wordvec_cli.core.parallel import ordered_map, thread_count
+from wordvec_cli.core.report import log, progress
+from wordvec_cli.core.vectors import Vectors
+from wordvec_cli.formats.vectors.header import Header
+from wordvec_cli.formats.vectors.lines import Parsed, parse_compiled, parse_lines
+from wordvec_cli.formats.vectors.rows import Rows, row_ranges
+from wordvec_cli.formats.vectors.source import HEAD_BYTES, Source
+
+MAX_LINE_BYTES = HEAD_BYTES
+# Below these sizes, plain Python is done before pyarrow or Numba has been imported.
+_COMPILED_PARSER_BYTES = HEAD_BYTES // 2
+_KERNEL_VALUES = 500_000
+# Each parser holds some megabytes, and more than these would only wait for the one that reads.
+_MAX_PARSERS = 8
+
+
+def read(source: Source, header: Header | None, dim: int, top: int | None) -> Vectors:
+    rows = Rows(source, dim, "line", top)
+    for parsed in parse_blocks(source, header.end if header else 0, dim):
+        rows.add(parsed.keys, parsed.values, parsed.lines)
+        if rows.full:
+            break
+    else:
+        if header:
+            rows.check_count(header.rows)
+    return rows.vectors()
+
+
+def parse_blocks(source: Source, start: int, dim: int, *, keyed: bool = True) -> Iterator[Parsed]:
+    """Parse on all cores. A bad line is an error only once the rows before it have been taken."""
+    large = len(source.head) >= _COMPILED_PARSER_BYTES
+
+    def parse(numbered: tuple[bytes, range]) -> Parsed:
+        block, lines = numbered
+        compiled = parse_compiled(block, lines, dim) if large and keyed else None
+        return compiled or parse_lines(block, lines, dim, keyed=keyed)
+
+    for parsed in ordered_map(parse, _whole_lines(source, start), min(thread_count(), _MAX_PARSERS)):
+        yield parsed
+        if parsed.problem:
+            raise source.error(parsed.problem)
+        if parsed.unfinished:
+            log.warning(f"{source.label}: the last line has no newline, so the file may be cut short")
+
+
+def _whole_lines(source: Source, start: int) -> Iterator[tuple[bytes, range]]:
+    """Blocks that end where a line does, each with its lines' numbers."""
+    if not start and source.head.startswith(codecs.BOM_UTF8):
+        start = len(codecs.BOM_UTF8)
+    line_end = b"\n" if b"\n" in source.head else b"\r"
+    line, rest = source.head.count(line_end, 0, start) + 1, b""
+    for block in source.blocks(start):
+        if line_end != b"\n":
+            block = block.replace(line_end, b"\n")
+        end = block.rfind(b"\n") + 1
+        if end:
+            whole, rest = rest + memoryview(block)[:end], block[end:]
+            count = int(np.count_nonzero(np.frombuffer(whole, np.uint8) == ord("\n")))
+            yield whole, range(line, line + count)
+            line += count
+        elif len(rest := rest + block) > MAX_LINE_BYTES:
+            raise source.error(
+                f"line {line}: longer than {MAX_LINE_BYTES:,} bytes; check that this is a vector file"
+            )
+    if rest:
+        yield rest, range(line, line + 1)
+
+
+def write(
+    stream: BinaryIO, keys: list[bytes], matrix: Floats, digits: int, threads: int, *, header: bool
+) -> None:
+    if header:
+        stream.write(b"%d %d\n" % matrix.shape)
+    elif keys[0].startswith(codecs.BOM_UTF8):
+        stream.write(codecs.BOM_UTF8)  # for readers to drop, in place of the word's own
+    write_lines(stream, [key + b" " for key in keys], matrix, b" ", digits, threads)
+
+
+def write_lines(
+    stream: BinaryIO, prefixes: list[bytes], matrix: Floats, separator: bytes, digits: int, threads: int
+) -> None:
+    """Write each row after its prefix, the values as `%g` would."""
+    if matrix.size < _KERNEL_VALUES:
+        template = b"%b" + separator.join([b"%%.%dg" % digits] * matrix.shape[1]) + b"\n"
+        stream.writelines(
+            template % (prefix, *row.tolist()) for prefix, row in zip(prefixes, matrix, strict=True)
+        )
+        return
+
+    from wordvec_cli.kernels.decimal_text import format_rows
+
+    def render(rows: slice) -> memoryview:
+        return format_rows(prefixes[rows], matrix[rows], separator, digits)
+
+    ranges = row_ranges(*matrix.shape)
+    with progress("writing", len(matrix), "words") as advance:
+        for rows, text in zip(ranges, ordered_map(render, ranges, threads), strict=True):
+            stream.write(text)
+            advance(rows.stop - rows.start)

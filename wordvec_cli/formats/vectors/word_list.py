@@ -1,0 +1,60 @@
+"""The file of words, one a line, that lies beside a bare matrix."""
+
+import codecs
+import hashlib
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from wordvec_cli.formats.meta import Meta, meta_path
+from wordvec_cli.formats.vectors.source import Source, open_source
+from wordvec_cli.streams import PathLike, format_suffix, is_regular_file, open_output
+
+WORD_LIST_SUFFIXES = {"npy": ".words.txt", "projector": ".words.tsv"}
+
+
+def word_list_path(path: PathLike, format_name: str) -> str:
+    """`v.words.txt` for `v.npy` and for `v.npy.gz`."""
+    stem, suffix = os.fspath(path), format_suffix(path)
+    if suffix in (".npy", ".tsv"):
+        stem = stem[: stem.rindex(".", 0, len(stem) if stem.lower().endswith(suffix) else stem.rindex("."))]
+    return stem + WORD_LIST_SUFFIXES[format_name]
+
+
+def _digest(keys: list[bytes]) -> str:
+    return hashlib.sha256(b"\n".join(keys)).hexdigest()
+
+
+@contextmanager
+def writing_word_list(path: PathLike, format_name: str, keys: list[bytes]) -> Iterator[str]:
+    """Write the list for the matrix at `path`, and put it in place only once the block has succeeded.
+
+    Two files cannot be swapped at once, so the hash given here lets a reader catch a kill in between.
+    """
+    with open_output(word_list_path(path, format_name)) as stream:
+        if keys[0].startswith(codecs.BOM_UTF8):
+            stream.write(codecs.BOM_UTF8)
+        stream.write(b"\n".join(keys) + b"\n")
+        stream.flush()
+        yield _digest(keys)
+
+
+def read_word_list(matrix: Source, format_name: str, rows: int, meta: Meta) -> list[str]:
+    if not is_regular_file(matrix.path):
+        raise matrix.error("a matrix with no words; give its file's name, so that its word list can be found")
+    path = word_list_path(matrix.path, format_name)
+    if not os.path.exists(path):
+        raise matrix.error(f"a matrix with no words; put them in {path}, one a line")
+    with open_source(path, matrix.options) as source:
+        source.recode_wide_text()
+        keys = b"".join(source.blocks()).removeprefix(codecs.BOM_UTF8).splitlines()
+        if len(keys) != rows:
+            keys = [key for key in keys if key]
+        if len(keys) != rows:
+            raise matrix.error(f"has {rows:,} rows, but {path} has {len(keys):,} words; write both again")
+        if meta.get("words_sha256") not in (None, _digest(keys)):
+            raise matrix.error(
+                f"was written with other words than {path} has; write both again or, if you edited the "
+                f"words, delete {meta_path(matrix.path)}"
+            )
+        return source.decode(keys, range(1, rows + 1), "line")
