@@ -52,7 +52,7 @@ def _power(exponent: int) -> float:
 @inline
 def _round(size: float, digits: int) -> tuple[int, int]:
     """The leading digits of a positive number as an integer, and the first one's power of ten."""
-    binary_exponent = (np.float64(size).view(np.int64) >> 52) - 1023
+    binary_exponent = int(np.float64(size).view(np.int64) >> 52) - 1023
     exponent = (binary_exponent * 1233) >> 12  # times log10(2): right, or one too low
     exponent += size >= _power(exponent + 1)
     shift = digits - 1 - exponent
@@ -68,7 +68,7 @@ def _write_digits(number: int, digits: int, text: Bytes, at: int) -> int:
     """Write `digits` digits, and return where they end without their trailing zeros."""
     rest = np.uint64(number)
     for place in range(digits - 1, -1, -1):
-        _put(text, at + place, _ZERO + np.int64(rest % _TEN))
+        _put(text, at + place, _ZERO + int(rest % _TEN))
         rest //= _TEN
     end = at + digits
     while text[np.uint64(end - 1)] == _ZERO:
@@ -79,7 +79,7 @@ def _write_digits(number: int, digits: int, text: Bytes, at: int) -> int:
 @inline
 def _write_value(value: np.float32, digits: int, text: Bytes, at: int) -> int:
     _put(text, at, _MINUS)
-    at += np.float32(value).view(np.int32) < 0
+    at += bool(np.float32(value).view(np.int32) < 0)
     # Zeros for `0.000123`. Writing them every time is quicker than counting them.
     for place in range(5):
         _put(text, at + place, _POINT if place == 1 else _ZERO)

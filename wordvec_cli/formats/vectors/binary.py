@@ -1,11 +1,12 @@
 """word2vec binary: a text header, then for each row a word, a space and raw float32 values."""
 
 import re
+from functools import partial
 from typing import BinaryIO
 
 import numpy as np
 
-from wordvec_cli.core.arrays import Floats
+from wordvec_cli.core.arrays import Floats, Int64s
 from wordvec_cli.core.limits import MAX_TOKEN_BYTES
 from wordvec_cli.core.vectors import Vectors
 from wordvec_cli.formats.vectors.header import Header
@@ -16,8 +17,9 @@ from wordvec_cli.formats.vectors.source import Source
 def read(source: Source, header: Header, top: int | None) -> Vectors:
     width = 4 * header.dim
     # Each match is a row's key with its space, or else empty for the unfinished rest of the block.
-    row_pattern = re.compile(rb"([\r\n]*+[^ \n]*+ ).{%d}|.+" % width, re.DOTALL)
-    rows, rest = Rows(source, header.dim, "row", top), b""
+    row_pattern = re.compile(rb"((?:\r?\n)*+[^ \n]*+ ).{%d}|.+" % width, re.DOTALL)
+    rows = Rows(source, header.dim, "row", top, min(header.rows, (source.size or 0) // width))
+    rest = b""
     for block in source.blocks(header.end):
         data = rest + block
         keys = row_pattern.findall(data)
@@ -26,10 +28,8 @@ def read(source: Source, header: Header, top: int | None) -> Vectors:
         rest = data
         if keys:
             ends = (np.fromiter(map(len, keys), np.int64, len(keys)) + width).cumsum()
-            at_every_byte = np.ndarray(len(data) - width + 1, f"V{width}", data, strides=(1,))
-            values = at_every_byte[ends - width].view("<f4").reshape(len(keys), -1)
             places = range(len(rows) + 1, len(rows) + 1 + len(keys))
-            rows.add([key[:-1].lstrip(b"\r\n") for key in keys], values, places)
+            rows.add(_bare(keys), partial(_gather, data, ends - width, width), places)
             rest = data[ends[-1] :]
         if rows.full or len(rest) > MAX_TOKEN_BYTES + width + 2:
             break
@@ -41,6 +41,17 @@ def read(source: Source, header: Header, top: int | None) -> Vectors:
         raise source.error(f"row {len(rows) + 1} of {header.rows:,}: {cause}; get a whole copy")
     rows.check_count(header.rows)
     return rows.vectors()
+
+
+def _bare(keys: list[bytes]) -> list[bytes]:
+    """Keys without the space after them, or the line end that some writers put before them."""
+    return b"".join(keys).replace(b"\r\n", b"").replace(b"\n", b"").split(b" ")[:-1]
+
+
+def _gather(data: bytes, starts: Int64s, width: int) -> Floats:
+    row_at_every_byte = np.ndarray(len(data) - width + 1, f"V{width}", data, strides=(1,))
+    values: Floats = row_at_every_byte[starts].view("<f4").reshape(len(starts), -1)
+    return values
 
 
 def write(stream: BinaryIO, keys: list[bytes], matrix: Floats) -> None:

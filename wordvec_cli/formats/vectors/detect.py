@@ -84,9 +84,10 @@ def _detect_headerless(source: Source, expected: str | None) -> Detected:
             raise NotVectors(
                 f"{source.label}: holds words and counts, as a vocabulary does; give the trained vectors"
             )
-        if dim == 1 and all(len(fields) == 3 for fields in lines):
+        if dim == 1 and 2 * sum(len(fields) > 2 for fields in lines) > len(lines):
             raise NotVectors(f"{source.label}: holds pairs of words with a number each, not vectors")
-        if all(is_number(fields[0]) for fields in lines) and any(b"." in fields[0] for fields in lines):
+        firsts = [fields[0] for fields in lines]
+        if all(map(is_number, firsts)) and (b"." in b"".join(firsts) or len(set(firsts)) < len(firsts)):
             raise NotVectors(f"{source.label}: holds numbers but no words; start each line with its word")
     source.check_shape(1, dim)
     return Detected("glove", dim=dim)

@@ -12,7 +12,7 @@ from wordvec_cli.core.parallel import ordered_map, thread_count
 from wordvec_cli.core.report import progress
 from wordvec_cli.core.subwords import END_OF_LINE
 from wordvec_cli.core.vectors import Vectors
-from wordvec_cli.formats.vectors.rows import MAX_NGRAM, checked_vectors, row_ranges
+from wordvec_cli.formats.vectors.rows import MAX_STORED_NGRAM, checked_vectors, row_ranges
 from wordvec_cli.formats.vectors.source import Content, Source
 
 # version, dim, model, buckets, shortest and longest n-gram, entries, words, pruned n-grams
@@ -40,7 +40,7 @@ def read(source: Source, top: int | None) -> Vectors:
     version, dim, model, buckets, shortest, longest, entries, size, pruned = _HEADER.unpack_from(source.head)
     if version not in (11, 12):
         raise _damaged(source, f"version {version}, not 11 or 12")
-    if not (dim > 0 and 0 < size <= entries and buckets >= 0 and 0 <= longest <= MAX_NGRAM):
+    if not (dim > 0 and 0 < size <= entries and buckets >= 0 and 0 <= longest <= MAX_STORED_NGRAM):
         raise _damaged(source, "impossible sizes in its header")
     if pruned >= 0:
         raise _quantised(source)
@@ -134,7 +134,8 @@ def hash_ngrams(keys: list[bytes], shortest: int, longest: int) -> tuple[Int64s,
         hashes.append(state[found])
         owners.append(owner[found])
         growing = ~last & (size < longest)
-        at, owner, opens_word, size, state = (x[growing] for x in (at, owner, opens_word, size, state))
+        at, owner, opens_word = at[growing], owner[growing], opens_word[growing]
+        size, state = size[growing], state[growing]
     owner = np.concatenate(owners)
     by_word = np.concatenate(hashes)[np.argsort(owner, kind="stable")]
     return by_word.astype(np.int64), np.bincount(owner, minlength=len(keys))

@@ -1,7 +1,7 @@
 """Read any vector file, and hold it to its `.meta.json`. A format's module is imported only if needed."""
 
 import os
-from typing import Any, cast
+from dataclasses import replace
 
 from wordvec_cli.core.options.vector_files import ReadOptions
 from wordvec_cli.core.vectors import Vectors
@@ -47,9 +47,7 @@ def read_source(source: Source, top: int | None = None) -> tuple[Vectors, str]:
                 f"has {len(vectors):,} words of {vectors.dim} dimensions, but {sidecar} says {words:,} of "
                 f"{meta.get('dim', vectors.dim)}; get a whole copy or, after an edit, delete that description"
             )
-    # Filled in place: a new Vectors would index the words again.
-    cast(dict[str, Any], vectors.meta).update((key, meta[key]) for key in meta if key not in FILE_KEYS)
-    return vectors, found.format
+    return replace(vectors, meta={key: meta[key] for key in meta if key not in FILE_KEYS}), found.format
 
 
 def _suggested_by_name(path: PathLike) -> str | None:

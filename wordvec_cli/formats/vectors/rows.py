@@ -1,8 +1,9 @@
 """What every reader does with its rows: gather them, check them, and drop repeated words."""
 
-from collections.abc import Sequence
+from collections import deque
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import chain, islice
-from threading import Thread
 
 import numpy as np
 
@@ -14,8 +15,10 @@ from wordvec_cli.core.subwords import Subwords
 from wordvec_cli.core.vectors import Vectors
 from wordvec_cli.formats.vectors.source import Source
 
-MAX_NGRAM = 255
+# Files may come from fastText, which sets no limit, so this lies above what our trainer allows.
+MAX_STORED_NGRAM = 255
 _BLOCK_VALUES = 1 << 18
+_COPIES_AHEAD = 4
 
 
 def quoted(word: str) -> str:
@@ -31,21 +34,21 @@ def row_ranges(rows: int, dim: int) -> list[slice]:
 def first_non_finite(matrix: Floats) -> int | None:
     for rows in row_ranges(*matrix.shape):
         if not (finite := np.isfinite(matrix[rows])).all():
-            return rows.start + int(finite.all(axis=1).argmin())
+            return int(rows.start + finite.all(axis=1).argmin())
     return None
 
 
-class _SquareSum(Thread):
-    """Proves a matrix finite in one call that frees the GIL, and so beside the indexing of its words."""
+def _surely_finite(matrix: Floats) -> bool:
+    """One call that frees the GIL. It also fails on values so large that their squares overflow."""
+    with np.errstate(all="ignore"):
+        return bool(np.isfinite(np.vecdot(matrix, matrix)).all())
 
-    def __init__(self, matrix: Floats) -> None:
-        super().__init__()
-        self._matrix, self.finite = matrix, False
-        self.start()
 
-    def run(self) -> None:
-        with np.errstate(all="ignore"):
-            self.finite = bool(np.isfinite(np.vecdot(self._matrix, self._matrix).sum()))
+def _surely_distinct(words: list[str]) -> bool:
+    """Sorting hashes takes a third of the time of indexing the words, which one query does not need."""
+    hashes = np.fromiter(map(hash, words), np.int64, len(words))
+    hashes.sort()
+    return bool((hashes[1:] != hashes[:-1]).all()) and all(words)
 
 
 class StoredSubwords(Subwords):
@@ -78,16 +81,15 @@ def checked_vectors(
     subwords = StoredSubwords(*ngrams) if ngrams else None
     if subwords:
         subwords.label = source.label
-    squares = _SquareSum(matrix)
-    vectors = Vectors(words, matrix, subwords, source.label)
-    distinct = len(vectors.index) == len(words) and "" not in vectors.index
-    squares.join()
-    if not squares.finite and (bad := first_non_finite(matrix)) is not None:
+    with ThreadPoolExecutor(1) as beside:
+        finite = beside.submit(_surely_finite, matrix)
+        distinct = _surely_distinct(words)
+    if not finite.result() and (bad := first_non_finite(matrix)) is not None:
         raise source.error(
             f"{place(bad)}: a value of {quoted(words[bad])} is not a finite float32; correct or remove it"
         )
     if distinct:
-        return vectors
+        return Vectors(words, matrix, subwords, source.label)
 
     first_rows: dict[str, int] = {}
     repeats = [row for row, word in enumerate(words) if word and first_rows.setdefault(word, row) != row]
@@ -99,7 +101,7 @@ def checked_vectors(
             f"{source.label}: {place(repeats[0])}: repeated word {quoted(words[repeats[0]])}{more}; "
             "the first row of a word is kept"
         )
-    if "" in vectors.index:
+    if not all(words):
         log.warning(f"{source.label}: {place(words.index(''))}: no word; rows without one are left out")
     return Vectors(list(first_rows), _keep(matrix, list(first_rows.values())), subwords, source.label)
 
@@ -114,13 +116,20 @@ def _keep(matrix: Floats, kept: list[int]) -> Floats:
 
 
 class Rows:
-    """Rows as they arrive. Memory follows the data, never a header's claim."""
+    """Rows as they arrive.
 
-    def __init__(self, source: Source, dim: int, unit: str, top: int | None) -> None:
+    Room is made at once for `expected` rows, which the caller bounds by the file's size and never by a
+    header alone. That gets huge pages, where growing step by step spends most of its time on page faults.
+    """
+
+    def __init__(self, source: Source, dim: int, unit: str, top: int | None, expected: int) -> None:
         self._source, self._dim, self._unit, self._top = source, dim, unit, top
         self._words: list[str] = []
-        self._values = bytearray()  # grows by remapping its pages, with no second copy
+        self._matrix = np.empty((min(expected, top or expected), dim), np.float32)
         self._places: list[Sequence[int]] = []
+        # The first touch of the matrix's pages costs as much as reading the words, so it runs beside that.
+        self._copier = ThreadPoolExecutor(1)
+        self._copies: deque[Future[None]] = deque()
 
     def __len__(self) -> int:
         return len(self._words)
@@ -129,7 +138,8 @@ class Rows:
     def full(self) -> bool:
         return len(self) == self._top
 
-    def add(self, keys: Sequence[bytes], values: Floats, places: Sequence[int]) -> None:
+    def add(self, keys: Sequence[bytes], values: Callable[[], Floats], places: Sequence[int]) -> None:
+        """Add a block of rows. `values` is called on another thread."""
         if self._top is not None:
             keys = keys[: self._top - len(self)]
         if not keys:
@@ -141,9 +151,20 @@ class Rows:
             )
         if len(self) + len(keys) > MAX_WORDS:
             raise self._source.error(f"is past the limit of {MAX_WORDS:,} words; cut it with convert --top")
+        start = len(self)
         self._words += self._source.decode(keys, places, self._unit)
-        self._values += values[: len(keys)].data
+        if len(self) > len(self._matrix):
+            self._await_copies()
+            # Resizing remaps the pages, with no second copy.
+            self._matrix.resize((len(self) + len(self) // 16, self._dim), refcheck=False)
+        self._await_copies(leaving=_COPIES_AHEAD)
+        room = self._matrix[start : len(self)]
+        self._copies.append(self._copier.submit(lambda: np.copyto(room, values()[: len(room)])))
         self._places.append(places)
+
+    def _await_copies(self, leaving: int = 0) -> None:
+        while len(self._copies) > leaving:
+            self._copies.popleft().result()
 
     def check_count(self, claimed: int) -> None:
         if len(self) != claimed and not self.full:
@@ -156,5 +177,7 @@ class Rows:
 
     def vectors(self) -> Vectors:
         self._source.check_shape(len(self), self._dim)
-        matrix = np.frombuffer(self._values, np.float32).reshape(-1, self._dim)
+        self._await_copies()
+        self._copier.shutdown()
+        matrix = self._matrix[: len(self)]
         return checked_vectors(self._source, self._words, matrix, unit=self._unit, places=self._places)

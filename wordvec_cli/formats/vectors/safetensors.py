@@ -11,7 +11,7 @@ from wordvec_cli.core.vectors import Vectors
 from wordvec_cli.core.version import VERSION
 from wordvec_cli.formats.meta import Meta
 from wordvec_cli.formats.tensors import Layout, damaged, map_tensors, read_layout, write_tensors
-from wordvec_cli.formats.vectors.rows import MAX_NGRAM, checked_vectors
+from wordvec_cli.formats.vectors.rows import MAX_STORED_NGRAM, checked_vectors
 from wordvec_cli.formats.vectors.source import Source
 
 FORMAT_VERSION = 1
@@ -31,7 +31,7 @@ def read(source: Source, top: int | None) -> tuple[Vectors, Meta]:
     ngrams = None
     if "ngrams" in arrays:
         sizes = re.fullmatch(r"([0-9]{1,3})-([0-9]{1,3})", layout.metadata.get("subwords", ""))
-        if not sizes or not 1 <= int(sizes[1]) <= int(sizes[2]) <= MAX_NGRAM:
+        if not sizes or not 1 <= int(sizes[1]) <= int(sizes[2]) <= MAX_STORED_NGRAM:
             raise damaged(source.label)
         ngrams = (int(sizes[1]), int(sizes[2]), arrays["ngrams"])
     return checked_vectors(source, words[:top] if top else words, matrix[:top], ngrams=ngrams), meta

@@ -4,7 +4,7 @@ import codecs
 import mmap
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import chain
 
 from wordvec_cli.core.errors import WordvecError
@@ -77,6 +77,10 @@ class Source:
 
     def decode(self, keys: Sequence[bytes], places: Sequence[int], unit: str) -> list[str]:
         """Words from their bytes. `places` are their line or row numbers, for the error."""
+        if keys and self._encoding == "utf-8":
+            with suppress(UnicodeError):  # all at once is quicker; a word at a time finds the bad one
+                if len(words := b"\n".join(keys).decode().split("\n")) == len(keys):
+                    return words
         words = []
         try:
             for key in keys:

@@ -24,9 +24,9 @@ _MAX_PARSERS = 8
 
 
 def read(source: Source, header: Header | None, dim: int, top: int | None) -> Vectors:
-    rows = Rows(source, dim, "line", top)
+    rows = Rows(source, dim, "line", top, min(header.rows, (source.size or 0) // (2 * dim)) if header else 0)
     for parsed in parse_blocks(source, header.end if header else 0, dim):
-        rows.add(parsed.keys, parsed.values, parsed.lines)
+        rows.add(parsed.keys, parsed.values.view, parsed.lines)
         if rows.full:
             break
     else:
