@@ -1,0 +1,179 @@
+"""Stanford GloVe's co-occurrence records, and a table of them for people to read."""
+
+import os
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+import numpy as np
+
+from wordvec_cli.core.cooccurrences import RECORD, Cooccurrences
+from wordvec_cli.core.errors import WordvecError
+from wordvec_cli.core.limits import MAX_WORDS
+from wordvec_cli.core.vocabulary import Vocabulary
+from wordvec_cli.formats.meta import Meta, meta_path, read_meta
+from wordvec_cli.streams import Input, PathLike, input_name, open_input, reporting
+
+KIND = "cooccurrences"
+
+_FOLD = 512  # records side by side in the quick check
+_CHECKED_AT_ONCE = 64 * _FOLD  # few enough to stay in the cache between its two passes
+_INFINITY_HIGH_BITS = 0x7FF00000
+_REMEDY = "run 'wordvec cooccur' again"
+
+
+class CooccurrenceReader:
+    """Checked records, in the file's order.
+
+    `records` is their number, if that is known before reading. `meta` is empty without a `.meta.json`.
+    """
+
+    def __init__(
+        self, stream: Input, path: PathLike, vocabulary: Vocabulary | None, vocabulary_path: PathLike
+    ) -> None:
+        self.label = stream.label
+        self.meta: Meta = read_meta(path, records=int, vocabulary_digest=str, tokenizer=dict) or {}
+        self.records: int | None = self.meta.get("records")
+        self.has_ranges = stream.plain_size is not None
+        self._stream, self._lock = stream, threading.Lock()
+        self._sidecar = meta_path(path)
+        self._words = MAX_WORDS if vocabulary is None else len(vocabulary)
+        self._vocabulary_label = None if vocabulary is None else input_name(vocabulary_path)
+
+        self._check_kind(stream.peek(RECORD.itemsize)[: RECORD.itemsize])
+        if stream.plain_size is not None:
+            self._check_size(stream.plain_size)
+            self.records = stream.plain_size // RECORD.itemsize
+        if vocabulary and self.meta.get("vocabulary_digest") not in (None, vocabulary.digest):
+            raise WordvecError(
+                f"{self.label} and {self._vocabulary_label} do not match: {self._sidecar} records another "
+                f"vocabulary; give the one that was used for counting, or {_REMEDY}"
+            )
+
+    def blocks(self, size: int = 1 << 18) -> Iterator[Cooccurrences]:
+        """Read the file once, in new arrays of `size` records. Only the last is shorter."""
+        done = 0
+        while True:
+            block = np.empty(size, RECORD)
+            filled = self._stream.readinto(block.view(np.uint8).data)
+            if filled < block.nbytes:
+                self._check_size(done * RECORD.itemsize + filled)
+                block = block[: filled // RECORD.itemsize]
+            self._check_records(block, done)
+            done += len(block)
+            if len(block):
+                yield block
+            if len(block) < size:
+                return
+
+    def read_range(self, start: int, stop: int, out: Cooccurrences | None = None) -> Cooccurrences:
+        """Records `start` to `stop` of a file that `has_ranges`, in `out` if given. Threads may share it."""
+        count = max(min(stop, self.records or 0) - start, 0)
+        block = np.empty(count, RECORD) if out is None else out[:count]
+        rest, offset = block.view(np.uint8).data, start * RECORD.itemsize
+        while rest:
+            with reporting(self.label, "read"):
+                filled = self._read_at(rest, offset)
+            if not filled:
+                raise WordvecError(f"{self.label}: cut short while it was being read; {_REMEDY}")
+            rest, offset = rest[filled:], offset + filled
+        self._check_records(block, start)
+        return block
+
+    def _read_at(self, buffer: memoryview, offset: int) -> int:
+        descriptor = self._stream.fileno()
+        if hasattr(os, "preadv"):
+            return os.preadv(descriptor, [buffer[: 1 << 30]], offset)
+        with self._lock, open(descriptor, "rb", 0, closefd=False) as file:  # Windows
+            file.seek(offset)
+            return file.readinto(buffer)
+
+    def _check_kind(self, head: bytes) -> None:
+        if not head:
+            raise WordvecError(f"{self.label}: empty, so it has no co-occurrences; {_REMEDY}")
+        # The high byte of any id is a control character.
+        if min(head[:8]) >= ord("\t"):
+            raise WordvecError(
+                f"{self.label}: holds text (a corpus, a vocabulary, vectors or --format tsv), not binary "
+                "co-occurrences; give the file that 'wordvec cooccur' writes by default"
+            )
+
+    def _check_size(self, size: int) -> None:
+        records, extra = divmod(size, RECORD.itemsize)
+        if extra:
+            raise WordvecError(
+                f"{self.label}: cut short inside record {records + 1:,}, or not a co-occurrence file; "
+                f"{_REMEDY}"
+            )
+        if self.records not in (None, records):
+            raise WordvecError(
+                f"{self.label}: cut short or changed: it has {records:,} records and {self._sidecar} says "
+                f"{self.records:,}; {_REMEDY}, or delete that file if the change was meant"
+            )
+
+    def _check_records(self, block: Cooccurrences, records_before: int) -> None:
+        for start in range(0, len(block), _CHECKED_AT_ONCE):
+            part = block[start : start + _CHECKED_AT_ONCE]
+            if _surely_valid(part, self._words):
+                continue
+            low, high = np.minimum(part["word1"], part["word2"]), np.maximum(part["word1"], part["word2"])
+            valid = (low >= 1) & (high <= self._words) & (part["value"] > 0) & np.isfinite(part["value"])
+            if not valid.all():
+                index = int(valid.argmin())
+                raise WordvecError(self._fault(records_before + start + index + 1, *part[index].item()))
+
+    def _fault(self, number: int, word1: int, word2: int, value: float) -> str:
+        if min(word1, word2) < 1 or max(word1, word2) > MAX_WORDS:
+            cause = f"{word1} and {word2} are not word ids, which count from 1"
+        elif max(word1, word2) > self._words:
+            return (
+                f"{self.label} and {self._vocabulary_label} do not match: record {number:,} has word "
+                f"{max(word1, word2):,} and the vocabulary ends at {self._words:,}; "
+                "give the one that was used for counting"
+            )
+        else:
+            cause = f"the value {value} is not a positive, finite number"
+        return f"{self.label}: record {number:,}: {cause}; damaged or not a co-occurrence file; {_REMEDY}"
+
+
+def _surely_valid(records: Cooccurrences, words: int) -> bool:
+    """A check at memory speed: the least and greatest of each of a record's four 32-bit quarters.
+
+    NumPy vectorises a reduction over long rows, but not one over a strided field.
+    """
+    width = _FOLD if len(records) % _FOLD == 0 else 1
+    rows = records.view("<u4").reshape(-1, 4 * width)
+    least = rows.min(axis=0).reshape(width, 4).T.copy().min(axis=1)
+    most = rows.max(axis=0).reshape(width, 4).T.copy().max(axis=1)
+    return bool(
+        min(least[0], least[1], least[3]) > 0 and max(most[:2]) <= words and most[3] < _INFINITY_HIGH_BITS
+    )
+
+
+@contextmanager
+def open_cooccurrences(
+    path: PathLike, vocabulary: Vocabulary | None = None, vocabulary_path: PathLike = "the vocabulary"
+) -> Iterator[CooccurrenceReader]:
+    """Open a file, pipe or archive of records in any order, to be checked against `vocabulary` if given."""
+    with open_input(path) as stream:
+        yield CooccurrenceReader(stream, path, vocabulary, vocabulary_path)
+
+
+def tsv_renderer(vocabulary: Vocabulary) -> Callable[[Cooccurrences], memoryview]:
+    """A function from records to `word1 TAB word2 TAB value` lines, with values in their shortest form."""
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
+    text = pa.large_string()
+    cells = pa.array(["", *(word + "\t" for word in vocabulary.words)], text)
+    line_end, nothing = pa.scalar("\n", text), pa.scalar("", text)
+
+    def render(records: Cooccurrences) -> memoryview:
+        word1, word2, value = (pa.array(np.ascontiguousarray(records[name])) for name in RECORD.names or ())
+        lines = pc.binary_join_element_wise(
+            cells.take(word1), cells.take(word2), value.cast(text), line_end, nothing
+        )
+        _, offsets, data = lines.buffers()
+        return memoryview(data)[: np.frombuffer(offsets, np.int64)[len(lines)]]
+
+    return render

@@ -1,0 +1,133 @@
+"""Stanford GloVe's vocabulary: a line of `word count` for each word."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from wordvec_cli.core.errors import WordvecError
+from wordvec_cli.core.limits import MAX_TOKEN_BYTES, MAX_WORDS
+from wordvec_cli.core.vocabulary import Vocabulary
+from wordvec_cli.formats.meta import Meta, open_described, read_meta
+from wordvec_cli.streams import PathLike, input_name, open_input
+
+KIND = "vocabulary"
+
+_BLOCK = 1 << 20
+_SPACE = " \t\v\f"
+_NOT_TEXT = "\0\udc80-\udcff"  # NUL, and bytes that are not UTF-8
+_WORD = f"[^{_SPACE}\n{_NOT_TEXT}]"
+_COUNT = "[0-9]{1,15}"
+# At four bytes a character, a word that this accepts is within the limit.
+_CLEAN_LINES = re.compile(f"(?:{_WORD}{{1,{MAX_TOKEN_BYTES // 4}}}+ {_COUNT}\n)*+")
+_ENTRY = re.compile(f"({_WORD}+)\n({_COUNT})(?:\\.0+)?")
+_HEADER = re.compile(r"\W*(word|token|term)s?\W+(count|freq|frequency|n)s?\W*", re.IGNORECASE)
+
+
+def write_vocabulary(path: PathLike, vocabulary: Vocabulary, tokenizer: dict[str, Any]) -> None:
+    """Write the words with their counts, and beside them the tokeniser's settings."""
+    with open_described(path, KIND) as (stream, meta):
+        for start in range(0, len(vocabulary), _BLOCK):
+            part = slice(start, start + _BLOCK)
+            entries = zip(vocabulary.words[part], vocabulary.counts[part].tolist(), strict=True)
+            stream.write("".join([f"{word} {count}\n" for word, count in entries]).encode())
+        meta.update(tokenizer=tokenizer, words=len(vocabulary), vocabulary_digest=vocabulary.digest)
+
+
+def read_vocabulary_meta(path: PathLike) -> Meta:
+    """The file's description, or nothing. It still counts after an edit, which keeps the tokeniser."""
+    return read_meta(path, tokenizer=dict) or {}
+
+
+def read_vocabulary(path: PathLike) -> Vocabulary:
+    """Read a vocabulary as `vocab`, Stanford's tools, an editor or a spreadsheet saves it."""
+    label = input_name(path)
+    words: list[str] = []
+    counts, line_numbers = [], []
+    for first_line, block in _blocks(path):
+        if _CLEAN_LINES.fullmatch(block):
+            fields = block.replace("\n", " ").split(" ")[:-1]
+            line_numbers.append(np.arange(first_line, first_line + len(fields) // 2))
+        else:
+            fields, numbers = _parse_loosely(block, first_line, label, may_have_header=not words)
+            line_numbers.append(np.array(numbers, np.int64))
+        words += fields[::2]
+        counts.append(np.array(list(map(int, fields[1::2])), np.int64))
+        if len(words) > MAX_WORDS:
+            raise WordvecError(f"{label}: more than {MAX_WORDS:,} words, the limit; keep the most frequent")
+    if not words:
+        raise WordvecError(f"{label}: the vocabulary is empty; make one with 'wordvec vocab'")
+    if len(set(words)) < len(words):
+        first_seen: dict[str, int] = {}
+        for word, line in zip(words, np.concatenate(line_numbers).tolist(), strict=True):
+            if first_seen.setdefault(word, line) != line:
+                raise WordvecError(
+                    f"{label}: line {line}: repeated word '{word}' (first on line {first_seen[word]}); "
+                    "keep one of the two"
+                )
+    vocabulary = Vocabulary(words, np.concatenate(counts))
+    if not vocabulary.counts.any():
+        raise WordvecError(f"{label}: every count is 0; give each word's count, as 'wordvec vocab' does")
+    return vocabulary
+
+
+def _blocks(path: PathLike) -> Iterator[tuple[int, str]]:
+    """Runs of whole lines, each with its first line's number."""
+    with open_input(path) as stream:
+        text = io.TextIOWrapper(stream, "utf-8", "surrogateescape")
+        line = 1
+        while block := text.read(_BLOCK):
+            block = (block + text.readline(2 * MAX_TOKEN_BYTES)).removesuffix("\n") + "\n"
+            yield line, block.replace("\ufeff", "")
+            line += block.count("\n")
+
+
+def _parse_loosely(
+    block: str, first_line: int, label: str, may_have_header: bool
+) -> tuple[list[str], list[int]]:
+    """Words and counts in turn, and each word's line number."""
+    fields: list[str] = []
+    numbers = []
+    for number, line in enumerate(block.split("\n"), first_line):
+        line = line.strip(_SPACE)
+        if entry := _entry(line):
+            fields += entry
+            numbers.append(number)
+        elif line.strip(',;"') and not (may_have_header and not fields and _HEADER.fullmatch(line)):
+            raise WordvecError(f"{label}: line {number}: {_fault(line)}")
+    return fields, numbers
+
+
+def _entry(line: str) -> tuple[str, ...] | None:
+    if len(line) > 2 * MAX_TOKEN_BYTES:
+        return None
+    for cells in _readings(line):
+        match = _ENTRY.fullmatch("\n".join(cell.strip(_SPACE) for cell in cells if cell))
+        if match and len(match[1].encode()) <= MAX_TOKEN_BYTES:
+            return match.groups()
+    return None
+
+
+def _readings(line: str) -> Iterator[list[str]]:
+    """Plain fields come first, since commas and quotes may be part of a word."""
+    yield re.split(f"[{_SPACE}]+", line)
+    for delimiter in ",;\t ":
+        yield next(csv.reader([line], delimiter=delimiter, skipinitialspace=delimiter != " "), [])
+
+
+def _fault(line: str) -> str:
+    if re.search(f"[{_NOT_TEXT}]", line):
+        return "not UTF-8 text; a vocabulary is lines of 'word count', saved as UTF-8"
+    fields = re.split(f"[{_SPACE}]+", line)
+    if len(fields[0].encode()) > MAX_TOKEN_BYTES:
+        return f"a word of more than {MAX_TOKEN_BYTES:,} bytes, the limit; remove it"
+    shown = line if len(line) <= 40 else line[:40] + "..."
+    if len(fields) == 2:
+        return f"the count in '{shown}' is not a whole number of up to 15 digits; write 'word count'"
+    return (
+        f"expected a word and its count, found {len(fields)} field{'s' * (len(fields) > 1)} in '{shown}'; "
+        "give a vocabulary, as 'wordvec vocab' writes"
+    )

@@ -1,0 +1,120 @@
+"""A corpus as a stream of vocabulary ids, kept in a temporary file."""
+
+import hashlib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from wordvec_cli.core.arrays import Int32s, Int64s
+from wordvec_cli.core.errors import WordvecError
+from wordvec_cli.core.options.counting import VocabOptions
+from wordvec_cli.core.options.run import RunOptions
+from wordvec_cli.core.options.text import TextOptions
+from wordvec_cli.core.parallel import ordered_map, thread_count
+from wordvec_cli.core.report import log
+from wordvec_cli.core.vocabulary import Vocabulary
+from wordvec_cli.kernels.interning import LINE_END, UNKNOWN, renumber
+from wordvec_cli.streams import Scratch
+from wordvec_cli.text.scanning import Tally, scan
+from wordvec_cli.text.sources import Corpus, find_sources
+
+ID_BYTES = 4
+
+_IDS_AT_ONCE = 1 << 18
+_SHARP_DISAGREEMENT = 0.04
+
+
+@dataclass(frozen=True, eq=False)
+class TokenIds:
+    """`store` holds int32 ids without unknown words, and one -1 after each line that has any.
+
+    `occurrences` counts each id there, whatever the vocabulary's own counts say. `label` names the corpus.
+    """
+
+    vocabulary: Vocabulary
+    store: Scratch
+    occurrences: Int64s
+    label: str
+
+    @property
+    def length(self) -> int:
+        """Entries in `store`, line ends included."""
+        return self.store.size // ID_BYTES
+
+    @cached_property
+    def digest(self) -> str:
+        digest = hashlib.sha256()
+        for start in range(0, self.length, _IDS_AT_ONCE):
+            digest.update(read_ids(self.store, start, _IDS_AT_ONCE).data)
+        return digest.hexdigest()
+
+
+@contextmanager
+def read_token_ids(
+    paths: Corpus, vocabulary: Vocabulary | None, text: TextOptions, limits: VocabOptions, run: RunOptions
+) -> Iterator[TokenIds]:
+    """Read a corpus once. Without `vocabulary`, build the one that `vocab` would, within `limits`."""
+    sources, threads = find_sources(paths), thread_count(run.threads)
+    tally = Tally(None if vocabulary is None else vocabulary.words)
+    with Scratch(run.temp_dir) as first, Scratch(run.temp_dir) as second:
+        append_ids(first, scan(sources, text, threads, tally.encode))
+        tally.require_tokens(sources.label)
+        if vocabulary is None:
+            vocabulary, first_ids = tally.table.most_frequent(limits, sources.label)
+            new_ids = np.full(len(tally.table) + 1, UNKNOWN, np.int32)
+            new_ids[first_ids], new_ids[-1] = np.arange(len(first_ids)), LINE_END
+            append_ids(second, renumbered(first, new_ids, threads))
+            first.close()
+            result = TokenIds(vocabulary, second, vocabulary.counts, sources.label)
+            del new_ids, first_ids
+        else:
+            result = TokenIds(vocabulary, first, tally.table.counts.copy(), sources.label)
+            check_agreement(vocabulary, result.occurrences, sources.label)
+        del tally  # its rare words would stay in memory for the whole run
+        yield result
+
+
+def read_ids(store: Scratch, start: int, count: int) -> Int32s:
+    """Up to `count` ids, from entry `start` on."""
+    ids = np.empty(count, np.int32)
+    return ids[: store.read_into(ids, start * ID_BYTES) // ID_BYTES]
+
+
+def append_ids(store: Scratch, pieces: Iterable[Int32s]) -> None:
+    """Join pieces of a stream. Only here can an empty line be seen where one piece meets the next."""
+    at_line_start = True
+    for ids in pieces:
+        if at_line_start and len(ids) and ids[0] == LINE_END:
+            ids = ids[1:]
+        if len(ids):
+            store.write(ids)
+            at_line_start = ids[-1] == LINE_END
+
+
+def renumbered(store: Scratch, new_ids: Int32s, threads: int) -> Iterator[Int32s]:
+    """The pieces of a stream under `new_ids`, whose last entry is LINE_END."""
+
+    def piece(start: int) -> Int32s:
+        ids = read_ids(store, start, _IDS_AT_ONCE)
+        return ids[: renumber(ids, new_ids)]
+
+    return ordered_map(piece, range(0, store.size // ID_BYTES, _IDS_AT_ONCE), threads)
+
+
+def check_agreement(vocabulary: Vocabulary, occurrences: Int64s, label: str) -> None:
+    """Warn if the words' shares differ from the vocabulary's by more than chance explains."""
+    remedy = "check that --tokenizer and --lowercase are those that the vocabulary was made with"
+    total = int(occurrences.sum())
+    if not total:
+        raise WordvecError(f"{label}: has none of the vocabulary's words; {remedy}")
+    expected = vocabulary.counts * (total / vocabulary.counts.sum(dtype=np.float64))
+    beyond_chance = np.abs(occurrences - expected) - 2 * np.sqrt(np.maximum(occurrences, expected))
+    if beyond_chance.clip(0).sum() / (2 * total) > _SHARP_DISAGREEMENT:
+        worst = int(beyond_chance.argmax())
+        log.warning(
+            f"{label}: counts disagree sharply with the vocabulary's ('{vocabulary.words[worst]}' occurs "
+            f"{occurrences[worst]:,} times, not about {expected[worst]:,.0f}); {remedy}"
+        )

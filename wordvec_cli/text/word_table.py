@@ -1,0 +1,115 @@
+"""A growing table of distinct words with their counts."""
+
+import numpy as np
+
+from wordvec_cli.core.arrays import Bytes, Flags, Int32s, Int64s
+from wordvec_cli.core.errors import WordvecError
+from wordvec_cli.core.limits import MAX_WORDS
+from wordvec_cli.core.options.counting import VocabOptions
+from wordvec_cli.core.vocabulary import Vocabulary
+from wordvec_cli.kernels.interning import HEAD_BYTES, find_spaces, intern_tokens
+
+_UNWEIGHTED = np.empty(0, np.int64)
+_PADDING = b" " * (1 + HEAD_BYTES)
+_SLOTS_PER_WORD = 4
+_BYTES_PER_WORD = 16
+_WORDS_AT_ONCE = 1 << 14  # keeps a text's offsets within 32 bits, even if every word is of the longest
+
+
+class WordTable:
+    """Gives words ids in the order of their first appearance. One thread at a time may use it."""
+
+    def __init__(self, capacity: int = 1 << 15) -> None:
+        self._allocate(1 << max(capacity - 1, 1).bit_length())
+        self._pool = np.empty(capacity * _BYTES_PER_WORD, np.uint8)
+
+    def _allocate(self, capacity: int) -> None:
+        self._size = 0
+        self._slots = np.zeros(capacity * _SLOTS_PER_WORD, np.uint32)
+        self._heads = np.empty((capacity, 2), np.uint64)
+        self._counts = np.empty(capacity, np.int64)
+        self._starts = np.zeros(capacity + 1, np.int64)
+
+    @classmethod
+    def of(cls, words: list[str]) -> "WordTable":
+        """A table of distinct words that hold no whitespace, with counts of zero."""
+        table = cls(len(words))
+        for start in range(0, len(words), _WORDS_AT_ONCE):
+            table.add(" ".join(words[start : start + _WORDS_AT_ONCE]).encode())
+        table.counts.fill(0)
+        return table
+
+    def __len__(self) -> int:
+        return self._size
+
+    @property
+    def counts(self) -> Int64s:
+        return self._counts[: self._size]
+
+    def spelled(self) -> bytes:
+        """The words in the order of their ids, each followed by a space."""
+        return self._pool[: self._starts[self._size]].tobytes()
+
+    def add(self, tokens: bytes, weights: Int64s = _UNWEIGHTED, *, new_words: bool = True) -> Int32s:
+        """Count whitespace-separated tokens, and return their ids, with LINE_END for each line end.
+
+        `weights` go with single-spaced tokens. Without `new_words`, one not in the table is UNKNOWN.
+        """
+        text = np.frombuffer(tokens + _PADDING, np.uint8)[:-HEAD_BYTES]
+        spaces = np.empty(len(text), np.uint32)
+        spaces = spaces[: find_spaces(text, spaces)]
+        ids = np.empty(min(2 * len(spaces), len(text)), np.int32)
+        done = written = 0
+        while True:
+            table = self._slots, self._heads, self._counts, self._starts, self._pool
+            done, written, self._size = intern_tokens(
+                text, spaces, weights, *table, new_words, ids, done, written, self._size
+            )
+            if done == len(spaces):
+                return ids[:written]
+            self._grow()
+
+    def merge(self, other: "WordTable") -> Int32s:
+        """Add another table's words and counts. Return the id here of each."""
+        return self._add_pool(other._pool, other._starts, other.counts)
+
+    def _add_pool(self, pool: Bytes, starts: Int64s, counts: Int64s) -> Int32s:
+        ids = np.empty(len(counts), np.int32)
+        for first in range(0, len(counts), _WORDS_AT_ONCE):
+            last = min(first + _WORDS_AT_ONCE, len(counts))
+            ids[first:last] = self.add(pool[starts[first] : starts[last]].tobytes(), counts[first:last])
+        return ids
+
+    def _grow(self) -> None:
+        if self._size < len(self._counts):
+            self._pool = np.concatenate([self._pool, np.empty_like(self._pool)])
+            return
+        starts, counts = self._starts, self._counts
+        self._allocate(2 * self._size)
+        self._add_pool(self._pool, starts, counts)
+
+    def words(self, chosen: Flags) -> list[str]:
+        """The chosen words, in the order of their ids."""
+        starts = self._starts[: self._size + 1]
+        spelled = self._pool[: starts[-1]][np.repeat(chosen, np.diff(starts))]
+        return spelled.tobytes().decode().split(" ")[:-1]
+
+    def most_frequent(self, limits: VocabOptions, label: str) -> tuple[Vocabulary, Int64s]:
+        """The vocabulary, by falling count and then by bytes, and the id here of each of its words."""
+        counts, least = self.counts, limits.min_count
+        if (highest := int(counts.max())) < least:
+            raise WordvecError(
+                f"{label}: no word reaches the minimum count of {least:,}; the highest count is {highest:,}; "
+                "lower --min-count or give more text"
+            )
+        most_words = limits.max_vocab or len(counts)
+        if most_words < len(counts):
+            least = max(least, int(np.partition(counts, -most_words)[-most_words]))
+        chosen = counts >= least
+        ids = np.flatnonzero(chosen)
+        if min(len(ids), most_words) > MAX_WORDS:
+            raise WordvecError(f"{label}: more than {MAX_WORDS:,} words, the limit; raise --min-count")
+        words = self.words(chosen)
+        order = np.array(sorted(range(len(words)), key=words.__getitem__))  # code points sort as UTF-8 does
+        order = order[np.argsort(-counts[ids[order]], kind="stable")][:most_words]
+        return Vocabulary(np.array(words, object)[order].tolist(), counts[ids[order]]), ids[order]
