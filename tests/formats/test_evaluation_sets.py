@@ -1,0 +1,55 @@
+import pytest
+
+from wordvec_cli.core.errors import WordvecError
+from wordvec_cli.formats.evaluation_sets import read_questions, read_rated_pairs
+
+
+def read(reader, folder, text):
+    (folder / "set.txt").write_bytes(text.encode())
+    return reader("set.txt")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        ": first part\na b c d\n#tag :) 1,000 女王\n",
+        "\ufeff# a comment\r\n: first part \r\n\r\na\tb c  d\r\n#tag\t:)\t1,000\t女王",
+        ': first part,,,\na,b,c,d\n,,,\n#tag,:),"1,000",女王\n',
+        '": first part";;;\n"a";"b";"c";"d"\n#tag;:);1,000;女王\n',
+        ":\tfirst part\na\u3000b\u3000c\u3000d\n#tag :) 1,000 女王\n",
+    ],
+)
+def test_questions_as_people_save_them(folder, text):
+    expected = [("a", "b", "c", "d"), ("#tag", ":)", "1,000", "女王")]
+    assert read(read_questions, folder, text) == {"first part": expected}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "a\tb\t7.5\n#tag\t1999\t0\n",
+        "# Word 1\tWord 2\tHuman\n#no space\na b 7.50\n#tag 1999 0",
+        "word1,word2,mean,rater1\r\na,b,7.5,3\r\n#tag,1999,0,4\r\n",
+        '\ufeffsep=;\n"Word 1";"Word 2";"Score"\na;b;7,5\n;;\n#tag;1999;0\n',
+        'Word 1,Word 2,Human (mean)\na,b,"7,5"\n#tag,1999,0e0\n',
+    ],
+)
+def test_rated_pairs_as_people_save_them(folder, text):
+    assert read(read_rated_pairs, folder, text) == {"": [("a", "b", 7.5), ("#tag", "1999", 0)]}
+
+
+@pytest.mark.parametrize(
+    ("reader", "text", "message"),
+    [
+        (read_questions, ": s\na b c d\na b c\n", "line 3: expected four words"),
+        (read_questions, "a\tb\t7.5\n", "line 1: expected four words"),
+        (read_questions, ": s\n# nothing\n", "holds nothing to score"),
+        (read_rated_pairs, "a b 1\nc d\n", "line 2: expected two words and then a score"),
+        (read_rated_pairs, "a b 1\nc d nan\n", "line 2"),
+        (read_rated_pairs, "a b 1e999\nc d 1\n", "line 1"),
+        (read_rated_pairs, ": s\na b c d\ne f g h\n", "expected two words and then a score"),
+    ],
+)
+def test_a_bad_line_is_named(folder, reader, text, message):
+    with pytest.raises(WordvecError, match=f"set.txt: .*{message}"):
+        read(reader, folder, text)

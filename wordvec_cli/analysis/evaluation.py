@@ -1,0 +1,190 @@
+"""Analogy accuracy, and correlation with people's similarity scores, by gensim's rules."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from wordvec_cli.analysis.geometry import COSMUL_EPSILON, shifted, unit_rows
+from wordvec_cli.core.arrays import Doubles, Flags, Floats, Int64s
+from wordvec_cli.core.options.evaluation import EvaluationOptions
+from wordvec_cli.core.report import progress
+from wordvec_cli.core.vectors import Vectors
+
+Question = tuple[str, str, str, str]
+RatedPair = tuple[str, str, float]
+# A set holds its items by section. Those outside any section are under "".
+Questions = Mapping[str, Sequence[Question]]
+RatedPairs = Mapping[str, Sequence[RatedPair]]
+
+# Candidates by questions: sized so that a table of cosines stays small, and a tile of scores in cache.
+_CANDIDATES = 2048
+_BATCH = 4096
+_TILE = 32
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Counts:
+    answered: int
+    skipped: int
+    coverage: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class AnalogyScore(_Counts):
+    """`accuracy` is the share of right answers, from 0 to 1, or None if no question counts."""
+
+    accuracy: float | None
+    right: int
+    sections: dict[str, "AnalogyScore"] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, kw_only=True)
+class SimilarityScore(_Counts):
+    """A correlation is None where it is undefined: with under two pairs, or with all values equal."""
+
+    spearman: float | None
+    pearson: float | None
+    sections: dict[str, "SimilarityScore"] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Evaluation:
+    """The scores of one set of vectors, by the name of each set. `words` is how many took part."""
+
+    name: str
+    words: int
+    dim: int
+    analogies: dict[str, AnalogyScore]
+    similarity: dict[str, SimilarityScore]
+
+
+class Examiner:
+    """Puts sets of questions and pairs to the first `options.top` words of some vectors."""
+
+    def __init__(self, vectors: Vectors, options: EvaluationOptions) -> None:
+        self._options = options
+        self._key = str.upper if options.case == "fold" else str
+        keys = list(map(self._key, vectors.words[: options.top or None]))
+        self.matrix = vectors.matrix[: len(keys)]
+        self._rows = dict(zip(reversed(keys), reversed(range(len(keys))), strict=True))
+        self._first_spelling = np.array([self._rows[key] for key in keys], np.int64)
+
+    def analogies(self, questions: Questions) -> AnalogyScore:
+        rows = self._find([question for section in questions.values() for question in section], 4)
+        known: Flags = rows.min(axis=1) >= 0
+        asked = np.flatnonzero(known)
+        right = np.zeros(len(rows), np.bool_)
+        with progress("analogies", len(asked), "questions") as advance:
+            for start in range(0, len(asked), _BATCH):
+                batch = asked[start : start + _BATCH]
+                right[batch] = self._solve(rows[batch, :3]) == rows[batch, 3]
+                advance(len(batch))
+
+        def score(part: slice | Flags) -> AnalogyScore:
+            hits, counted = int(right[part].sum()), int(self._counted(known[part]).sum())
+            accuracy = hits / counted if counted else None
+            return AnalogyScore(accuracy=accuracy, right=hits, **vars(_count(known[part])))
+
+        parts = _halves(questions) | _sections(questions)
+        return replace(score(slice(None)), sections={name: score(part) for name, part in parts.items()})
+
+    def similarity(self, pairs: RatedPairs) -> SimilarityScore:
+        items = [pair for section in pairs.values() for pair in section]
+        rows = self._find([pair[:2] for pair in items], 2)
+        known: Flags = rows.min(axis=1) >= 0
+        ratings, cosines = np.array([pair[2] for pair in items]), np.zeros(len(items))
+        asked = np.flatnonzero(known)
+        for start in range(0, len(asked), _BATCH):
+            batch = asked[start : start + _BATCH]
+            units = unit_rows(self.matrix[rows[batch]])
+            cosines[batch] = np.vecdot(units[:, 0], units[:, 1])
+
+        def score(part: slice) -> SimilarityScore:
+            counted = self._counted(known[part])
+            theirs, ours = ratings[part][counted], cosines[part][counted]
+            return SimilarityScore(
+                spearman=_correlation(_ranks(theirs), _ranks(ours)),
+                pearson=_correlation(theirs, ours),
+                **vars(_count(known[part])),
+            )
+
+        sections = {name: score(part) for name, part in _sections(pairs).items()}
+        return replace(score(slice(None)), sections=sections)
+
+    def _find(self, items: Sequence[Sequence[str]], width: int) -> Int64s:
+        """The row of each word, or -1."""
+        rows = [self._rows.get(self._key(word), -1) for item in items for word in item]
+        return np.array(rows, np.int64).reshape(-1, width)
+
+    def _counted(self, known: Flags) -> Flags:
+        return known | (self._options.unknown == "wrong")
+
+    def _solve(self, questions: Int64s) -> Int64s:
+        """The best answer to each row of A, B and C, or -1 if no word may be one.
+
+        Questions share few words, so each meets each candidate once, and a question only adds three rows.
+        """
+        words, places = np.unique(questions, return_inverse=True)
+        a, b, c = places.reshape(-1, 3).T
+        units = unit_rows(self.matrix[words])
+        best = np.full(len(questions), -np.inf, np.float32)
+        answers = np.full(len(questions), -1, np.int64)
+        for first in range(0, len(self.matrix), _CANDIDATES):
+            candidates = self._first_spelling[first : first + _CANDIDATES]
+            toward, away = self._terms(units @ unit_rows(self.matrix[first : first + _CANDIDATES]).T)
+            if not self._options.keep_query_words:
+                own = words[:, None] == candidates
+                toward[own] = away[own] = -np.inf
+            for start in range(0, len(questions), _TILE):
+                tile = slice(start, start + _TILE)
+                scores = toward[b[tile]]
+                scores += toward[c[tile]]
+                scores += away[a[tile]]
+                winners = scores.argmax(axis=1)
+                highest = scores[np.arange(len(winners)), winners]
+                np.copyto(answers[tile], candidates[winners], where=highest > best[tile])
+                np.maximum(best[tile], highest, out=best[tile])
+        return answers
+
+    def _terms(self, cosines: Floats) -> tuple[Floats, Floats]:
+        """What a word adds to each score as B or C, and as A. Logarithms make 3CosMul a sum too."""
+        if self._options.method == "add":
+            return cosines, -cosines
+        factors = shifted(cosines)
+        with np.errstate(divide="ignore"):
+            return np.log(factors), -np.log(factors + COSMUL_EPSILON)
+
+
+def _count(known: Flags) -> _Counts:
+    answered = int(known.sum())
+    return _Counts(answered=answered, skipped=len(known) - answered, coverage=answered / max(len(known), 1))
+
+
+def _sections(items: Questions | RatedPairs) -> dict[str, slice]:
+    parts, start = {}, 0
+    for name, section in items.items():
+        if name:
+            parts[name] = slice(start, start + len(section))
+        start += len(section)
+    return parts
+
+
+def _halves(questions: Questions) -> dict[str, slice | Flags]:
+    """The customary subtotals of a set that, like Google's, has sections named `gram1` and so on."""
+    marked = [name.startswith("gram") and name[4:5].isdigit() for name in questions]
+    syntactic = np.repeat(marked, [len(section) for section in questions.values()])
+    return {"semantic": ~syntactic, "syntactic": syntactic} if any(marked) and not all(marked) else {}
+
+
+def _ranks(values: Doubles) -> Doubles:
+    """Equal values share their mean rank. SciPy's would take longer to import than a whole evaluation."""
+    _, places, ties = np.unique(values, return_inverse=True, return_counts=True)
+    ranks: Doubles = (np.cumsum(ties) - (ties - 1) / 2)[places]
+    return ranks
+
+
+def _correlation(x: Doubles, y: Doubles) -> float | None:
+    if len(x) < 2 or x.min() == x.max() or y.min() == y.max():
+        return None
+    return float(np.corrcoef(x / np.abs(x).max(), y)[0, 1])

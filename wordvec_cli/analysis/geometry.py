@@ -1,0 +1,20 @@
+"""Lengths and cosines. A zero vector has cosine 0 with everything."""
+
+import numpy as np
+
+from wordvec_cli.core.arrays import Floats
+
+COSMUL_EPSILON = 1e-6  # gensim's, so that scores agree
+
+
+def unit_rows(rows: Floats) -> Floats:
+    """A copy with each row at length 1, worked in float64 so that no square overflows or vanishes."""
+    wide = rows.astype(np.float64)
+    lengths = np.sqrt(np.vecdot(wide, wide))[..., None]
+    np.divide(wide, lengths, out=wide, where=lengths > 0)
+    return wide.astype(np.float32)
+
+
+def shifted(cosines: Floats) -> Floats:
+    """Cosines moved to 0..1, as 3CosMul needs them."""
+    return np.maximum((cosines + 1) / 2, 0)

@@ -1,0 +1,53 @@
+"""What an unknown word may have been meant to be."""
+
+import unicodedata
+from functools import cached_property
+
+_SUGGESTIONS = 3
+_LONGEST_TYPED = 64
+
+
+class Speller:
+    """Suggests known words: other letter cases first, then near spellings, frequent ones before rare."""
+
+    def __init__(self, words: list[str]) -> None:
+        self._words = words
+
+    @cached_property
+    def _plain_words(self) -> list[str]:
+        return list(map(_plain, self._words))
+
+    def suggest(self, word: str) -> list[str]:
+        wanted = _plain(word)
+        slips = 0 if not 1 < len(wanted) <= _LONGEST_TYPED else 1 if len(wanted) < 7 else 2
+        # One slip leaves the head or the tail whole, and so do most pairs of slips: a quick first sieve.
+        third = max(len(wanted) // 3, 1)
+        head, tail, letters = wanted[:third], wanted[-third:], set(wanted)
+        near = sorted(
+            (distance, row)
+            for row, known in enumerate(self._plain_words)
+            if (known.startswith(head) or known.endswith(tail))
+            and abs(len(known) - len(wanted)) <= slips
+            and len(letters.symmetric_difference(known)) <= 2 * slips
+            and (distance := _slips_between(wanted, known) if slips else int(known != wanted)) <= slips
+        )
+        return [self._words[row] for distance, row in near[:_SUGGESTIONS] if distance == near[0][0]]
+
+
+def _plain(word: str) -> str:
+    """Without what is easy to type another way: case, width, composed accents, `_` for a space."""
+    return unicodedata.normalize("NFKC", word).casefold().replace(" ", "_")
+
+
+def _slips_between(a: str, b: str) -> int:
+    """Letters added, dropped, changed or swapped with the next."""
+    before: list[int] = []
+    above = list(range(len(b) + 1))
+    for i in range(len(a)):
+        row = [i + 1]
+        for j in range(len(b)):
+            cost = min(above[j + 1] + 1, row[j] + 1, above[j] + (a[i] != b[j]))
+            swapped = i and j and a[i] == b[j - 1] and a[i - 1] == b[j]
+            row.append(min(cost, before[j - 1] + 1) if swapped else cost)
+        before, above = above, row
+    return above[-1]

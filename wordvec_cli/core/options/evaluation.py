@@ -1,0 +1,25 @@
+"""How vectors are scored, and the sets that are built in."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from wordvec_cli.core.options.base import option
+from wordvec_cli.core.options.queries import MethodOptions
+
+ANALOGY_SETS = ("google",)
+SIMILARITY_SETS = ("wordsim353", "men", "jwsd")
+
+
+@dataclass(frozen=True, kw_only=True)
+class EvaluationOptions(MethodOptions):
+    top: int = option(
+        30_000,
+        "Use only the first N words of each file, for analogies and similarity alike; 0 uses all.",
+        minimum=0,
+    )
+    case: Literal["fold", "exact"] = option(
+        "fold", "Match words in any letter case, where a file's first spelling stands for all, or exactly."
+    )
+    unknown: Literal["skip", "wrong"] = option(
+        "skip", "Leave out an item with an unknown word, or count it: as a wrong answer, or as cosine 0."
+    )

@@ -1,0 +1,78 @@
+"""Analogy questions and rated pairs: an item a line, with `: name` opening a section and `# ` a comment."""
+
+import math
+import re
+from collections.abc import Callable, Iterator
+from typing import TypeVar
+
+from wordvec_cli.analysis.evaluation import Question, Questions, RatedPair, RatedPairs
+from wordvec_cli.core.errors import WordvecError
+from wordvec_cli.core.report import log
+from wordvec_cli.formats.word_lists import _SEPARATORS, _cells, _read_lines
+from wordvec_cli.streams import PathLike, input_name
+
+Item = TypeVar("Item")
+
+_PADDING = '\t;, "'  # what a spreadsheet puts round a row with few cells
+_SECTION = re.compile(r'"?:"?[\t;, ]*(.*)')
+_NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d+)?")
+
+
+def read_questions(path: PathLike) -> Questions:
+    """Lines of `a b c d`: A is to B as C is to D."""
+    return _read_set(path, _read_lines(path), _question, "four words, as in 'man king woman queen'")
+
+
+def read_rated_pairs(path: PathLike) -> RatedPairs:
+    """Lines of two words and a score. Further columns are ignored, and a header is skipped."""
+    lines = _read_lines(path)
+    first = next((number for number, line in lines.items() if not _is_note(line)), 0)
+    if len(lines) > 1 and _is_header(lines.get(first, "")):
+        del lines[first]
+        log.info("%s: line %d is taken as a header", input_name(path), first)
+    return _read_set(path, lines, _rated_pair, "two words and then a score, as in 'tiger cat 7.35'")
+
+
+def _read_set(
+    path: PathLike, lines: dict[int, str], parse: Callable[[list[str]], Item | None], expected: str
+) -> dict[str, list[Item]]:
+    sections: dict[str, list[Item]] = {}
+    section = ""
+    for number, line in lines.items():
+        item = None if _is_note(line) else next(filter(None, map(parse, ways_to_split(line))), None)
+        if item is not None:
+            sections.setdefault(section, []).append(item)
+        elif heading := _SECTION.fullmatch(line):
+            section = " ".join(heading[1].strip(_PADDING).split())
+        elif not (_is_note(line) or line.startswith("#")):
+            raise WordvecError(f"{input_name(path)}: line {number}: expected {expected}; found {line[:60]!r}")
+    if not sections:
+        raise WordvecError(f"{input_name(path)}: holds nothing to score; each line needs {expected}")
+    return sections
+
+
+def _is_note(line: str) -> bool:
+    """Whether the line is empty, a heading or a comment. `#tag` and `:)` are words: no space follows."""
+    return line.strip(_PADDING)[:2] in ("", ":", ": ", "#", "# ")
+
+
+def ways_to_split(line: str) -> Iterator[list[str]]:
+    """The line's cells under each separator that it holds, then under any mix of spaces and tabs."""
+    yield from (_cells(line, separator) for separator in _SEPARATORS if separator in line)
+    yield _cells(line.replace("\t", " "), " ")
+
+
+def _is_header(line: str) -> bool:
+    cells = next((cells for cells in ways_to_split(line) if len(cells) >= 3), [])
+    return bool(cells) and not any(cell[0] in "+-.0123456789" for cell in cells[2:])
+
+
+def _question(cells: list[str]) -> Question | None:
+    return (cells[0], cells[1], cells[2], cells[3]) if len(cells) == 4 else None
+
+
+def _rated_pair(cells: list[str]) -> RatedPair | None:
+    if len(cells) < 3 or not _NUMBER.fullmatch(cells[2]):
+        return None
+    score = float(cells[2].replace(",", "."))  # a decimal comma
+    return (cells[0], cells[1], score) if math.isfinite(score) else None
