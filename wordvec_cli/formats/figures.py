@@ -1,0 +1,122 @@
+"""Matplotlib, set up once for every picture: PNG or SVG, the same bytes each time, and text kept as text."""
+
+import io
+import logging
+import warnings
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING, Any
+
+from wordvec_cli.core.errors import import_extra
+from wordvec_cli.core.report import log
+from wordvec_cli.streams import PathLike, check_output, format_suffix, open_output
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+DPI = 150
+
+_BASE_FONT = "DejaVu Sans"  # comes with Matplotlib
+_JAPANESE_FONTS = ("Noto Sans CJK JP", "Noto Sans JP", "Hiragino Sans", "Yu Gothic", "Meiryo", "IPAPGothic")
+_SETTINGS: dict[Any, Any] = {
+    "text.parse_math": False,  # `$x$` is a word
+    "svg.fonttype": "none",
+    "svg.hashsalt": "wordvec",
+}
+_NO_STAMP = {"png": {"Software": None}, "svg": {"Creator": None, "Date": None}}
+
+
+def check_figure(path: PathLike, format: str | None = None) -> None:
+    """Fail now, before any work, if the picture could not be drawn or written."""
+    check_output(path, binary=_kind(path, format) == "png")
+    with _hushed():
+        import_extra("matplotlib.figure", "plot", "drawing a picture")
+
+
+def label(word: str, longest: int = 40) -> str:
+    """A word as it can be drawn: cut if very long, and with what SVG cannot hold spelled out."""
+    shown = word if len(word) <= longest else word[: longest - 1] + "…"
+    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in shown)
+
+
+@contextmanager
+def drawing(
+    path: PathLike, labels: Iterable[str], inches: tuple[float, float], format: str | None = None
+) -> Iterator["Figure"]:
+    """Give a figure to draw on, and save it whole if the block succeeds.
+
+    `labels` are the user's texts that will be drawn, each passed through `label`. They choose the fonts.
+    """
+    check_figure(path, format)
+    kind, picture = _kind(path, format), io.BytesIO()
+    if format is None and format_suffix(path) not in ("", f".{kind}"):
+        log.warning("%s: writing PNG; name the file .png or .svg", path)
+    with _hushed():
+        from matplotlib import style
+        from matplotlib.backends.backend_agg import FigureCanvasAgg
+        from matplotlib.figure import Figure
+
+        with style.context(["default", _SETTINGS | {"font.family": _fonts_for(list(labels))}]):
+            figure = Figure(figsize=inches, dpi=DPI)
+            FigureCanvasAgg(figure)
+            yield figure
+            figure.savefig(picture, format=kind, metadata=_NO_STAMP[kind])
+    with open_output(path, binary=kind == "png") as stream:
+        stream.write(picture.getbuffer())
+
+
+def _kind(path: PathLike, format: str | None) -> str:
+    return format or ("svg" if format_suffix(path) == ".svg" else "png")
+
+
+@contextmanager
+def _hushed() -> Iterator[None]:
+    """Matplotlib copes with a read-only home and with missing glyphs, but complains at length of both."""
+    theirs = logging.getLogger("matplotlib")
+    level = theirs.level
+    theirs.setLevel(logging.ERROR)
+    try:
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", r"Glyph \d+ .*missing|Matplotlib currently does not support")
+            yield
+    finally:
+        theirs.setLevel(level)
+
+
+def _fonts_for(labels: list[str]) -> list[str]:
+    """Font families that together draw every label. Warn if the machine lacks one."""
+    families = [_BASE_FONT]
+    missing = _not_in(_BASE_FONT, set("".join(labels)))
+    for family in _installed_families() if missing else ():
+        if missing and (fewer := _not_in(family, missing)) != missing:
+            families.append(family)
+            missing = fewer
+    if missing:
+        example = next(text for text in labels if not missing.isdisjoint(text))
+        log.warning(
+            "no installed font can draw '%s', so it may show as boxes; for Japanese, install "
+            "Noto Sans CJK JP (Debian and Ubuntu: fonts-noto-cjk), and for other scripts their Noto font",
+            example,
+        )
+    return [*families, "sans-serif"]  # the last is for whatever shows an SVG
+
+
+def _installed_families() -> list[str]:
+    """The system's fonts, Japanese first."""
+    from matplotlib.font_manager import findSystemFonts, fontManager
+
+    # Matplotlib lists fonts once and never again, so it misses one installed on our advice.
+    installed = set(findSystemFonts())
+    for path in sorted(installed - {font.fname for font in fontManager.ttflist}):
+        with suppress(OSError, RuntimeError, ValueError):  # damaged, or bitmaps only
+            fontManager.addfont(path)
+    names = {font.name for font in fontManager.ttflist if font.fname in installed}
+    others = sorted(name for name in names if "lastresort" not in name.lower().replace(" ", ""))
+    return [name for name in _JAPANESE_FONTS if name in names] + others
+
+
+def _not_in(family: str, characters: set[str]) -> set[str]:
+    from matplotlib.font_manager import FontProperties, findfont, get_font
+
+    font = get_font(findfont(FontProperties(family=[family])))
+    return {char for char in characters if not font.get_char_index(ord(char))}
