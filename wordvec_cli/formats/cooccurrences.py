@@ -4,15 +4,17 @@ import os
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import Any, BinaryIO
 
 import numpy as np
 
 from wordvec_cli.core.cooccurrences import RECORD, Cooccurrences
 from wordvec_cli.core.errors import WordvecError
 from wordvec_cli.core.limits import MAX_WORDS
+from wordvec_cli.core.options.counting import CooccurOptions
 from wordvec_cli.core.vocabulary import Vocabulary
-from wordvec_cli.formats.meta import Meta, meta_path, read_meta
-from wordvec_cli.streams import Input, PathLike, input_name, open_input, reporting
+from wordvec_cli.formats.meta import Meta, meta_path, open_described, read_meta
+from wordvec_cli.streams import Input, PathLike, format_suffix, input_name, open_input, reporting
 
 KIND = "cooccurrences"
 
@@ -159,7 +161,49 @@ def open_cooccurrences(
         yield CooccurrenceReader(stream, path, vocabulary, vocabulary_path)
 
 
-def tsv_renderer(vocabulary: Vocabulary) -> Callable[[Cooccurrences], memoryview]:
+class CooccurrenceWriter:
+    """Takes records in two steps, so that threads can `encode` while one of them writes."""
+
+    def __init__(self, stream: BinaryIO, render: Callable[[Cooccurrences], memoryview]) -> None:
+        self._stream, self._render = stream, render
+        self.records = 0
+
+    def encode(self, records: Cooccurrences) -> tuple[int, memoryview]:
+        return len(records), self._render(records)
+
+    def write(self, encoded: tuple[int, memoryview]) -> None:
+        self.records += encoded[0]
+        self._stream.write(encoded[1])
+
+
+@contextmanager
+def create_cooccurrences(
+    path: PathLike, vocabulary: Vocabulary, options: CooccurOptions, tokenizer: dict[str, Any]
+) -> Iterator[CooccurrenceWriter]:
+    """Write records or their table, and beside them what they were counted with."""
+    as_tsv = wants_tsv(path, options)
+    with open_described(path, KIND, binary=not as_tsv) as (stream, meta):
+        writer = CooccurrenceWriter(stream, _tsv_renderer(vocabulary) if as_tsv else _record_bytes)
+        yield writer
+        meta.update(
+            format="tsv" if as_tsv else "binary",
+            records=writer.records,
+            words=len(vocabulary),
+            vocabulary_digest=vocabulary.digest,
+            tokenizer=tokenizer,
+            options={"window": options.window, "context": options.context, "weighting": options.weighting},
+        )
+
+
+def wants_tsv(path: PathLike, options: CooccurOptions) -> bool:
+    return options.format == "tsv" if options.format else format_suffix(path) == ".tsv"
+
+
+def _record_bytes(records: Cooccurrences) -> memoryview:
+    return records.view(np.uint8).data
+
+
+def _tsv_renderer(vocabulary: Vocabulary) -> Callable[[Cooccurrences], memoryview]:
     """A function from records to `word1 TAB word2 TAB value` lines, with values in their shortest form."""
     import pyarrow as pa
     import pyarrow.compute as pc

@@ -1,6 +1,6 @@
 """A corpus as tokenised lines: a line for a line, blank ones kept."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
@@ -8,10 +8,11 @@ from wordvec_cli.core.arrays import Int32s
 from wordvec_cli.core.options.text import TextOptions
 from wordvec_cli.core.parallel import thread_count
 from wordvec_cli.kernels.interning import LINE_END, UNKNOWN
+from wordvec_cli.kernels.spelling_out import spell_out
 from wordvec_cli.text.scanning import Tokens, scan
 from wordvec_cli.text.sources import Corpus, find_sources
 
-__all__ = ["LINE_END", "UNKNOWN", "line_ids", "token_lines"]
+__all__ = ["LINE_END", "UNKNOWN", "Speller", "join_text", "line_ids", "token_lines", "tokenized_text"]
 
 
 def token_lines(corpus: Corpus, text: TextOptions, threads: int | None = None) -> Iterator[list[str]]:
@@ -40,3 +41,33 @@ def line_ids(
         return np.array([*found, LINE_END], np.int32)[tokens.ids]
 
     return scan(find_sources(corpus), text, thread_count(threads), look_up)
+
+
+def tokenized_text(corpus: Corpus, text: TextOptions, threads: int | None = None) -> Iterator[bytes]:
+    """The corpus as UTF-8 with one space between tokens."""
+
+    def spell(tokens: Tokens) -> bytes:
+        return Speller(tokens.spelled)(tokens.ids)
+
+    return join_text(scan(find_sources(corpus), text, thread_count(threads), spell))
+
+
+class Speller:
+    """Turns ids into a piece of text for `join_text`. In `spelled`, a space follows each word."""
+
+    def __init__(self, spelled: bytes) -> None:
+        self._pool = np.frombuffer(bytearray(spelled), np.uint8)  # writable, as every other pool is
+        self._starts = np.append(0, np.flatnonzero(self._pool == ord(" ")) + 1)
+        self._sizes = np.append(np.diff(self._starts), 1)  # the last is a line end's
+
+    def __call__(self, ids: Int32s) -> bytes:
+        out = np.empty(self._sizes[ids].sum(), np.uint8)
+        return out[: spell_out(ids, self._pool, self._starts, out)].tobytes()
+
+
+def join_text(pieces: Iterable[bytes]) -> Iterator[bytes]:
+    """Drop the leading space of each piece that turns out to start a line."""
+    at_line_start = True
+    for piece in filter(None, pieces):
+        yield piece.removeprefix(b" ") if at_line_start else piece
+        at_line_start = piece.endswith(b"\n")

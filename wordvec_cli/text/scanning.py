@@ -102,7 +102,8 @@ class Tally:
     """
 
     def __init__(self, words: list[str] | None = None) -> None:
-        self.table = WordTable() if words is None else WordTable.of(words)
+        self.table = WordTable(len(words) if words else 1 << 17)
+        self.table.add_words(words or [])
         self.tokens = 0
         self._new_words = words is None
         self._lock = threading.Lock()

@@ -22,8 +22,8 @@ from wordvec_cli.text.scanning import Tally, scan
 from wordvec_cli.text.sources import Corpus, find_sources
 
 ID_BYTES = 4
+IDS_AT_ONCE = 1 << 18
 
-_IDS_AT_ONCE = 1 << 18
 _SHARP_DISAGREEMENT = 0.04
 
 
@@ -47,8 +47,8 @@ class TokenIds:
     @cached_property
     def digest(self) -> str:
         digest = hashlib.sha256()
-        for start in range(0, self.length, _IDS_AT_ONCE):
-            digest.update(read_ids(self.store, start, _IDS_AT_ONCE).data)
+        for start in range(0, self.length, IDS_AT_ONCE):
+            digest.update(read_ids(self.store, start, IDS_AT_ONCE).data)
         return digest.hexdigest()
 
 
@@ -98,10 +98,10 @@ def renumbered(store: Scratch, new_ids: Int32s, threads: int) -> Iterator[Int32s
     """The pieces of a stream under `new_ids`, whose last entry is LINE_END."""
 
     def piece(start: int) -> Int32s:
-        ids = read_ids(store, start, _IDS_AT_ONCE)
+        ids = read_ids(store, start, IDS_AT_ONCE)
         return ids[: renumber(ids, new_ids)]
 
-    return ordered_map(piece, range(0, store.size // ID_BYTES, _IDS_AT_ONCE), threads)
+    return ordered_map(piece, range(0, store.size // ID_BYTES, IDS_AT_ONCE), threads)
 
 
 def check_agreement(vocabulary: Vocabulary, occurrences: Int64s, label: str) -> None:

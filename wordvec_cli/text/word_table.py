@@ -2,12 +2,13 @@
 
 import numpy as np
 
-from wordvec_cli.core.arrays import Bytes, Flags, Int32s, Int64s
+from wordvec_cli.core.arrays import AnyArray, Bytes, Int32s, Int64s
 from wordvec_cli.core.errors import WordvecError
 from wordvec_cli.core.limits import MAX_WORDS
 from wordvec_cli.core.options.counting import VocabOptions
 from wordvec_cli.core.vocabulary import Vocabulary
 from wordvec_cli.kernels.interning import HEAD_BYTES, find_spaces, intern_tokens
+from wordvec_cli.kernels.spelling_out import spell_out
 
 _UNWEIGHTED = np.empty(0, np.int64)
 _PADDING = b" " * (1 + HEAD_BYTES)
@@ -29,15 +30,6 @@ class WordTable:
         self._heads = np.empty((capacity, 2), np.uint64)
         self._counts = np.empty(capacity, np.int64)
         self._starts = np.zeros(capacity + 1, np.int64)
-
-    @classmethod
-    def of(cls, words: list[str]) -> "WordTable":
-        """A table of distinct words that hold no whitespace, with counts of zero."""
-        table = cls(len(words))
-        for start in range(0, len(words), _WORDS_AT_ONCE):
-            table.add(" ".join(words[start : start + _WORDS_AT_ONCE]).encode())
-        table.counts.fill(0)
-        return table
 
     def __len__(self) -> int:
         return self._size
@@ -69,6 +61,14 @@ class WordTable:
                 return ids[:written]
             self._grow()
 
+    def add_words(self, words: list[str]) -> Int32s:
+        """Give an id to each of `words`, which hold no whitespace, without counting them."""
+        ids, nothing = np.empty(len(words), np.int32), np.zeros(_WORDS_AT_ONCE, np.int64)
+        for first in range(0, len(words), _WORDS_AT_ONCE):
+            part = slice(first, first + _WORDS_AT_ONCE)
+            ids[part] = self.add(" ".join(words[part]).encode(), nothing)
+        return ids
+
     def merge(self, other: "WordTable") -> Int32s:
         """Add another table's words and counts. Return the id here of each."""
         return self._add_pool(other._pool, other._starts, other.counts)
@@ -88,11 +88,14 @@ class WordTable:
         self._allocate(2 * self._size)
         self._add_pool(self._pool, starts, counts)
 
-    def words(self, chosen: Flags) -> list[str]:
-        """The chosen words, in the order of their ids."""
-        starts = self._starts[: self._size + 1]
-        spelled = self._pool[: starts[-1]][np.repeat(chosen, np.diff(starts))]
-        return spelled.tobytes().decode().split(" ")[:-1]
+    def sizes(self) -> Int64s:
+        """Each word's length in bytes."""
+        return np.diff(self._starts[: self._size + 1]) - 1
+
+    def words(self, ids: AnyArray) -> list[str]:
+        out = np.empty(self.sizes()[ids].sum() + len(ids), np.uint8)
+        spell_out(ids.astype(np.int32), self._pool, self._starts, out)
+        return out.tobytes().decode().split(" ")[1:]
 
     def most_frequent(self, limits: VocabOptions, label: str) -> tuple[Vocabulary, Int64s]:
         """The vocabulary, by falling count and then by bytes, and the id here of each of its words."""
@@ -105,11 +108,10 @@ class WordTable:
         most_words = limits.max_vocab or len(counts)
         if most_words < len(counts):
             least = max(least, int(np.partition(counts, -most_words)[-most_words]))
-        chosen = counts >= least
-        ids = np.flatnonzero(chosen)
+        ids = np.flatnonzero(counts >= least)
         if min(len(ids), most_words) > MAX_WORDS:
             raise WordvecError(f"{label}: more than {MAX_WORDS:,} words, the limit; raise --min-count")
-        words = self.words(chosen)
+        words = self.words(ids)
         order = np.array(sorted(range(len(words)), key=words.__getitem__))  # code points sort as UTF-8 does
         order = order[np.argsort(-counts[ids[order]], kind="stable")][:most_words]
         return Vocabulary(np.array(words, object)[order].tolist(), counts[ids[order]]), ids[order]

@@ -1,0 +1,33 @@
+"""`wordvec cooccur`."""
+
+import click
+
+from wordvec_cli.cli.building import options, output_option, subcommand
+from wordvec_cli.core.options.counting import CooccurOptions
+from wordvec_cli.core.options.run import RunOptions
+from wordvec_cli.core.options.text import TextOptions
+
+
+@subcommand("cooccur", "wordvec cooccur corpus.txt --vocab vocab.txt --window 15 -o cooccur.bin")
+@click.argument("corpus", nargs=-1, required=True)
+@click.option("--vocab", required=True, metavar="FILE", help="The words to count, as `vocab` writes them.")
+@output_option
+@options("counting", CooccurOptions)
+@options("text", TextOptions)
+@options("run", RunOptions)
+def command(
+    corpus: tuple[str, ...],
+    vocab: str,
+    output: str,
+    counting: CooccurOptions,
+    text: TextOptions,
+    run: RunOptions,
+) -> None:
+    """Count how often words occur near each other, for train-glove and train-svd.
+
+    Words outside the vocabulary are dropped before distances are measured, and no window crosses a line end.
+    The tokeniser is the one in the vocabulary's .meta.json, if it has one.
+    """
+    from wordvec_cli.api.counting import count_cooccurrences
+
+    count_cooccurrences(corpus, vocab, output, options=counting, text=text, run=run)

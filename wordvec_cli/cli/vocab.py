@@ -1,0 +1,27 @@
+"""`wordvec vocab`."""
+
+import click
+
+from wordvec_cli.cli.building import options, output_option, subcommand
+from wordvec_cli.core.options.counting import VocabOptions
+from wordvec_cli.core.options.run import ThreadOptions
+from wordvec_cli.core.options.text import TextOptions
+
+
+@subcommand("vocab", "wordvec vocab corpus.txt --tokenizer words --lowercase -o vocab.txt")
+@click.argument("corpus", nargs=-1, required=True)
+@output_option
+@options("limits", VocabOptions)
+@options("text", TextOptions)
+@options("run", ThreadOptions)
+def command(
+    corpus: tuple[str, ...], output: str, limits: VocabOptions, text: TextOptions, run: ThreadOptions
+) -> None:
+    """Count the words of a corpus, and write `word count` lines, the most frequent first.
+
+    CORPUS is any mix of files, folders, pipes and - for standard input, compressed or not.
+    With -o, the commands that take this vocabulary repeat its tokeniser by themselves.
+    """
+    from wordvec_cli.api.counting import count_words
+
+    count_words(corpus, output, options=limits, text=text, run=run)
