@@ -15,8 +15,15 @@ Doubles = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 AnyArray = NDArray[Any]
 
+# Floats that the kernels handle at once. Rows in training are padded to a multiple of it.
+LANES = 16
+
 _CACHE_LINE = 64
 _HUGE_PAGE = 2 << 20
+
+
+def padded_width(dim: int) -> int:
+    return -(-dim // LANES) * LANES
 
 
 def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike = np.float32) -> AnyArray:

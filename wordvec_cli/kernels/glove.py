@@ -1,0 +1,78 @@
+"""GloVe's step: AdaGrad on weight * (word . context + both biases - log count)^2 / 2.
+
+A word's row is (vector, bias, 1) and a context's is (vector, 1, bias), so one dot product includes both
+biases. The constant lanes and the padding have a rate of zero. The second half of each row holds
+its AdaGrad sums.
+"""
+
+import numpy as np
+
+from wordvec_cli.core.arrays import LANES, AnyArray, Doubles, Floats, Int64s
+from wordvec_cli.kernels.board import claim, release
+from wordvec_cli.kernels.jit import inline, kernel
+from wordvec_cli.kernels.lanes import (
+    Lanes,
+    Row,
+    first_lane,
+    fma,
+    inverse_root,
+    load,
+    prefetch,
+    row,
+    splat,
+    store,
+    total,
+)
+
+_LOOK_AHEAD = 8
+
+
+@inline
+def _adagrad(moved: Row, column: int, width: int, value: Lanes, step: Lanes) -> None:
+    """The sum takes in this step before dividing it, so no weight ever moves by more than 1."""
+    squares = fma(step, step, load(moved, width + column))
+    store(moved, width + column, squares)
+    store(moved, column, fma(step, inverse_root(squares), value))
+
+
+@inline
+def _train_cells(words: Floats, contexts: Floats, cells: AnyArray, rates: Floats) -> float:
+    width, last, loss = rates.shape[1], len(cells) - 1, 0.0
+    for at in range(len(cells)):
+        cell, ahead = cells[at], cells[np.uint64(min(at + _LOOK_AHEAD, last))]
+        word, context = row(words, cell["word"]), row(contexts, cell["context"])
+        coming = (row(words, ahead["word"]), row(contexts, ahead["context"]))
+        products = splat(0.0)
+        for column in range(0, width, LANES):
+            products = fma(load(word, column), load(context, column), products)
+            prefetch(coming, column)
+            prefetch(coming, width + column)
+        error = cell["log_count"] - total(products)
+        pull = error * cell["weight"]
+        loss += first_lane(pull * error)
+        for column in range(0, width, LANES):
+            w, c = load(word, column), load(context, column)
+            _adagrad(word, column, width, w, pull * (c * load(row(rates, 0), column)))
+            _adagrad(context, column, width, c, pull * (w * load(row(rates, 1), column)))
+    return loss / 2
+
+
+@kernel
+def train_cell_blocks(
+    board: Int64s,
+    blocks: Int64s,
+    starts: Int64s,
+    cells: AnyArray,
+    words: Floats,
+    contexts: Floats,
+    rates: Floats,
+    losses: Doubles,
+) -> int:
+    """Train blocks from the board until it is FINISHED or BLOCKED. Ticket t has the cells from `starts[t]`."""
+    while True:
+        ticket = claim(board, blocks)
+        if ticket < 0:
+            return ticket
+        block = blocks[ticket]
+        losses[block] = _train_cells(words, contexts, cells[starts[ticket] : starts[ticket + 1]], rates)
+        release(board, block)
