@@ -1,0 +1,125 @@
+"""Train word vectors."""
+
+import dataclasses
+from typing import Any
+
+from wordvec_cli.api.counting import load_vocabulary
+from wordvec_cli.backends.base import GloveJob, SgnsJob
+from wordvec_cli.backends.choice import open_backend
+from wordvec_cli.core.errors import WordvecError
+from wordvec_cli.core.options.base import parse_size
+from wordvec_cli.core.options.counting import VocabOptions
+from wordvec_cli.core.options.run import GloveRunOptions, ThreadOptions, TrainRunOptions
+from wordvec_cli.core.options.text import TextOptions
+from wordvec_cli.core.options.training import (
+    CheckpointOptions,
+    GloveOptions,
+    ModelOptions,
+    SgnsOptions,
+    SvdOptions,
+)
+from wordvec_cli.core.parallel import thread_count
+from wordvec_cli.core.report import log
+from wordvec_cli.core.vectors import Vectors
+from wordvec_cli.core.vocabulary import Vocabulary
+from wordvec_cli.formats.cooccurrences import open_cooccurrences
+from wordvec_cli.formats.meta import read_meta
+from wordvec_cli.formats.vocabulary import read_vocabulary
+from wordvec_cli.learn.checkpoints import Checkpointer
+from wordvec_cli.learn.epochs import run_epochs
+from wordvec_cli.learn.export import finish, subword_vectors
+from wordvec_cli.streams import PathLike, input_name
+from wordvec_cli.text.sources import Corpus
+
+
+def train_sgns(
+    corpus: Corpus,
+    options: SgnsOptions | None = None,
+    *,
+    vocab: PathLike | Vocabulary | None = None,
+    limits: VocabOptions | None = None,
+    text: TextOptions | None = None,
+    checkpoints: CheckpointOptions | None = None,
+    run: TrainRunOptions | None = None,
+    keep_ngrams: bool = True,
+) -> Vectors:
+    """Train skip-gram or CBOW vectors on files, folders or `-`.
+
+    Without `vocab` the words are counted from the corpus, within `limits`. With subwords, `keep_ngrams`
+    puts the n-grams' table in the result, so that it answers for unseen words.
+    """
+    options, run = options or SgnsOptions(), run or TrainRunOptions()
+    checkpointer = Checkpointer("train-sgns", options, checkpoints or CheckpointOptions())
+    if vocab is None or isinstance(vocab, Vocabulary):
+        text = (text or TextOptions()).resolved()
+    else:
+        vocab, text = load_vocabulary(vocab, text)
+    job = SgnsJob(corpus, vocab, limits or VocabOptions(), text, options)
+    with open_backend(run) as backend, backend.sgns(job) as trainer:
+        words = trainer.vocabulary.words
+        log.info(f"training on {trainer.units:,} tokens of {len(words):,} words")
+        run_epochs(trainer, options.epochs, options.start_rate, "tokens", checkpointer)
+        weights = trainer.weights()
+    del trainer  # and its buffers with it
+    if options.subwords is None:
+        matrix, subwords = finish(weights["inputs"], weights, options), None
+    else:
+        matrix, subwords = subword_vectors(words, weights, options, keep_ngrams)
+    used = dataclasses.replace(options, lr=options.start_rate)
+    return Vectors(words, matrix, subwords, meta=_origin("train-sgns", used, text.settings()))
+
+
+def train_glove(
+    cooccurrences: PathLike,
+    vocab: PathLike,
+    options: GloveOptions | None = None,
+    *,
+    checkpoints: CheckpointOptions | None = None,
+    run: GloveRunOptions | None = None,
+) -> Vectors:
+    """Train GloVe vectors on a file of co-occurrences and the vocabulary file that it was counted with."""
+    options, run = options or GloveOptions(), run or GloveRunOptions()
+    checkpointer = Checkpointer("train-glove", options, checkpoints or CheckpointOptions())
+    vocabulary, tokenizer = read_vocabulary(vocab), _recorded_tokenizer(cooccurrences, vocab)
+    job = GloveJob(cooccurrences, vocabulary, input_name(vocab), options, parse_size(run.memory))
+    with open_backend(run) as backend, backend.glove(job) as trainer:
+        log.info(f"training on {trainer.units:,} cells of {len(vocabulary):,} words")
+        run_epochs(trainer, options.epochs, options.lr, "cells", checkpointer)
+        weights = trainer.weights()
+    del trainer
+    matrix = finish(weights["inputs"][:, : options.dim], weights, options)
+    return Vectors(vocabulary.words, matrix, meta=_origin("train-glove", options, tokenizer))
+
+
+def train_svd(
+    cooccurrences: PathLike,
+    vocab: PathLike,
+    options: SvdOptions | None = None,
+    *,
+    run: ThreadOptions | None = None,
+) -> Vectors:
+    """Factorise the positive PMI of a file of co-occurrences, into vectors of length 1."""
+    from threadpoolctl import threadpool_limits
+
+    from wordvec_cli.learn.svd import positive_pmi, svd_vectors
+
+    options, vocabulary = options or SvdOptions(), read_vocabulary(vocab)
+    with open_cooccurrences(cooccurrences, vocabulary, vocab) as reader:
+        pmi = positive_pmi(reader.blocks(), len(vocabulary), options)
+    if not pmi.nnz:
+        raise WordvecError(f"{reader.label}: no pair has a positive PMI; lower --shift, or count more text")
+    log.info(f"factorising {pmi.nnz:,} positive cells of {len(vocabulary):,} words")
+    with threadpool_limits(1):  # BLAS rounds differently at each thread count
+        matrix = svd_vectors(pmi, options, thread_count((run or ThreadOptions()).threads))
+    tokenizer = _recorded_tokenizer(cooccurrences, vocab)
+    return Vectors(vocabulary.words, matrix, meta=_origin("train-svd", options, tokenizer))
+
+
+def _recorded_tokenizer(*paths: PathLike) -> dict[str, Any] | None:
+    metas = (read_meta(path, tokenizer=dict) or {} for path in paths)
+    return next((meta["tokenizer"] for meta in metas if "tokenizer" in meta), None)
+
+
+def _origin(command: str, options: ModelOptions, tokenizer: dict[str, Any] | None) -> dict[str, Any]:
+    origin = {"trainer": command, "options": dataclasses.asdict(options)}
+    return origin if tokenizer is None else origin | {"tokenizer": tokenizer}

@@ -1,0 +1,27 @@
+"""The Huffman tree of hierarchical softmax."""
+
+import numpy as np
+
+from wordvec_cli.core.arrays import Int32s, Int64s
+
+
+def huffman_links(counts: Int64s) -> Int32s:
+    """For each node but the root, 2 * parent + label. Of two merged nodes the lighter has label 1.
+
+    Merged nodes arise by rising weight, so the lightest node left heads either the leaves or them.
+    """
+    words = len(counts)
+    weights: list[int] = np.maximum(counts, 1).tolist()
+    leaves: list[int] = np.argsort(-counts, kind="stable").tolist()
+    links, merged = [0] * (2 * words - 2), words
+    for parent in range(words, 2 * words - 1):
+        weight = 0
+        for label in (1, 0):
+            if leaves and (merged == parent or weights[leaves[-1]] < weights[merged]):
+                child = leaves.pop()
+            else:
+                child, merged = merged, merged + 1
+            links[child] = 2 * parent + label
+            weight += weights[child]
+        weights.append(weight)
+    return np.array(links, np.int32)

@@ -1,0 +1,62 @@
+"""`wordvec train-sgns`."""
+
+import click
+
+from wordvec_cli.cli.building import options, output_option, subcommand
+from wordvec_cli.cli.training import check_outputs
+from wordvec_cli.core.options.counting import VocabOptions
+from wordvec_cli.core.options.run import TrainRunOptions
+from wordvec_cli.core.options.text import TextOptions
+from wordvec_cli.core.options.training import CheckpointOptions, SgnsOptions
+from wordvec_cli.core.options.vector_files import WriteOptions
+
+
+@subcommand(
+    "train-sgns",
+    "wordvec train-sgns books/ --tokenizer words --lowercase -o vectors.txt",
+    "wordvec train-sgns corpus.txt.gz --subwords 3-6 -o vectors.safetensors",
+)
+@click.argument("corpus", nargs=-1, required=True)
+@output_option
+@click.option("--vocab", metavar="FILE", help="Train these words.  [default: count them from the corpus]")
+@options("limits", VocabOptions)
+@options("model", SgnsOptions)
+@options("text", TextOptions)
+@options("writing", WriteOptions)
+@options("checkpoints", CheckpointOptions)
+@options("run", TrainRunOptions)
+def command(
+    corpus: tuple[str, ...],
+    output: str,
+    vocab: str | None,
+    limits: VocabOptions,
+    model: SgnsOptions,
+    text: TextOptions,
+    writing: WriteOptions,
+    checkpoints: CheckpointOptions,
+    run: TrainRunOptions,
+) -> None:
+    """Train word2vec or fastText vectors on a corpus.
+
+    CORPUS is any mix of files, folders and - for standard input, compressed or not. A line is a sentence:
+    no window crosses its end.
+
+    Skip-gram with negatives writes the same bytes at any thread count. CBOW, subwords and the two
+    softmaxes share their weights without locks, and repeat exactly only with --threads 1.
+    """
+    check_outputs(output, writing, checkpoints.checkpoint, vocab, *corpus)
+    from wordvec_cli.api.training import train_sgns
+    from wordvec_cli.api.vector_files import save_vectors
+    from wordvec_cli.formats.vectors.saving import output_format
+
+    vectors = train_sgns(
+        corpus,
+        model,
+        vocab=vocab,
+        limits=limits,
+        text=text,
+        checkpoints=checkpoints,
+        run=run,
+        keep_ngrams=output_format(output, writing) == "safetensors",
+    )
+    save_vectors(vectors, output, writing, threads=run.threads)

@@ -1,0 +1,113 @@
+"""Options of the trainers."""
+
+import dataclasses
+import re
+from dataclasses import dataclass
+from typing import Any, ClassVar, Literal
+
+from wordvec_cli.core.errors import OptionError
+from wordvec_cli.core.limits import MAX_DIM, MAX_EPOCHS, MAX_NEGATIVE, MAX_NGRAM, MAX_WINDOW, MAX_WORDS
+from wordvec_cli.core.options.base import Options, option
+
+Export = Literal["word", "sum"]
+_EXPORT_HELP = "Write the word vectors alone, or word plus context vectors."
+_CENTER_HELP = "Subtract the mean vector from all vectors before writing."
+
+
+@dataclass(frozen=True, kw_only=True)
+class ModelOptions(Options):
+    # Options that act only on the finished model, which a resumed run may therefore change.
+    _FINISHING: ClassVar[tuple[str, ...]] = ("export", "center")
+
+    dim: int = option(100, "Dimensions of each vector.", minimum=1, maximum=MAX_DIM)
+    seed: int = option(1, "Seed of all random choices.", minimum=0, maximum=2**32 - 1)
+
+    def shaping_weights(self) -> dict[str, Any]:
+        return {k: v for k, v in dataclasses.asdict(self).items() if k not in self._FINISHING}
+
+
+@dataclass(frozen=True, kw_only=True)
+class SgnsOptions(ModelOptions):
+    window: int = option(5, "Neighbours on each side, at most.", minimum=1, maximum=MAX_WINDOW)
+    fixed_window: bool = option(False, "Use the whole window every time, not a random part of it.")
+    negative: int = option(5, "Noise words for each pair.", minimum=1, maximum=MAX_NEGATIVE)
+    noise_exponent: float = option(0.75, "Draw noise words by count to this power.", minimum=-2, maximum=2)
+    sample: float = option(
+        1e-3, "Thin out words above this share of the corpus; 0 keeps all.", minimum=0, maximum=1
+    )
+    epochs: int = option(5, "Passes over the corpus.", minimum=1, maximum=MAX_EPOCHS)
+    lr: float | None = option(
+        None, "Learning rate at the start; it falls to zero.", above=0, shown_default="by method"
+    )
+    model: Literal["skipgram", "cbow"] = option(
+        "skipgram", "Predict from one word at a time, or from the mean of a window."
+    )
+    loss: Literal["negative", "hierarchical", "softmax"] = option(
+        "negative", "Negative sampling, a Huffman tree, or the exact softmax (small vocabularies)."
+    )
+    subwords: str | None = option(
+        None, "Add character n-grams of these lengths, such as 3-6.", metavar="MIN-MAX", shown_default="none"
+    )
+    buckets: int = option(2_000_000, "Rows that the n-grams are hashed into.", minimum=1, maximum=MAX_WORDS)
+    export: Export = option("word", _EXPORT_HELP)
+    center: bool = option(False, _CENTER_HELP)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.subwords is not None and not 1 <= self.ngram_lengths[0] <= self.ngram_lengths[1] <= MAX_NGRAM:
+            raise OptionError(
+                f"--subwords must be MIN-MAX, such as 3-6, from 1 to {MAX_NGRAM}, not {self.subwords!r}"
+            )
+        if self.export == "sum" and self.loss == "hierarchical":
+            raise OptionError("--export sum needs context vectors, and --loss hierarchical has none")
+
+    @property
+    def ngram_lengths(self) -> tuple[int, int]:
+        """The shortest and longest n-gram; zeros without subwords."""
+        match = re.fullmatch(r"(\d{1,9})(?:-(\d{1,9}))?", self.subwords or "")
+        return (int(match[1]), int(match[2] or match[1])) if match else (0, 0)
+
+    @property
+    def is_plain_skipgram(self) -> bool:
+        """Skip-gram with negatives and no subwords: the method that the block schedule runs."""
+        return (self.model, self.loss, self.subwords) == ("skipgram", "negative", None)
+
+    @property
+    def start_rate(self) -> float:
+        return self.lr or 0.05
+
+
+@dataclass(frozen=True, kw_only=True)
+class GloveOptions(ModelOptions):
+    epochs: int = option(15, "Passes over the co-occurrences.", minimum=1, maximum=MAX_EPOCHS)
+    x_max: float = option(10.0, "Counts from here up get the full weight.", above=0)
+    alpha: float = option(0.75, "Exponent of the weight below --x-max.", minimum=0, maximum=10)
+    lr: float = option(0.05, "Learning rate of AdaGrad.", above=0)
+    export: Export = option("sum", _EXPORT_HELP)
+    center: bool = option(False, _CENTER_HELP)
+
+
+@dataclass(frozen=True, kw_only=True)
+class SvdOptions(ModelOptions):
+    smoothing: float = option(0.75, "Exponent on the contexts' counts.", above=0, maximum=1)
+    shift: float = option(1.0, "Subtract the logarithm of this from each PMI; 1 is no shift.", minimum=1)
+    exponent: float = option(
+        0.5, "Scale the vectors by the singular values to this power.", minimum=0, maximum=2
+    )
+    iterations: int = option(4, "Power iterations of the randomised SVD.", minimum=0, maximum=100)
+
+
+@dataclass(frozen=True, kw_only=True)
+class CheckpointOptions(Options):
+    checkpoint: str | None = option(
+        None, "Save the state of training here after each epoch.", metavar="FILE", shown_default="none"
+    )
+    checkpoint_every: float = option(
+        600, "Within an epoch, save again after this many seconds.", minimum=0, metavar="SECONDS"
+    )
+    resume: bool = option(False, "Go on from the checkpoint, if there is one yet.")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.resume and self.checkpoint is None:
+            raise OptionError("--resume needs --checkpoint FILE")

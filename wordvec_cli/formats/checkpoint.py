@@ -1,0 +1,84 @@
+"""Checkpoints: a safetensors file of weights, whose metadata says where training stands and on what."""
+
+import dataclasses
+import json
+import zlib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from wordvec_cli.core.arrays import AnyArray
+from wordvec_cli.core.errors import WordvecError
+from wordvec_cli.core.version import VERSION
+from wordvec_cli.formats.tensors import damaged, is_safetensors, map_tensors, read_layout, write_tensors
+from wordvec_cli.streams import PathLike, open_input, open_output
+
+KIND = "checkpoint"
+FORMAT_VERSION = 1
+
+_HEAD_BYTES = 1 << 16
+_ROWS_AT_ONCE = 1 << 10
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    """Training goes on with round `round` of `rounds` in epoch `epoch`, both counted from 0."""
+
+    trainer: str
+    options: dict[str, Any]
+    vocabulary_digest: str
+    data_digest: str
+    epoch: int
+    round: int
+    rounds: int
+
+
+def _checksum(state: str, weights: Mapping[str, AnyArray]) -> str:
+    checksum = zlib.crc32(state.encode())
+    for _, array in sorted(weights.items()):
+        for start in range(0, len(array), _ROWS_AT_ONCE):
+            checksum = zlib.crc32(np.ascontiguousarray(array[start : start + _ROWS_AT_ONCE]).data, checksum)
+    return f"{checksum:08x}"
+
+
+def write_checkpoint(path: PathLike, checkpoint: Checkpoint, weights: Mapping[str, AnyArray]) -> None:
+    state = json.dumps(dataclasses.asdict(checkpoint), sort_keys=True)
+    metadata = {
+        "kind": KIND,
+        "format_version": str(FORMAT_VERSION),
+        "written_by": f"wordvec {VERSION}",
+        "state": state,
+        "crc32": _checksum(state, weights),
+    }
+    with open_output(path, binary=True) as stream:
+        write_tensors(stream, weights, metadata)
+
+
+def parse_checkpoint(metadata: Mapping[str, str], label: str) -> Checkpoint:
+    """Read a checkpoint's description from its safetensors metadata."""
+    if metadata.get("format_version") != str(FORMAT_VERSION):
+        raise WordvecError(f"{label}: a checkpoint in a newer format; upgrade wordvec")
+    try:
+        checkpoint = Checkpoint(**json.loads(metadata["state"]))
+    except (KeyError, TypeError, ValueError, RecursionError):
+        raise damaged(label) from None
+    numbers = (checkpoint.epoch, checkpoint.round, checkpoint.rounds)
+    if not (isinstance(checkpoint.options, dict) and all(type(n) is int and n >= 0 for n in numbers)):
+        raise damaged(label)
+    return checkpoint
+
+
+def read_checkpoint(path: PathLike) -> tuple[Checkpoint, dict[str, AnyArray]]:
+    with open_input(path) as stream:
+        label, head = stream.label, stream.peek(_HEAD_BYTES)
+        layout = read_layout(head, label) if is_safetensors(head) else None
+        if layout is None or layout.metadata.get("kind") != KIND:
+            raise WordvecError(f"{label}: not a checkpoint; give --checkpoint another name")
+        checkpoint = parse_checkpoint(layout.metadata, label)
+        weights = map_tensors(layout, stream.read(), label)
+    is_whole = all(array.ndim == 2 for array in weights.values())
+    if not is_whole or layout.metadata.get("crc32") != _checksum(layout.metadata["state"], weights):
+        raise WordvecError(f"{label}: a damaged checkpoint; delete it to train from the start")
+    return checkpoint, weights
