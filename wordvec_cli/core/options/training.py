@@ -50,7 +50,7 @@ class SgnsOptions(ModelOptions):
     )
     buckets: int = option(2_000_000, "Rows that the n-grams are hashed into.", minimum=1, maximum=MAX_WORDS)
     export: Export = option("word", _EXPORT_HELP)
-    center: bool = option(False, _CENTER_HELP)
+    center: bool = option(True, _CENTER_HELP)
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -84,7 +84,7 @@ class GloveOptions(ModelOptions):
     alpha: float = option(0.75, "Exponent of the weight below --x-max.", minimum=0, maximum=10)
     lr: float = option(0.05, "Learning rate of AdaGrad.", above=0)
     export: Export = option("sum", _EXPORT_HELP)
-    center: bool = option(False, _CENTER_HELP)
+    center: bool = option(True, _CENTER_HELP)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,0 +1,32 @@
+"""Small corpora whose right answer is known beforehand."""
+
+import numpy as np
+
+C = b"a b c a b a\n" * 50
+
+
+def two_topics(lines=60, length=8, words=4):
+    """Lines of a0, a1, ... and lines of b0, b1, ..., which never mix."""
+    rng = np.random.default_rng(0)
+    return "".join(
+        " ".join(f"{'ab'[line % 2]}{word}" for word in rng.integers(words, size=length)) + "\n"
+        for line in range(lines)
+    ).encode()
+
+
+def many_words(tokens=150_000, words=1_500):
+    """Skewed, with lines of any length, and large enough for the schedule to use several classes."""
+    rng = np.random.default_rng(0)
+    weights = 1 / (np.arange(words) + 20)
+    ids, ends = rng.choice(words, tokens, p=weights / weights.sum()), rng.random(tokens) < 0.03
+    return "".join(
+        f"w{word}" + " \n"[end] for word, end in zip(ids.tolist(), ends.tolist(), strict=True)
+    ).encode()
+
+
+def topic_gap(vectors):
+    """The least cosine within a topic, minus the greatest between topics."""
+    unit = vectors.matrix / np.linalg.norm(vectors.matrix, axis=1, keepdims=True)
+    topics = np.array([word[0] for word in vectors.words])
+    cosines, same = unit @ unit.T, topics[:, None] == topics
+    return cosines[same].min() - cosines[~same].max()
