@@ -1,0 +1,50 @@
+"""`wordvec plot`."""
+
+import click
+
+from wordvec_cli.cli.building import options, output_option, subcommand
+from wordvec_cli.cli.querying import as_word, taking_words
+from wordvec_cli.core.options.plot import PlotOptions
+from wordvec_cli.core.options.vector_files import ReadOptions
+
+
+@taking_words
+@subcommand(
+    "plot",
+    "wordvec plot vectors.txt cat piano france -o words.png",
+    "wordvec plot vectors.txt --pair man woman --pair king queen -o pairs.svg",
+)
+@click.argument("vectors")
+@click.argument("words", nargs=-1, type=as_word, metavar="[WORD]...")
+@click.option("--words", "word_file", metavar="FILE", help="More words, one a line.")
+@click.option(
+    "--pair",
+    multiple=True,
+    type=(as_word, as_word),
+    metavar="A B",
+    help="Draw an arrow from A to B. May be repeated.",
+)
+@click.option("--pairs", "pair_file", metavar="FILE", help="More pairs, one a line.")
+@options("picture", PlotOptions)
+@output_option
+@options("read", ReadOptions)
+def command(
+    vectors: str,
+    words: tuple[str, ...],
+    word_file: str | None,
+    pair: tuple[tuple[str, str], ...],
+    pair_file: str | None,
+    picture: PlotOptions,
+    output: str,
+    read: ReadOptions,
+) -> None:
+    """Draw words and their neighbours in two dimensions, with arrows for pairs, as PNG or SVG.
+
+    Needs the 'plot' extra.
+    """
+    from wordvec_cli.api.plot import plot
+    from wordvec_cli.formats.word_lists import read_pairs, read_words
+
+    chosen = [*words, *(read_words(word_file) if word_file else ())]
+    pairs = [*pair, *(read_pairs(pair_file) if pair_file else ())]
+    plot(vectors, chosen, output, pairs=pairs, options=picture, read=read)
