@@ -1,0 +1,152 @@
+"""Text as input for a neural network."""
+
+import os
+import re
+from collections.abc import Callable
+from contextlib import ExitStack
+from dataclasses import dataclass
+
+import numpy as np
+
+from wordvec_cli.api.vector_files import load_vectors
+from wordvec_cli.core.arrays import AnyArray
+from wordvec_cli.core.errors import OptionError, WordvecError
+from wordvec_cli.core.options.encode import MAX_LENGTH, EncodeOptions
+from wordvec_cli.core.options.run import RunOptions
+from wordvec_cli.core.options.text import TextOptions
+from wordvec_cli.core.options.vector_files import ReadOptions
+from wordvec_cli.core.report import log
+from wordvec_cli.core.vectors import Vectors
+from wordvec_cli.formats.encoded import write_npy
+from wordvec_cli.formats.meta import meta_path, open_described
+from wordvec_cli.formats.vocabulary import read_vocabulary, read_vocabulary_meta
+from wordvec_cli.streams import PathLike, Scratch, check_output, format_suffix
+from wordvec_cli.text.id_forms import Embedding, id_lines, one_hot
+from wordvec_cli.text.lines import line_ids
+from wordvec_cli.text.padding import FIRST_WORD_ID, Padder
+from wordvec_cli.text.sources import Corpus, find_sources
+from wordvec_cli.text.token_ids import read_ids
+
+
+@dataclass(frozen=True)
+class Encoded:
+    """What `encode` saw. `ids` is how many there are, padding and unknown included: an embedding's rows."""
+
+    lines: int
+    cut_lines: int
+    tokens: int
+    unknown_tokens: int
+    ids: int
+
+
+def encode(
+    corpus: Corpus,
+    output: PathLike,
+    *,
+    length: int,
+    vocab: PathLike | None = None,
+    vectors: Vectors | PathLike | None = None,
+    matrix: PathLike | None = None,
+    options: EncodeOptions | None = None,
+    text: TextOptions | None = None,
+    read: ReadOptions | None = None,
+    run: RunOptions | None = None,
+) -> Encoded:
+    """Write each line as `length` ids: 0 for padding, 1 for an unknown word, and words from 2 on.
+
+    The words are those of `vocab` or of `vectors`, in order. `matrix` names a `.npy` for each id's vector.
+    """
+    options, text, run = options or EncodeOptions(), text or TextOptions(), run or RunOptions()
+    by_suffix = "npy" if format_suffix(output) == ".npy" or options.form != "ids" else "text"
+    as_array = (options.format or by_suffix) == "npy"
+    _check_request(length, vocab is not None, vectors is not None, output, matrix, options)
+    check_output(output, binary=as_array)
+    label = find_sources(corpus).label
+
+    embedding = None
+    if vocab is not None:
+        words = read_vocabulary(vocab).words[: options.top]
+        text = text.inherit(read_vocabulary_meta(vocab).get("tokenizer"), meta_path(vocab))
+    elif vectors is not None:
+        loaded, described_in = _load(vectors, read, options.top)
+        words = loaded.words[: options.top]
+        text = text.inherit(loaded.meta.get("tokenizer"), described_in)
+        embedding = Embedding(loaded.matrix[: options.top], options.unknown_vector)
+    classes, padder = FIRST_WORD_ID + len(words), Padder(length, options)
+
+    # Neither output replaces an old file until both are written.
+    with ExitStack() as outputs:
+        stream, meta = outputs.enter_context(open_described(output, "encoded text", binary=as_array))
+        rows = padder.rows(line_ids(corpus, words, text, run.threads))
+        if as_array:
+            with Scratch(run.temp_dir) as store:  # the header needs the number of lines first
+                for some in rows:
+                    store.write(some)
+                _require_tokens(padder, label)
+                items = _in_form(store, options.form, classes, embedding)
+                write_npy(stream, output, (padder.lines, length), items)
+        else:
+            stream.writelines(id_lines(rows, classes))
+            _require_tokens(padder, label)
+        stream.flush()
+        meta.update(vars(options), format="npy" if as_array else "text", tokenizer=text.settings())
+        meta.update(lines=padder.lines, length=length, ids=classes)
+        if matrix is not None and embedding is not None:
+            stream, meta = outputs.enter_context(open_described(matrix, "embedding matrix", binary=True))
+            write_npy(stream, matrix, (classes,), lambda *span: embedding(np.arange(*span, dtype=np.int32)))
+            meta.update(ids=classes, dim=embedding.dim, unknown_vector=options.unknown_vector)
+    return _report(padder, classes, label)
+
+
+def _check_request(
+    length: int, vocab: bool, vectors: bool, output: PathLike, matrix: PathLike | None, options: EncodeOptions
+) -> None:
+    if not 1 <= length <= MAX_LENGTH:
+        raise OptionError(f"--length must be from 1 to {MAX_LENGTH:,}, not {length}")
+    if vocab == vectors:
+        raise OptionError("give either --vocab FILE or --vectors FILE, to say which word has which id")
+    if vocab and (matrix is not None or options.form == "vectors"):
+        raise OptionError("--matrix and --as vectors need --vectors FILE in place of --vocab")
+    if matrix is not None:
+        if os.path.realpath(matrix) == os.path.realpath(output):
+            raise OptionError("--matrix and -o name the same output; give each its own")
+        check_output(matrix, binary=True)
+
+
+def _load(vectors: Vectors | PathLike, read: ReadOptions | None, top: int | None) -> tuple[Vectors, str]:
+    """The vectors, and the name of whatever records their tokeniser."""
+    if isinstance(vectors, Vectors):
+        return vectors, vectors.name
+    try:
+        loaded = load_vectors(vectors, read, top=top)
+    except WordvecError as error:  # here the plain flags belong to the corpus
+        raise WordvecError(re.sub(r"--(encoding|errors)\b", r"--vectors-\1", str(error))) from error
+    return loaded, meta_path(vectors) if os.path.isfile(meta_path(vectors)) else loaded.name
+
+
+def _in_form(
+    store: Scratch, form: str, classes: int, embedding: Embedding | None
+) -> Callable[[int, int], AnyArray]:
+    def items(start: int, stop: int) -> AnyArray:
+        ids = read_ids(store, start, stop - start)
+        if form == "vectors" and embedding is not None:
+            return embedding(ids)
+        return one_hot(ids, classes) if form == "one-hot" else ids
+
+    return items
+
+
+def _require_tokens(padder: Padder, label: str) -> None:
+    if not padder.tokens:
+        raise WordvecError(f"{label}: has no tokens; give text with one example a line")
+
+
+def _report(padder: Padder, classes: int, label: str) -> Encoded:
+    unknown = padder.unknown_tokens / padder.tokens
+    log.info(
+        f"encoded {padder.lines:,} lines, of which {padder.cut_lines:,} were cut; "
+        f"{unknown:.1%} of {padder.tokens:,} tokens are unknown; ids run from 0 to {classes - 1:,}"
+    )
+    if unknown > 0.5:
+        log.warning("%s: most tokens are unknown; check --tokenizer and --lowercase", label)
+    return Encoded(padder.lines, padder.cut_lines, padder.tokens, padder.unknown_tokens, classes)
