@@ -1,0 +1,70 @@
+"""Removing a bias from vectors."""
+
+from dataclasses import asdict, replace
+
+from threadpoolctl import threadpool_limits
+
+from wordvec_cli.api.bias_lists import check_one_standard_input, read_axis_lists
+from wordvec_cli.api.vector_files import check_vector_output, load_vectors, save_vectors
+from wordvec_cli.core.options.fairness import DebiasOptions
+from wordvec_cli.core.options.vector_files import ReadOptions, WriteOptions
+from wordvec_cli.core.report import log
+from wordvec_cli.core.vectors import Vectors
+from wordvec_cli.fairness.axis import find_axis
+from wordvec_cli.fairness.removal import Debiased, remove_bias
+from wordvec_cli.streams import PathLike
+
+
+def debias(
+    vectors: Vectors | PathLike,
+    output: PathLike | None = None,
+    *,
+    options: DebiasOptions | None = None,
+    read: ReadOptions | None = None,
+    write: WriteOptions | None = None,
+) -> Debiased:
+    """Remove a bias, by default English gender bias, and write the result to `output` if that is given.
+
+    The words keep their order, and `vectors` is not changed. The new vectors are the result's `.vectors`.
+    """
+    options = options or DebiasOptions()
+    check_one_standard_input(options, vectors, options.equalize)
+    if output is not None:
+        check_vector_output(output, write)
+    lists, built_in = read_axis_lists(options, options.equalize)
+    if not isinstance(vectors, Vectors):
+        vectors = load_vectors(vectors, read)
+    with threadpool_limits(1):  # how BLAS splits a sum among threads would show in the last digits
+        axis = find_axis(vectors, lists, options, options.components)
+        result = remove_bias(vectors, axis, options)
+    if vectors.subwords is not None:
+        log.warning(
+            f"{vectors.name}: left out the n-grams, since vectors built from them would keep the bias"
+        )
+
+    record = {"debias": asdict(options) | {"axis": built_in}}
+    result = replace(result, vectors=replace(result.vectors, meta={**vectors.meta, **record}))
+    del vectors  # the writer may use its memory
+    if output is not None:
+        save_vectors(result.vectors, output, write)
+    _say_what_was_done(result, options, on_listed_words=len(axis.measured) > 0)
+    return result
+
+
+def _say_what_was_done(result: Debiased, options: DebiasOptions, on_listed_words: bool) -> None:
+    direction = result.direction
+    log.info(
+        f"direction {direction.positive} - {direction.negative}, by {direction.method}: "
+        f"{direction.pairs_used} of {direction.pairs_given} pairs used, "
+        f"{direction.variance_explained:.1%} of their variance explained"
+    )
+    log.info(
+        f"{options.method}: {result.neutralized + result.equalized:,} words changed "
+        f"({result.neutralized:,} neutralized, {result.equalized:,} equalized), {result.kept:,} kept"
+    )
+    if result.measured:
+        listed = "neutral professions" if options.words is None else "listed words"
+        log.info(
+            f"DirectBias over {result.measured:,} {listed if on_listed_words else 'neutral words'}: "
+            f"{result.direct_bias_before:.4f} before, {result.direct_bias_after:.4f} after"
+        )

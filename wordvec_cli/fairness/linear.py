@@ -1,0 +1,111 @@
+"""The methods that put every neutral word through one affine map. Each changes unit rows in place."""
+
+import numpy as np
+
+from wordvec_cli.core.arrays import Doubles, Floats, Int64s
+from wordvec_cli.core.report import log
+from wordvec_cli.fairness.axis import Axis
+from wordvec_cli.fairness.probes import extremes, linear_classifier
+from wordvec_cli.fairness.rows import NEGLIGIBLE, matrix_function, moments, rewrite, span
+
+_INLP_WORDS = 7_500  # on each side, as in Ravfogel et al.
+_INLP_CHANCE = 0.52
+_RIDGE = 1e-3
+
+
+def neutralize(units: Floats, rows: Int64s, basis: Doubles) -> None:
+    rewrite(units, rows, lambda block: _without(block, basis))
+
+
+def equalize(units: Floats, pairs: list[tuple[int, int]], basis: Doubles) -> list[tuple[int, int]]:
+    """Mirror each pair across the neutral space. Returns the pairs that have no sides to mirror."""
+    level = []
+    for pair in pairs:
+        first, second = units[list(pair)].astype(np.float64)
+        shared = _without((first + second) / 2, basis)
+        apart = basis @ (first - second) @ basis
+        if (distance := np.linalg.norm(apart)) > NEGLIGIBLE:
+            apart *= np.sqrt(np.maximum(1 - shared @ shared, 0)) / distance
+            units[list(pair)] = shared + apart, shared - apart
+        else:
+            level.append(pair)
+    return level
+
+
+def soften(units: Floats, axis: Axis, penalty: float) -> None:
+    every_word = _second_moment(units, np.arange(axis.frequent[-1] + 1))
+    metric = soft_metric(every_word, _second_moment(units, axis.frequent), axis.basis, penalty)
+    transform = matrix_function(metric, np.sqrt)
+    rewrite(units, axis.neutral, lambda block: block @ transform)
+
+
+def soft_metric(words: Doubles, neutral: Doubles, basis: Doubles, penalty: float) -> Doubles:
+    """The symmetric X that minimises the mean of (u'Xv - u'v)^2 plus `penalty` times that of |BXn|^2.
+
+    u and v are any words and n a neutral one, so only their second moments matter. With R the root of `words`
+    and Y = RXR, a zero gradient is a well-conditioned linear system in Y.
+    """
+    from scipy.sparse.linalg import LinearOperator, cg
+
+    dim = len(words)
+    words = words + _RIDGE / dim * np.eye(dim)
+    whiten = matrix_function(words, lambda values: values**-0.5)
+    spread, bias = whiten @ neutral @ whiten, basis @ whiten
+
+    def gradient(flat: Doubles) -> Doubles:
+        square = flat.reshape(dim, dim)
+        pull = spread @ (square @ bias.T) @ bias
+        slope: Doubles = square + penalty / 2 * (pull + pull.T)
+        return slope.ravel()
+
+    system = LinearOperator((dim * dim, dim * dim), gradient, dtype=np.float64)
+    solution, _ = cg(system, words.ravel(), rtol=1e-10, maxiter=500)
+    metric: Doubles = whiten @ solution.reshape(dim, dim) @ whiten
+    return metric
+
+
+def project_nullspaces(units: Floats, axis: Axis, leans: Doubles, rounds: int, seed: int) -> None:
+    """INLP: remove each new classifier's direction, until one is at chance on held-out words."""
+    removed, random = span(axis.leans), np.random.default_rng(seed)
+    known = len(removed)
+    most = min(known + rounds, units.shape[1] // 2)
+    for lean in leans.T:
+        chosen, sides = extremes(lean[: len(axis.frequent)], min(_INLP_WORDS, len(axis.frequent) // 3))
+        sample = units[axis.frequent[chosen]].astype(np.float64)
+        while len(removed) < most:
+            sample = _without(sample, removed)
+            held_out = random.permutation(len(sample)) < len(sample) // 4
+            classifier = linear_classifier().fit(sample[~held_out], sides[~held_out])
+            weights = _without(classifier.coef_, removed)
+            size = np.linalg.norm(weights)
+            if size < NEGLIGIBLE or classifier.score(sample[held_out], sides[held_out]) <= _INLP_CHANCE:
+                break
+            removed = np.vstack([removed, weights / size])
+    log.info(
+        f"inlp removed {len(removed)} of {units.shape[1]} dimensions, {len(removed) - known} by classifiers"
+    )
+    neutralize(units, axis.neutral, removed)
+
+
+def erase(units: Floats, axis: Axis) -> None:
+    """LEACE, with the leans themselves as the concept: afterwards no coordinate correlates with any of them.
+
+    A lean is linear in the vector, so the least-squares eraser is the residual of a regression on the leans,
+    and needs no inverse of the whole covariance. A last shift, the same for all, sets the leans to zero.
+    """
+    basis = span(axis.leans)
+    mean, covariance = moments(units, axis.frequent)
+    slopes = np.linalg.solve(
+        basis @ covariance @ basis.T + NEGLIGIBLE**2 * np.eye(len(basis)), basis @ covariance
+    )
+    rewrite(units, axis.neutral, lambda block: _without(block - (block - mean) @ basis.T @ slopes, basis))
+
+
+def _without(rows: Doubles, basis: Doubles) -> Doubles:
+    rest: Doubles = rows - rows @ basis.T @ basis
+    return rest
+
+
+def _second_moment(units: Floats, rows: Int64s) -> Doubles:
+    mean, covariance = moments(units, rows)
+    return covariance + np.outer(mean, mean)

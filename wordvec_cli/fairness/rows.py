@@ -1,0 +1,87 @@
+"""Work on chosen rows of a matrix a block at a time, so that no second matrix is ever made."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from wordvec_cli.analysis.geometry import unit_rows
+from wordvec_cli.core.arrays import AnyArray, Doubles, Flags, Floats, Int64s
+
+# What is left of a unit vector below this length is rounding error, and has no direction.
+NEGLIGIBLE = 1e-5
+
+_BLOCK_VALUES = 1 << 20
+
+
+def blocks(count: int, width: int) -> Iterator[slice]:
+    step = max(_BLOCK_VALUES // width, 1)
+    return (slice(start, start + step) for start in range(0, count, step))
+
+
+def lengths(matrix: Floats) -> Doubles:
+    found = np.empty(len(matrix))
+    for part in blocks(*matrix.shape):
+        found[part] = np.linalg.norm(matrix[part].astype(np.float64), axis=1)
+    return found
+
+
+def filled(matrix: Floats) -> Flags:
+    """Which rows are not zero."""
+    return np.asarray(matrix.any(axis=1))
+
+
+def unit_copy(matrix: Floats, rows: Int64s) -> Floats:
+    units = np.empty((len(rows), matrix.shape[1]), np.float32)
+    for part in blocks(*units.shape):
+        units[part] = unit_rows(matrix[rows[part]])
+    return units
+
+
+def cosines(matrix: Floats, rows: Int64s, directions: Doubles) -> Doubles:
+    """Each row's cosine with a unit direction, or with each of several."""
+    found = np.empty((len(rows), *directions.shape[:-1]))
+    for part in blocks(len(rows), matrix.shape[1]):
+        found[part] = unit_rows(matrix[rows[part]]) @ directions.T
+    return found
+
+
+def renormalized(changed: AnyArray) -> Floats:
+    """Unit rows again, or zero where nothing is left."""
+    sizes = np.sqrt(np.vecdot(changed, changed))[:, None]
+    units: Floats = np.divide(
+        changed, sizes, out=np.zeros(changed.shape, np.float32), where=sizes > NEGLIGIBLE
+    )
+    return units
+
+
+def rewrite(units: Floats, rows: Int64s, change: Callable[[Doubles], Doubles]) -> None:
+    for part in blocks(len(rows), units.shape[1]):
+        units[rows[part]] = renormalized(change(units[rows[part]].astype(np.float64)))
+
+
+def moments(units: Floats, rows: Int64s, weights: Doubles | None = None) -> tuple[Doubles, Doubles]:
+    """The rows' weighted mean and covariance."""
+    dim = units.shape[1]
+    shares = np.full(len(rows), 1 / len(rows)) if weights is None else weights / weights.sum()
+    mean, covariance = np.zeros(dim), np.zeros((dim, dim))
+    for part in blocks(len(rows), dim):
+        mean += shares[part].astype(np.float32) @ units[rows[part]]
+    for part in blocks(len(rows), dim):
+        centred = units[rows[part]] - mean.astype(np.float32)
+        centred *= np.sqrt(shares[part], dtype=np.float32)[:, None]
+        covariance += centred.T @ centred
+    return mean, covariance
+
+
+def matrix_function(symmetric: Doubles, function: Callable[[Doubles], Doubles]) -> Doubles:
+    """Apply `function` to the eigenvalues of a matrix that should have no negative ones."""
+    values, vectors = np.linalg.eigh(symmetric)
+    mapped: Doubles = (vectors * function(np.maximum(values, 0))) @ vectors.T
+    return mapped
+
+
+def span(directions: Doubles) -> Doubles:
+    """Orthonormal rows that span the same space."""
+    _, sizes, basis = np.linalg.svd(directions, full_matrices=False)
+    kept: Doubles = basis[sizes > NEGLIGIBLE * sizes[0]]
+    return kept

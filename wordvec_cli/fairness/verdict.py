@@ -1,0 +1,96 @@
+"""The measures of bias, said in a plain sentence."""
+
+import math
+from collections.abc import Mapping, Sequence
+
+from wordvec_cli.fairness.audit import Change, ProbeResults, WeatResult
+
+_NEAR_CHANCE = 0.05
+_SIGNIFICANT = 0.05
+_GONE = 0.02
+_NOTICEABLE = 0.9
+_CORRELATED = 0.2
+
+
+def verdict(
+    compared: bool,
+    direct_bias: Change[float | None],
+    probes: ProbeResults | None,
+    tests: Sequence[WeatResult],
+    quality: Mapping[str, Change[float | None]],
+) -> str:
+    clauses = [_on_projection(direct_bias), _on_probes(probes, compared)]
+    if probes and (correlation := _latest(probes.neighbors, compared)) and correlation > _CORRELATED:
+        clauses.append(f"a word's neighbours {'still ' * compared}share its lean (r = {correlation:.2f})")
+    sentences = ["; ".join(clauses), _on_weat(tests, compared), _on_quality(quality)]
+    return " ".join(f"{sentence}." for sentence in sentences if sentence)
+
+
+def _on_weat(tests: Sequence[WeatResult], compared: bool) -> str:
+    fates: dict[str, list[str]] = {}
+    for test in tests:
+        if test.score is None:
+            continue
+        latest = test.score.after or test.score.before
+        found_before = compared and test.score.before.p < _SIGNIFICANT
+        if latest.p < _SIGNIFICANT:
+            fates.setdefault("still finds" if found_before else "finds", []).append(test.name)
+        elif latest.p > 1 - _SIGNIFICANT and latest.effect_size < 0:
+            fates.setdefault("finds a reversal in", []).append(test.name)
+        else:
+            fates.setdefault("no longer finds" if found_before else "does not find", []).append(test.name)
+    found = "; ".join(f"{fate} {', '.join(names)}" for fate, names in sorted(fates.items()))
+    return found and f"Of its associations, WEAT {found}"
+
+
+def _on_quality(quality: Mapping[str, Change[float | None]]) -> str:
+    moves = [
+        f"{name} by {100 * (score.after - score.before):+z.1f} points"
+        if name == "analogies"
+        else f"{name} by {score.after - score.before:+z.3f}"
+        for name, score in quality.items()
+        if score.before is not None and score.after is not None
+    ]
+    return f"Debiasing moved {_listed(moves)}" if moves else ""
+
+
+def _on_projection(direct_bias: Change[float | None]) -> str:
+    before, after = direct_bias.before, direct_bias.after
+    if before is None:
+        return "There are no neutral words to measure"
+    if after is None:
+        return f"Words that should be neutral lean by {before:.3f} on average (DirectBias)"
+    fate = (
+        "removed" if after < _GONE * before else "reduced" if after < _NOTICEABLE * before else "not reduced"
+    )
+    return f"The lean along the direction was {fate} (DirectBias {before:.3f} to {after:.3f})"
+
+
+def _on_probes(probes: ProbeResults | None, compared: bool) -> str:
+    if probes is None:
+        return "the probes for hidden bias could not run"
+    leaking, at_chance = [], []
+    for name, change, words in (
+        ("clustering", probes.clustering, probes.clustered),
+        ("a linear classifier", probes.linear, probes.tested),
+        ("an RBF classifier", probes.rbf, probes.tested),
+    ):
+        accuracy = _latest(change, compared) or 0.0
+        if abs(accuracy - 0.5) <= max(_NEAR_CHANCE, 1 / math.sqrt(words)):  # or two standard errors
+            at_chance.append(f"{name} ({accuracy:.0%})")
+        else:  # a classifier that is reliably wrong has only to be turned round
+            leaking.append(f"{name} ({accuracy:.0%}{', reliably wrong' * (accuracy < 0.5)})")
+    lean = "a word's original side" if compared else "a word's side"
+    if not leaking:
+        caution = "which does not prove a downstream system fair"
+        return f"{_listed(at_chance)} guess {lean} at about chance, {caution}"
+    exceptions = f", but not by {_listed(at_chance, 'or')}" if at_chance else ""
+    return f"{lean} is {'still ' * compared}recovered by {_listed(leaking)}{exceptions}"
+
+
+def _latest(change: Change[float] | Change[float | None], compared: bool) -> float | None:
+    return change.after if compared else change.before
+
+
+def _listed(items: Sequence[str], joint: str = "and") -> str:
+    return f"{', '.join(items[:-1])} {joint} {items[-1]}" if len(items) > 1 else items[0]
