@@ -39,7 +39,6 @@ def count_words(
     tally = Tally()
     for _ in scan(sources, text, thread_count((run or ThreadOptions()).threads), tally.count):
         pass
-    tally.require_tokens(sources.label)
     vocabulary, _ = tally.table.most_frequent(options or VocabOptions(), sources.label)
     if output is not None:
         write_vocabulary(output, vocabulary, text.settings())

@@ -54,7 +54,6 @@ def join_collocations(
         store = stack.enter_context(Scratch(run.temp_dir))
         for ids in scan(sources, text, threads, lambda tokens: tally.count(tokens)[tokens.ids]):
             store.write(ids)
-        tally.require_tokens(sources.label)
 
         phrases: list[Phrase] = []
         for number in range(1, options.passes + 1):

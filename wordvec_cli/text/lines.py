@@ -12,19 +12,7 @@ from wordvec_cli.kernels.spelling_out import spell_out
 from wordvec_cli.text.scanning import Tokens, scan
 from wordvec_cli.text.sources import Corpus, find_sources
 
-__all__ = ["LINE_END", "UNKNOWN", "Speller", "join_text", "line_ids", "token_lines", "tokenized_text"]
-
-
-def token_lines(corpus: Corpus, text: TextOptions, threads: int | None = None) -> Iterator[list[str]]:
-    """Each line's tokens."""
-    line: list[str] = []
-    for tokens in scan(find_sources(corpus), text, thread_count(threads), lambda tokens: tokens):
-        flat = np.array(tokens.spelled.decode().split(" "), object)[tokens.ids].tolist()
-        start = 0
-        for end in np.flatnonzero(tokens.ids == LINE_END).tolist():
-            yield line + flat[start:end]
-            line, start = [], end + 1
-        line += flat[start:]
+__all__ = ["LINE_END", "UNKNOWN", "Speller", "join_text", "line_ids", "tokenized_text"]
 
 
 def line_ids(

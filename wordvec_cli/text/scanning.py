@@ -13,7 +13,7 @@ from wordvec_cli.core.errors import WordvecError
 from wordvec_cli.core.limits import MAX_TOKEN_BYTES
 from wordvec_cli.core.options.text import TextOptions
 from wordvec_cli.core.parallel import ordered_map
-from wordvec_cli.core.report import log, progress
+from wordvec_cli.core.report import Advance, log, progress
 from wordvec_cli.kernels.interning import LINE_END, renumber
 from wordvec_cli.text.sources import Block, Sources
 from wordvec_cli.text.tokenizers import Tokenizer
@@ -59,8 +59,18 @@ def scan(
     sources: Sources, text: TextOptions, threads: int, work: Callable[[Tokens], Result]
 ) -> Iterator[Result]:
     """Pass each block's tokens to `work`, on some thread, and yield the results in order."""
+    has_tokens = False
+
+    def noting(tokens: Tokens) -> Result:
+        nonlocal has_tokens
+        if tokens.spelled:
+            has_tokens = True
+        return work(tokens)
+
     with progress("reading", sources.plain_size(), "bytes") as advance:
-        yield from scan_blocks(sources.blocks(text), text, threads, work, advance)
+        yield from scan_blocks(sources.blocks(text), text, threads, noting, advance)
+    if not has_tokens:
+        raise WordvecError(f"{sources.label}: has no tokens; give a corpus of text")
 
 
 def scan_blocks(
@@ -68,9 +78,9 @@ def scan_blocks(
     text: TextOptions,
     threads: int,
     work: Callable[[Tokens], Result],
-    advance: Callable[[int], object] = int,
+    advance: Advance = lambda size: None,
 ) -> Iterator[Result]:
-    """As `scan`, for any part of a corpus."""
+    """As `scan`, for any part of a corpus, even an empty one."""
 
     def watched() -> Iterator[Block]:
         may_warn = text.tokenizer != "ja"
@@ -118,7 +128,3 @@ class Tally:
     def encode(self, tokens: Tokens) -> Int32s:
         """Count a block. Return its ids here, without unknown words and empty lines."""
         return tokens.ids[: renumber(tokens.ids, self.count(tokens))]
-
-    def require_tokens(self, label: str) -> None:
-        if not self.tokens:
-            raise WordvecError(f"{label}: has no tokens; give a corpus of text")

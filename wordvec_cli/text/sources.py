@@ -12,7 +12,15 @@ import numpy as np
 
 from wordvec_cli.core.errors import OptionError, WordvecError
 from wordvec_cli.core.options.text import TextOptions
-from wordvec_cli.streams import SIDECAR_SUFFIX, STANDARD, PathLike, input_name, open_input, reporting
+from wordvec_cli.streams import (
+    SIDECAR_SUFFIX,
+    STANDARD,
+    PathLike,
+    input_name,
+    is_regular_file,
+    open_input,
+    reporting,
+)
 
 Corpus = PathLike | Sequence[PathLike]
 
@@ -44,7 +52,7 @@ class Sources:
 
     def plain_size(self) -> int | None:
         """Roughly the bytes to come, for a progress bar. Unknown if the first file is a pipe or packed."""
-        if not all(path != STANDARD and os.path.isfile(path) for path in self.files):
+        if not all(map(is_regular_file, self.files)):
             return None
         with open_input(self.files[0]) as stream:
             return stream.plain_size and sum(map(os.path.getsize, self.files))

@@ -24,7 +24,9 @@ from wordvec_cli.text.sources import Corpus, find_sources
 ID_BYTES = 4
 IDS_AT_ONCE = 1 << 18
 
-_SHARP_DISAGREEMENT = 0.04
+_SHARP_DISAGREEMENT = (
+    0.03  # share of the tokens; on English, another tokeniser or case rule gives 0.03 to 0.15
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +63,6 @@ def read_token_ids(
     tally = Tally(None if vocabulary is None else vocabulary.words)
     with Scratch(run.temp_dir) as first, Scratch(run.temp_dir) as second:
         append_ids(first, scan(sources, text, threads, tally.encode))
-        tally.require_tokens(sources.label)
         if vocabulary is None:
             vocabulary, first_ids = tally.table.most_frequent(limits, sources.label)
             new_ids = np.full(len(tally.table) + 1, UNKNOWN, np.int32)
@@ -106,7 +107,7 @@ def renumbered(store: Scratch, new_ids: Int32s, threads: int) -> Iterator[Int32s
 
 def check_agreement(vocabulary: Vocabulary, occurrences: Int64s, label: str) -> None:
     """Warn if the words' shares differ from the vocabulary's by more than chance explains."""
-    remedy = "check that --tokenizer and --lowercase are those that the vocabulary was made with"
+    remedy = "if the vocabulary is this corpus's, pass the --tokenizer and --lowercase that made it"
     total = int(occurrences.sum())
     if not total:
         raise WordvecError(f"{label}: has none of the vocabulary's words; {remedy}")

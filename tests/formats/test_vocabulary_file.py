@@ -1,0 +1,83 @@
+import gzip
+from contextlib import suppress
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.text.corpora import saved
+from wordvec_cli.core.errors import WordvecError
+from wordvec_cli.core.vocabulary import Vocabulary
+from wordvec_cli.formats.vocabulary import read_vocabulary, write_vocabulary
+
+pytestmark = pytest.mark.usefixtures("folder")
+
+words = st.text(st.characters(codec="utf-8", exclude_characters=" \t\n\r\v\f\0\ufeff"), min_size=1)
+
+
+def entries(data):
+    vocabulary = read_vocabulary(saved("v", data))
+    return list(zip(vocabulary.words, vocabulary.counts.tolist(), strict=True))
+
+
+@given(st.dictionaries(words, st.integers(1, 10**14), min_size=1))
+def test_round_trip(counts):
+    write_vocabulary("out", Vocabulary(list(counts), np.array(list(counts.values()))), {})
+    with open("out", "rb") as written:
+        data = written.read()
+    assert entries(data) == entries(data.replace(b" ", b"\t")) == list(counts.items())
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        "a 5000000000\n1,5 2",
+        "\ufeffa\t5000000000\r\n\r\n  1,5   2 \r\n",
+        "a 5000000000\r1,5 2\r",
+        'word,count\na,5000000000\n"1,5",2\n,\n',
+        '"a";"5000000000";\n"1,5";"2";\n',
+        "Word\tFrequency\na\t5000000000.0\n1,5\t2.0\n",
+        gzip.compress(b"a 5000000000\n1,5 2\n"),
+    ],
+)
+def test_files_as_people_save_them(data):
+    assert entries(data) == [("a", 5_000_000_000), ("1,5", 2)]
+
+
+def test_odd_words_stay_as_they_are():
+    odd = ['"', '"a"', ",", "a,", "#", "word", "\x85", "猫" * 20_000]
+    assert entries("".join(f"{word}\t1\n" for word in odd)) == [(word, 1) for word in odd]
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        ("a 150\nb 100\na 50\n", "line 3: repeated word 'a'"),
+        ("\na 150\n\na 50\n", r"line 4: repeated word 'a' \(first on line 2\)"),
+        ("".join(f"w{n} 1\n" for n in range(200_000)) + "w7 1\n", "line 200001: repeated"),
+        ("a 1\nb\n", "line 2: expected a word and its count, found 1 field "),
+        ("2 2\na 0.5 1\n", "line 2: expected a word and its count, found 3 fields"),
+        ("a 1\nb -1\n", "line 2: the count"),
+        ("a 1.5\n", "line 1: the count"),
+        ("a " + "9" * 30, "line 1: the count"),
+        (b"a 1\ncaf\xe9 1\n", "line 2: not UTF-8"),
+        (b"\1\0\0\0\2\0\0\0", "line 1: not UTF-8"),
+        ("x" * 3_000_000 + " 1\n", "line 1: a word of more than 65,536 bytes"),
+        ("\n", "the vocabulary is empty"),
+        ("a 0\n", "every count is 0"),
+    ],
+    ids=lambda value: str(value)[:24],
+)
+def test_faults_are_named(data, message):
+    with pytest.raises(WordvecError, match="^v: " + message):
+        entries(data)
+
+
+@given(place=st.integers(0, 15), damage=st.binary(max_size=3), cut=st.integers(0, 20))
+def test_damage_gives_an_error_or_a_usable_vocabulary(place, damage, cut):
+    data = 'a 15\n猫 7\n"b",3\n'.encode()
+    with suppress(WordvecError):
+        found = entries((data[:place] + damage + data[place + 1 :])[:cut])
+        assert len(dict(found)) == len(found) > 0
+        assert all(word.encode().split() == [word.encode()] and count >= 0 for word, count in found)
