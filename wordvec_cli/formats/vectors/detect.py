@@ -4,7 +4,7 @@ import codecs
 import re
 import struct
 from collections import Counter
-from itertools import takewhile
+from itertools import chain, islice, takewhile
 from typing import NamedTuple
 
 from wordvec_cli.core.errors import WordvecError
@@ -15,11 +15,20 @@ from wordvec_cli.formats.vectors.source import HEAD_BYTES, Source
 FASTTEXT_MAGIC = b"\xba\x16O/"
 _NUMPY_MAGIC = b"\x93NUMPY"
 _SAMPLE_LINES = 16
+_HEADERLESS = ("glove", "projector")
+_DIGIT = re.compile(rb"\d")
+_NOT_TEXT = re.compile("[\x00-\x1f\x7f\ufffd]")
+_LINE = re.compile(rb"\S[^\r\n]*")
+_NUMERAL = re.compile(rb"[-+]?(?:[\d.,]++(?:e[-+]?\d+)?|nan|inf)", re.IGNORECASE)
 _FORMATS = "word2vec text or binary, GloVe text, safetensors, or a fastText model"
 
 
 class NotVectors(WordvecError):
     """A file of another kind, as opposed to damaged vectors."""
+
+    def __init__(self, label: str, cause: str) -> None:
+        super().__init__(f"{label}: {cause}")
+        self.cause = cause
 
 
 class Detected(NamedTuple):
@@ -39,56 +48,66 @@ def detect(source: Source, expected: str | None) -> Detected:
     if source.head.startswith(_NUMPY_MAGIC):
         return Detected("npy")
     source.recode_wide_text()
-    if header := find_header(source.head):
+    header = find_header(source.head)
+    two_columns = all(len(fields) == 2 for fields in _sample(source.head))
+    if expected not in _HEADERLESS and is_word_counts(source.head):
+        raise NotVectors(
+            source.label, "holds words and counts, as a vocabulary does; give the trained vectors"
+        )
+    if header and not (two_columns and expected in _HEADERLESS):
         source.check_shape(header.rows, header.dim)
         binary = _is_binary(source.head[header.end :], expected == "binary")
         return Detected("binary" if binary else "text", header, header.dim)
     return _detect_headerless(source, expected)
 
 
-def _sample(data: bytes, cut: bool) -> list[list[bytes]]:
-    """The fields of the first lines that have any."""
-    lines = [
-        match[0] for match, _ in zip(re.finditer(rb"\S[^\r\n]*", data), range(_SAMPLE_LINES), strict=False)
-    ]
-    if cut and 1 < len(lines) < _SAMPLE_LINES:
+def _sample(data: bytes) -> list[list[bytes]]:
+    """The fields of the first lines that have any, less a line that the end of the head may have cut."""
+    lines = list(islice(_LINE.finditer(data.removeprefix(codecs.BOM_UTF8)), _SAMPLE_LINES))
+    if len(lines) > 1 and lines[-1].end() > HEAD_BYTES // 2:
         lines.pop()
-    return [line.split() for line in lines]
+    return [line[0].split() for line in lines]
+
+
+def is_word_counts(head: bytes) -> bool:
+    """Whether the lines are mostly a word and a whole number each."""
+    lines = _sample(head)
+    counts = sum(len(fields) == 2 and fields[1].isdigit() for fields in lines)
+    if header := find_header(head):  # or else a vocabulary whose first word is a number
+        return header.dim > 1 and counts == len(lines) > 2
+    return 2 * counts > len(lines)
 
 
 def _is_binary(body: bytes, expected: bool) -> bool:
-    number = re.compile(rb"[-+]?(?:[\d.,]+(?:e[-+]?\d+)?|nan|inf)", re.IGNORECASE)
-    lines = _sample(body, cut=False)
-    numeric = [len(fields) > 1 and number.fullmatch(fields[-1]) is not None for fields in lines]
-    if 2 * sum(numeric) > len(numeric) or not lines:
+    """Raw floats hardly ever spell a number at a line's end, and seldom stay printable for long."""
+    lines = _sample(body)
+    numeric = [len(fields) > 1 and _NUMERAL.fullmatch(fields[-1]) is not None for fields in lines]
+    if 2 * sum(numeric) > len(numeric) or not body.strip():
         return False
-    values = b"".join(field for fields in lines for field in fields[1:] or fields)
-    return not values.isascii() or not values.decode().isprintable() or (expected and not any(numeric))
+    text = b"".join(chain(*lines)).decode(errors="replace")
+    return _NOT_TEXT.search(text) is not None or (expected and not any(numeric))
 
 
 def _detect_headerless(source: Source, expected: str | None) -> Detected:
     from wordvec_cli.formats.vectors.lines import is_number
 
-    head = source.head.removeprefix(codecs.BOM_UTF8)
-    lines = _sample(head, cut=len(source.head) >= HEAD_BYTES)
+    lines = _sample(source.head)
     if not lines:
         raise source.error("is empty; check the step that made it")
-    if expected == "projector" and all(is_number(field) for fields in lines for field in fields):
+    firsts = [fields[0] for fields in lines]
+    if expected == "projector" and all(map(is_number, firsts)):
         return Detected("projector", dim=len(lines[0]))
-    dims = Counter(len(list(takewhile(is_number, reversed(fields[1:])))) for fields in lines)
+    # The lines vote, and a misspelt number counts as one, so that the parser can name the fault.
+    values = [takewhile(lambda x: is_number(x) or _DIGIT.search(x), reversed(fields[1:])) for fields in lines]
+    dims = Counter(len(list(run)) for run in values)
     dim = max(dims, key=lambda dim: (dims[dim], dim > 0))
-    if not dim or (b"\0" in head[:64] and not is_number(lines[0][-1])):
-        raise NotVectors(f"{source.label}: {_other_kind(head)}")
+    if not dim:
+        raise NotVectors(source.label, _other_kind(source.head))
     if expected != "glove":
-        if dim == 1 and all(fields[-1].isdigit() for fields in lines):
-            raise NotVectors(
-                f"{source.label}: holds words and counts, as a vocabulary does; give the trained vectors"
-            )
         if dim == 1 and 2 * sum(len(fields) > 2 for fields in lines) > len(lines):
-            raise NotVectors(f"{source.label}: holds pairs of words with a number each, not vectors")
-        firsts = [fields[0] for fields in lines]
+            raise NotVectors(source.label, f"holds several words and one number a line; give {_FORMATS}")
         if all(map(is_number, firsts)) and (b"." in b"".join(firsts) or len(set(firsts)) < len(firsts)):
-            raise NotVectors(f"{source.label}: holds numbers but no words; start each line with its word")
+            raise NotVectors(source.label, "holds numbers but no words; start each line with its word")
     source.check_shape(1, dim)
     return Detected("glove", dim=dim)
 
@@ -102,15 +121,13 @@ def _other_kind(head: bytes) -> str:
     if head.startswith(b"PK\x03\x04"):
         return "a zip archive; unpack it, or pipe one member in with: unzip -p ARCHIVE MEMBER"
     if _is_old_fasttext(head):
-        return "a fastText model from before 2017, with no magic number; use its .vec file, or train it again"
+        return "an old fastText model, with no magic number; use its .vec file, or train it again"
     if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or re.match(rb"([\t-~]\0){4}", head):
         return "line 1: not UTF-8; if it is UTF-16, give --encoding utf-16"
     if b"\0" in head:
         return f"binary data, such as co-occurrences, but not vectors; give {_FORMATS}"
-    if re.match(rb"[^\n]*[,;] ?\"?-?\d[^\n]*[,;] ?\"?-?\d", head[:200]) or re.search(
-        rb"\d[,;]-?\d", head[:200]
-    ):
-        return "line 1: has commas or semicolons; separate values by spaces or tabs, and use decimal points"
+    if re.search(rb'\d"?[,;][ "]*-?\d[^a-df-z\n]*$', _sample(head)[-1][-1][-60:]):
+        return "has commas or semicolons between its values; separate them by spaces or tabs"
     return f"line 1: not a word followed by numbers, so not a vector file; give {_FORMATS}"
 
 

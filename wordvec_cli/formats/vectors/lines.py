@@ -2,6 +2,7 @@
 
 import codecs
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -40,7 +41,7 @@ def parse_lines(block: bytes, lines: range, dim: int, *, keyed: bool = True) -> 
         if not line.strip():
             continue
         try:
-            key, row = _parse_line(line if keyed else b" " + line, dim)
+            key, row = _parse_line(line, dim) if keyed else _parse_bare_line(line, dim)
         except _BadLine as cause:
             cut = number == lines[-1] and not block.endswith(b"\n")
             problem = f"line {number}: {cause}; " + (
@@ -66,11 +67,20 @@ def _parse_line(line: bytes, dim: int) -> tuple[bytes, list[float]]:
         key = line[: -len(line.lstrip())].strip(b" \t\r")  # empty, or a form feed: a word to word2vec.c
     else:
         raise _miscounted(line, dim)
-    try:
-        if line.count(b"_") == key.count(b"_"):  # Python would read 1_0 as 10
-            return key, list(map(float, fields))
-    except ValueError:
-        pass
+    return key, _numbers(fields, suspect=line.count(b"_") > key.count(b"_"))
+
+
+def _parse_bare_line(line: bytes, dim: int) -> tuple[bytes, list[float]]:
+    if len(fields := line.split()) != dim:
+        raise _BadLine(f"expected {dim} values, found {len(fields)}")
+    return b"", _numbers(fields, suspect=b"_" in line)
+
+
+def _numbers(fields: list[bytes], suspect: bool) -> list[float]:
+    """`suspect` says that a field has an underscore: Python would read 1_0 as 10."""
+    if not suspect:
+        with suppress(ValueError):
+            return list(map(float, fields))
     bad = next(field for field in fields if not is_number(field))
     hint = " (decimals need a point, not a comma)" if is_number(bad.replace(b",", b".")) else ""
     raise _BadLine(f"{quoted(bad.decode(errors='replace'))} is not a number{hint}")

@@ -77,6 +77,6 @@ def write(stream: BinaryIO, keys: list[bytes], vectors: Vectors) -> None:
     arrays: dict[str, AnyArray] = {"vectors": vectors.matrix}
     if subwords := vectors.subwords:
         metadata["subwords"] = f"{subwords.shortest}-{subwords.longest}"
-        arrays["ngrams"] = subwords.matrix
+        arrays["ngrams"] = np.asarray(subwords.matrix, np.float32)
     arrays["words"] = np.frombuffer(b"\n".join(keys), np.uint8)
     write_tensors(stream, arrays, metadata)

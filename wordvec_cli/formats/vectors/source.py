@@ -4,14 +4,14 @@ import codecs
 import mmap
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from itertools import chain
 
 from wordvec_cli.core.errors import WordvecError
 from wordvec_cli.core.limits import MAX_DIM, MAX_WORDS
 from wordvec_cli.core.options.vector_files import ReadOptions
 from wordvec_cli.core.report import progress
-from wordvec_cli.streams import Input, PathLike, open_input
+from wordvec_cli.streams import Input, PathLike, open_input, reporting
 
 HEAD_BYTES = 1 << 20
 
@@ -21,10 +21,10 @@ Content = mmap.mmap | bytearray
 class Source:
     """`head` may be looked at freely; the content can be taken once, since it may come from a pipe."""
 
-    def __init__(self, path: PathLike, stream: Input, options: ReadOptions) -> None:
+    def __init__(self, path: PathLike, stream: Input, options: ReadOptions, cleanup: ExitStack) -> None:
         self.path, self.label, self.size = path, stream.label, stream.plain_size
         self.head = stream.read(HEAD_BYTES)
-        self.options, self._stream = options, stream
+        self.options, self._stream, self._cleanup = options, stream, cleanup
         self._encoding = codecs.lookup(options.encoding).name.removesuffix("-sig")
         self._rest: Iterator[bytes] = iter(lambda: stream.read(HEAD_BYTES), b"")
 
@@ -45,17 +45,18 @@ class Source:
         """The content from `start`, which lies within the head."""
         yield self.head[start:]
         if second := next(self._rest, b""):  # a small file does not pay for importing a progress bar
-            with progress("reading", self.size, "bytes") as advance:
-                advance(len(self.head))
-                for block in chain([second], self._rest):
-                    advance(len(block))
-                    yield block
+            advance = self._cleanup.enter_context(progress("reading", self.size, "bytes"))
+            advance(len(self.head))
+            for block in chain([second], self._rest):
+                advance(len(block))
+                yield block
 
     def content(self) -> Content:
         """All the bytes, mapped if they lie in a plain file."""
         # Windows cannot replace a mapped file, and an output may be the input itself.
         if self.size and sys.platform != "win32":
-            return mmap.mmap(self._stream.fileno(), 0, access=mmap.ACCESS_READ)
+            with reporting(self.label, "map into memory"):
+                return mmap.mmap(self._stream.fileno(), 0, access=mmap.ACCESS_READ)
         whole = bytearray()
         for block in self.blocks():
             whole += block
@@ -95,5 +96,5 @@ class Source:
 
 @contextmanager
 def open_source(path: PathLike, options: ReadOptions) -> Iterator[Source]:
-    with open_input(path) as stream:
-        yield Source(path, stream, options)
+    with open_input(path) as stream, ExitStack() as cleanup:
+        yield Source(path, stream, options, cleanup)

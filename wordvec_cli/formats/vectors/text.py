@@ -19,6 +19,7 @@ MAX_LINE_BYTES = HEAD_BYTES
 # Below these sizes, plain Python is done before pyarrow or Numba has been imported.
 _COMPILED_PARSER_BYTES = HEAD_BYTES // 2
 _KERNEL_VALUES = 500_000
+_COMPILED_PARSER_DIM = 2048  # past this, the cost of setting up each column outweighs the gain
 # Each parser holds some megabytes, and more than these would only wait for the one that reads.
 _MAX_PARSERS = 8
 
@@ -37,11 +38,11 @@ def read(source: Source, header: Header | None, dim: int, top: int | None) -> Ve
 
 def parse_blocks(source: Source, start: int, dim: int, *, keyed: bool = True) -> Iterator[Parsed]:
     """Parse on all cores. A bad line is an error only once the rows before it have been taken."""
-    large = len(source.head) >= _COMPILED_PARSER_BYTES
+    worth_it = keyed and len(source.head) >= _COMPILED_PARSER_BYTES and dim <= _COMPILED_PARSER_DIM
 
     def parse(numbered: tuple[bytes, range]) -> Parsed:
         block, lines = numbered
-        compiled = parse_compiled(block, lines, dim) if large and keyed else None
+        compiled = parse_compiled(block, lines, dim) if worth_it else None
         return compiled or parse_lines(block, lines, dim, keyed=keyed)
 
     for parsed in ordered_map(parse, _whole_lines(source, start), min(thread_count(), _MAX_PARSERS)):

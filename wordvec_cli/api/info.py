@@ -1,0 +1,148 @@
+"""Say what a file is, and what it holds."""
+
+import json
+import os
+import struct
+import tempfile
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from wordvec_cli.core.errors import WordvecError
+from wordvec_cli.core.limits import MAX_WORDS
+from wordvec_cli.core.options.vector_files import ReadOptions
+from wordvec_cli.formats import cooccurrences, vocabulary
+from wordvec_cli.formats.meta import Meta, read_meta
+from wordvec_cli.formats.tensors import is_safetensors, map_tensors, read_layout
+from wordvec_cli.formats.vectors.detect import NotVectors, is_word_counts
+from wordvec_cli.formats.vectors.loading import read_source
+from wordvec_cli.formats.vectors.rows import row_ranges
+from wordvec_cli.formats.vectors.source import Source, open_source
+from wordvec_cli.streams import SIDECAR_SUFFIX, PathLike, is_regular_file, reporting
+
+_SHOWN_WORDS = 10
+
+
+def describe_file(path: PathLike, options: ReadOptions | None = None) -> dict[str, Any]:
+    """Read and check vectors, a vocabulary, co-occurrences, a checkpoint or a `.meta.json`.
+
+    The result can be written as JSON. It has "kind", figures that depend on the kind, and under "meta"
+    whatever was recorded about how the file was made.
+    """
+    options = options or ReadOptions()
+    with open_source(path, options) as source:
+        if os.fspath(path).endswith(SIDECAR_SUFFIX):
+            return _description(source)
+        meta = read_meta(path) or {}
+        kind = meta.get("kind") or _kind_by_content(source)
+        if kind == "checkpoint":
+            return _checkpoint(source)
+        if kind == "vectors":
+            return _vectors(source)
+        if is_regular_file(path):
+            return _counts(path, kind, meta)
+        return _piped_counts(source, kind)
+
+
+def _kind_by_content(source: Source) -> str:
+    head = source.head
+    if is_safetensors(head):
+        return (
+            "checkpoint"
+            if read_layout(head, source.label).metadata.get("kind") == "checkpoint"
+            else "vectors"
+        )
+    if len(head) >= 16:
+        word1, word2, value = struct.unpack_from("<iid", head)
+        if 0 < word1 <= MAX_WORDS and 0 < word2 <= MAX_WORDS and 1e-30 < value < 1e30:
+            return cooccurrences.KIND
+    return vocabulary.KIND if is_word_counts(head) else "vectors"
+
+
+def _vectors(source: Source) -> dict[str, Any]:
+    try:
+        vectors, format_name = read_source(source)
+    except NotVectors as error:
+        raise source.error(
+            f"not vectors, a vocabulary, co-occurrences or a checkpoint: {error.cause}"
+        ) from None
+    blocks = (vectors.matrix[rows].astype(np.float64) for rows in row_ranges(len(vectors), vectors.dim))
+    norms = np.concatenate([np.sqrt(np.vecdot(block, block)) for block in blocks])
+    spread = {"min": norms.min(), "median": np.median(norms), "max": norms.max()}
+    facts = {"kind": "vectors", "format": format_name, "words": len(vectors), "dim": vectors.dim}
+    if ngrams := vectors.subwords:
+        facts["ngrams"] = {
+            "shortest": ngrams.shortest,
+            "longest": ngrams.longest,
+            "buckets": len(ngrams.matrix),
+        }
+    return facts | {
+        "norms": {name: float(f"{norm:.6g}") for name, norm in spread.items()},
+        "zero_vectors": int((norms == 0).sum()),
+        "first_words": vectors.words[:_SHOWN_WORDS],
+        "meta": dict(vectors.meta),
+    }
+
+
+def _counts(path: PathLike, kind: str, meta: Meta) -> dict[str, Any]:
+    facts: dict[str, Any] = {"kind": kind}
+    if kind == vocabulary.KIND:
+        counted = vocabulary.read_vocabulary(path)
+        facts |= {
+            "words": len(counted),
+            "tokens": sum(counted.counts.tolist()),
+            "counts": {"min": int(counted.counts.min()), "max": int(counted.counts.max())},
+            "first_words": counted.words[:_SHOWN_WORDS],
+        }
+    elif kind == cooccurrences.KIND and meta.get("format") != "tsv":
+        records, highest, total = 0, 0, 0.0
+        with cooccurrences.open_cooccurrences(path) as reader:
+            for block in reader.blocks():
+                records += len(block)
+                highest = max(highest, int(block["word1"].max()), int(block["word2"].max()))
+                total += float(block["value"].sum())
+        facts |= {"records": records, "highest_word_id": highest, "total_weight": round(total, 3)}
+    return facts | {"meta": _recorded(meta, facts)}
+
+
+def _piped_counts(source: Source, kind: str) -> dict[str, Any]:
+    """A pipe's first bytes are spent on finding its kind, so its reader gets a copy."""
+    with reporting("the temporary folder", "hold a copy"), tempfile.TemporaryDirectory() as folder:
+        copy = os.path.join(folder, "piped")
+        with open(copy, "wb") as stream:
+            stream.writelines(source.blocks())
+        try:
+            return _counts(copy, kind, {})
+        except WordvecError as error:
+            raise WordvecError(str(error).replace(copy, source.label)) from None
+
+
+def _checkpoint(source: Source) -> dict[str, Any]:
+    layout = read_layout(source.head, source.label)
+    arrays = map_tensors(layout, source.content(), source.label)
+    facts = {
+        "kind": "checkpoint",
+        "arrays": {name: " x ".join(map(str, array.shape)) for name, array in arrays.items()},
+    }
+    return facts | {"meta": _recorded({key: _parsed(text) for key, text in layout.metadata.items()}, facts)}
+
+
+def _parsed(text: str) -> Any:
+    """Safetensors metadata holds only strings, so richer values lie in them as JSON."""
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return text
+
+
+def _description(source: Source) -> dict[str, Any]:
+    described = os.fspath(source.path).removesuffix(SIDECAR_SUFFIX)
+    meta = read_meta(described)
+    if meta is None:
+        raise source.error(f"describes {described}, which is missing; delete it, or put that file back")
+    return {"kind": "description", "describes": described, "meta": meta}
+
+
+def _recorded(meta: Meta, shown: Mapping[str, Any]) -> Meta:
+    return {key: value for key, value in meta.items() if key != "meta_version" and shown.get(key) != value}
