@@ -1,0 +1,91 @@
+"""The GPU backend. It refuses what it lacks before it looks for a card, and never falls back to the CPU."""
+
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from typing import TYPE_CHECKING
+
+from wordvec_cli.backends.base import Backend, GloveJob, SgnsJob, Trainer
+from wordvec_cli.backends.plans.corpus import plan_corpus
+from wordvec_cli.backends.threads.crew import Crew
+from wordvec_cli.backends.threads.records import open_records
+from wordvec_cli.core.errors import OptionError, import_extra
+from wordvec_cli.core.options.run import RunOptions
+from wordvec_cli.core.options.training import ModelOptions
+from wordvec_cli.core.parallel import thread_count
+from wordvec_cli.core.report import log
+from wordvec_cli.streams import Scratch
+from wordvec_cli.text.token_ids import read_token_ids
+
+if TYPE_CHECKING:
+    from wordvec_cli.kernels.cuda.runtime import Gpu
+
+# A row must fit a warp's registers, and a run must end well within a display driver's two seconds.
+LIMITS = {"dim": 1_024, "window": 100, "negative": 100}
+_ONLY_CHOICES = {"model": "skipgram", "loss": "negative", "subwords": None}
+
+
+def _refuse_missing_features(options: ModelOptions) -> None:
+    for name, value in vars(options).items():
+        if value != _ONLY_CHOICES.get(name, value):
+            raise OptionError(
+                f"--device cuda trains only skip-gram with negatives, not --{name} {value}; "
+                "leave out one or the other"
+            )
+        if name in LIMITS and value > LIMITS[name]:
+            raise OptionError(
+                f"--device cuda takes --{name} up to {LIMITS[name]:,}, not {value:,}; "
+                "lower it, or use the CPU"
+            )
+
+
+@contextmanager
+def _card_for(options: ModelOptions) -> Iterator["Gpu"]:
+    _refuse_missing_features(options)
+    # In this order: without the extra, Numba would offer its own, deprecated, `numba.cuda`.
+    for module in "numba_cuda", "numba.cuda":
+        import_extra(module, "cuda", "--device cuda")
+    from wordvec_cli.kernels.cuda.runtime import open_card
+
+    with open_card() as gpu:
+        log.info(f"device: {gpu.name}")
+        yield gpu
+
+
+class CudaBackend:
+    """The host's threads still read the input."""
+
+    def __init__(self, run: RunOptions) -> None:
+        self._run = run
+
+    @contextmanager
+    def sgns(self, job: SgnsJob) -> Iterator[Trainer]:
+        with _card_for(job.options) as gpu, Crew(thread_count(self._run.threads)) as crew:
+            from wordvec_cli.backends.cuda.skipgram import GpuSkipGramTrainer, check_room
+
+            if job.vocabulary is not None:
+                check_room(gpu, len(job.vocabulary), job.options)
+            with read_token_ids(job.corpus, job.vocabulary, job.text, job.limits, self._run) as corpus:
+                plan = plan_corpus(job.options, corpus.vocabulary.counts, corpus.occurrences, corpus.length)
+                yield GpuSkipGramTrainer(corpus, plan, crew, gpu)
+
+    @contextmanager
+    def glove(self, job: GloveJob) -> Iterator[Trainer]:
+        with (
+            _card_for(job.options) as gpu,
+            Scratch(self._run.temp_dir) as spill,
+            Crew(thread_count(self._run.threads)) as crew,
+        ):
+            from wordvec_cli.backends.cuda.glove import GpuGloveTrainer, check_room
+
+            check_room(gpu, len(job.vocabulary), job.options)
+            with open_records(job, crew, self._run.temp_dir) as records:
+                try:
+                    trainer = GpuGloveTrainer(job, records, crew, spill, gpu)
+                except BaseException:
+                    crew.stop()  # before the file closes under its readers
+                    raise
+            yield trainer
+
+
+def open_gpu(run: RunOptions) -> AbstractContextManager[Backend]:
+    return nullcontext(CudaBackend(run))

@@ -1,0 +1,1 @@
+"""The GPU's kernels, memory and streams. Nothing else imports `numba.cuda`."""

@@ -1,0 +1,76 @@
+"""What the lanes of a warp do together. Every block is one warp.
+
+A row is spread over the lanes: each holds every WARP-th column, as its *part*, in a local array that
+the compiler keeps in registers. A lane only ever touches its own columns, so nothing here needs a fence.
+"""
+
+import numpy as np
+from numba import cuda
+
+from wordvec_cli.kernels.cuda.jit import SIMULATED, DeviceArray, device
+
+# The simulator spends a Python thread on each lane, so its warps are narrow.
+WARP = 2 if SIMULATED else 32
+ZERO, ONE = np.float32(0), np.float32(1)
+
+_ALL_LANES = 0xFFFFFFFF
+
+
+def part_length(columns: int) -> int:
+    return -(-columns // WARP)
+
+
+@device
+def own_column(place: int) -> int:
+    """The column at `place` in this lane's part. The mask lets the compiler drop most range checks."""
+    column: int = (cuda.threadIdx.x & (WARP - 1)) + WARP * place
+    return column
+
+
+@device
+def load_part(row: DeviceArray, columns: int, part: DeviceArray) -> None:
+    """Read past the multiprocessor's own cache, which would never show what the others add to a hot row."""
+    for place in range(len(part)):
+        column = own_column(place)
+        if column >= columns:
+            part[place] = ZERO
+        else:
+            part[place] = row[column] if SIMULATED else cuda.ldcg(row, column)
+
+
+@device
+def add_part(row: DeviceArray, columns: int, part: DeviceArray, scale: np.float32) -> None:
+    """Add atomically, so that warps which hold the same row lose none of each other's changes."""
+    for place in range(len(part)):
+        if own_column(place) < columns:
+            cuda.atomic.add(row, own_column(place), scale * part[place])
+
+
+@device
+def dot_parts(one: DeviceArray, other: DeviceArray) -> np.float32:
+    total = ZERO
+    for place in range(len(one)):
+        total += one[place] * other[place]
+    return total
+
+
+@device
+def sum_by_shuffles(values: DeviceArray) -> None:
+    """Replace each value by its sum over the lanes. All lanes must come here together."""
+    for step in range(5):
+        for at in range(len(values)):
+            values[at] += cuda.shfl_xor_sync(_ALL_LANES, values[at], 1 << step)
+
+
+@device
+def sum_in_shared_memory(values: DeviceArray) -> None:
+    """The twin of `sum_by_shuffles` for the simulator, which has no shuffles."""
+    board = cuda.shared.array((WARP, len(values)), np.float32)
+    for at in range(len(values)):
+        board[cuda.threadIdx.x, at] = values[at]
+    cuda.syncthreads()
+    values[:] = board.sum(axis=0)
+    cuda.syncthreads()
+
+
+sum_over_lanes = sum_in_shared_memory if SIMULATED else sum_by_shuffles
