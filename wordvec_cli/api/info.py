@@ -1,6 +1,6 @@
 """Say what a file is, and what it holds."""
 
-import json
+import dataclasses
 import os
 import struct
 import tempfile
@@ -12,9 +12,10 @@ import numpy as np
 from wordvec_cli.core.errors import WordvecError
 from wordvec_cli.core.limits import MAX_WORDS
 from wordvec_cli.core.options.vector_files import ReadOptions
-from wordvec_cli.formats import cooccurrences, vocabulary
+from wordvec_cli.core.parallel import thread_count
+from wordvec_cli.formats import checkpoint, cooccurrences, vocabulary
 from wordvec_cli.formats.meta import Meta, read_meta
-from wordvec_cli.formats.tensors import is_safetensors, map_tensors, read_layout
+from wordvec_cli.formats.tensors import is_safetensors, read_layout
 from wordvec_cli.formats.vectors.detect import NotVectors, is_word_counts
 from wordvec_cli.formats.vectors.loading import read_source
 from wordvec_cli.formats.vectors.rows import row_ranges
@@ -31,28 +32,23 @@ def describe_file(path: PathLike, options: ReadOptions | None = None) -> dict[st
     whatever was recorded about how the file was made.
     """
     options = options or ReadOptions()
-    with open_source(path, options) as source:
+    with open_source(path, options, thread_count()) as source:
         if os.fspath(path).endswith(SIDECAR_SUFFIX):
             return _description(source)
         meta = read_meta(path) or {}
         kind = meta.get("kind") or _kind_by_content(source)
-        if kind == "checkpoint":
-            return _checkpoint(source)
         if kind == "vectors":
             return _vectors(source)
         if is_regular_file(path):
-            return _counts(path, kind, meta)
-        return _piped_counts(source, kind)
+            return _training_file(path, kind, meta)
+        return _piped_training_file(source, kind)
 
 
 def _kind_by_content(source: Source) -> str:
     head = source.head
     if is_safetensors(head):
-        return (
-            "checkpoint"
-            if read_layout(head, source.label).metadata.get("kind") == "checkpoint"
-            else "vectors"
-        )
+        is_checkpoint = read_layout(head, source.label).metadata.get("kind") == checkpoint.KIND
+        return checkpoint.KIND if is_checkpoint else "vectors"
     if len(head) >= 16:
         word1, word2, value = struct.unpack_from("<iid", head)
         if 0 < word1 <= MAX_WORDS and 0 < word2 <= MAX_WORDS and 1e-30 < value < 1e30:
@@ -85,9 +81,19 @@ def _vectors(source: Source) -> dict[str, Any]:
     }
 
 
-def _counts(path: PathLike, kind: str, meta: Meta) -> dict[str, Any]:
+def _training_file(path: PathLike, kind: str, meta: Meta) -> dict[str, Any]:
+    """What trainers read. A kind that has no reader is known by its description alone."""
     facts: dict[str, Any] = {"kind": kind}
-    if kind == vocabulary.KIND:
+    if kind == checkpoint.KIND:
+        state, weights = checkpoint.read_checkpoint(path)
+        meta = dataclasses.asdict(state)
+        facts |= {
+            "trainer": state.trainer,
+            "epochs_done": meta.pop("epoch"),
+            "rounds_done_in_next_epoch": meta.pop("round"),
+            "weights": {name: "{} x {}".format(*array.shape) for name, array in weights.items()},
+        }
+    elif kind == vocabulary.KIND:
         counted = vocabulary.read_vocabulary(path)
         facts |= {
             "words": len(counted),
@@ -106,34 +112,16 @@ def _counts(path: PathLike, kind: str, meta: Meta) -> dict[str, Any]:
     return facts | {"meta": _recorded(meta, facts)}
 
 
-def _piped_counts(source: Source, kind: str) -> dict[str, Any]:
+def _piped_training_file(source: Source, kind: str) -> dict[str, Any]:
     """A pipe's first bytes are spent on finding its kind, so its reader gets a copy."""
     with reporting("the temporary folder", "hold a copy"), tempfile.TemporaryDirectory() as folder:
         copy = os.path.join(folder, "piped")
         with open(copy, "wb") as stream:
             stream.writelines(source.blocks())
         try:
-            return _counts(copy, kind, {})
+            return _training_file(copy, kind, {})
         except WordvecError as error:
             raise WordvecError(str(error).replace(copy, source.label)) from None
-
-
-def _checkpoint(source: Source) -> dict[str, Any]:
-    layout = read_layout(source.head, source.label)
-    arrays = map_tensors(layout, source.content(), source.label)
-    facts = {
-        "kind": "checkpoint",
-        "arrays": {name: " x ".join(map(str, array.shape)) for name, array in arrays.items()},
-    }
-    return facts | {"meta": _recorded({key: _parsed(text) for key, text in layout.metadata.items()}, facts)}
-
-
-def _parsed(text: str) -> Any:
-    """Safetensors metadata holds only strings, so richer values lie in them as JSON."""
-    try:
-        return json.loads(text)
-    except (ValueError, RecursionError):
-        return text
 
 
 def _description(source: Source) -> dict[str, Any]:

@@ -6,20 +6,23 @@ import numpy as np
 
 from wordvec_cli.core.errors import OptionError, WordvecError
 from wordvec_cli.core.options.vector_files import ReadOptions, WriteOptions
+from wordvec_cli.core.parallel import thread_count
 from wordvec_cli.core.report import log
 from wordvec_cli.core.vectors import Vectors
 from wordvec_cli.formats.vectors.loading import read_vectors
 from wordvec_cli.streams import PathLike, output_name
 
 
-def load_vectors(path: PathLike, options: ReadOptions | None = None, *, top: int | None = None) -> Vectors:
+def load_vectors(
+    path: PathLike, options: ReadOptions | None = None, *, top: int | None = None, threads: int | None = None
+) -> Vectors:
     """Read vectors from a file, a pipe or `-`, compressed or not. The content decides the format.
 
     `top` reads only that many rows from the start, which are the most frequent words in most files.
     """
     if top is not None and top < 1:
         raise OptionError(f"--top must be at least 1, not {top}")
-    return read_vectors(path, options or ReadOptions(), top)[0]
+    return read_vectors(path, options or ReadOptions(), top, thread_count(threads))
 
 
 def check_vector_output(path: PathLike, options: WriteOptions | None = None) -> None:
@@ -36,7 +39,6 @@ def save_vectors(
 
     Only `.safetensors` keeps n-grams. The other formats keep `vectors.meta` in `PATH.meta.json`.
     """
-    from wordvec_cli.core.parallel import thread_count
     from wordvec_cli.formats.vectors.saving import write_vectors
 
     shape = vectors.matrix.shape
@@ -63,7 +65,7 @@ def convert_vectors(
     from wordvec_cli.formats.vectors.saving import output_format
 
     check_vector_output(output, writing)
-    vectors = load_vectors(source, reading, top=top)
+    vectors = load_vectors(source, reading, top=top, threads=threads)
     save_vectors(vectors, output, writing, threads=threads)
     name = output_format(output, writing or WriteOptions())
     log.info(f"wrote {len(vectors):,} words of {vectors.dim} dimensions to {output_name(output)}, as {name}")

@@ -16,7 +16,7 @@ FASTTEXT_MAGIC = b"\xba\x16O/"
 _NUMPY_MAGIC = b"\x93NUMPY"
 _SAMPLE_LINES = 16
 _HEADERLESS = ("glove", "projector")
-_DIGIT = re.compile(rb"\d")
+_MISSPELT_NUMBER = re.compile(rb"[^\0-\x1f\d]*+\d[^\0-\x1f]*+")
 _NOT_TEXT = re.compile("[\x00-\x1f\x7f\ufffd]")
 _LINE = re.compile(rb"\S[^\r\n]*")
 _NUMERAL = re.compile(rb"[-+]?(?:[\d.,]++(?:e[-+]?\d+)?|nan|inf)", re.IGNORECASE)
@@ -97,9 +97,12 @@ def _detect_headerless(source: Source, expected: str | None) -> Detected:
     firsts = [fields[0] for fields in lines]
     if expected == "projector" and all(map(is_number, firsts)):
         return Detected("projector", dim=len(lines[0]))
-    # The lines vote, and a misspelt number counts as one, so that the parser can name the fault.
-    values = [takewhile(lambda x: is_number(x) or _DIGIT.search(x), reversed(fields[1:])) for fields in lines]
-    dims = Counter(len(list(run)) for run in values)
+
+    # The lines vote on the dimension, and a misspelt number counts, so that the parser can name the fault.
+    def is_value(field: bytes) -> bool:
+        return is_number(field) or _MISSPELT_NUMBER.fullmatch(field) is not None
+
+    dims = Counter(len(list(takewhile(is_value, reversed(fields[1:])))) for fields in lines)
     dim = max(dims, key=lambda dim: (dims[dim], dim > 0))
     if not dim:
         raise NotVectors(source.label, _other_kind(source.head))

@@ -8,7 +8,7 @@ import numpy as np
 from wordvec_cli.core.arrays import Floats, Int64s
 from wordvec_cli.core.errors import WordvecError
 from wordvec_cli.core.limits import MAX_TOKEN_BYTES
-from wordvec_cli.core.parallel import ordered_map, thread_count
+from wordvec_cli.core.parallel import ordered_map
 from wordvec_cli.core.report import progress
 from wordvec_cli.core.subwords import END_OF_LINE
 from wordvec_cli.core.vectors import Vectors
@@ -56,7 +56,9 @@ def read(source: Source, top: int | None) -> Vectors:
     if not buckets or shortest > longest or (version, model) == (11, _SUPERVISED):
         return checked_vectors(source, words, stored[: len(words)].copy(), unit="word")
     ngrams = (shortest, longest, stored[size:])
-    return checked_vectors(source, words, _compose_all(keys, stored, *ngrams), ngrams=ngrams, unit="word")
+    return checked_vectors(
+        source, words, _compose_all(keys, stored, *ngrams, source.threads), ngrams=ngrams, unit="word"
+    )
 
 
 def _read_dictionary(source: Source, content: Content, entries: int) -> tuple[list[bytes], int]:
@@ -84,7 +86,9 @@ def _read_input_matrix(source: Source, content: Content, at: int, rows: int, dim
     return np.frombuffer(content, "<f4", rows * dim, start).reshape(rows, dim)
 
 
-def _compose_all(keys: list[bytes], own: Floats, shortest: int, longest: int, ngrams: Floats) -> Floats:
+def _compose_all(
+    keys: list[bytes], own: Floats, shortest: int, longest: int, ngrams: Floats, threads: int
+) -> Floats:
     """For each word, the mean of its own row and its n-grams' rows."""
     dim = own.shape[1]
     composed = np.empty((len(keys), dim), np.float32)
@@ -103,7 +107,7 @@ def _compose_all(keys: list[bytes], own: Floats, shortest: int, longest: int, ng
         return len(order)
 
     with progress("composing", len(keys), "words") as advance:
-        for done in ordered_map(compose, row_ranges(len(keys), max(dim, 64)), thread_count()):
+        for done in ordered_map(compose, row_ranges(len(keys), max(dim, 64)), threads):
             advance(done)
     return composed
 

@@ -20,13 +20,13 @@ SUFFIXES: dict[str, str] = {
 FILE_KEYS = {"meta_version", "kind", "written_by", "format", "words", "dim", "digits", "words_sha256"}
 
 
-def read_vectors(path: PathLike, options: ReadOptions, top: int | None = None) -> tuple[Vectors, str]:
-    """The vectors, and the name of their format."""
-    with open_source(path, options) as source:
-        return read_source(source, top)
+def read_vectors(path: PathLike, options: ReadOptions, top: int | None, threads: int) -> Vectors:
+    with open_source(path, options, threads) as source:
+        return read_source(source, top)[0]
 
 
 def read_source(source: Source, top: int | None = None) -> tuple[Vectors, str]:
+    """The vectors, and the name of their format."""
     meta = read_meta(source.path, format=str, words=int, dim=int, tokenizer=dict) or {}
     sidecar = meta_path(source.path)
     if meta.get("kind", "vectors") != "vectors":

@@ -21,10 +21,13 @@ Content = mmap.mmap | bytearray
 class Source:
     """`head` may be looked at freely; the content can be taken once, since it may come from a pipe."""
 
-    def __init__(self, path: PathLike, stream: Input, options: ReadOptions, cleanup: ExitStack) -> None:
+    def __init__(
+        self, path: PathLike, stream: Input, options: ReadOptions, threads: int, cleanup: ExitStack
+    ) -> None:
         self.path, self.label, self.size = path, stream.label, stream.plain_size
         self.head = stream.read(HEAD_BYTES)
-        self.options, self._stream, self._cleanup = options, stream, cleanup
+        self.options, self.threads = options, threads
+        self._stream, self._cleanup = stream, cleanup
         self._encoding = codecs.lookup(options.encoding).name.removesuffix("-sig")
         self._rest: Iterator[bytes] = iter(lambda: stream.read(HEAD_BYTES), b"")
 
@@ -95,6 +98,6 @@ class Source:
 
 
 @contextmanager
-def open_source(path: PathLike, options: ReadOptions) -> Iterator[Source]:
+def open_source(path: PathLike, options: ReadOptions, threads: int = 1) -> Iterator[Source]:
     with open_input(path) as stream, ExitStack() as cleanup:
-        yield Source(path, stream, options, cleanup)
+        yield Source(path, stream, options, threads, cleanup)

@@ -7,7 +7,7 @@ from typing import BinaryIO
 import numpy as np
 
 from wordvec_cli.core.arrays import Floats
-from wordvec_cli.core.parallel import ordered_map, thread_count
+from wordvec_cli.core.parallel import ordered_map
 from wordvec_cli.core.report import log, progress
 from wordvec_cli.core.vectors import Vectors
 from wordvec_cli.formats.vectors.header import Header
@@ -45,7 +45,7 @@ def parse_blocks(source: Source, start: int, dim: int, *, keyed: bool = True) ->
         compiled = parse_compiled(block, lines, dim) if worth_it else None
         return compiled or parse_lines(block, lines, dim, keyed=keyed)
 
-    for parsed in ordered_map(parse, _whole_lines(source, start), min(thread_count(), _MAX_PARSERS)):
+    for parsed in ordered_map(parse, _whole_lines(source, start), min(source.threads, _MAX_PARSERS)):
         yield parsed
         if parsed.problem:
             raise source.error(parsed.problem)
