@@ -29,6 +29,8 @@ def test_questions_as_people_save_them(folder, text):
     [
         "a\tb\t7.5\n#tag\t1999\t0\n",
         "# Word 1\tWord 2\tHuman\n#no space\na b 7.50\n#tag 1999 0",
+        "word1\tword2\tPOS\tSimLex999\tconc\na\tb\tA\t7.5\t2\n#tag\t1999\tN\t0\t3\n",
+        ",word1,word2,similarity\n0,a,b,7.5\n1,#tag,1999,0\n",
         "word1,word2,mean,rater1\r\na,b,7.5,3\r\n#tag,1999,0,4\r\n",
         '\ufeffsep=;\n"Word 1";"Word 2";"Score"\na;b;7,5\n;;\n#tag;1999;0\n',
         'Word 1,Word 2,Human (mean)\na,b,"7,5"\n#tag,1999,0e0\n',

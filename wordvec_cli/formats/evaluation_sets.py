@@ -3,6 +3,8 @@
 import math
 import re
 from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import islice
 from typing import TypeVar
 
 from wordvec_cli.analysis.evaluation import Question, Questions, RatedPair, RatedPairs
@@ -12,7 +14,9 @@ from wordvec_cli.formats.word_lists import _SEPARATORS, _cells, _read_lines
 from wordvec_cli.streams import PathLike, input_name
 
 Item = TypeVar("Item")
+Columns = tuple[int, int, int]  # of the two words and the score
 
+_PLAIN_COLUMNS = (0, 1, 2)
 _PADDING = '\t;, "'  # what a spreadsheet puts round a row with few cells
 _SECTION = re.compile(r'"?:"?[\t;, ]*(.*)')
 _NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d+)?")
@@ -24,13 +28,15 @@ def read_questions(path: PathLike) -> Questions:
 
 
 def read_rated_pairs(path: PathLike) -> RatedPairs:
-    """Lines of two words and a score. Further columns are ignored, and a header is skipped."""
-    lines = _read_lines(path)
-    first = next((number for number, line in lines.items() if not _is_note(line)), 0)
-    if len(lines) > 1 and _is_header(lines.get(first, "")):
-        del lines[first]
-        log.info("%s: line %d is taken as a header", input_name(path), first)
-    return _read_set(path, lines, _rated_pair, "two words and then a score, as in 'tiger cat 7.35'")
+    """Lines of two words and a score, perhaps under a header. Other columns are ignored."""
+    lines, columns = _read_lines(path), _PLAIN_COLUMNS
+    top = list(islice((number for number, line in lines.items() if not _is_note(line)), 2))
+    if len(top) == 2 and _is_header(_table_cells(lines[top[0]])):
+        del lines[top[0]]
+        columns = _find_columns(_table_cells(lines[top[1]]))
+        log.info(f"{input_name(path)}: line {top[0]} is a header; scores are in column {columns[2] + 1}")
+    parse = partial(_rated_pair, columns)
+    return _read_set(path, lines, parse, "two words and then a score, as in 'tiger cat 7.35'")
 
 
 def _read_set(
@@ -62,17 +68,30 @@ def ways_to_split(line: str) -> Iterator[list[str]]:
     yield _cells(line.replace("\t", " "), " ")
 
 
-def _is_header(line: str) -> bool:
-    cells = next((cells for cells in ways_to_split(line) if len(cells) >= 3), [])
+def _table_cells(line: str) -> list[str]:
+    return next((cells for cells in ways_to_split(line) if len(cells) >= 3), [])
+
+
+def _is_header(cells: list[str]) -> bool:
     return bool(cells) and not any(cell[0] in "+-.0123456789" for cell in cells[2:])
+
+
+def _find_columns(cells: list[str]) -> Columns:
+    """Look past a row number before the words, or a part of speech after them, as in SimLex-999."""
+    numeric = [bool(_NUMBER.fullmatch(cell)) for cell in cells]
+    words = [column for column, is_number in enumerate(numeric) if not is_number]
+    if len(words) < 2 or numeric[2] or True not in numeric[words[1] :]:
+        return _PLAIN_COLUMNS
+    return words[0], words[1], numeric.index(True, words[1])
 
 
 def _question(cells: list[str]) -> Question | None:
     return (cells[0], cells[1], cells[2], cells[3]) if len(cells) == 4 else None
 
 
-def _rated_pair(cells: list[str]) -> RatedPair | None:
-    if len(cells) < 3 or not _NUMBER.fullmatch(cells[2]):
+def _rated_pair(columns: Columns, cells: list[str]) -> RatedPair | None:
+    first, second, third = columns
+    if len(cells) <= third or not _NUMBER.fullmatch(cells[third]):
         return None
-    score = float(cells[2].replace(",", "."))  # a decimal comma
-    return (cells[0], cells[1], score) if math.isfinite(score) else None
+    score = float(cells[third].replace(",", "."))  # a decimal comma
+    return (cells[first], cells[second], score) if math.isfinite(score) else None
