@@ -22,6 +22,7 @@ def assert_same(ours, theirs):
     assert [score for _, score in ours] == pytest.approx([score for _, score in theirs], abs=1e-5)
 
 
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")  # gensim calls its own old methods
 def test_answers_agree_with_gensim(large):
     theirs, query = as_gensim(large), {"positive": ["w2", "w30010"], "negative": ["w1"]}
     assert_same(analogy(large, "w1", "w2", "w30010"), theirs.most_similar(**query))
@@ -82,7 +83,7 @@ def test_subwords_answer_for_an_unseen_word():
     [
         ("paris", ["Paris", "PARIS"]),
         ("teh", ["the", "ten"]),
-        ("qeen", ["queen"]),
+        ("qeen", ["queen", "been"]),
         ("wueen", ["queen"]),
         ("acomodate", ["accommodate"]),
         ("new york", ["New_York"]),
@@ -94,5 +95,17 @@ def test_subwords_answer_for_an_unseen_word():
     ],
 )
 def test_suggestions(typed, meant):
-    words = ["the", "ten", "Paris", "parts", "queen", "accommodate", "New_York", "PARIS", "café", "女王"]
+    words = [
+        "the",
+        "been",
+        "ten",
+        "Paris",
+        "parts",
+        "queen",
+        "accommodate",
+        "New_York",
+        "PARIS",
+        "café",
+        "女王",
+    ]
     assert Speller(words).suggest(typed) == meant

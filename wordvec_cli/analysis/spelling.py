@@ -24,14 +24,14 @@ class Speller:
         third = max(len(wanted) // 3, 1)
         head, tail, letters = wanted[:third], wanted[-third:], set(wanted)
         near = sorted(
-            (distance, row)
+            (distance, known[:1] != wanted[:1], row)  # the first letter is seldom the wrong one
             for row, known in enumerate(self._plain_words)
             if (known.startswith(head) or known.endswith(tail))
             and abs(len(known) - len(wanted)) <= slips
             and len(letters.symmetric_difference(known)) <= 2 * slips
             and (distance := _slips_between(wanted, known) if slips else int(known != wanted)) <= slips
         )
-        return [self._words[row] for distance, row in near[:_SUGGESTIONS] if distance == near[0][0]]
+        return [self._words[row] for distance, _, row in near[:_SUGGESTIONS] if distance == near[0][0]]
 
 
 def _plain(word: str) -> str:
