@@ -8,7 +8,7 @@ import pytest
 
 from tests.analysis.samples import V, as_text, random_vectors
 from wordvec_cli.analysis.layout import place_labels
-from wordvec_cli.api.plot import plot
+from wordvec_cli.api.plot import plot_words
 from wordvec_cli.core.options.plot import PlotOptions
 from wordvec_cli.formats import figures
 
@@ -84,13 +84,13 @@ def test_refusals_leave_no_picture(wordvec, folder, monkeypatch):
 @pytest.mark.parametrize("projection", ["pca", "tsne"])
 @pytest.mark.parametrize(("words", "dim"), [(1, 4), (2, 4), (6, 1), (12, 4)])
 def test_few_words_or_dimensions(words, dim, projection):
-    points = plot(random_vectors(words, dim), "w0", "p.svg", options=PlotOptions(projection=projection))
+    points = plot_words(random_vectors(words, dim), "w0", "p.svg", options=PlotOptions(projection=projection))
     assert np.isfinite(list(points.values())).sum() == 2 * min(words, 9)
 
 
 def test_three_points_keep_their_distances():
     vectors = random_vectors(3)
-    points = plot(vectors, "w0", "p.svg")
+    points = plot_words(vectors, "w0", "p.svg")
     for a, b in itertools.combinations(points, 2):
         apart = vectors[a] / np.linalg.norm(vectors[a]) - vectors[b] / np.linalg.norm(vectors[b])
         assert np.hypot(*np.subtract(points[a], points[b])) == pytest.approx(np.linalg.norm(apart), abs=1e-5)

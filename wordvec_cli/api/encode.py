@@ -30,7 +30,7 @@ from wordvec_cli.text.token_ids import read_ids
 
 @dataclass(frozen=True)
 class Encoded:
-    """What `encode` saw. `ids` is how many there are, padding and unknown included: an embedding's rows."""
+    """What `encode_text` saw. `ids` counts the ids, padding and unknown included: an embedding's rows."""
 
     lines: int
     cut_lines: int
@@ -39,7 +39,7 @@ class Encoded:
     ids: int
 
 
-def encode(
+def encode_text(
     corpus: Corpus,
     output: PathLike,
     *,

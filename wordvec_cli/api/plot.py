@@ -15,7 +15,7 @@ from wordvec_cli.formats.word_map import Mark, write_word_map
 from wordvec_cli.streams import PathLike
 
 
-def plot(
+def plot_words(
     vectors: Vectors | PathLike,
     words: str | Sequence[str],
     output: PathLike,

@@ -45,6 +45,6 @@ def command(vectors_encoding: str, vectors_errors: Any, **arguments: Any) -> Non
     The tokeniser is the one that made the vocabulary or the vectors, where they record it.
     """
     read = ReadOptions(encoding=vectors_encoding, errors=vectors_errors)
-    from wordvec_cli.api.encode import encode
+    from wordvec_cli.api.encode import encode_text
 
-    encode(read=read, **arguments)
+    encode_text(read=read, **arguments)

@@ -42,9 +42,9 @@ def command(
 
     Needs the 'plot' extra.
     """
-    from wordvec_cli.api.plot import plot
+    from wordvec_cli.api.plot import plot_words
     from wordvec_cli.formats.word_lists import read_pairs, read_words
 
     chosen = [*words, *(read_words(word_file) if word_file else ())]
     pairs = [*pair, *(read_pairs(pair_file) if pair_file else ())]
-    plot(vectors, chosen, output, pairs=pairs, options=picture, read=read)
+    plot_words(vectors, chosen, output, pairs=pairs, options=picture, read=read)
