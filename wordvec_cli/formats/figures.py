@@ -2,6 +2,7 @@
 
 import io
 import logging
+import unicodedata
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -23,6 +24,7 @@ _SETTINGS: dict[Any, Any] = {
     "svg.fonttype": "none",
     "svg.hashsalt": "wordvec",
 }
+_UNDRAWABLE = ("Cc", "Cs", "Cn", "Zl", "Zp")  # controls, stray bytes, non-characters and line breaks
 _NO_STAMP = {"png": {"Software": None}, "svg": {"Creator": None, "Date": None}}
 
 
@@ -36,7 +38,7 @@ def check_figure(path: PathLike, format: str | None = None) -> None:
 def label(word: str, longest: int = 40) -> str:
     """A word as it can be drawn: cut if very long, and with what SVG cannot hold spelled out."""
     shown = word if len(word) <= longest else word[: longest - 1] + "…"
-    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in shown)
+    return "".join(ascii(char)[1:-1] if unicodedata.category(char) in _UNDRAWABLE else char for char in shown)
 
 
 @contextmanager
