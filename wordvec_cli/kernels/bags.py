@@ -14,6 +14,7 @@ from wordvec_cli.kernels.hierarchical import TreeWorkspace, train_paths
 from wordvec_cli.kernels.jit import inline, kernel
 from wordvec_cli.kernels.lanes import add_product, load, prefetch, row, store
 from wordvec_cli.kernels.negative import Workspace, train_pairs
+from wordvec_cli.kernels.primitives import keep_rolled
 from wordvec_cli.kernels.windows import WORD, neighbour, window_size
 
 
@@ -39,9 +40,9 @@ def _bag_words(bags: Bags, kept: Int32s, centre: int) -> int:
 
 
 @inline
-def _word_rows(bags: Bags, kept: Int32s, centre: int, number: int) -> Int32s:
+def _word_rows(bags: Bags, kept: Int32s, centre: int, number: int) -> slice:
     word = neighbour(kept, centre, number) if bags.cbow else np.uint32(kept[centre, WORD])
-    return bags.rows[bags.starts[word] : bags.starts[word + 1]]
+    return slice(bags.starts[word], bags.starts[word + 1])
 
 
 @inline
@@ -53,16 +54,20 @@ def _gather(bags: Bags, kept: Int32s, first: int, chunk: Chunk) -> int:
             word = kept[centre + 2, WORD]
             for coming in bags.rows[bags.starts[word] : bags.starts[word + 1]]:
                 for column in range(0, width, LANES):
+                    keep_rolled()
                     prefetch(row(bags.inputs, coming), column)
         mean, size = row(chunk.means, centre - first), 0
         for column in range(0, width, LANES):
+            keep_rolled()
             store(mean, column, 0.0)
         for number in range(_bag_words(bags, kept, centre)):
-            for member in _word_rows(bags, kept, centre, number):
+            for member in bags.rows[_word_rows(bags, kept, centre, number)]:
                 size += 1
                 for column in range(0, width, LANES):
+                    keep_rolled()
                     store(mean, column, load(mean, column) + load(row(bags.inputs, member), column))
         for column in range(0, width, LANES):
+            keep_rolled()
             store((mean, row(chunk.before, centre - first)), column, load(mean, column) * (1 / max(size, 1)))
         widest = max(widest, window_size(kept, centre))
 
@@ -83,10 +88,12 @@ def _spread(bags: Bags, kept: Int32s, first: int, chunk: Chunk) -> None:
     for centre in range(first, min(first + len(chunk.means), len(kept))):
         change = row(chunk.means, centre - first)
         for column in range(0, width, LANES):
+            keep_rolled()
             store(change, column, load(change, column) - load(row(chunk.before, centre - first), column))
         for number in range(_bag_words(bags, kept, centre)):
-            for member in _word_rows(bags, kept, centre, number):
+            for member in bags.rows[_word_rows(bags, kept, centre, number)]:
                 for column in range(0, width, LANES):
+                    keep_rolled()
                     add_product(row(bags.inputs, member), column, load(change, column), 1.0)
 
 

@@ -3,8 +3,9 @@
 Block (p, q) belongs to phase p XOR q. It may start once input class p and output class q have each been
 through that many blocks. Every class therefore meets its blocks in the same order, whoever runs them.
 
-A board is an int64 array: the next ticket, then the blocks finished by each input and each output class.
-Tickets are positions in an array of blocks, each block numbered p * classes + q.
+Threads take a tile at a time, w x w blocks between w input and w output classes, whose rows then stay in
+one core's cache. A board is an int64 array: the next tile's number, w, and the blocks finished by each
+input and each output class. It goes with an array of blocks, tile after tile, numbered p * classes + q.
 """
 
 from typing import Any
@@ -15,7 +16,7 @@ from wordvec_cli.core.arrays import Int64s
 from wordvec_cli.kernels.jit import inline
 from wordvec_cli.kernels.primitives import element_address, primitive
 
-NEXT_TICKET = 0
+NEXT_TICKET, TILE_WIDTH, HEADER = range(3)
 FINISHED, BLOCKED = -1, -2
 # Some tens of microseconds. A longer wait means that the awaited thread has no core, so this one yields.
 _SPINS = 4_000
@@ -42,23 +43,27 @@ def _advance(context: Any, builder: Any, signature: Any, values: Any) -> Any:
 
 @inline
 def _counters(board: Int64s, block: int) -> tuple[int, int, int]:
-    classes = len(board) // 2
+    classes = (len(board) - HEADER) // 2
     input_class, output_class = block // classes, block % classes
-    return 1 + input_class, 1 + classes + output_class, input_class ^ output_class
+    return HEADER + input_class, HEADER + classes + output_class, input_class ^ output_class
 
 
 @inline
-def claim(board: Int64s, blocks: Int64s) -> int:
-    """The next ticket, once its block may start; or FINISHED; or BLOCKED, to be tried again."""
+def claim(board: Int64s, blocks: Int64s) -> tuple[int, int]:
+    """The next tile's range of `blocks`, once it may start. Else FINISHED, or BLOCKED to be tried again."""
+    width = board[TILE_WIDTH]
     for _ in range(_SPINS):
-        ticket: int = _read(board, NEXT_TICKET)
-        if ticket >= len(blocks):
-            return FINISHED
-        inputs, outputs, phase = _counters(board, blocks[ticket])
-        ready = _read(board, inputs) == phase and _read(board, outputs) == phase
+        ticket = _read(board, NEXT_TICKET)
+        first = ticket * width * width
+        if first >= len(blocks):
+            return FINISHED, 0
+        ready = True
+        for block in blocks[first : first + width]:  # the tile's first phase names all of its classes
+            inputs, outputs, phase = _counters(board, block)
+            ready &= _read(board, inputs) == phase and _read(board, outputs) == phase
         if ready and _advance(board, NEXT_TICKET, ticket):
-            return ticket
-    return BLOCKED
+            return first, first + width * width
+    return BLOCKED, 0
 
 
 @inline

@@ -23,6 +23,7 @@ from wordvec_cli.kernels.lanes import (
     store,
     total,
 )
+from wordvec_cli.kernels.primitives import keep_rolled
 
 _LOOK_AHEAD = 8
 
@@ -44,6 +45,7 @@ def _train_cells(words: Floats, contexts: Floats, cells: AnyArray, rates: Floats
         coming = (row(words, ahead["word"]), row(contexts, ahead["context"]))
         products = splat(0.0)
         for column in range(0, width, LANES):
+            keep_rolled()
             products = fma(load(word, column), load(context, column), products)
             prefetch(coming, column)
             prefetch(coming, width + column)
@@ -51,6 +53,7 @@ def _train_cells(words: Floats, contexts: Floats, cells: AnyArray, rates: Floats
         pull = error * cell["weight"]
         loss += first_lane(pull * error)
         for column in range(0, width, LANES):
+            keep_rolled()
             w, c = load(word, column), load(context, column)
             _adagrad(word, column, width, w, pull * (c * load(row(rates, 0), column)))
             _adagrad(context, column, width, c, pull * (w * load(row(rates, 1), column)))
@@ -68,11 +71,11 @@ def train_cell_blocks(
     rates: Floats,
     losses: Doubles,
 ) -> int:
-    """Train blocks from the board until it is FINISHED or BLOCKED. Ticket t has the cells from `starts[t]`."""
+    """Train blocks from the board until it is FINISHED or BLOCKED. `blocks[i]` starts at cell `starts[i]`."""
     while True:
-        ticket = claim(board, blocks)
-        if ticket < 0:
-            return ticket
-        block = blocks[ticket]
-        losses[block] = _train_cells(words, contexts, cells[starts[ticket] : starts[ticket + 1]], rates)
-        release(board, block)
+        first, stop = claim(board, blocks)
+        if first < 0:
+            return first
+        for at in range(first, stop):
+            losses[blocks[at]] = _train_cells(words, contexts, cells[starts[at] : starts[at + 1]], rates)
+            release(board, blocks[at])

@@ -11,6 +11,7 @@ import numpy as np
 from wordvec_cli.core.arrays import LANES, Floats, Int32s, aligned_zeros
 from wordvec_cli.kernels.jit import inline
 from wordvec_cli.kernels.lanes import eight_dots, fma, fold, load, row, sigmoid, softplus, splat, store
+from wordvec_cli.kernels.primitives import keep_rolled
 
 # A Huffman path grows no faster than the Fibonacci numbers' index: under 128 for any sum of 64-bit counts.
 _DEEPEST = 128 + LANES
@@ -65,6 +66,7 @@ def train_paths(
             x = load(source, column)
             change = splat(0.0)
             for step in range(depth):
+                keep_rolled()
                 choice = row(outputs, path[np.uint64(step)])
                 u = load(choice, column)
                 change = fma(gains[step], u, change)

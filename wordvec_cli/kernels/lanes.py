@@ -22,6 +22,7 @@ from wordvec_cli.kernels.primitives import (
     Primitive,
     call_llvm,
     element_address,
+    keep_rolled,
     primitive,
     register_typing,
 )
@@ -172,6 +173,20 @@ def _guess_inverse_root(builder: Any, value: Any) -> Any:
     return builder.bitcast(builder.sub(ir.Constant(_INTEGERS, [0x5F375A86] * LANES), halved), _VECTOR)
 
 
+@primitive(lambda pairs, number, replacement, value: _lanes)
+def replace_matches(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    """`value`, with lanes 2i and 2i + 1 replaced wherever `pairs[i, 1] == number`. `pairs` is 8 x 2 int32."""
+    pairs, number, replacement, value = values
+    start = element_address(context, builder, signature.args[0], pairs, cgutils.intp_t(0))
+    both = builder.load(builder.bitcast(start, _INTEGERS.as_pointer()), align=4)
+    seconds = _shuffle(builder, both, both, [lane | 1 for lane in range(LANES)])
+    wanted = builder.insert_element(
+        both, context.cast(builder, number, signature.args[1], types.int32), I32(0)
+    )
+    matches = builder.icmp_signed("==", seconds, _shuffle(builder, wanted, wanted, [0] * LANES))
+    return builder.select(matches, _operand(context, builder, signature.args[2], replacement), value)
+
+
 def _define_operator(symbol: Any, instruction: str) -> None:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         operands = (_operand(context, builder, *pair) for pair in zip(signature.args, values, strict=True))
@@ -197,8 +212,8 @@ def inverse_root(value: Lanes) -> Lanes:
 
 @inline
 def sigmoid(score: Lanes) -> Lanes:
-    """1 / (1 + e^-x) within 0.0004, with e^-x as a cubic in -x/32 squared five times."""
-    small = clamp(score, -8.0, 8.0) * (-1 / 32)
+    """1 / (1 + e^-x) within 0.0001, with e^-x as a cubic in -x/32 squared five times."""
+    small = clamp(score, -16.0, 16.0) * (-1 / 32)
     power = fma(fma(fma(small, 1 / 6, 0.5), small, 1.0), small, 1.0)
     for _ in range(5):
         power = power * power
@@ -216,6 +231,7 @@ def eight_dots(rows: Row, others: Row, width: int) -> Lanes:
     """Eight dot products, each left as two neighbouring lanes. `others` is one row, or eight."""
     sums = splat((0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0))
     for column in range(0, width, LANES):
+        keep_rolled()
         sums = fma(load(rows, column), load(others, column), sums)
     a, b, c, d, e, f, g, h = sums
     return fold(fold(fold(a, b), fold(c, d)), fold(fold(e, f), fold(g, h)))

@@ -19,81 +19,103 @@ from wordvec_cli.kernels.lanes import (
     Lanes,
     Row,
     add_product,
+    clamp,
     eight_dots,
     fma,
     fold,
     load,
     prefetch,
+    replace_matches,
     row,
     sigmoid,
     softplus,
     splat,
     store,
 )
+from wordvec_cli.kernels.primitives import keep_rolled
 
 STEP = 8
 INPUT, TARGET = 0, 1
+# The score that stands for a noise word equal to the target. It leaves no gradient and no loss.
+_DROPPED = -1e30
 
 
 class Workspace(NamedTuple):
     """One thread's scratch."""
 
     noise: Int32s  # this step's noise words, then the next step's
-    sums: Floats  # per slot: each pair's score, in two parts
-    gains: Floats  # per slot and pair: the rate, and then the rate times the gradient
+    tail: Int32s  # a last step of fewer than eight pairs, filled up with repeats
+    scores: Floats  # per slot: each pair's score, in two parts
+    gains: Floats  # per slot and pair: the rate times the gradient
+    places: Floats  # 0 to 7, twice: the pair that each lane of two slots belongs to
 
 
 def new_workspace(negative: int) -> Workspace:
     slots = (negative + 2) // 2 * 2  # sixteen lanes hold two slots
     return Workspace(
-        aligned_zeros((2, negative), np.int32), aligned_zeros((slots, LANES)), aligned_zeros((slots, STEP))
+        aligned_zeros((2, negative), np.int32),
+        aligned_zeros((STEP, 2), np.int32),
+        aligned_zeros((slots, LANES)),
+        aligned_zeros((1, slots * STEP)),
+        np.tile(np.arange(STEP, dtype=np.float32), (1, 2)),
     )
 
 
 @inline
-def _four_words(pairs: Int32s, first: int, last: int, side: int) -> tuple[int, int, int, int]:
-    """One side of four pairs. Past the end the last pair repeats, and gets a rate of zero."""
-    return (
-        pairs[np.uint64(min(first, last)), side],
-        pairs[np.uint64(min(first + 1, last)), side],
-        pairs[np.uint64(min(first + 2, last)), side],
-        pairs[np.uint64(min(first + 3, last)), side],
-    )
+def _rows(matrix: Floats, step: Int32s, side: int) -> Row:
+    words = step[:, side]
+    return row(matrix, (words[0], words[1], words[2], words[3], words[4], words[5], words[6], words[7]))
 
 
 @inline
-def _four_gains(gains: Floats, slot: int, first: int) -> Lanes:
-    own = row(gains, slot)
-    return splat((own[first], own[first + 1], own[first + 2], own[first + 3]))
+def _slot_gains(gains: Row, slot: int) -> Lanes:
+    at = slot * STEP
+    low = (gains[at], gains[at + 1], gains[at + 2], gains[at + 3])
+    return splat(low + (gains[at + 4], gains[at + 5], gains[at + 6], gains[at + 7]))  # noqa: RUF005
 
 
 @inline
-def _move_four(
-    sources: Row, targets: Row, coming: Row, outputs: Floats, noise: Int32s, gains: Floats, first: int
-) -> None:
-    """Apply the gains of four pairs to their rows and the noise rows, and prefetch the `coming` rows."""
-    pull = _four_gains(gains, 0, first)
+def _set_gains(work: Workspace, size: int, rate: float, noise_weight: float) -> None:
+    """From scores to gains. Repeats that fill up a short step get none."""
+    live_rate = clamp(np.float32(size) - load(row(work.places, 0), 0), 0.0, 1.0) * rate
+    labels, weights = fold(0.5, 0.0), fold(0.5, noise_weight / 2)  # slot 0 in the low half, noise in the high
+    for slot in range(0, len(work.scores), 2):
+        keep_rolled()
+        scores = fold(load(row(work.scores, slot), 0), load(row(work.scores, slot + 1), 0))
+        store(row(work.gains, 0), slot * STEP, (labels - sigmoid(scores)) * (weights * live_rate))
+        labels, weights = splat(0.0), splat(noise_weight)
+
+
+@inline
+def _move_rows(sources: Row, targets: Row, coming: Row, outputs: Floats, work: Workspace) -> None:
+    """Apply the gains to every row. Fetches for the next step are spread over this long loop."""
+    noise, next_noise, gains = work.noise[0], work.noise[1], row(work.gains, 0)
+    pull = _slot_gains(gains, 0)
     for column in range(0, outputs.shape[1], LANES):
         prefetch(coming, column)
         x = load(sources, column)
         change = fma(pull, load(targets, column), 0.0)
         for k in range(len(noise)):
-            noise_row, push = row(outputs, noise[k]), _four_gains(gains, k + 1, first)
+            keep_rolled()
+            prefetch(row(outputs, next_noise[k]), column)
+            noise_row, push = row(outputs, noise[k]), _slot_gains(gains, k + 1)
             n = load(noise_row, column)
             change = fma(push, n, change)
-            n = fma(push[1], x[1], fma(push[0], x[0], n))
-            store(noise_row, column, fma(push[3], x[3], fma(push[2], x[2], n)))
+            n = fma(push[3], x[3], fma(push[2], x[2], fma(push[1], x[1], fma(push[0], x[0], n))))
+            n = fma(push[7], x[7], fma(push[6], x[6], fma(push[5], x[5], fma(push[4], x[4], n))))
+            store(noise_row, column, n)
         add_product(targets, column, pull, x)
         add_product(sources, column, change, 1.0)
 
 
 @inline
-def _step_loss(work: Workspace, rate: float) -> float:
+def _step_loss(work: Workspace, size: int, noise_weight: float) -> float:
     loss = 0.0
     for slot in range(work.noise.shape[1] + 1):
-        for pair in range(STEP):
-            score = work.sums[slot, 2 * pair] + work.sums[slot, 2 * pair + 1]
-            loss += softplus(score if slot else -score) * work.gains[slot, pair] / rate
+        for pair in range(size):
+            keep_rolled()
+            score = work.scores[slot, 2 * pair] + work.scores[slot, 2 * pair + 1]
+            loss += softplus(score if slot else -score) * (noise_weight if slot else 1.0)
     return loss
 
 
@@ -110,49 +132,35 @@ def train_pairs(
     work: Workspace,
 ) -> tuple[float, int]:
     """Train on `pairs` in order. Return the loss of a sample (one step in `loss_mask` + 1), and its size."""
-    sums, gains = work.sums, work.gains
-    noise, next_noise = work.noise[0], work.noise[1]
-    negative, width, last = len(noise), inputs.shape[1], len(pairs) - 1
-    loss, sampled = 0.0, 0
-    for k in range(negative):
-        next_noise[k] = draw_alias(table, random_bits(key, k))
+    noise, next_noise, width = work.noise[0], work.noise[1], inputs.shape[1]
+    left_over = len(pairs) % STEP
+    for place in range(STEP if left_over else 0):
+        keep_rolled()
+        for side in (INPUT, TARGET):
+            work.tail[place, side] = pairs[len(pairs) - left_over + min(place, left_over - 1), side]
 
-    for first in range(0, len(pairs), STEP):
-        for k in range(negative):
+    loss, sampled, ahead = 0.0, 0, pairs if len(pairs) >= STEP else work.tail
+    for first in range(-STEP, len(pairs), STEP):  # noise is drawn a step ahead, to be fetched in time
+        for k in range(len(noise)):
+            keep_rolled()
             noise[k] = next_noise[k]
-            next_noise[k] = draw_alias(table, random_bits(key, (first // STEP + 1) * negative + k))
-        low_words = _four_words(pairs, first, last, TARGET)
-        high_words = _four_words(pairs, first + 4, last, TARGET)
-        low, low_targets = row(inputs, _four_words(pairs, first, last, INPUT)), row(outputs, low_words)
-        high, high_targets = row(inputs, _four_words(pairs, first + 4, last, INPUT)), row(outputs, high_words)
-
-        size = min(STEP, len(pairs) - first)
-        words = low_words + high_words
-        store(row(sums, 0), 0, eight_dots(low + high, low_targets + high_targets, width))
-        for pair in range(STEP):
-            gains[0, pair] = rate if pair < size else 0.0
-        for k in range(negative):
-            for column in range(0, width, LANES):
-                prefetch(row(outputs, next_noise[k]), column)
-            store(row(sums, k + 1), 0, eight_dots(low + high, row(outputs, noise[k]), width))
-            for pair in range(STEP):
-                gains[k + 1, pair] = rate * noise_weight if (pair < size) & (words[pair] != noise[k]) else 0.0
+            next_noise[k] = draw_alias(table, random_bits(key, (first + STEP) // STEP * len(noise) + k))
+        if first < 0:
+            continue
+        step, size = ahead, min(STEP, len(pairs) - first)
+        ahead = pairs[first + STEP :] if first + 2 * STEP <= len(pairs) else work.tail
+        sources, targets = _rows(inputs, step, INPUT), _rows(outputs, step, TARGET)
+        store(row(work.scores, 0), 0, eight_dots(sources, targets, width))
+        for k in range(len(noise)):
+            keep_rolled()
+            scores = eight_dots(sources, row(outputs, noise[k]), width)
+            store(row(work.scores, k + 1), 0, replace_matches(step, noise[k], _DROPPED, scores))
+        _set_gains(work, size, rate, noise_weight)
         if random_bits(key, -1 - first) & np.uint64(loss_mask) == 0:
-            loss, sampled = loss + _step_loss(work, rate), sampled + size
-
-        labels = fold(0.5, 0.0)
-        for slot in range(0, negative + 1, 2):
-            scores = fold(load(row(sums, slot), 0), load(row(sums, slot + 1), 0))
-            store(row(gains, slot), 0, (labels - sigmoid(scores)) * load(row(gains, slot), 0))
-            labels = splat(0.0)
-
-        for half in range(2):
-            ahead = first + STEP + 4 * half
-            coming = row(inputs, _four_words(pairs, ahead, last, INPUT)) + row(
-                outputs, _four_words(pairs, ahead, last, TARGET)
-            )
-            sources, targets = (high, high_targets) if half else (low, low_targets)
-            _move_four(sources, targets, coming, outputs, noise, gains, 4 * half)
+            loss, sampled = loss + _step_loss(work, size, noise_weight), sampled + size
+        _move_rows(
+            sources, targets, _rows(inputs, ahead, INPUT) + _rows(outputs, ahead, TARGET), outputs, work
+        )
     return loss, sampled
 
 
@@ -175,20 +183,20 @@ def train_blocks(
     """Train blocks from the board until it is FINISHED or BLOCKED. Noise comes from the output class."""
     classes = len(tables)
     while True:
-        ticket = claim(board, blocks)
-        if ticket < 0:
-            return ticket
-        block = blocks[ticket]
-        output_class = block % classes
-        losses[block, 0], losses[block, 1] = train_pairs(
-            inputs,
-            outputs,
-            pairs[starts[block] : starts[block + 1]],
-            tables[output_class],
-            noise_weights[output_class],
-            rates[(block // classes) ^ output_class],
-            random_bits(key, block),
-            loss_mask,
-            work,
-        )
-        release(board, block)
+        first, stop = claim(board, blocks)
+        if first < 0:
+            return first
+        for block in blocks[first:stop]:
+            output_class = block % classes
+            losses[block, 0], losses[block, 1] = train_pairs(
+                inputs,
+                outputs,
+                pairs[starts[block] : starts[block + 1]],
+                tables[output_class],
+                noise_weights[output_class],
+                rates[(block // classes) ^ output_class],
+                random_bits(key, block),
+                loss_mask,
+                work,
+            )
+            release(board, block)

@@ -50,3 +50,12 @@ def element_address(context: Any, builder: Any, array_type: Any, array: Any, ind
     for extent in inner:
         index = builder.mul(index, extent)
     return builder.gep(view.data, [index])
+
+
+@primitive(lambda: types.none)
+def keep_rolled(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    """Stop LLVM unrolling the enclosing loop, which for a few turns costs more than it saves."""
+    marker = builder.asm(ir.FunctionType(ir.VoidType(), []), "", "", [], side_effect=True)
+    marker.attributes.add("convergent")  # such a call may not be copied into a remainder loop
+    marker.attributes.add("nounwind")
+    return context.get_dummy_value()

@@ -5,6 +5,7 @@ import numpy as np
 from wordvec_cli.core.arrays import Int32s, Int64s
 from wordvec_cli.kernels.draws import below, random_bits
 from wordvec_cli.kernels.jit import inline, kernel
+from wordvec_cli.kernels.primitives import keep_rolled
 
 # Columns of the kept tokens: a word, and how many of its neighbours on each side lie in its window.
 WORD, LEFT, RIGHT = range(3)
@@ -75,6 +76,7 @@ def count_pairs(kept: Int32s, input_block: Int32s, output_class: Int32s, sizes: 
     for centre in range(len(kept)):
         column = output_class[np.uint32(kept[centre, WORD])]
         for number in range(window_size(kept, centre)):
+            keep_rolled()
             sizes[np.uint32(input_block[neighbour(kept, centre, number)] + column)] += 1
 
 
@@ -87,6 +89,7 @@ def place_pairs(
         target = kept[centre, WORD]
         column = output_class[np.uint32(target)]
         for number in range(window_size(kept, centre)):
+            keep_rolled()
             source = neighbour(kept, centre, number)
             block = np.uint32(input_block[source] + column)
             at = cursors[block]

@@ -9,7 +9,7 @@ from typing import Self, TypeVar
 import numpy as np
 
 from wordvec_cli.core.arrays import Int64s
-from wordvec_cli.kernels.board import BLOCKED, NEXT_TICKET
+from wordvec_cli.kernels.board import BLOCKED, HEADER, NEXT_TICKET, TILE_WIDTH
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -17,8 +17,10 @@ Result = TypeVar("Result")
 _NAP_SECONDS = 1e-4
 
 
-def new_board(classes: int, first_phase: int = 0) -> Int64s:
-    return np.full(1 + 2 * classes, first_phase, np.int64)
+def new_board(classes: int, first_phase: int = 0, tile_width: int = 1) -> Int64s:
+    board = np.full(HEADER + 2 * classes, first_phase, np.int64)
+    board[NEXT_TICKET], board[TILE_WIDTH] = 0, tile_width
+    return board
 
 
 class Crew:
@@ -57,6 +59,6 @@ class Crew:
 
         board[NEXT_TICKET] = 0
         try:
-            self.map(serve, range(min(self.size, len(board) // 2)))
+            self.map(serve, range(min(self.size, (len(board) - HEADER) // 2)))
         finally:
             board[NEXT_TICKET] = len(blocks)  # Ctrl-C then waits for one block at most
