@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numba import cuda
-from numba.cuda.cudadrv.driver import CudaAPIError, LinkerError
 from numpy.typing import DTypeLike
 
 from wordvec_cli.core.arrays import AnyArray, Doubles
@@ -22,6 +21,8 @@ UNITS, LOSS, SAMPLES = range(3)
 # What a multiprocessor's registers hold of these kernels at usual sizes. More warps would only queue.
 _WARPS_PER_MULTIPROCESSOR = 16
 _SIMULATED_WARPS = 3
+# Where the errors of the driver, the compiler and the linker come from. They have no common base.
+_CUDA_MODULES = ("cuda.", "numba.cuda.cudadrv.")
 _REMEDY = "or leave out --device cuda"
 
 
@@ -117,7 +118,7 @@ class Feed:
 
 def _first_line(error: Exception) -> str:
     lines = str(error).replace("Error at driver init:", "").strip().splitlines()
-    return lines[0].rstrip(".:") if lines else type(error).__name__
+    return lines[0].rstrip(".: ") if lines else type(error).__name__
 
 
 @contextmanager
@@ -139,7 +140,7 @@ def open_card() -> Iterator[Gpu]:
     """The first card that CUDA_VISIBLE_DEVICES shows. Whatever it fails at becomes one line."""
     try:
         gpu = Gpu()
-    except Exception as error:  # the bindings have many kinds, and no common base
+    except Exception as error:
         raise WordvecError(
             f"--device cuda found no usable GPU ({_first_line(error)}); "
             f"check that nvidia-smi lists one, {_REMEDY}"
@@ -147,5 +148,9 @@ def open_card() -> Iterator[Gpu]:
     try:
         with _quietly():
             yield gpu
-    except (CudaAPIError, LinkerError) as error:
-        raise WordvecError(f"{gpu.name} failed ({_first_line(error)}); try again, {_REMEDY}") from error
+    except Exception as error:
+        if not type(error).__module__.startswith(_CUDA_MODULES):
+            raise
+        raise WordvecError(
+            f"{gpu.name} failed ({_first_line(error)}); check its driver and free memory, {_REMEDY}"
+        ) from error

@@ -1,0 +1,41 @@
+"""Tests that need a device skip without one, and `simulate` runs them again under the simulator."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+
+from wordvec_cli.core.errors import WordvecError
+
+SIMULATED = os.environ.get("NUMBA_ENABLE_CUDASIM") == "1"
+
+
+def need_extra():
+    pytest.importorskip("numba_cuda", reason="the 'cuda' extra is not installed")
+
+
+def need_device():
+    need_extra()
+    from wordvec_cli.kernels.cuda.runtime import open_card
+
+    try:
+        with open_card():
+            pass
+    except WordvecError:
+        pytest.skip("no GPU; this case runs under the simulator in test_under_the_simulator")
+
+
+def simulate(request, test_class):
+    """The simulator must be chosen before Numba loads, so this takes a process of its own."""
+    need_extra()
+    done = subprocess.run(
+        [sys.executable, "-m", "pytest", "-p", "no:cacheprovider", f"{request.path}::{test_class.__name__}"],
+        env=os.environ | {"NUMBA_ENABLE_CUDASIM": "1"},
+        cwd=request.config.rootpath,
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert "skipped" not in done.stdout, done.stdout
