@@ -34,13 +34,13 @@ def _on_weat(tests: Sequence[WeatResult], compared: bool) -> str:
         latest = test.score.after or test.score.before
         found_before = compared and test.score.before.p < _SIGNIFICANT
         if latest.p < _SIGNIFICANT:
-            fates.setdefault("still finds" if found_before else "finds", []).append(test.name)
+            fates.setdefault("still present" if found_before else "present", []).append(test.name)
         elif latest.p > 1 - _SIGNIFICANT and latest.effect_size < 0:
-            fates.setdefault("finds a reversal in", []).append(test.name)
+            fates.setdefault("reversed", []).append(test.name)
         else:
-            fates.setdefault("no longer finds" if found_before else "does not find", []).append(test.name)
-    found = "; ".join(f"{fate} {', '.join(names)}" for fate, names in sorted(fates.items()))
-    return found and f"Of its associations, WEAT {found}"
+            fates.setdefault("gone" if found_before else "not found", []).append(test.name)
+    found = "; ".join(f"{fate}: {', '.join(names)}" for fate, names in sorted(fates.items(), reverse=True))
+    return found and f"WEAT associations {found}"
 
 
 def _on_quality(quality: Mapping[str, Change[float | None]]) -> str:
