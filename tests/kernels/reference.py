@@ -58,6 +58,20 @@ def negative_terms(pairs, noise, noise_weight=1.0):
     ]
 
 
+def _negative_step(inputs, outputs, pairs, noise, noise_weight, rate):
+    """As `logistic_step`, except that a noise word drawn twice has moved by its second turn."""
+    sources, targets = np.array(pairs).T
+    x, t = inputs[sources], outputs[targets]
+    pull = rate * (1 - sigmoid((x * t).sum(axis=1)))
+    pushes = -rate * noise_weight * sigmoid(outputs[noise] @ x.T) * (np.array(noise)[:, None] != targets)
+    change = pull[:, None] * t
+    for word, push in zip(noise, pushes, strict=True):
+        change += np.outer(push, outputs[word])
+        outputs[word] += push @ x
+    np.add.at(outputs, targets, pull[:, None] * x)
+    np.add.at(inputs, sources, change)
+
+
 def train_negative(inputs, outputs, pairs, table, negative, noise_weight, rate, key):
     """Steps of eight pairs. Returns the summed loss."""
     loss = 0.0
@@ -65,7 +79,7 @@ def train_negative(inputs, outputs, pairs, table, negative, noise_weight, rate, 
         noise = [draw_alias(table, splitmix(key, step * negative + k)) for k in range(negative)]
         terms = negative_terms(pairs[first : first + 8], noise, noise_weight)
         loss += logistic_loss(inputs, outputs, terms)
-        logistic_step(inputs, outputs, terms, rate)
+        _negative_step(inputs, outputs, pairs[first : first + 8], noise, noise_weight, rate)
     return loss
 
 

@@ -1,0 +1,70 @@
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import wordvec_cli
+from tests.backends.contract import prepare
+from tests.corpora import C, many_words
+
+SHUFFLE = """
+import numpy as np
+from wordvec_cli.kernels.cells import shuffle_cells
+cells = np.arange(16).reshape(8, 2)
+shuffle_cells(cells, 1, 2)
+print("compiled" if shuffle_cells.stats.cache_misses else "loaded", *cells[:, 0])
+"""
+
+
+def start(cache, **settings):
+    environment = os.environ | {"WORDVEC_CACHE_DIR": str(cache)}
+    return subprocess.Popen(
+        [sys.executable, "-c", SHUFFLE], env=environment, stdout=subprocess.PIPE, text=True, **settings
+    )
+
+
+def finish(process):
+    how, result = process.communicate()[0].split(" ", 1)
+    assert process.returncode == 0
+    return how, result
+
+
+def test_runs_that_start_together_share_one_cache_which_survives_damage(tmp_path):
+    (result,) = {finish(process)[1] for process in [start(tmp_path) for _ in range(3)]}
+    assert finish(start(tmp_path)) == ("loaded", result)
+    (stored,) = (tmp_path / "kernels").iterdir()
+    stored.write_bytes(stored.read_bytes()[:-100])
+    assert finish(start(tmp_path)) == ("compiled", result)
+    assert finish(start(tmp_path)) == ("loaded", result)
+
+
+def test_a_change_to_a_callee_in_another_file_compiles_again(tmp_path):
+    package = shutil.copytree(Path(wordvec_cli.__file__).parent, tmp_path / "wordvec_cli")
+    _, before = finish(start(tmp_path, cwd=tmp_path))
+    draws = package / "kernels" / "draws.py"
+    draws.write_text(draws.read_text().replace("counter + 1", "counter + 12"))
+    how, after = finish(start(tmp_path, cwd=tmp_path))
+    assert how == "compiled"
+    assert after != before
+
+
+def test_an_unwritable_cache_costs_only_time(wordvec_process, folder):
+    (folder / "file").touch()
+    environment = os.environ | {"WORDVEC_CACHE_DIR": str(folder / "file" / "cache")}
+    outcome = wordvec_process("vocab", "-", stdin=C, env=environment).ok()
+    assert outcome.out == b"a 150\nb 100\nc 50\n"
+    assert outcome.err.count("compiling") == outcome.err.count("WORDVEC_CACHE_DIR") == 1
+
+
+@pytest.mark.parametrize("command", ["train-sgns", "train-glove"])
+def test_a_plain_processor_and_bounds_checks_give_the_same_vectors(wordvec, wordvec_process, folder, command):
+    run = [*prepare(wordvec, folder, command, many_words()), "--dim", 19, "--epochs", 1]
+    plain = os.environ | {"NUMBA_CPU_NAME": "generic", "NUMBA_BOUNDSCHECK": "1"}
+    outputs = (
+        outcome.ok().text.splitlines()[1:] for outcome in (wordvec_process(*run, env=plain), wordvec(*run))
+    )
+    checked, usual = ([float(value) for line in lines for value in line.split()[1:]] for lines in outputs)
+    assert checked == pytest.approx(usual, abs=2e-3)

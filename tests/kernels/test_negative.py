@@ -1,0 +1,66 @@
+import numpy as np
+import pytest
+
+from tests.kernels import reference
+from wordvec_cli.backends.threads.crew import new_board
+from wordvec_cli.core.arrays import aligned_zeros, padded_width
+from wordvec_cli.kernels.board import FINISHED
+from wordvec_cli.kernels.negative import new_workspace, train_blocks
+
+KEY = 7
+
+
+def random_rows(rng, rows, dim):
+    matrix = aligned_zeros((rows, padded_width(dim)))
+    matrix[:, :dim] = rng.normal(0, dim**-0.25, (rows, dim))
+    return matrix
+
+
+def even_table(words):
+    return np.array([[2**30, word, word] for word in range(words)], np.int32)
+
+
+def train(inputs, outputs, pairs, negative, noise_weight, rate):
+    losses, starts = np.zeros((1, 2)), np.array([0, len(pairs)])
+    noise = (even_table(len(outputs))[None], np.array([noise_weight]))
+    pace = (np.array([rate]), KEY, 0)
+    work = (inputs, outputs, pairs, starts, *noise, *pace, losses, new_workspace(negative))
+    assert train_blocks(new_board(1), np.zeros(1, np.int64), *work) == FINISHED
+    return losses[0]
+
+
+@pytest.mark.parametrize(("dim", "negative"), [(1, 1), (16, 2), (37, 3), (100, 5), (300, 16)])
+@pytest.mark.parametrize("count", [0, 1, 8, 13, 16, 43])
+def test_agrees_with_the_reference(dim, negative, count):
+    """Twelve words, so that steps repeat rows and draw their own targets as noise."""
+    rng = np.random.default_rng(count)
+    inputs, outputs = random_rows(rng, 12, dim), random_rows(rng, 12, dim)
+    pairs = rng.integers(12, size=(count, 2), dtype=np.int32)
+    expected = inputs.astype(float), outputs.astype(float)
+    key = reference.splitmix(KEY, 0)
+    loss = reference.train_negative(*expected, pairs.tolist(), even_table(12), negative, 0.8, 0.02, key)
+
+    assert train(inputs, outputs, pairs, negative, 0.8, 0.02) == pytest.approx([loss, count], rel=1e-3)
+    np.testing.assert_allclose(inputs, expected[0], atol=1e-4)
+    np.testing.assert_allclose(outputs, expected[1], atol=1e-4)
+
+
+def test_a_step_follows_the_gradient_of_the_loss():
+    rng = np.random.default_rng(0)
+    inputs, outputs = random_rows(rng, 6, 5), random_rows(rng, 6, 5)
+    pairs = rng.integers(6, size=(8, 2), dtype=np.int32)
+    before = inputs.astype(float), outputs.astype(float)
+    bits = [reference.splitmix(reference.splitmix(KEY, 0), k) for k in range(3)]
+    terms = reference.negative_terms(pairs.tolist(), [reference.draw_alias(even_table(6), b) for b in bits])
+
+    train(inputs, outputs, pairs, 3, 1.0, 1e-3)
+    for old, new in zip(before, (inputs, outputs), strict=True):
+        gradient = reference.finite_differences(lambda: reference.logistic_loss(*before, terms), old)
+        np.testing.assert_allclose((old - new) / 1e-3, gradient, atol=1e-2)
+
+
+def test_huge_scores_stay_finite():
+    inputs, outputs = aligned_zeros((2, 16)) + 1e3, aligned_zeros((2, 16)) + np.float32([[1e3], [-1e3]])
+    loss, _ = train(inputs, outputs, np.array([[0, 1], [1, 0]], np.int32), 4, 1.0, 0.01)
+    assert np.isfinite([loss, inputs.sum(), outputs.sum()]).all()
+    assert loss >= 16e6
