@@ -1,1 +1,1 @@
-"""Train, query, evaluate and debias word vectors."""
+"""Train, query, evaluate and debias word vectors. The public functions are in `wordvec_cli.api`."""

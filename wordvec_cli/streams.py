@@ -96,7 +96,7 @@ def open_input(path: PathLike) -> Iterator[Input]:
             if standard and sys.stdin is None:
                 raise OSError(errno.EBADF, "it is closed")
             source = sys.stdin.buffer if standard else stack.enter_context(open(path, "rb"))
-        packed = io.BufferedReader(_Reader(source, label))
+        packed = io.BufferedReader(_Reader(source, label), _BUFFER)
         unpacked: Any = xopen(packed, "rb", threads=0)
         stream = Input(_Reader(unpacked, label), _BUFFER)
         stream.label = label

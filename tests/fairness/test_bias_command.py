@@ -10,7 +10,7 @@ import wordvec_cli
 from tests.fairness.samples import PAIRS, planted, units
 from wordvec_cli.api.bias import measure_bias
 from wordvec_cli.api.bias_lists import read_axis_lists, read_weat_tests
-from wordvec_cli.api.debias import debias
+from wordvec_cli.api.debiasing import debias
 from wordvec_cli.api.vector_files import save_vectors
 from wordvec_cli.core.options.fairness import AxisOptions, BiasOptions, DebiasOptions
 from wordvec_cli.core.vectors import Vectors

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from tests.fairness.samples import METHODS, PAIRS, SMALL, planted, units
-from wordvec_cli.api.debias import debias
+from wordvec_cli.api.debiasing import debias
 from wordvec_cli.api.vector_files import load_vectors, save_vectors
 from wordvec_cli.core.options.fairness import DebiasOptions
 from wordvec_cli.core.subwords import Subwords

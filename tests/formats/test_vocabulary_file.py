@@ -38,7 +38,7 @@ def test_round_trip(counts):
         'word,count\na,5000000000\n"1,5",2\n,\n',
         '"a";"5000000000";\n"1,5";"2";\n',
         "Word\tFrequency\na\t5000000000.0\n1,5\t2.0\n",
-        gzip.compress(b"a 5000000000\n1,5 2\n"),
+        gzip.compress(b"a 5000000000\n1,5 2\n", mtime=0),
     ],
 )
 def test_files_as_people_save_them(data):

@@ -37,7 +37,7 @@ def saved(tmp_path):
         ",#tag,he\n,女,男\n",
         "#tag,he\n女\u3000男\n",
         "#tag he\n女、男\n",
-        gzip.compress("#tag he\n女 男\n".encode()),
+        gzip.compress("#tag he\n女 男\n".encode(), mtime=0),
     ],
 )
 def test_pairs_as_people_save_them(saved, content):

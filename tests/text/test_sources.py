@@ -57,7 +57,7 @@ def test_text_as_people_save_it(wordvec, data, options, expected):
         (b"a\n" + b"x" * 3_000_000, ["line 2", "65,536 bytes"]),
         (b"", ["no tokens"]),
         (b" \n", ["no tokens"]),
-        (gzip.compress(C)[:-9], ["cut short"]),
+        (gzip.compress(C, mtime=0)[:-9], ["cut short"]),
         (bz2.compress(C)[:-9], ["cut short"]),
         (lzma.compress(C)[:-9], ["cut short"]),
     ],

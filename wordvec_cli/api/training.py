@@ -5,8 +5,9 @@ from typing import Any
 
 from wordvec_cli.api.counting import load_vocabulary
 from wordvec_cli.backends.base import GloveJob, SgnsJob
-from wordvec_cli.backends.choice import open_backend
+from wordvec_cli.backends.choice import training_backend
 from wordvec_cli.core.errors import WordvecError
+from wordvec_cli.core.memory import require_memory
 from wordvec_cli.core.options.base import parse_size
 from wordvec_cli.core.options.counting import VocabOptions
 from wordvec_cli.core.options.run import GloveRunOptions, ThreadOptions, TrainRunOptions
@@ -45,8 +46,8 @@ def train_sgns(
 ) -> Vectors:
     """Train skip-gram or CBOW vectors on files, folders or `-`.
 
-    Without `vocab` the words are counted from the corpus, within `limits`. With subwords, `keep_ngrams`
-    puts the n-grams' table in the result, so that it answers for unseen words.
+    Without `vocab` the words are counted from the corpus. `limits`, if given, cut down either kind.
+    With subwords, `keep_ngrams` puts the n-grams' table in the result, so that it answers for unseen words.
     """
     options, run = options or SgnsOptions(), run or TrainRunOptions()
     checkpointer = Checkpointer("train-sgns", options, checkpoints or CheckpointOptions())
@@ -54,8 +55,16 @@ def train_sgns(
         text = (text or TextOptions()).resolved()
     else:
         vocab, text = load_vocabulary(vocab, text)
+    if vocab is not None and limits is not None:
+        vocab = vocab.within(limits.min_count, limits.max_vocab)
+        if not vocab:
+            raise WordvecError(
+                f"--vocab has no word that occurs {limits.min_count:,} times; lower --min-count"
+            )
+    if options.subwords is not None and keep_ngrams:
+        require_memory(options.buckets * options.dim, "the n-grams", "lower --buckets or --dim")
     job = SgnsJob(corpus, vocab, limits or VocabOptions(), text, options)
-    with open_backend(run) as backend, backend.sgns(job) as trainer:
+    with training_backend(run).sgns(job) as trainer:
         words = trainer.vocabulary.words
         log.info(f"training on {trainer.units:,} tokens of {len(words):,} words")
         run_epochs(trainer, options.epochs, options.start_rate, "tokens", checkpointer)
@@ -82,7 +91,7 @@ def train_glove(
     checkpointer = Checkpointer("train-glove", options, checkpoints or CheckpointOptions())
     vocabulary, tokenizer = read_vocabulary(vocab), _recorded_tokenizer(cooccurrences, vocab)
     job = GloveJob(cooccurrences, vocabulary, input_name(vocab), options, parse_size(run.memory))
-    with open_backend(run) as backend, backend.glove(job) as trainer:
+    with training_backend(run).glove(job) as trainer:
         log.info(f"training on {trainer.units:,} cells of {len(vocabulary):,} words")
         run_epochs(trainer, options.epochs, options.lr, "cells", checkpointer)
         weights = trainer.weights()
@@ -104,6 +113,7 @@ def train_svd(
     from wordvec_cli.learn.svd import positive_pmi, svd_vectors
 
     options, vocabulary = options or SvdOptions(), read_vocabulary(vocab)
+    require_memory(6 * len(vocabulary) * options.dim, "the decomposition", "lower --dim, or use fewer words")
     with open_cooccurrences(cooccurrences, vocabulary, vocab) as reader:
         pmi = positive_pmi(reader.blocks(), len(vocabulary), options)
     if not pmi.nnz:

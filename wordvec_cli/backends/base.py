@@ -1,12 +1,12 @@
-"""What the epoch loop asks of every backend."""
+"""What counting and the epoch loop ask of a backend."""
 
 from collections.abc import Mapping
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from wordvec_cli.core.arrays import Floats
-from wordvec_cli.core.options.counting import VocabOptions
+from wordvec_cli.core.options.counting import CooccurOptions, VocabOptions
 from wordvec_cli.core.options.text import TextOptions
 from wordvec_cli.core.options.training import GloveOptions, SgnsOptions
 from wordvec_cli.core.report import Advance
@@ -74,6 +74,26 @@ class GloveJob:
     vocabulary_name: str
     options: GloveOptions
     memory: int
+
+
+@dataclass(frozen=True)
+class CooccurJob:
+    corpus: Corpus
+    vocabulary: Vocabulary
+    text: TextOptions
+    options: CooccurOptions
+    output: PathLike
+
+
+class WordCount(NamedTuple):
+    vocabulary: Vocabulary
+    tokens: int
+    distinct: int
+
+
+class CellCount(NamedTuple):
+    tokens: int
+    cells: int
 
 
 class Backend(Protocol):

@@ -4,7 +4,7 @@ import click
 
 from wordvec_cli.cli.building import options, output_option, subcommand
 from wordvec_cli.core.options.counting import CooccurOptions
-from wordvec_cli.core.options.run import RunOptions
+from wordvec_cli.core.options.run import ClusterOptions
 from wordvec_cli.core.options.text import TextOptions
 
 
@@ -14,14 +14,14 @@ from wordvec_cli.core.options.text import TextOptions
 @output_option
 @options("counting", CooccurOptions)
 @options("text", TextOptions)
-@options("run", RunOptions)
+@options("run", ClusterOptions)
 def command(
     corpus: tuple[str, ...],
     vocab: str,
     output: str,
     counting: CooccurOptions,
     text: TextOptions,
-    run: RunOptions,
+    run: ClusterOptions,
 ) -> None:
     """Count how often words occur near each other, for train-glove and train-svd.
 

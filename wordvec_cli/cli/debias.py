@@ -23,6 +23,6 @@ def command(vectors: str, output: str, how: DebiasOptions, write: WriteOptions, 
     Every word is debiased but those of the pairs and the keep-lists. The words keep their order and get
     length 1. To see what is left, run: wordvec bias VECTORS --after OUTPUT
     """
-    from wordvec_cli.api.debias import debias
+    from wordvec_cli.api.debiasing import debias
 
     debias(vectors, output, options=how, read=read, write=write)

@@ -1,5 +1,7 @@
 """`wordvec train-sgns`."""
 
+import dataclasses
+
 import click
 
 from wordvec_cli.cli.building import options, output_option, subcommand
@@ -49,6 +51,9 @@ def command(
     from wordvec_cli.api.vector_files import save_vectors
     from wordvec_cli.formats.vectors.saving import output_format
 
+    source = click.get_current_context().get_parameter_source("min_count")
+    if vocab is not None and source is click.core.ParameterSource.DEFAULT:
+        limits = dataclasses.replace(limits, min_count=1)  # the file's words all count, unless the user says
     vectors = train_sgns(
         corpus,
         model,

@@ -4,7 +4,7 @@ import click
 
 from wordvec_cli.cli.building import options, output_option, subcommand
 from wordvec_cli.core.options.counting import VocabOptions
-from wordvec_cli.core.options.run import ThreadOptions
+from wordvec_cli.core.options.run import ClusterOptions
 from wordvec_cli.core.options.text import TextOptions
 
 
@@ -13,9 +13,9 @@ from wordvec_cli.core.options.text import TextOptions
 @output_option
 @options("limits", VocabOptions)
 @options("text", TextOptions)
-@options("run", ThreadOptions)
+@options("run", ClusterOptions)
 def command(
-    corpus: tuple[str, ...], output: str, limits: VocabOptions, text: TextOptions, run: ThreadOptions
+    corpus: tuple[str, ...], output: str, limits: VocabOptions, text: TextOptions, run: ClusterOptions
 ) -> None:
     """Count the words of a corpus, and write `word count` lines, the most frequent first.
 

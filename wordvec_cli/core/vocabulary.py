@@ -4,6 +4,8 @@ import hashlib
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
+
 from wordvec_cli.core.arrays import Int64s
 
 
@@ -16,6 +18,12 @@ class Vocabulary:
 
     def __len__(self) -> int:
         return len(self.words)
+
+    def within(self, min_count: int, max_words: int | None) -> "Vocabulary":
+        """The most frequent words that meet both limits, in their present order."""
+        ranked = np.argsort(-self.counts, kind="stable")[:max_words]
+        kept = np.sort(ranked[self.counts[ranked] >= min_count])
+        return Vocabulary([self.words[index] for index in kept.tolist()], self.counts[kept])
 
     @cached_property
     def digest(self) -> str:

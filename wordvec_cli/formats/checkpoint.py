@@ -12,8 +12,15 @@ import numpy as np
 from wordvec_cli.core.arrays import AnyArray
 from wordvec_cli.core.errors import WordvecError
 from wordvec_cli.core.version import VERSION
-from wordvec_cli.formats.tensors import damaged, is_safetensors, map_tensors, read_layout, write_tensors
-from wordvec_cli.streams import PathLike, open_input, open_output
+from wordvec_cli.formats.tensors import (
+    Layout,
+    damaged,
+    is_safetensors,
+    map_tensors,
+    read_layout,
+    write_tensors,
+)
+from wordvec_cli.streams import Input, PathLike, open_input, open_output
 
 KIND = "checkpoint"
 FORMAT_VERSION = 1
@@ -70,12 +77,22 @@ def parse_checkpoint(metadata: Mapping[str, str], label: str) -> Checkpoint:
     return checkpoint
 
 
+def _read_layout(stream: Input) -> Layout:
+    head = stream.peek(_HEAD_BYTES)
+    layout = read_layout(head, stream.label) if is_safetensors(head) else None
+    if layout is None or layout.metadata.get("kind") != KIND:
+        raise WordvecError(f"{stream.label}: not a checkpoint; give --checkpoint another name")
+    return layout
+
+
+def check_is_checkpoint(path: PathLike) -> None:
+    with open_input(path) as stream:
+        _read_layout(stream)
+
+
 def read_checkpoint(path: PathLike) -> tuple[Checkpoint, dict[str, AnyArray]]:
     with open_input(path) as stream:
-        label, head = stream.label, stream.peek(_HEAD_BYTES)
-        layout = read_layout(head, label) if is_safetensors(head) else None
-        if layout is None or layout.metadata.get("kind") != KIND:
-            raise WordvecError(f"{label}: not a checkpoint; give --checkpoint another name")
+        label, layout = stream.label, _read_layout(stream)
         checkpoint = parse_checkpoint(layout.metadata, label)
         weights = map_tensors(layout, stream.read(), label)
     is_whole = all(array.ndim == 2 for array in weights.values())

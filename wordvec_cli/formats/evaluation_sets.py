@@ -10,7 +10,7 @@ from typing import TypeVar
 from wordvec_cli.analysis.evaluation import Question, Questions, RatedPair, RatedPairs
 from wordvec_cli.core.errors import WordvecError
 from wordvec_cli.core.report import log
-from wordvec_cli.formats.word_lists import _SEPARATORS, _cells, _read_lines
+from wordvec_cli.formats.word_lists import SEPARATORS, read_lines, split_cells
 from wordvec_cli.streams import PathLike, input_name
 
 Item = TypeVar("Item")
@@ -24,12 +24,12 @@ _NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d+)?")
 
 def read_questions(path: PathLike) -> Questions:
     """Lines of `a b c d`: A is to B as C is to D."""
-    return _read_set(path, _read_lines(path), _question, "four words, as in 'man king woman queen'")
+    return _read_set(path, read_lines(path), _question, "four words, as in 'man king woman queen'")
 
 
 def read_rated_pairs(path: PathLike) -> RatedPairs:
     """Lines of two words and a score, perhaps under a header. Other columns are ignored."""
-    lines, columns = _read_lines(path), _PLAIN_COLUMNS
+    lines, columns = read_lines(path), _PLAIN_COLUMNS
     top = list(islice((number for number, line in lines.items() if not _is_note(line)), 2))
     if len(top) == 2 and _is_header(_table_cells(lines[top[0]])):
         del lines[top[0]]
@@ -64,8 +64,8 @@ def _is_note(line: str) -> bool:
 
 def ways_to_split(line: str) -> Iterator[list[str]]:
     """The line's cells under each separator that it holds, then under any mix of spaces and tabs."""
-    yield from (_cells(line, separator) for separator in _SEPARATORS if separator in line)
-    yield _cells(line.replace("\t", " "), " ")
+    yield from (split_cells(line, separator) for separator in SEPARATORS if separator in line)
+    yield split_cells(line.replace("\t", " "), " ")
 
 
 def _table_cells(line: str) -> list[str]:

@@ -1,6 +1,5 @@
 """Batches of queries, a line each, read as they arrive."""
 
-import io
 import re
 from collections.abc import Iterator
 from functools import partial
@@ -10,7 +9,6 @@ from wordvec_cli.formats.evaluation_sets import ways_to_split
 from wordvec_cli.streams import PathLike, open_input
 
 _MAX_LINE_BYTES = 1 << 20
-_SMALL_READ = 4096
 
 
 def read_queries(path: PathLike, width: int | None = None) -> Iterator[tuple[int, list[str]]]:
@@ -18,12 +16,11 @@ def read_queries(path: PathLike, width: int | None = None) -> Iterator[tuple[int
 
     If queries are known to have `width` words, a spreadsheet's separators and quotes are understood too.
     """
-    # A large read would wait for more than a typed line.
-    with open_input(path) as stream, io.BufferedReader(stream.raw, _SMALL_READ) as lines:
-        for number, raw in enumerate(iter(partial(lines.readline, _MAX_LINE_BYTES), b""), 1):
+    with open_input(path) as stream:
+        for number, raw in enumerate(iter(partial(stream.readline, _MAX_LINE_BYTES), b""), 1):
             if len(raw) == _MAX_LINE_BYTES or b"\0" in raw:
                 raise WordvecError(f"{stream.label}: line {number}: not a query; give one a line, in UTF-8")
-            line = raw.decode("utf-8-sig", "surrogateescape").rstrip("\r\n")
+            line = raw.decode("utf-8-sig", "backslashreplace").rstrip("\r\n")
             cells = (cell.strip(" ") for cell in re.split("\t" if "\t" in line else " ", line))
             words = [cell for cell in cells if cell]
             if words and width is not None and len(words) != width:

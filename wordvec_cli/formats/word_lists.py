@@ -14,36 +14,40 @@ MAX_LIST_BYTES = 32 << 20
 MAX_LINE_CHARACTERS = 100_000
 
 # The likelier to stand inside a word, the later it is tried. The last three are typed in Japanese.
-_SEPARATORS = "\t;, \u3000、，"
+SEPARATORS = "\t;, \u3000、，"
 _SPREADSHEET_HINT = re.compile(r"sep=.")
 _NUMBER = re.compile(r"[\d,.]+")
 
 
 def read_words(path: PathLike) -> list[str]:
     """One word a line, in order and without repeats."""
-    lines = _read_lines(path)
+    lines = read_lines(path)
     words: dict[str, None] = {}
     for number, line in lines.items():
-        cells = _cells(line if len(line) == 1 else line.rstrip("\t;, "), "\t")
+        cells = split_cells(line if len(line) == 1 else line.rstrip("\t;, "), "\t")
         if len(cells) > 1:
             raise _not_one_word(path, number, len(cells))
         words.update(dict.fromkeys(cells))
     # One line with a space or a comma is a word such as `red fox`; if all have one, they are columns.
-    for separator in _SEPARATORS:
-        if all(len(_cells(line, separator)) > 1 and not _NUMBER.fullmatch(line) for line in lines.values()):
+    for separator in SEPARATORS:
+        if all(
+            len(split_cells(line, separator)) > 1 and not _NUMBER.fullmatch(line) for line in lines.values()
+        ):
             number, line = next(iter(lines.items()))
-            raise _not_one_word(path, number, len(_cells(line, separator)))
+            raise _not_one_word(path, number, len(split_cells(line, separator)))
     return list(words)
 
 
 def read_pairs(path: PathLike) -> list[tuple[str, str]]:
     """Two words a line, with a tab, a semicolon, a comma or spaces between them."""
-    lines = {number: line for number, line in _read_lines(path).items() if line.strip('\t;, "')}
+    lines = {number: line for number, line in read_lines(path).items() if line.strip('\t;, "')}
     # What splits every line in two comes first, so that `1,000 many` is read like its neighbours.
-    shared = next((s for s in _SEPARATORS if all(len(_cells(line, s)) == 2 for line in lines.values())), "")
+    shared = next(
+        (s for s in SEPARATORS if all(len(split_cells(line, s)) == 2 for line in lines.values())), ""
+    )
     pairs = []
     for number, line in lines.items():
-        splits = (_cells(line, separator) for separator in shared or _SEPARATORS)
+        splits = (split_cells(line, separator) for separator in shared or SEPARATORS)
         cells = next((cells for cells in splits if len(cells) == 2), None)
         if cells is None:
             raise WordvecError(
@@ -59,7 +63,7 @@ def read_pairs(path: PathLike) -> list[tuple[str, str]]:
 def read_named_sets(path: PathLike) -> list[tuple[str, list[str]]]:
     """One set a line: its name, a colon, then its words."""
     sets = []
-    for number, line in _read_lines(path).items():
+    for number, line in read_lines(path).items():
         name, colon, rest = line.replace("：", ":", 1).partition(":")
         if name.count('"') % 2:  # a spreadsheet quoted the name with its colon
             rest = rest.replace('"', "", 1)
@@ -73,7 +77,7 @@ def read_named_sets(path: PathLike) -> list[tuple[str, list[str]]]:
     return sets
 
 
-def _read_lines(path: PathLike) -> dict[int, str]:
+def read_lines(path: PathLike) -> dict[int, str]:
     """The lines that hold anything, by their numbers."""
     name = input_name(path)
     with open_input(path) as stream:
@@ -97,7 +101,7 @@ def _read_lines(path: PathLike) -> dict[int, str]:
     return lines
 
 
-def _cells(line: str, separator: str) -> list[str]:
+def split_cells(line: str, separator: str) -> list[str]:
     """The line's filled cells. A quote that does not close is part of a word."""
     if '"' in line:
         try:
@@ -114,7 +118,7 @@ def _filled(cells: Iterable[str]) -> list[str]:
 
 def _all_cells(line: str) -> list[str]:
     """Split at every separator outside quotes."""
-    found = re.findall(f'"([^"]*)"|([^{_SEPARATORS}]+)', line)
+    found = re.findall(f'"([^"]*)"|([^{SEPARATORS}]+)', line)
     return _filled(quoted or bare for quoted, bare in found)
 
 

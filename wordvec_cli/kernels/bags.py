@@ -1,7 +1,7 @@
 """Inputs that are the mean of a bag of rows: CBOW's window, a word's n-grams, or both.
 
 A chunk of centres has its means gathered into a small matrix, a loss trains that matrix as it would plain
-word vectors, and each mean's change is added to every row of its bag (undivided, as in word2vec and fastText).
+word vectors, and each mean's change is added to every row of its bag, undivided, as in word2vec.
 """
 
 from typing import NamedTuple

@@ -21,7 +21,7 @@ def _block(word: int, context: int, classes: int) -> np.uint64:
 
 @kernel
 def survey_records(records: AnyArray, first: int, classes: int, sizes: Int64s) -> np.uint64:
-    """Add up each block's records. Return a checksum that adds up over the parts of a file, however it is cut."""
+    """Add up each block's records. Return a checksum that adds up over a file's parts, however it is cut."""
     checksum = np.uint64(0)
     for at in range(len(records)):
         record = records[at]

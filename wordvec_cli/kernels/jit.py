@@ -24,5 +24,5 @@ def kernel(function: Function) -> Function:
 
 
 def inline(function: Function) -> Function:
-    """Compile a helper into the kernels that call it. Python cannot call it."""
+    """Compile a helper into the kernels that call it. Python cannot call it, and it returns no array."""
     return cast(Function, njit(forceinline=True, no_cpython_wrapper=True, **_FLAGS)(function))

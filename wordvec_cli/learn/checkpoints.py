@@ -9,7 +9,7 @@ from wordvec_cli.backends.base import Trainer
 from wordvec_cli.core.errors import OptionError, WordvecError
 from wordvec_cli.core.options.training import CheckpointOptions, ModelOptions
 from wordvec_cli.core.report import log
-from wordvec_cli.formats.checkpoint import Checkpoint, read_checkpoint, write_checkpoint
+from wordvec_cli.formats.checkpoint import Checkpoint, check_is_checkpoint, read_checkpoint, write_checkpoint
 from wordvec_cli.streams import check_output, is_replaceable
 
 _REMEDY = "repeat the original command, or leave out --resume to start afresh"
@@ -28,11 +28,14 @@ class Checkpointer:
         if not is_replaceable(self._path) and not os.path.isdir(self._path):
             raise OptionError(f"--checkpoint must name a file, not a pipe or a device: {self._path}")
         check_output(self._path)
-        if options.resume and os.path.exists(self._path):
+        if not os.path.exists(self._path) or not os.path.getsize(self._path):  # as mktemp leaves it
+            if options.resume:
+                log.info(f"{self._path}: no checkpoint yet, so training starts from the beginning")
+        elif options.resume:
             self._found = read_checkpoint(self._path)
             self._check_options(self._found[0])
-        elif options.resume:
-            log.info(f"{self._path}: no checkpoint yet, so training starts from the beginning")
+        else:
+            check_is_checkpoint(self._path)  # it will be overwritten
 
     def _check_options(self, found: Checkpoint) -> None:
         if found.trainer != self._command:

@@ -13,6 +13,7 @@ def run_epochs(trainer: Trainer, epochs: int, rate: float, unit: str, checkpoint
     """Train to the end. `rate` and `unit` ("tokens" or "cells") serve only the messages."""
     first_epoch, first_round = checkpoints.resume(trainer)
     left = trainer.units * ((epochs - first_epoch) * trainer.rounds - first_round) // trainer.rounds
+    measured = 0
     with progress("training", left, unit) as advance:
         for epoch in range(first_epoch, epochs):
             tally, started = Tally(), time.perf_counter()
@@ -29,7 +30,10 @@ def run_epochs(trainer: Trainer, epochs: int, rate: float, unit: str, checkpoint
                     )
                 if saving:
                     checkpoints.save(trainer, next_epoch, next_round)
+            measured += tally.samples
             _report(epoch, epochs, tally, time.perf_counter() - started, unit)
+    if left and not measured:
+        log.warning("subsampling left next to no pairs, so the vectors are untrained; try --sample 0")
 
 
 def _report(epoch: int, epochs: int, tally: Tally, seconds: float, unit: str) -> None:

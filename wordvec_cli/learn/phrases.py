@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from wordvec_cli.backends.threads.cooccur import count_cooccurrences
 from wordvec_cli.core.arrays import Doubles, Int32s, Int64s
 from wordvec_cli.core.cooccurrences import Cooccurrences
 from wordvec_cli.core.limits import MAX_TOKEN_BYTES
@@ -17,7 +18,6 @@ from wordvec_cli.core.options.text import TextOptions
 from wordvec_cli.core.parallel import ordered_map, thread_count
 from wordvec_cli.core.report import log
 from wordvec_cli.kernels.collocations import join_pairs
-from wordvec_cli.learn.cooccur import count_cooccurrences
 from wordvec_cli.streams import Scratch
 from wordvec_cli.text.lines import Speller, join_text
 from wordvec_cli.text.scanning import Tally, scan

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -37,7 +38,7 @@ class _Bands:
     def __init__(self, matrix: Any, threads: int) -> None:
         cuts = np.searchsorted(matrix.indptr, np.arange(_CELLS_PER_BAND, matrix.nnz, _CELLS_PER_BAND))
         edges = np.unique([0, *cuts, matrix.shape[0]])
-        self._bands = [matrix[start:stop] for start, stop in zip(edges, edges[1:], strict=False)]
+        self._bands = [matrix[start:stop] for start, stop in pairwise(edges)]
         self._threads = threads
 
     def __matmul__(self, dense: Floats) -> Floats:

@@ -135,16 +135,21 @@ def _decode(decoder: io.IncrementalNewlineDecoder, chunk: bytes, encoding: str) 
             decoder.setstate(state)
             good_bytes = max(len(chunk) - (len(error.object) - error.start), 0)
             good, cause = decoder.decode(chunk[:good_bytes]), f"byte 0x{error.object[error.start]:02x}"
+        _refuse_nul(good.encode(errors="replace"))  # of two faults, the first is named
         raise _NotText(
             good.count("\n") + (decoder.getstate()[1] & 1),  # the low bit is a CR held back
             f"not {encoding} text ({cause}); name its encoding with --encoding, or pass --errors replace",
         ) from None
+    _refuse_nul(data)
+    return data
+
+
+def _refuse_nul(data: bytes) -> None:
     if (nul := data.find(0)) >= 0:
         raise _NotText(
             data.count(b"\n", 0, nul),
             "NUL in text; for UTF-16 pass --encoding utf-16-le or utf-16-be, and leave binary files out",
         )
-    return data
 
 
 def _block_size(pending: bytes) -> int:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
+from typing import IO, Any, Protocol
 
 import numpy as np
 
@@ -24,9 +25,17 @@ from wordvec_cli.text.sources import Corpus, find_sources
 ID_BYTES = 4
 IDS_AT_ONCE = 1 << 18
 
-_SHARP_DISAGREEMENT = (
-    0.03  # share of the tokens; on English, another tokeniser or case rule gives 0.03 to 0.15
-)
+# A share of the tokens. On English, another tokeniser or case rule gives 0.03 to 0.15.
+_SHARP_DISAGREEMENT = 0.03
+
+
+class IdStore(Protocol):
+    """Where ids lie: a temporary file, or the files that a cluster shares."""
+
+    @property
+    def size(self) -> int: ...
+
+    def read_into(self, buffer: Any, offset: int) -> int: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +46,7 @@ class TokenIds:
     """
 
     vocabulary: Vocabulary
-    store: Scratch
+    store: IdStore
     occurrences: Int64s
     label: str
 
@@ -45,6 +54,17 @@ class TokenIds:
     def length(self) -> int:
         """Entries in `store`, line ends included."""
         return self.store.size // ID_BYTES
+
+    @property
+    def tokens(self) -> int:
+        return int(self.occurrences.sum())
+
+    def require_pairs(self) -> None:
+        if self.length == 2 * self.tokens:
+            raise WordvecError(
+                f"{self.label}: no line has two of the vocabulary's words, and windows stop at line ends; "
+                "put a sentence or a paragraph on each line, and check --tokenizer and --min-count"
+            )
 
     @cached_property
     def digest(self) -> str:
@@ -78,24 +98,24 @@ def read_token_ids(
         yield result
 
 
-def read_ids(store: Scratch, start: int, count: int) -> Int32s:
+def read_ids(store: IdStore, start: int, count: int) -> Int32s:
     """Up to `count` ids, from entry `start` on."""
     ids = np.empty(count, np.int32)
     return ids[: store.read_into(ids, start * ID_BYTES) // ID_BYTES]
 
 
-def append_ids(store: Scratch, pieces: Iterable[Int32s]) -> None:
+def append_ids(store: Scratch | IO[bytes], pieces: Iterable[Int32s]) -> None:
     """Join pieces of a stream. Only here can an empty line be seen where one piece meets the next."""
     at_line_start = True
     for ids in pieces:
         if at_line_start and len(ids) and ids[0] == LINE_END:
             ids = ids[1:]
         if len(ids):
-            store.write(ids)
+            store.write(ids.data)
             at_line_start = ids[-1] == LINE_END
 
 
-def renumbered(store: Scratch, new_ids: Int32s, threads: int) -> Iterator[Int32s]:
+def renumbered(store: IdStore, new_ids: Int32s, threads: int) -> Iterator[Int32s]:
     """The pieces of a stream under `new_ids`, whose last entry is LINE_END."""
 
     def piece(start: int) -> Int32s:

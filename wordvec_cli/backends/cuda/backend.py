@@ -1,11 +1,11 @@
 """The GPU backend. It refuses what it lacks before it looks for a card, and never falls back to the CPU."""
 
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from wordvec_cli.backends.base import Backend, GloveJob, SgnsJob, Trainer
-from wordvec_cli.backends.plans.corpus import plan_corpus
+from wordvec_cli.backends.base import GloveJob, SgnsJob, Trainer
+from wordvec_cli.backends.plans.corpus import plan_walk
 from wordvec_cli.backends.threads.crew import Crew
 from wordvec_cli.backends.threads.records import open_records
 from wordvec_cli.core.errors import OptionError, import_extra
@@ -65,7 +65,7 @@ class CudaBackend:
             if job.vocabulary is not None:
                 check_room(gpu, len(job.vocabulary), job.options)
             with read_token_ids(job.corpus, job.vocabulary, job.text, job.limits, self._run) as corpus:
-                plan = plan_corpus(job.options, corpus.vocabulary.counts, corpus.occurrences, corpus.length)
+                plan = plan_walk(job.options, corpus)
                 yield GpuSkipGramTrainer(corpus, plan, crew, gpu)
 
     @contextmanager
@@ -85,7 +85,3 @@ class CudaBackend:
                     crew.stop()  # before the file closes under its readers
                     raise
             yield trainer
-
-
-def open_gpu(run: RunOptions) -> AbstractContextManager[Backend]:
-    return nullcontext(CudaBackend(run))

@@ -8,15 +8,14 @@ from wordvec_cli.core.arrays import Int32s, Int64s
 from wordvec_cli.kernels.cuda.jit import DeviceArray
 from wordvec_cli.kernels.cuda.runtime import Feed, Gpu
 from wordvec_cli.kernels.interning import LINE_END
-from wordvec_cli.streams import Scratch
-from wordvec_cli.text.token_ids import ID_BYTES, IDS_AT_ONCE
+from wordvec_cli.text.token_ids import ID_BYTES, IDS_AT_ONCE, IdStore
 
 
 class DeviceIds:
     """Serves batches of up to `most_spans` spans, each of up to `longest_span` ids within one job."""
 
     def __init__(
-        self, gpu: Gpu, store: Scratch, plan: CorpusPlan, most_spans: int, longest_span: int
+        self, gpu: Gpu, store: IdStore, plan: CorpusPlan, most_spans: int, longest_span: int
     ) -> None:
         self._store, self._margin = store, plan.margin
         self._spans = Feed(gpu, (most_spans, 2), np.int64)

@@ -65,7 +65,7 @@ class GpuSkipGramTrainer(CorpusTrainer):
         self._longest_span = min(runs * RUN_IDS, plan.job_size)
         runs = self._most_spans * _runs_in(self._longest_span)
 
-        self._gpu, self._model = gpu, Mirror(gpu, self._inputs, self._outputs)
+        self._gpu, self._mirror = gpu, Mirror(gpu, self._inputs, self._outputs)
         self._keep = gpu.upload(plan.keep)
         self._tables = [
             gpu.upload(one) for one in (*rate_ceilings(plan, self._warps), whole_noise_table(plan))
@@ -106,19 +106,19 @@ class GpuSkipGramTrainer(CorpusTrainer):
             gpu.totals,
         )
         warps = math.ceil(runs / math.ceil(runs / self._warps))  # so that none idles in the last turn
-        model = (*self._model.for_training(), *self._tables)
+        model = (*self._mirror.for_training(), *self._tables)
         pace = (self._rates.put(rates), noise_key, plan.loss_mask)
         train = run_trainer(plan.options.dim, plan.options.negative)
         gpu.launch(train, warps, *drawn, *model, *pace, gpu.totals)
 
     def is_finite(self) -> bool:
-        self._model.pull()
+        self._mirror.pull()
         return super().is_finite()
 
     def weights(self) -> Weights:
-        self._model.pull()
+        self._mirror.pull()
         return super().weights()
 
     def restore(self, weights: Weights) -> None:
         super().restore(weights)
-        self._model.push()
+        self._mirror.push()

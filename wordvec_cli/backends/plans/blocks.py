@@ -27,14 +27,10 @@ def tile_blocks(classes: int, width: int, input_group: int | Int64s, output_grou
 
 def tile_width(classes: int, threads: int) -> int:
     """Wide tiles reuse the rows in a core's cache; narrow ones leave every thread a tile to go on with."""
-    import os  # TEMP
-
-    if "TW" in os.environ:
-        return int(os.environ["TW"])  # TEMP
     return power_of_two_within(min(_WIDEST_TILE, classes / (_TILES_PER_THREAD * threads)))
 
 
 def block_order(classes: int, width: int) -> Int64s:
     """All blocks, tile after tile."""
     group_phase, group = np.divmod(np.arange((classes // width) ** 2), classes // width)
-    return tile_blocks(classes, width, group[:, None], (group ^ group_phase)[:, None]).ravel()
+    return tile_blocks(classes, width, group[:, None], np.bitwise_xor(group, group_phase)[:, None]).ravel()

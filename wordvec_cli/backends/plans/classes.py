@@ -66,9 +66,6 @@ def plan_classes(corpus: CorpusPlan) -> ClassPlan:
             _MOST_CLASSES,
         )
     )
-    import os
-
-    classes = int(os.environ.get("P", classes))  # TEMP
     ranked = np.argsort(-corpus.shares, kind="stable").astype(np.int32)
     run, place = np.divmod(np.arange(words), classes)
     input_class = np.empty(words, np.int32)

@@ -8,6 +8,7 @@ import numpy as np
 from wordvec_cli.core.arrays import Doubles, Int32s, Int64s
 from wordvec_cli.core.options.training import SgnsOptions
 from wordvec_cli.kernels.windows import KEEP_ALWAYS
+from wordvec_cli.text.token_ids import TokenIds
 
 _JOB_IDS = 10_000
 _SMALLEST_JOB = 250
@@ -88,8 +89,13 @@ class CorpusPlan:
         return rates
 
 
+def plan_walk(options: SgnsOptions, corpus: TokenIds) -> CorpusPlan:
+    corpus.require_pairs()
+    return plan_corpus(options, corpus.vocabulary.counts, corpus.occurrences, corpus.length)
+
+
 def plan_corpus(options: SgnsOptions, counts: Int64s, occurrences: Int64s, length: int) -> CorpusPlan:
-    """`counts` are the vocabulary's, and set the sampling. `occurrences` are the corpus's own, and size the work."""
+    """The vocabulary's `counts` set the sampling, and the corpus's own `occurrences` size the work."""
     chances = keep_chances(counts, options.sample)
     kept = occurrences * chances
     noise = np.maximum(counts, 1).astype(np.float64) ** options.noise_exponent

@@ -7,6 +7,7 @@ from wordvec_cli.backends.plans.blocks import power_of_two_within
 from wordvec_cli.backends.plans.corpus import kernel_key
 from wordvec_cli.backends.weights import fill_uniform
 from wordvec_cli.core.arrays import Floats, aligned_zeros, padded_width
+from wordvec_cli.core.memory import require_memory
 from wordvec_cli.core.options.training import GloveOptions
 
 _FEWEST_BLOCK_CELLS = 10_000
@@ -15,10 +16,6 @@ _MOST_CLASSES = 256
 
 
 def glove_classes(words: int, cells: int) -> int:
-    import os  # TEMP
-
-    if "P" in os.environ:
-        return int(os.environ["P"])  # TEMP
     return power_of_two_within(
         min((cells / _FEWEST_BLOCK_CELLS) ** 0.5, words / _FEWEST_CLASS_WORDS, _MOST_CLASSES)
     )
@@ -43,6 +40,7 @@ class GloveModel:
 
     def __init__(self, words: int, options: GloveOptions, threads: int) -> None:
         self._dim, self._width = dim, width = options.dim, padded_width(options.dim + 2)
+        require_memory(4 * words * width, "the model", "lower --dim, or use fewer words")
         self.words, self.contexts = (aligned_zeros((words, 2 * width)) for _ in range(2))
         for name, matrix, constant in ("words", self.words, dim + 1), ("contexts", self.contexts, dim):
             fill_uniform(matrix[:, : dim + 2], 0.5 / dim, options.seed, name, threads)

@@ -3,12 +3,16 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from wordvec_cli.backends.base import GloveJob, SgnsJob, Trainer
-from wordvec_cli.backends.plans.corpus import plan_corpus
+from wordvec_cli.backends.base import CellCount, CooccurJob, GloveJob, SgnsJob, Trainer, WordCount
+from wordvec_cli.backends.plans.corpus import plan_walk
 from wordvec_cli.backends.threads.crew import Crew
+from wordvec_cli.core.options.counting import VocabOptions
 from wordvec_cli.core.options.run import RunOptions
+from wordvec_cli.core.options.text import TextOptions
 from wordvec_cli.core.parallel import thread_count
 from wordvec_cli.streams import Scratch
+from wordvec_cli.text.scanning import Tally, scan
+from wordvec_cli.text.sources import Sources
 from wordvec_cli.text.token_ids import read_token_ids
 
 
@@ -18,13 +22,32 @@ class ThreadsBackend:
     def __init__(self, run: RunOptions) -> None:
         self._run = run
 
+    def count_words(self, sources: Sources, limits: VocabOptions, text: TextOptions) -> WordCount:
+        tally = Tally()
+        for _ in scan(sources, text, thread_count(self._run.threads), tally.count):
+            pass
+        return WordCount(tally.table.most_frequent(limits, sources.label)[0], tally.tokens, len(tally.table))
+
+    def write_cooccurrences(self, job: CooccurJob) -> CellCount:
+        from wordvec_cli.backends.threads.cooccur import count_cooccurrences
+        from wordvec_cli.formats.cooccurrences import create_cooccurrences
+
+        with read_token_ids(job.corpus, job.vocabulary, job.text, VocabOptions(), self._run) as ids:
+            ids.require_pairs()
+            with create_cooccurrences(job.output, job.vocabulary, job.options, job.text.settings()) as writer:
+                for band in count_cooccurrences(
+                    ids.store, ids.occurrences, job.options, self._run, writer.encode
+                ):
+                    writer.write(band)
+        return CellCount(ids.tokens, writer.records)
+
     @contextmanager
     def sgns(self, job: SgnsJob) -> Iterator[Trainer]:
         with (
             read_token_ids(job.corpus, job.vocabulary, job.text, job.limits, self._run) as corpus,
             Crew(thread_count(self._run.threads)) as crew,
         ):
-            plan = plan_corpus(job.options, corpus.vocabulary.counts, corpus.occurrences, corpus.length)
+            plan = plan_walk(job.options, corpus)
             if job.options.is_plain_skipgram:
                 from wordvec_cli.backends.threads.skipgram import SkipGramTrainer
 

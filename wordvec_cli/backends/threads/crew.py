@@ -48,7 +48,7 @@ class Crew:
         return self.map(function, range(self.size))
 
     def work_through(self, board: Int64s, blocks: Int64s, train: Callable[[int], int]) -> None:
-        """Have every member call `train`, a kernel that claims `blocks` from the board, until none is left."""
+        """Have every member call `train`, a kernel that claims `blocks` from the board, to the last."""
 
         def serve(member: int) -> None:
             try:

@@ -73,9 +73,7 @@ class SampledLossTrainer(LockFreeTrainer):
     """Negative sampling or the Huffman tree: losses that touch a few output rows."""
 
     def __init__(self, corpus: TokenIds, plan: CorpusPlan, crew: Crew) -> None:
-        import os  # TEMP
-
-        super().__init__(corpus, plan, crew, int(os.environ.get("CHUNK", _LARGEST_CHUNK)))
+        super().__init__(corpus, plan, crew, _LARGEST_CHUNK)
         options = plan.options
         self._kernel: Any
         self._workspaces: list[Any]

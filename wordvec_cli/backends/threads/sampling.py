@@ -5,16 +5,15 @@ import numpy as np
 from wordvec_cli.backends.plans.corpus import CorpusPlan
 from wordvec_cli.core.arrays import Int32s, Int64s
 from wordvec_cli.kernels.windows import sample_windows
-from wordvec_cli.streams import Scratch
+from wordvec_cli.text.token_ids import ID_BYTES, IdStore
 
-_ID_BYTES = 4
 _JOBS_AT_ONCE = 8
 
 
 class Sampler:
     """One thread's buffers. What `sample` returns lasts until its next call."""
 
-    def __init__(self, plan: CorpusPlan, ids: Scratch) -> None:
+    def __init__(self, plan: CorpusPlan, ids: IdStore) -> None:
         self._plan, self._ids = plan, ids
         self._jobs = np.empty((_JOBS_AT_ONCE, plan.job_size + 2 * plan.margin), np.int32)
         self._kept = np.empty((0, 3), np.int32)
@@ -40,4 +39,4 @@ class Sampler:
         before = max(0, -start)
         if before or start + len(job) > self._plan.length:
             job.fill(-1)
-        self._ids.read_into(job[before:], (start + before) * _ID_BYTES)
+        self._ids.read_into(job[before:], (start + before) * ID_BYTES)

@@ -44,7 +44,7 @@ class SkipGramTrainer(CorpusTrainer):
         return Tally(tokens, float(loss), int(samples))
 
     def _draw_pairs(self, epoch: int, number: int) -> tuple[Int64s, int]:
-        """Sort a round's pairs by block. Within one they keep the jobs' order, however those are shared out."""
+        """Sort a round's pairs by block. In each they keep the jobs' order, whoever took which job."""
         crew, classes = self._crew, self._classes.classes
         shares = np.array_split(self._plan.job_starts(epoch, number), crew.size)
         window_key, deal_key = self._plan.window_key(epoch), self._classes.deal_key(epoch, number)

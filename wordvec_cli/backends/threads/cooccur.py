@@ -5,6 +5,14 @@ from typing import TypeVar
 
 import numpy as np
 
+from wordvec_cli.backends.plans.bands import (
+    Band,
+    RowSummer,
+    as_records,
+    load_chunk,
+    plan_counting,
+    share_memory,
+)
 from wordvec_cli.core.arrays import Int64s
 from wordvec_cli.core.cooccurrences import Cooccurrences
 from wordvec_cli.core.options.base import parse_size
@@ -13,28 +21,14 @@ from wordvec_cli.core.options.run import RunOptions
 from wordvec_cli.core.parallel import ordered_map, thread_count
 from wordvec_cli.core.report import log, progress
 from wordvec_cli.kernels.cooccurrence import SUMMED, Summed
-from wordvec_cli.learn.cooccur_rows import (
-    BAND_CELLS,
-    Band,
-    Plan,
-    RowSummer,
-    as_records,
-    load_chunk,
-    plan_counting,
-)
 from wordvec_cli.streams import Scratch
-from wordvec_cli.text.token_ids import ID_BYTES
+from wordvec_cli.text.token_ids import ID_BYTES, IdStore
 
 Result = TypeVar("Result")
 
-_BYTES_PER_TOKEN = 9  # its id, its position, and its share of the sort's cursors
-_BYTES_PER_THREAD = 4 * BAND_CELLS * SUMMED.itemsize
-_BYTES_PER_THREAD_AND_WORD = 32  # a row's sums, and its cells
-_LONGEST_CHUNK = 1 << 31
-
 
 def count_cooccurrences(
-    store: Scratch,
+    store: IdStore,
     occurrences: Int64s,
     options: CooccurOptions,
     run: RunOptions,
@@ -42,7 +36,7 @@ def count_cooccurrences(
 ) -> Iterator[Result]:
     """Count a stream of ids. Pass the sorted records, in bands, through `finish` on the threads."""
     plan, length = plan_counting(occurrences, options), store.size // ID_BYTES
-    threads, chunk_length = _share_memory(parse_size(options.memory), length, plan, thread_count(run.threads))
+    threads, chunk_length = share_memory(parse_size(options.memory), length, plan, thread_count(run.threads))
     summer = RowSummer(plan)
 
     def each_band(label: str, work: Callable[[int, Band], Summed]) -> Iterator[Result]:
@@ -86,12 +80,3 @@ def count_cooccurrences(
         with progress("counting", chunks * len(plan.bands), "bands") as advance:
             places = np.array([spill(part) for part in range(chunks)])
         yield from each_band("merging", lambda index, band: summer.merge(runs(index), band))
-
-
-def _share_memory(budget: int, length: int, plan: Plan, threads: int) -> tuple[int, int]:
-    """How many threads fit in half the budget, and how many tokens in the rest."""
-    per_thread = _BYTES_PER_THREAD + _BYTES_PER_THREAD_AND_WORD * plan.words
-    threads = max(min(threads, budget // (2 * per_thread)), 1)
-    tokens = max(budget - threads * per_thread, budget // 2) // _BYTES_PER_TOKEN
-    # A budget of a few kilobytes must not turn a long corpus into millions of runs.
-    return threads, min(max(tokens, min(length // 200, 1 << 18), 1), _LONGEST_CHUNK)

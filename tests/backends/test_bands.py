@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.text.corpora import reference_cells
+from wordvec_cli.backends.plans.bands import RowSummer, as_records, load_chunk, plan_counting
 from wordvec_cli.core.options.counting import CooccurOptions
-from wordvec_cli.learn.cooccur_rows import RowSummer, as_records, load_chunk, plan_counting
 from wordvec_cli.streams import Scratch
 
 # On both sides of the edges of the bitmap's words and groups.

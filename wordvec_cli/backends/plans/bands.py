@@ -19,11 +19,14 @@ from wordvec_cli.core.parallel import ordered_map
 from wordvec_cli.kernels import cooccurrence
 from wordvec_cli.kernels.cooccurrence import SUMMED, Summed
 from wordvec_cli.kernels.interning import LINE_END
-from wordvec_cli.streams import Scratch
-from wordvec_cli.text.token_ids import ID_BYTES
+from wordvec_cli.text.token_ids import ID_BYTES, IdStore
 
 BAND_CELLS = 1 << 18
 _PAIRS_PER_CELL = 16  # counting this many pairs takes about as long as writing one cell
+_BYTES_PER_TOKEN = 9  # its id, its position, and its share of the sort's cursors
+_BYTES_PER_THREAD = 4 * BAND_CELLS * SUMMED.itemsize
+_BYTES_PER_THREAD_AND_WORD = 32  # a row's sums, and its cells
+_LONGEST_CHUNK = 1 << 31
 
 
 @dataclass(frozen=True)
@@ -67,6 +70,15 @@ def plan_counting(occurrences: Int64s, options: CooccurOptions) -> Plan:
     return Plan(words, weights, scale, symmetric, bands)
 
 
+def share_memory(budget: int, length: int, plan: Plan, threads: int) -> tuple[int, int]:
+    """How many threads fit in half the budget, and how many tokens in the rest."""
+    per_thread = _BYTES_PER_THREAD + _BYTES_PER_THREAD_AND_WORD * plan.words
+    threads = max(min(threads, budget // (2 * per_thread)), 1)
+    tokens = max(budget - threads * per_thread, budget // 2) // _BYTES_PER_TOKEN
+    # A budget of a few kilobytes must not turn a long corpus into millions of runs.
+    return threads, min(max(tokens, min(length // 200, 1 << 18), 1), _LONGEST_CHUNK)
+
+
 @dataclass(frozen=True)
 class Chunk:
     """Part of a corpus, inverted: word w lies in `ids` at `positions[starts[w]:starts[w + 1]]`.
@@ -79,7 +91,7 @@ class Chunk:
     starts: UInt32s
 
 
-def load_chunk(plan: Plan, store: Scratch, start: int, stop: int, threads: int) -> Chunk:
+def load_chunk(plan: Plan, store: IdStore, start: int, stop: int, threads: int) -> Chunk:
     """Read and invert entries `start` to `stop` of a stream of ids."""
     margin, before = plan.window + 1, min(plan.window, start)
     ids = np.empty(stop - start + 2 * margin, np.int32)

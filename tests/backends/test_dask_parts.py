@@ -1,0 +1,94 @@
+"""The pieces of the Dask backend that need no cluster."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from wordvec_cli.backends.dask.rows import Rows, collect, places_of
+from wordvec_cli.backends.dask.shards import cut_shards, read_shard
+from wordvec_cli.backends.dask.shared import JoinedFiles
+from wordvec_cli.backends.dask.tiles import Tile
+from wordvec_cli.core.options.text import TextOptions
+from wordvec_cli.kernels.cells import CELL
+from wordvec_cli.kernels.groups import count_own_pairs, place_own_pairs, renumber_cells, select_inputs
+from wordvec_cli.text.sources import find_sources
+
+
+def write_files(folder, contents):
+    paths = [folder / f"{number}.txt" for number in range(len(contents))]
+    for path, data in zip(paths, contents, strict=True):
+        path.write_bytes(data)
+    return [(str(path), len(data)) for path, data in zip(paths, contents, strict=True)]
+
+
+def joined(blocks):
+    return b"".join(block.data for block in blocks)
+
+
+@given(
+    st.lists(st.text("a 猫\u0a0a\r\n", max_size=30), min_size=1, max_size=4),
+    st.sampled_from(["utf-8", "utf-16", "cp932", "iso2022_jp"]),
+    st.integers(1, 40),
+)
+def test_shards_hold_each_line_once(tmp_path, texts, encoding, workers):
+    files = write_files(tmp_path, [text.encode(encoding, "ignore") for text in texts])
+    paths, text = [path for path, _ in files], TextOptions(encoding=encoding)
+    parts = [read_shard(shard, text, joined) for shard in cut_shards(paths, files, workers)]
+    assert b"".join(parts) == joined(find_sources(paths).blocks(text))
+    assert all(part.endswith(b"\n") for part in parts if part)
+
+
+@given(st.lists(st.binary(max_size=6), max_size=5), st.integers(0, 30), st.integers(1, 30))
+def test_joined_files_read_as_one(tmp_path, contents, offset, size):
+    buffer = bytearray(size)
+    filled = JoinedFiles(write_files(tmp_path, contents)).read_into(buffer, offset)
+    assert buffer[:filled] == b"".join(contents)[offset : offset + size]
+
+
+@pytest.mark.parametrize(("groups", "threads"), [(1, 1), (2, 1), (4, 3), (32, 2)])
+def test_turns_show_each_class_its_blocks_by_rising_phase(groups, threads):
+    tiles = [Tile(32, groups, group, turn) for turn in range(groups) for group in range(groups)]
+    inputs, outputs = np.divmod(np.concatenate([tile.schedule(threads)[1].ravel() for tile in tiles]), 32)
+    for side in inputs, outputs:
+        for one in range(32):
+            assert (inputs ^ outputs)[side == one].tolist() == list(range(32))
+
+
+def test_collect_copies_the_wanted_rows():
+    matrix = np.arange(6 * 16, dtype=np.float32).reshape(6, 16)
+    parts = [Rows(words, matrix[words]) for words in np.array([[0, 3, 5], [1, 2, 4]], np.int32)]
+    assert np.array_equal(collect(np.array([1, 3, 4], np.int32), parts, 6).values, matrix[[1, 3, 4]])
+
+
+def test_renumber_cells():
+    cells = np.array([(2, 1, 0.5, 1), (0, 3, 2, 0.25)], CELL)
+    renumber_cells(cells, np.array([0, -1, 1, -1], np.int32), np.array([-1, 0, -1, 1], np.int32))
+    assert cells.tolist() == [(1, 0, 0.5, 1), (0, 1, 2, 0.25)]
+
+
+@given(st.integers(0, 1000), st.integers(0, 60))
+def test_own_pairs_are_the_groups_share_in_order(seed, length):
+    rng, at = np.random.default_rng(seed), np.arange(length)
+    left, right = (np.minimum(rng.integers(4, size=length), room) for room in (at, at[::-1]))
+    kept = np.column_stack([rng.integers(12, size=length), left, right]).astype(np.int32)
+    input_class, output_class = rng.integers(4, size=(2, 12), dtype=np.int32)
+    input_row = places_of(np.flatnonzero(input_class >= 2), 12)
+    output_row = rng.permutation(12).astype(np.int32)
+    expected = [
+        (input_class[source] * 4 + output_class[word], [input_row[source], output_row[word]])
+        for centre, (word, before, after) in enumerate(kept)
+        for source in [*kept[centre - before : centre, 0], *kept[centre + 1 : centre + after + 1, 0]]
+        if input_row[source] >= 0
+    ]
+
+    before, own, sizes = (
+        np.empty(length + 1, np.int32),
+        np.empty((length, 2), np.int32),
+        np.zeros(16, np.int64),
+    )
+    select_inputs(kept, input_row, input_class * 4, before, own)
+    count_own_pairs(kept, before, own, output_class, sizes)
+    pairs = np.empty((sizes.sum(), 2), np.int32)
+    place_own_pairs(kept, before, own, output_class, output_row, sizes.cumsum() - sizes, pairs)
+    assert pairs.tolist() == [pair for _, pair in sorted(expected, key=lambda entry: entry[0])]

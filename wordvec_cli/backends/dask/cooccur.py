@@ -1,0 +1,152 @@
+"""Workers count co-occurrences into the shared folder, and one of them writes the output."""
+
+import itertools
+import math
+import os
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import PurePath
+from typing import Any
+
+import numpy as np
+
+from wordvec_cli.backends.base import CooccurJob
+from wordvec_cli.backends.dask.cluster import Cluster, even_ranges
+from wordvec_cli.backends.dask.shared import JoinedFiles, fill, new_file, reading, remove
+from wordvec_cli.backends.dask.tasks import Seat
+from wordvec_cli.backends.plans.bands import (
+    BAND_CELLS,
+    Plan,
+    RowSummer,
+    as_records,
+    load_chunk,
+    plan_counting,
+    share_memory,
+)
+from wordvec_cli.core.arrays import AnyArray, Int64s
+from wordvec_cli.core.cooccurrences import RECORD
+from wordvec_cli.core.options.base import parse_size
+from wordvec_cli.core.parallel import ordered_map
+from wordvec_cli.core.report import progress
+from wordvec_cli.formats.cooccurrences import create_cooccurrences
+from wordvec_cli.formats.meta import meta_path
+from wordvec_cli.kernels.cooccurrence import SUMMED, Summed
+from wordvec_cli.streams import open_input, output_name, replacing, reporting
+from wordvec_cli.text.token_ids import ID_BYTES, IdStore, TokenIds
+
+_MERGES_PER_WORKER = 4
+_OFFSET_BYTES = 8
+
+
+@dataclass(frozen=True)
+class Counting:
+    plan: Plan
+    ids: IdStore
+    memory: int
+    folder: str
+
+    def split_memory(self, threads: int) -> tuple[int, int]:
+        """The threads that fit a worker's budget, and the ids that it may invert at once."""
+        return share_memory(self.memory, self.ids.size // ID_BYTES, self.plan, threads)
+
+    def write_bands(self, seat: Seat, bands: range, work: Callable[[int], AnyArray]) -> tuple[str, Int64s]:
+        """A new file of each band's cells, and the byte at which each begins, and the last ends."""
+        starts = [0]
+        with new_file(self.folder) as file:
+            for cells in ordered_map(work, bands, self.split_memory(seat.threads)[0]):
+                seat.stop_if_abandoned()
+                starts.append(starts[-1] + file.write(cells.view(np.uint8).data))
+        return file.name, np.array(starts, np.int64)
+
+
+def count_bands(seat: Seat, counting: Counting, bands: range) -> tuple[str, int]:
+    """Write the records of some bands, from a corpus that fits in memory."""
+    plan, summer = counting.plan, RowSummer(counting.plan)
+    chunk = load_chunk(plan, counting.ids, 0, counting.ids.size // ID_BYTES, seat.threads)
+    path, starts = counting.write_bands(
+        seat, bands, lambda band: as_records(plan, summer.count(chunk, plan.bands[band]))
+    )
+    return path, int(starts[-1])
+
+
+def count_chunk(seat: Seat, counting: Counting, ids: range) -> tuple[str, str]:
+    """Write one chunk's run of every band, and their index, which would be too much to send the client."""
+    plan, summer = counting.plan, RowSummer(counting.plan)
+    chunk = load_chunk(plan, counting.ids, ids.start, ids.stop, seat.threads)
+    path, starts = counting.write_bands(
+        seat, range(len(plan.bands)), lambda band: summer.count(chunk, plan.bands[band])
+    )
+    with new_file(counting.folder) as index:
+        index.write(starts.data)
+    return path, index.name
+
+
+def merge_bands(
+    seat: Seat, counting: Counting, bands: range, chunks: list[tuple[str, str]]
+) -> tuple[str, int]:
+    """Write the records of some bands, from their runs."""
+    plan, summer = counting.plan, RowSummer(counting.plan)
+    edges = np.empty((len(chunks), len(bands) + 1), np.int64)
+    for (_, index), own in zip(chunks, edges, strict=True):
+        with reading(index) as file:
+            fill(own, file, bands.start * _OFFSET_BYTES)
+
+    def runs(at: int) -> Iterator[Summed]:
+        for (path, _), (start, stop) in zip(chunks, edges[:, at : at + 2].tolist(), strict=True):
+            cells = np.empty(stop - start, np.uint8)
+            with reading(path) as file:
+                fill(cells, file, start)
+            yield cells.view(SUMMED)
+
+    path, starts = counting.write_bands(
+        seat, bands, lambda band: as_records(plan, summer.merge(runs(band - bands.start), plan.bands[band]))
+    )
+    return path, int(starts[-1])
+
+
+def write_output(seat: Seat, job: CooccurJob, records: JoinedFiles, folder: str) -> str:
+    """Write the whole file and its description in `folder`, under a name with the output's suffixes."""
+    name = os.urandom(8).hex() + "".join(PurePath(job.output).suffixes[-2:])
+    path, step = os.path.join(folder, name), BAND_CELLS * RECORD.itemsize
+    with create_cooccurrences(path, job.vocabulary, job.options, job.text.settings()) as writer:
+
+        def encode(offset: int) -> tuple[int, memoryview]:
+            piece = np.empty(step, np.uint8)
+            return writer.encode(piece[: records.read_into(piece, offset)].view(RECORD))
+
+        for encoded in ordered_map(encode, range(0, records.size, step), seat.threads):
+            seat.stop_if_abandoned()
+            writer.write(encoded)
+    return path
+
+
+def count_records(cluster: Cluster, folder: str, job: CooccurJob, ids: TokenIds) -> JoinedFiles:
+    """The sorted records, in the shared folder."""
+    plan, threads = plan_counting(ids.occurrences, job.options), cluster.threads()
+    counting = Counting(plan, ids.store, parse_size(job.options.memory), folder)
+    shared, workers = cluster.share(counting), len(threads)
+    chunks = math.ceil(ids.length / min(counting.split_memory(count)[1] for count in threads.values()))
+
+    def run(label: str, task: Callable[..., Any], shares: list[range], *more: object) -> list[Any]:
+        results = []
+        with progress(label, len(shares), "parts") as advance:
+            for result in cluster.results(cluster.spread(task, [(shared, share, *more) for share in shares])):
+                results.append(result)
+                advance(1)
+        return results
+
+    if chunks == 1:
+        return JoinedFiles(run("counting", count_bands, even_ranges(len(plan.bands), workers)))
+    runs = run("counting", count_chunk, even_ranges(ids.length, workers * math.ceil(chunks / workers)))
+    merged = run("merging", merge_bands, even_ranges(len(plan.bands), _MERGES_PER_WORKER * workers), runs)
+    remove(list(itertools.chain.from_iterable(runs)))
+    return JoinedFiles(merged)
+
+
+def publish(cluster: Cluster, beside_output: str, job: CooccurJob, records: JoinedFiles) -> None:
+    """The client only renames the finished file, so a run that it has given up never touches the output."""
+    written = cluster.result(cluster.submit(None, write_output, cluster.share(job), records, beside_output))
+    with open_input(meta_path(written)) as stream:
+        description = stream.read()
+    with replacing(job.output, lambda: description) as draft, reporting(output_name(job.output), "write"):
+        os.replace(written, draft)

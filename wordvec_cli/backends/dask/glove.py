@@ -1,0 +1,174 @@
+"""GloVe's tiles. Workers sort the records into a shared file for each input class, to read each epoch."""
+
+import itertools
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from wordvec_cli.backends.base import GloveJob, Tally
+from wordvec_cli.backends.dask.cluster import Cluster, even_ranges
+from wordvec_cli.backends.dask.rows import Rows, places_of
+from wordvec_cli.backends.dask.shared import fill, new_file, reading, remove
+from wordvec_cli.backends.dask.tasks import Seat
+from wordvec_cli.backends.dask.tiles import Tile
+from wordvec_cli.backends.plans.glove import glove_classes, lane_rates, shuffle_key
+from wordvec_cli.backends.threads.crew import Crew
+from wordvec_cli.backends.threads.records import Records
+from wordvec_cli.core.arrays import AnyArray, Int32s, Int64s
+from wordvec_cli.core.cooccurrences import RECORD
+from wordvec_cli.core.report import progress
+from wordvec_cli.core.vocabulary import Vocabulary
+from wordvec_cli.formats.cooccurrences import open_cooccurrences
+from wordvec_cli.kernels.cells import CELL, shuffle_cells
+from wordvec_cli.kernels.glove import train_cell_blocks
+from wordvec_cli.kernels.groups import renumber_cells
+
+_MOST_STRETCH_CELLS = 1 << 23
+_FEWEST_STRETCH_CELLS = 1 << 14
+_PARTS_PER_THREAD = 8  # read at once; threads wait for each other between reads
+_OFFSET_BYTES = 8
+
+
+@dataclass(frozen=True)
+class Cells:
+    """Block (p, q) is the cells from `starts[p, q]` to `starts[p, q + 1]` in `paths[p]`."""
+
+    paths: list[str]
+    starts: Int64s
+
+
+@dataclass(frozen=True)
+class SortedRecords:
+    vocabulary: Vocabulary
+    units: int
+    digest: str
+    cells: Cells
+
+
+def sort_records(cluster: Cluster, folder: str, job: GloveJob, path: str) -> SortedRecords:
+    """`path` is where the workers see the job's co-occurrences."""
+    with open_cooccurrences(job.cooccurrences, job.vocabulary, job.vocabulary_name) as reader:
+        is_plain, count = reader.has_ranges, reader.records or 0
+    shared_job, workers = cluster.share(job), len(cluster.workers())
+    if not is_plain:
+        path, count = cluster.result(cluster.submit(None, unpack_records, shared_job, path, folder))
+    room = max(min(job.memory // CELL.itemsize, _MOST_STRETCH_CELLS), _FEWEST_STRETCH_CELLS)
+    stretches = even_ranges(count, workers * math.ceil(count / room / workers))
+    runs, checksum = [], 0
+    with progress("reading", count, "cells") as advance:
+        sorting = cluster.spread(sort_stretch, [(shared_job, path, one, folder) for one in stretches])
+        for stretch, (run, part_sum) in zip(stretches, cluster.results(sorting), strict=True):
+            runs.append(run)
+            checksum += part_sum
+            advance(len(stretch))
+    classes, key = glove_classes(len(job.vocabulary), count), shuffle_key(job.options)
+    shares = even_ranges(classes, 2 * workers)
+    joining = cluster.spread(join_classes, [(runs, share, classes, key, folder) for share in shares])
+    paths, starts = zip(*itertools.chain.from_iterable(cluster.results(joining)), strict=True)
+    remove(runs if is_plain else [*runs, path])
+    return SortedRecords(
+        job.vocabulary, count, f"{checksum % 2**64:016x}", Cells(list(paths), np.array(starts))
+    )
+
+
+def unpack_records(seat: Seat, job: GloveJob, path: str, folder: str) -> tuple[str, int]:
+    with open_cooccurrences(path, job.vocabulary, job.vocabulary_name) as reader, new_file(folder) as file:
+        for block in reader.blocks():
+            seat.stop_if_abandoned()
+            file.write(block.view(np.uint8).data)
+        return file.name, file.tell() // RECORD.itemsize
+
+
+def sort_stretch(seat: Seat, job: GloveJob, path: str, stretch: range, folder: str) -> tuple[str, int]:
+    """Write a run: where each block starts, then the cells by block. Return it and the stretch's checksum."""
+    with open_cooccurrences(path, job.vocabulary, job.vocabulary_name) as reader, Crew(seat.threads) as crew:
+        records = Records(reader.read_range, reader.records or 0, len(job.vocabulary), crew)
+        sizes, checksum = records.survey(stretch)
+        starts, cells = np.concatenate([[0], sizes.sum(axis=0).cumsum()]), np.empty(len(stretch), CELL)
+        records.place(stretch, sizes, starts[:-1], job.options, cells)
+    with new_file(folder) as file:
+        file.write(starts.data)
+        file.write(cells.view(np.uint8).data)
+    return file.name, checksum
+
+
+def join_classes(
+    seat: Seat, runs: list[str], chosen: range, classes: int, key: int, folder: str
+) -> list[tuple[str, Int64s]]:
+    """Write each chosen input class's blocks: the runs' cells in the records' order, and then shuffled."""
+    header = (classes**2 + 1) * _OFFSET_BYTES
+
+    def join(input_class: int) -> tuple[str, Int64s]:
+        seat.stop_if_abandoned()
+        edges = np.empty((len(runs), classes + 1), np.int64)
+        for run, own in zip(runs, edges, strict=True):
+            with reading(run) as file:
+                fill(own, file, input_class * classes * _OFFSET_BYTES)
+        sizes = np.diff(edges)
+        starts = np.concatenate([[0], sizes.sum(axis=0).cumsum()])
+        cursors, halves = starts[:-1] + sizes.cumsum(axis=0) - sizes, np.empty((starts[-1], 2), np.int64)
+        for at, run in enumerate(runs):
+            with reading(run) as file:
+                for block in np.flatnonzero(sizes[at]).tolist():
+                    piece = halves[cursors[at, block] :][: sizes[at, block]]
+                    fill(piece, file, header + int(edges[at, block]) * CELL.itemsize)
+        with new_file(folder) as file:
+            for block, (start, stop) in enumerate(itertools.pairwise(starts), input_class * classes):
+                shuffle_cells(halves[start:stop], key, block)
+                file.write(halves[start:stop].data)
+        return file.name, starts
+
+    with Crew(seat.threads) as crew:
+        return crew.map(join, chosen)
+
+
+class Glove:
+    def __init__(self, job: GloveJob, cells: Cells) -> None:
+        self.classes = len(cells.paths)
+        self.input_class: Int32s = np.arange(len(job.vocabulary), dtype=np.int32) % np.int32(self.classes)
+        self._cells, self._options = cells, job.options
+
+    def brief(self, epoch: int, number: int) -> None:
+        """Every epoch is the same."""
+
+    def output_class(self, brief: None) -> Int32s:
+        return self.input_class
+
+    def draw(self, seat: Seat, brief: None, tile: Tile) -> tuple[Int32s, None]:
+        return self.input_class, None
+
+    def train(self, seat: Seat, drawn: None, tile: Tile, inputs: Rows, outputs: Rows) -> Tally:
+        (board, parts), losses = tile.schedule(seat.threads), np.zeros(self.classes**2)
+        sizes = np.diff(self._cells.starts).ravel()[parts]
+        places = [places_of(rows.words, len(self.input_class)) for rows in (inputs, outputs)]
+        model = (inputs.values, outputs.values, lane_rates(self._options))
+        count, step = int(sizes.sum()), _PARTS_PER_THREAD * seat.threads if seat.threads > 1 else 1
+        windows = [slice(first, first + step) for first in range(0, len(parts), step)]
+        buffer = np.empty(max(sizes[window].sum() for window in windows), CELL)
+
+        def train_window(blocks: Int64s, starts: Int64s) -> None:
+            self._read(crew, blocks, starts, buffer, places)
+            crew.work_through(
+                board, blocks, lambda member: train_cell_blocks(board, blocks, starts, buffer, *model, losses)
+            )
+
+        with Crew(min(seat.threads, tile.width)) as crew:
+            for window in windows:
+                seat.stop_if_abandoned()
+                train_window(parts[window].ravel(), np.concatenate([[0], sizes[window].cumsum()]))
+        return Tally(count, float(losses.sum()), count)
+
+    def _read(
+        self, crew: Crew, blocks: Int64s, starts: Int64s, buffer: AnyArray, places: list[Int32s]
+    ) -> None:
+        def read(member: int) -> None:
+            for ticket in range(member, len(blocks), crew.size):
+                input_class, output_class = divmod(int(blocks[ticket]), self.classes)
+                cells = buffer[starts[ticket] : starts[ticket + 1]]
+                offset = int(self._cells.starts[input_class, output_class]) * CELL.itemsize
+                with reading(self._cells.paths[input_class]) as file:
+                    fill(cells.view(np.uint8), file, offset)
+                renumber_cells(cells, *places)
+
+        crew.each(read)

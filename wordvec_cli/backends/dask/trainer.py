@@ -1,0 +1,187 @@
+"""The client's side of training: it submits rounds, and keeps snapshots to fall back on.
+
+Dask replaces what a dead worker held by repeating the tasks that led to it. Every so often the stations
+are saved to the shared folder and loaded again, so that those tasks reach back no further than that.
+"""
+
+import itertools
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from wordvec_cli.backends.base import Tally, Weights
+from wordvec_cli.backends.dask import tiles
+from wordvec_cli.backends.dask.cluster import Cluster, Future
+from wordvec_cli.backends.dask.rows import Rows, load_into, save_rows
+from wordvec_cli.backends.dask.shared import remove
+from wordvec_cli.backends.dask.tiles import Method, Saved, Tile
+from wordvec_cli.backends.plans.blocks import power_of_two_within
+from wordvec_cli.backends.weights import all_finite, copy_weights
+from wordvec_cli.core.arrays import Floats
+from wordvec_cli.core.report import Advance, log
+from wordvec_cli.core.vocabulary import Vocabulary
+
+SNAPSHOT_SECONDS = 30.0
+_SNAPSHOT_SHARE = 0.05  # of the time, at most: a large model is saved less often
+
+
+@dataclass(frozen=True)
+class Model:
+    """The client's copy of the input and output rows, and views of them by name."""
+
+    matrices: list[Floats]
+    weights: Weights
+
+
+class Data(Protocol):
+    """What is trained on, as `Trainer` describes it."""
+
+    @property
+    def vocabulary(self) -> Vocabulary: ...
+
+    @property
+    def units(self) -> int: ...
+
+    @property
+    def digest(self) -> str: ...
+
+
+@dataclass(frozen=True)
+class _Round:
+    """A submitted round's results. Each list has an entry for each group."""
+
+    stations: list[Future]
+    moves: dict[tuple[int, int], Future]  # output rows for the next round, by sender and receiver
+    tallies: list[Future]
+
+
+@dataclass(frozen=True)
+class Course:
+    epochs: int
+    rounds: int  # in an epoch
+
+
+class ClusterTrainer:
+    def __init__(
+        self, cluster: Cluster, folder: str, method: Method, model: Model, data: Data, course: Course
+    ) -> None:
+        self.vocabulary, self.units, self.rounds = data.vocabulary, data.units, course.rounds
+        self._cluster, self._folder, self._model, self._data = cluster, folder, model, data
+        self._method, self._shared_method = method, cluster.share(method)
+        self._last_step = course.epochs * course.rounds - 1
+        self._workers: list[str] = []
+        self._homes: list[str] = []  # each group's worker
+        self._done: _Round | None = None  # while it is None, the client's model is up to date
+        self._ahead: _Round | None = None
+        self._snapshot: list[Saved] = []
+        self._snapshot_due = 0.0
+        self._fetched: _Round | None = None
+
+    @property
+    def data_digest(self) -> str:
+        return self._data.digest
+
+    def train_round(self, epoch: int, number: int, advance: Advance) -> Tally:
+        """Rounds must come in order. The next is submitted before this one ends, so workers never wait."""
+        step, workers = epoch * self.rounds + number, self._cluster.workers()
+        current = self._ahead or self._submit_round(step, self._start_from_snapshot(step, workers))
+        self._done = self._fetched = self._ahead = None
+        if step < self._last_step and workers == self._workers and time.monotonic() < self._snapshot_due:
+            self._ahead = self._submit_round(step + 1, current)
+        tally = sum(self._cluster.results(current.tallies), Tally())
+        self._done = current
+        advance(tally.units)
+        return tally
+
+    def _tile(self, group: int, turn: int = 0) -> Tile:
+        return Tile(self._method.classes, len(self._homes), group, turn)
+
+    def _brief(self, step: int) -> object:
+        return self._method.brief(*divmod(step, self.rounds))
+
+    def _start_from_snapshot(self, step: int, workers: list[str]) -> _Round:
+        """Save the state, and deal it out afresh to the workers that there are now."""
+        started, old = time.monotonic(), self._snapshot
+        self._snapshot = self._save()
+        _discard(old)
+        now = time.monotonic()
+        self._snapshot_due = now + max(SNAPSHOT_SECONDS, (now - started) / _SNAPSHOT_SHARE)
+        if workers != self._workers:
+            classes = self._method.classes
+            self._workers, self._homes = workers, workers[: min(classes, power_of_two_within(len(workers)))]
+            log.info(f"using {len(self._homes):,} of {len(workers):,} workers; word classes: {classes:,}")
+        brief = self._brief(step)
+        stations = [
+            self._cluster.submit(
+                home, tiles.load_station, self._shared_method, brief, self._tile(group), self._snapshot
+            )
+            for group, home in enumerate(self._homes)
+        ]
+        return _Round(stations, {}, [])
+
+    def _submit_round(self, step: int, before: _Round) -> _Round:
+        method, groups = self._shared_method, range(len(self._homes))
+        stations, moves, briefs = before.stations, before.moves, [self._brief(step), self._brief(step + 1)]
+
+        def submit(group: int, task: Callable[..., object], *arguments: object) -> Future:
+            return self._cluster.submit(self._homes[group], task, *arguments)
+
+        def draw(group: int) -> Future:
+            """A station draws once its rows are ready to go, while it waits for the others'."""
+            sent = [moves[group, other] for other in groups if (group, other) in moves]
+            return submit(
+                group, tiles.draw_round, method, briefs, self._tile(group), [stations[group], *sent]
+            )
+
+        def train(group: int, turn: int) -> Future:
+            arrivals = [moves[other, group] for other in groups if (other, group) in moves]
+            tile = self._tile(group, turn)
+            return submit(group, tiles.train_tile, method, works[group], tile, stations[group], arrivals)
+
+        works = [draw(group) for group in groups]
+        for turn in groups:
+            if turn:
+                shift = turn ^ (turn - 1)
+                moves = {(one, one ^ shift): submit(one, tiles.pass_rows, stations[one]) for one in groups}
+            stations = [train(group, turn) for group in groups]
+        moves = {
+            (one, other): submit(one, tiles.redeal_rows, works[one], stations[one], self._tile(other))
+            for one, other in itertools.permutations(groups, 2)
+        }
+        return _Round(stations, moves, [submit(one, tiles.report_tally, stations[one]) for one in groups])
+
+    def _save(self) -> list[Saved]:
+        if self._done is None:
+            words = np.arange(len(self.vocabulary), dtype=np.int32)
+            return [Saved(*(save_rows(Rows(words, matrix), self._folder) for matrix in self._model.matrices))]
+        saving = [
+            self._cluster.submit(home, tiles.save_station, station, self._folder)
+            for home, station in zip(self._homes, self._done.stations, strict=True)
+        ]
+        return list(self._cluster.results(saving))
+
+    def _current_model(self) -> Model:
+        if self._done is not self._fetched:
+            saved = self._save()
+            for matrix, parts in zip(self._model.matrices, zip(*saved, strict=True), strict=True):
+                load_into(matrix, parts)
+            _discard(saved)
+            self._fetched = self._done
+        return self._model
+
+    def is_finite(self) -> bool:
+        return all_finite(self._current_model().matrices, 1)
+
+    def weights(self) -> Weights:
+        return self._current_model().weights
+
+    def restore(self, weights: Weights) -> None:
+        copy_weights(weights, self._model.weights)
+        self._done = self._fetched = self._ahead = None
+
+
+def _discard(snapshot: list[Saved]) -> None:
+    remove([rows.path for saved in snapshot for rows in saved])
