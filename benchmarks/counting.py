@@ -56,13 +56,17 @@ def scale(corpus: Path, folder: Path, threads: int) -> Iterator[Row]:
     yield row("the same, 10 times, --memory 500M", spilled, once, "one")
 
 
-def line_lengths(corpus: Path, folder: Path, threads: int) -> Iterator[Row]:
-    tokens, reshaped = corpus.read_bytes().split(), folder / "reshaped"
+def reshaped(corpus: Path, folder: Path) -> Iterator[tuple[int, Path]]:
+    """The corpus in short lines, in long ones, and as one line."""
+    tokens, path = corpus.read_bytes().split(), folder / "reshaped"
     for size in (4, 1000, len(tokens)):
-        reshaped.write_bytes(
-            b"\n".join(b" ".join(tokens[at : at + size]) for at in range(0, len(tokens), size))
-        )
-        cooccur = (*WORDVEC, "cooccur", reshaped, "--vocab", folder / "vocab", "-o", folder / "cells")
+        path.write_bytes(b"\n".join(b" ".join(tokens[at : at + size]) for at in range(0, len(tokens), size)))
+        yield size, path
+
+
+def line_lengths(corpus: Path, folder: Path, threads: int) -> Iterator[Row]:
+    for size, path in reshaped(corpus, folder):
+        cooccur = (*WORDVEC, "cooccur", path, "--vocab", folder / "vocab", "-o", folder / "cells")
         one, many = (median_run(*cooccur, "--threads", count) for count in (1, threads))
         yield row(f"cooccur, {size:,} tokens a line", many, one, "one thread")
 

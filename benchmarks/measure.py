@@ -1,11 +1,15 @@
 """Time whole processes, and print tables."""
 
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
+
+from wordvec_cli.streams import open_input
 
 WORDVEC = (sys.executable, "-m", "wordvec_cli")
 
@@ -47,6 +51,16 @@ def measure(*command: object, env: Mapping[str, str] | None = None) -> Run:
 def median_run(*command: object, repeats: int = 3, env: Mapping[str, str] | None = None) -> Run:
     runs = sorted((measure(*command, env=env) for _ in range(repeats)), key=lambda run: run.seconds)
     return runs[len(runs) // 2]
+
+
+def unpacked(corpus: Path, folder: Path) -> Path:
+    """The peers read only plain files."""
+    with open_input(corpus) as packed:
+        if packed.plain_size is not None:
+            return corpus
+        with open(folder / "corpus.txt", "wb") as plain:
+            shutil.copyfileobj(packed, plain)
+    return folder / "corpus.txt"
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

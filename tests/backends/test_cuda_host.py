@@ -66,5 +66,5 @@ def test_only_common_words_are_slowed_and_only_among_many_warps():
     plan = plan_corpus(options, counts, counts, int(counts.sum()))
     assert np.min(rate_ceilings(plan, 1)) > 1e30
     for ceilings, halved in zip(rate_ceilings(plan, 1_001), rate_ceilings(plan, 2_001), strict=True):
-        assert halved[0] < options.start_rate < halved[1_000:].min()
+        assert halved[0] < options.lr < halved[1_000:].min()
         np.testing.assert_allclose(halved, ceilings / 2, rtol=1e-6)

@@ -158,7 +158,9 @@ def test_same_bytes_across_processes(wordvec, wordvec_process, folder, command):
 
 def test_glove_stays_finite_on_large_counts(wordvec, folder):
     run = prepare(wordvec, folder, "train-glove", C * 1000)
-    assert losses(wordvec(*run, "--dim", 500, "--epochs", 50, "-o", "v.txt").ok())[-1] < 0.01
+    reported = losses(wordvec(*run, "--dim", 500, "--epochs", 50, "-o", "v.txt").ok())
+    assert reported[-1] < reported[0] / 50
+    assert np.isfinite(load_vectors("v.txt").matrix).all()
 
 
 def test_glove_gives_the_same_bytes_in_little_memory_and_from_a_pipe(wordvec, folder):

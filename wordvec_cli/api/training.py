@@ -67,14 +67,14 @@ def train_sgns(
     with training_backend(run).sgns(job) as trainer:
         words = trainer.vocabulary.words
         log.info(f"training on {trainer.units:,} tokens of {len(words):,} words")
-        run_epochs(trainer, options.epochs, options.start_rate, "tokens", checkpointer)
+        run_epochs(trainer, options.epochs, options.lr, "tokens", checkpointer)
         weights = trainer.weights()
     del trainer  # and its buffers with it
     if options.subwords is None:
         matrix, subwords = finish(weights["inputs"], weights, options), None
     else:
         matrix, subwords = subword_vectors(words, weights, options, keep_ngrams)
-    used = dataclasses.replace(options, lr=options.start_rate)
+    used = dataclasses.replace(options, export="sum" if options.adds_contexts else "word")
     return Vectors(words, matrix, subwords, meta=_origin("train-sgns", used, text.settings()))
 
 

@@ -58,7 +58,8 @@ def options(parameter: str, group: type[Options]) -> Callable[[Callback], Callba
 
 
 def _flag(spec: Spec) -> Callable[[Callback], Callback]:
-    shown = spec.shown_default or (None if spec.kind is bool else spec.default)
+    switch = "on" if spec.default else None
+    shown = spec.shown_default or (switch if spec.kind is bool else spec.default)
     text = spec.help if shown is None else f"{spec.help}  [default: {shown}]"
     if spec.kind is bool:
         # An option that is on by default, or inherited, needs a way to turn it off.

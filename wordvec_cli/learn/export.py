@@ -11,7 +11,7 @@ from wordvec_cli.core.subwords import Subwords
 
 def finish(word_vectors: Floats, weights: Weights, options: SgnsOptions | GloveOptions) -> Floats:
     """Add the contexts and centre, in place and as the options say."""
-    if options.export == "sum":
+    if options.adds_contexts:
         word_vectors += weights["outputs"][:, : options.dim]
     if options.center:
         word_vectors -= _mean_row(word_vectors)

@@ -38,7 +38,7 @@ def abandon(run: str) -> None:
 
 def version_fault(who: str, theirs: str | None, ours: str) -> WordvecError:
     has = f"has wordvec {theirs}, not {ours}" if theirs else "cannot import wordvec"
-    return WordvecError(f"{who} {has}; install 'wordvec-cli[dask]=={ours}' there, and restart it")
+    return WordvecError(f"{who} {has}; install {ours} there, with the dask extra, and restart it")
 
 
 def run_task(run: str, version: str, function: Callable[..., Result], *arguments: Any) -> Result:

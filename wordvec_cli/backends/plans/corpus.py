@@ -85,7 +85,7 @@ class CorpusPlan:
     def rates(self, epoch: int, number: int, steps: int) -> Doubles:
         """The learning rate at each of `steps` even steps through a round."""
         done = (epoch * self.rounds + number + np.arange(steps) / steps) / (self.options.epochs * self.rounds)
-        rates: Doubles = self.options.start_rate * np.maximum(1 - done, _LAST_RATE)
+        rates: Doubles = self.options.lr * np.maximum(1 - done, _LAST_RATE)
         return rates
 
 

@@ -13,6 +13,8 @@ from wordvec_cli.core.options.training import GloveOptions
 _FEWEST_BLOCK_CELLS = 10_000
 _FEWEST_CLASS_WORDS = 16
 _MOST_CLASSES = 256
+# Rows start at a length of about 0.9. Stanford's start near zero, a saddle that takes epochs to leave.
+_START_SPREAD = 1.5
 
 
 def glove_classes(words: int, cells: int) -> int:
@@ -43,7 +45,7 @@ class GloveModel:
         require_memory(4 * words * width, "the model", "lower --dim, or use fewer words")
         self.words, self.contexts = (aligned_zeros((words, 2 * width)) for _ in range(2))
         for name, matrix, constant in ("words", self.words, dim + 1), ("contexts", self.contexts, dim):
-            fill_uniform(matrix[:, : dim + 2], 0.5 / dim, options.seed, name, threads)
+            fill_uniform(matrix[:, : dim + 2], _START_SPREAD / dim**0.5, options.seed, name, threads)
             matrix[:, constant] = matrix[:, width:] = 1
 
     def weights(self) -> Weights:

@@ -36,9 +36,7 @@ class SgnsOptions(ModelOptions):
         1e-3, "Thin out words above this share of the corpus; 0 keeps all.", minimum=0, maximum=1
     )
     epochs: int = option(5, "Passes over the corpus.", minimum=1, maximum=MAX_EPOCHS)
-    lr: float | None = option(
-        None, "Learning rate at the start; it falls to zero.", above=0, shown_default="by method"
-    )
+    lr: float = option(0.05, "Learning rate at the start; it falls to zero.", above=0)
     model: Literal["skipgram", "cbow"] = option(
         "skipgram", "Predict from one word at a time, or from the mean of a window."
     )
@@ -49,7 +47,9 @@ class SgnsOptions(ModelOptions):
         None, "Add character n-grams of these lengths, such as 3-6.", metavar="MIN-MAX", shown_default="none"
     )
     buckets: int = option(2_000_000, "Rows that the n-grams are hashed into.", minimum=1, maximum=MAX_WORDS)
-    export: Export = option("word", _EXPORT_HELP)
+    export: Export | None = option(
+        None, _EXPORT_HELP, shown_default="word with --subwords or --loss hierarchical, else sum"
+    )
     center: bool = option(True, _CENTER_HELP)
 
     def __post_init__(self) -> None:
@@ -73,8 +73,11 @@ class SgnsOptions(ModelOptions):
         return (self.model, self.loss, self.subwords) == ("skipgram", "negative", None)
 
     @property
-    def start_rate(self) -> float:
-        return self.lr or 0.05
+    def adds_contexts(self) -> bool:
+        """The sum scores better, except that it dilutes what n-grams know of spelling."""
+        if self.export is None:
+            return self.subwords is None and self.loss != "hierarchical"
+        return self.export == "sum"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -84,7 +87,11 @@ class GloveOptions(ModelOptions):
     alpha: float = option(0.75, "Exponent of the weight below --x-max.", minimum=0, maximum=10)
     lr: float = option(0.05, "Learning rate of AdaGrad.", above=0)
     export: Export = option("sum", _EXPORT_HELP)
-    center: bool = option(True, _CENTER_HELP)
+    center: bool = option(False, _CENTER_HELP)
+
+    @property
+    def adds_contexts(self) -> bool:
+        return self.export == "sum"
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,0 +1,183 @@
+"""Where one thread's time goes, each kernel's share of the processor's peak, and what 16 cores would give.
+
+python -m benchmarks.kernels CORPUS
+
+CORPUS is tokenised and uncompressed. Run it twice: the first run may compile.
+"""
+
+import argparse
+import heapq
+import inspect
+import tempfile
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numba import njit
+
+from benchmarks.measure import print_table
+from wordvec_cli.backends.plans.blocks import block_order, tile_width
+from wordvec_cli.cli.main import run
+from wordvec_cli.core.arrays import LANES, Int64s
+from wordvec_cli.kernels import jit
+from wordvec_cli.kernels.lanes import first_lane, fma, splat
+
+DIM, NEGATIVE, CORES = 100, 5, 16
+# Multiply-adds that the formulas need, without padding: a score and two gradients for each target of a pair;
+# and for a cell a dot product and, on both sides, a gradient, its square and the step.
+PER_PAIR, PER_CELL = 3 * (NEGATIVE + 1) * DIM, 7 * DIM
+_SMALLEST_SHOWN = 0.01
+
+
+class Profile:
+    """Processor time inside each kernel. It must be in place before any kernel is defined."""
+
+    def __init__(self) -> None:
+        self.seconds: Counter[str] = Counter()
+        self.multiply_adds: Counter[str] = Counter()
+        self.block_sizes: list[Int64s] = []
+        self._compile, jit.kernel = jit.kernel, self._timed
+
+    def _timed(self, function: Callable[..., Any]) -> Callable[..., Any]:
+        compiled, name, names = (
+            self._compile(function),
+            function.__name__,
+            inspect.signature(function).parameters,
+        )
+
+        def call(*arguments: Any) -> Any:
+            if not compiled.signatures:  # loading is no part of the kernel's time
+                compiled.compile(tuple(map(compiled.typeof_pyval, arguments)))
+            started = time.thread_time()
+            result = compiled(*arguments)
+            self.seconds[name] += time.thread_time() - started
+            self._count(name, dict(zip(names, arguments, strict=True)))
+            return result
+
+        return call
+
+    def _count(self, name: str, given: dict[str, Any]) -> None:
+        if name == "train_blocks":
+            self.block_sizes.append(np.diff(given["starts"]))
+            self.multiply_adds[name] += PER_PAIR * int(given["starts"][-1])
+        elif name == "train_cell_blocks":
+            self.multiply_adds[name] += PER_CELL * len(given["cells"])
+        elif name == "train_bags_on_noise":
+            words, left, right = given["kept"][slice(*given["centres"])].T
+            bags, neighbours = given["bags"], left + right
+            if bags.cbow:
+                pairs, rows = np.count_nonzero(neighbours), neighbours.sum()
+            else:
+                pairs, rows = (
+                    neighbours.sum(),
+                    (bags.starts[words + 1] - bags.starts[words]) @ (neighbours > 0),
+                )
+            self.multiply_adds[name] += PER_PAIR * int(pairs) + 2 * DIM * int(rows)
+
+    def command(self, *arguments: object) -> float:
+        """Run a command on one thread, and return its processor time."""
+        self.seconds.clear()
+        self.multiply_adds.clear()
+        started = time.process_time()
+        if run(["-q", *map(str, arguments), "--threads", "1"]):
+            raise SystemExit(1)
+        return time.process_time() - started
+
+
+def peak_rate() -> float:
+    """Multiply-adds a second on one core, from twelve chains that never leave the registers."""
+
+    @njit
+    def spin(turns: int, x: float) -> float:
+        sums = splat((x, x + 1, x + 2, x + 3, x + 4, x + 5, x + 6, x + 7, x + 8, x + 9, x + 10, x + 11))
+        for _ in range(turns):
+            sums = fma(sums, x, 0.5)
+        return sum(first_lane(sums))
+
+    def seconds(turns: int) -> float:
+        started = time.perf_counter()
+        spin(turns, 0.5)
+        return time.perf_counter() - started
+
+    turns = 50_000_000
+    return 12 * LANES * turns / min(seconds(turns) for _ in range(6))
+
+
+def busy_share(sizes: Int64s, cores: int) -> float:
+    """Replay a round on the board of `kernels.board`, with a block's time taken as its number of pairs."""
+    classes = int(len(sizes) ** 0.5)
+    width = tile_width(classes, cores)
+    free, ready, start = [0.0] * cores, np.zeros((2, classes)), 0.0
+    for tile in block_order(classes, width).reshape(-1, width * width):
+        inputs, outputs = np.divmod(tile, classes)
+        start = max(start, heapq.heappop(free), ready[0, inputs].max(), ready[1, outputs].max())
+        ready[0, inputs] = ready[1, outputs] = end = start + sizes[tile].sum()
+        heapq.heappush(free, end)
+    return float(sizes.sum() / (cores * max(free)))
+
+
+def imbalance(sizes: Int64s) -> float:
+    """A phase's largest block over its mean block, averaged over a round's phases."""
+    classes = int(len(sizes) ** 0.5)
+    phases = sizes[block_order(classes, 1)].reshape(classes, classes)
+    return float((phases.max(axis=1) / phases.mean(axis=1)).mean())
+
+
+def scaling_rows(profile: Profile, total: float) -> list[tuple[str, str]]:
+    """All time outside the kernels counts as serial, although some of it runs on the threads."""
+    serial, training = total - profile.seconds.total(), profile.seconds["train_blocks"]
+    busy = float(np.mean([busy_share(sizes, CORES) for sizes in profile.block_sizes]))
+    predicted = serial + (training / busy + total - serial - training) / CORES
+    return [
+        ("Processor time of the process", f"{total:.1f} s"),
+        ("Serial share", f"{serial / total:.1%} ({serial:.2f} s)"),
+        (
+            "A phase's largest block over its mean",
+            f"{np.mean(list(map(imbalance, profile.block_sizes))):.2f}",
+        ),
+        (f"Share of {CORES} cores that the schedule keeps busy", f"{busy:.0%}"),
+        (f"Predicted speed-up on {CORES} cores", f"{total / predicted:.1f}x"),
+    ]
+
+
+def kernel_rows(title: str, profile: Profile, total: float, peak: float) -> Iterator[tuple[str, ...]]:
+    for name, seconds in profile.seconds.most_common():
+        if seconds / total >= _SMALLEST_SHOWN:
+            work = profile.multiply_adds[name]
+            of_peak = f"{work / seconds / peak:.0%}" if work else ""
+            yield title, f"`{name}`", f"{seconds:.2f}", f"{seconds / total:.0%}", of_peak
+            title = ""
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("corpus", type=Path)
+    corpus, profile = parser.parse_args().corpus, Profile()
+    with tempfile.TemporaryDirectory() as folder:
+        vocab, cells, output = (Path(folder, name) for name in ("vocab", "cells", "v.txt"))
+        profile.command("train-sgns", corpus, "-o", output)
+        total = time.process_time()  # since the process began
+        print_table(("Skip-gram on one thread", ""), scaling_rows(profile, total))
+        peak = peak_rate()
+        print(f"\nOne core's peak: {peak / 1e9:.0f}G multiply-adds a second.")
+        commands = {
+            "CBOW": ("train-sgns", corpus, "--model", "cbow", "-o", output),
+            "Subwords": ("train-sgns", corpus, "--subwords", "3-6", "-o", output),
+            "`vocab`": ("vocab", corpus, "-o", vocab),
+            "`cooccur`": ("cooccur", corpus, "--vocab", vocab, "-o", cells),
+            "GloVe": ("train-glove", cells, "--vocab", vocab, "-o", output),
+        }
+
+        def rows() -> Iterator[tuple[str, ...]]:
+            yield from kernel_rows("Skip-gram", profile, total, peak)
+            for title, command in commands.items():
+                yield from kernel_rows(title, profile, profile.command(*command), peak)
+
+        print_table(("Run", "Kernel", "Seconds", "Of the run", "Of the peak"), rows())
+
+
+if __name__ == "__main__":
+    main()
