@@ -12,11 +12,11 @@ INTRODUCTION = """\
 
 This page is each command's `--help`. After changing an option, run `python -m tests.cli.reference_page`.
 
-- Inputs are arguments, and `-` is standard input. `-o FILE` names the output, and its suffix picks the format and
-  the compression. Without it, output goes to standard output.
+- Inputs are arguments, and `-` is standard input. `-o FILE` names the output, and its suffix picks the
+  format and the compression. Without it, output goes to standard output.
 - Standard output carries data only. Progress bars (on a terminal), notes and warnings go to standard error.
-- The exit status is 0 on success, 1 for bad input or a failed run, 2 for wrong usage, 130 after Ctrl-C, and 141,
-  with no message, when the reader of a pipe has gone.
+- The exit status is 0 on success, 1 for bad input or a failed run, 2 for wrong usage, 130 after Ctrl-C,
+  and 141, with no message, when the reader of a pipe has gone.
 - `python -m wordvec_cli` is the same as `wordvec`.
 """
 

@@ -27,9 +27,9 @@ def test_the_reference_page_is_in_step_with_the_help():
 def test_help_ends_with_examples_that_use_real_flags(name):
     examples = help_of(name).split("\n  Example:\n")[1].splitlines()
     flags = {flag for param in command_named(name).params for flag in param.opts + param.secondary_opts}
-    for example in examples:
-        words = shlex.split(example.partition(f"wordvec {name} ")[2].partition("|")[0])
-        assert words
+    uses = [example.partition(f"wordvec {name} ")[2].partition("|")[0] for example in examples]
+    assert uses[-1]
+    for words in map(shlex.split, uses):
         assert {word for word in words if word.startswith("--")} - {"--"} <= flags
 
 

@@ -138,9 +138,10 @@ def test_odd_words_get_one_vector_each(wordvec, folder, command, words):
 def test_sum_adds_contexts_and_center_removes_the_mean(wordvec, folder, command):
     run = [*prepare(wordvec, folder, command, two_topics()), "-o", "v.bin"]
     results = {}
-    for export, center in ("word", "--no-center"), ("sum", "--no-center"), ("sum", "--center"):
-        wordvec(*run, "--export", export, center).ok()
-        results[export, center] = np.array(load_vectors("v.bin").matrix)
+    uncentred = [] if command == "train-glove" else ["--no-center"]
+    for flags in ("word", *uncentred), ("sum", *uncentred), ("sum", "--center"):
+        wordvec(*run, "--export", *flags).ok()
+        results[flags] = np.array(load_vectors("v.bin").matrix)
     plain, summed, centred = results.values()
     assert not np.allclose(plain, summed)
     np.testing.assert_allclose(centred, summed - summed.mean(axis=0), atol=1e-6)
