@@ -3,9 +3,9 @@ import pytest
 
 from tests.kernels import reference
 from wordvec_cli.backends.plans.glove import GloveModel, lane_rates
-from wordvec_cli.backends.threads.crew import new_board
 from wordvec_cli.core.cooccurrences import RECORD
 from wordvec_cli.core.options.training import GloveOptions
+from wordvec_cli.kernels.board import new_board
 from wordvec_cli.kernels.cells import CELL, place_cells, shuffle_cells, survey_records
 from wordvec_cli.kernels.glove import train_cell_blocks
 
@@ -76,7 +76,7 @@ def test_agrees_with_the_reference(dim):
         reference.adagrad(contexts[j - 1], context_sums[j - 1], on_context, rates)
 
     work = (as_cells(records, 1), model.words, model.contexts, lane_rates(options), losses)
-    train_cell_blocks(new_board(1), np.zeros(1, np.int64), np.array([0, 60]), *work)
+    train_cell_blocks(new_board(1, np.zeros(1, np.int64)), (0, 1), np.array([0, 60]), *work)
     assert losses[0] == pytest.approx(loss, rel=3e-3)
     for trained, wanted in zip(parameters(), expected, strict=True):
         # The kernel's inverse root is within 0.2%, of moves that add up to about 0.5.

@@ -2,9 +2,8 @@ import numpy as np
 import pytest
 
 from tests.kernels import reference
-from wordvec_cli.backends.threads.crew import new_board
 from wordvec_cli.core.arrays import aligned_zeros, padded_width
-from wordvec_cli.kernels.board import FINISHED
+from wordvec_cli.kernels.board import FINISHED, new_board
 from wordvec_cli.kernels.negative import new_workspace, train_blocks
 
 KEY = 7
@@ -25,7 +24,7 @@ def train(inputs, outputs, pairs, negative, noise_weight, rate):
     noise = (even_table(len(outputs))[None], np.array([noise_weight]))
     pace = (np.array([rate]), KEY, 0)
     work = (inputs, outputs, pairs, starts, *noise, *pace, losses, new_workspace(negative))
-    assert train_blocks(new_board(1), np.zeros(1, np.int64), *work) == FINISHED
+    assert train_blocks(new_board(1, np.zeros(1, np.int64)), (0, 1), *work) == FINISHED
     return losses[0]
 
 

@@ -8,7 +8,7 @@ its AdaGrad sums.
 import numpy as np
 
 from wordvec_cli.core.arrays import LANES, AnyArray, Doubles, Floats, Int64s
-from wordvec_cli.kernels.board import claim, release
+from wordvec_cli.kernels.board import ABSENT, Board, Home, claim, release
 from wordvec_cli.kernels.jit import inline, kernel
 from wordvec_cli.kernels.lanes import (
     Lanes,
@@ -62,8 +62,8 @@ def _train_cells(words: Floats, contexts: Floats, cells: AnyArray, rates: Floats
 
 @kernel
 def train_cell_blocks(
-    board: Int64s,
-    blocks: Int64s,
+    board: Board,
+    home: Home,
     starts: Int64s,
     cells: AnyArray,
     words: Floats,
@@ -71,11 +71,13 @@ def train_cell_blocks(
     rates: Floats,
     losses: Doubles,
 ) -> int:
-    """Train blocks from the board until it is FINISHED or BLOCKED. `blocks[i]` starts at cell `starts[i]`."""
+    """Train blocks from the board until it is FINISHED or BLOCKED. `starts` follows the board's list."""
+    last = home[0]
     while True:
-        first, stop = claim(board, blocks)
-        if first < 0:
-            return first
-        for at in range(first, stop):
-            losses[blocks[at]] = _train_cells(words, contexts, cells[starts[at] : starts[at + 1]], rates)
-            release(board, blocks[at])
+        block, last = claim(board, home, last)
+        if block < 0:
+            return block
+        at = board.places[block]
+        if at != ABSENT:  # else the run has just been called off
+            losses[block] = _train_cells(words, contexts, cells[starts[at] : starts[at + 1]], rates)
+        release(board, block)

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wordvec_cli.core.arrays import LANES, Doubles, Floats, Int32s, Int64s, aligned_zeros
-from wordvec_cli.kernels.board import claim, release
+from wordvec_cli.kernels.board import Board, Home, claim, release
 from wordvec_cli.kernels.draws import draw_alias, random_bits
 from wordvec_cli.kernels.jit import inline, kernel
 from wordvec_cli.kernels.lanes import (
@@ -166,8 +166,8 @@ def train_pairs(
 
 @kernel
 def train_blocks(
-    board: Int64s,
-    blocks: Int64s,
+    board: Board,
+    home: Home,
     inputs: Floats,
     outputs: Floats,
     pairs: Int32s,
@@ -181,22 +181,21 @@ def train_blocks(
     work: Workspace,
 ) -> int:
     """Train blocks from the board until it is FINISHED or BLOCKED. Noise comes from the output class."""
-    classes = len(tables)
+    classes, last = len(tables), home[0]
     while True:
-        first, stop = claim(board, blocks)
-        if first < 0:
-            return first
-        for block in blocks[first:stop]:
-            output_class = block % classes
-            losses[block, 0], losses[block, 1] = train_pairs(
-                inputs,
-                outputs,
-                pairs[starts[block] : starts[block + 1]],
-                tables[output_class],
-                noise_weights[output_class],
-                rates[(block // classes) ^ output_class],
-                random_bits(key, block),
-                loss_mask,
-                work,
-            )
-            release(board, block)
+        block, last = claim(board, home, last)
+        if block < 0:
+            return block
+        input_class, output_class = divmod(block, classes)
+        losses[block, 0], losses[block, 1] = train_pairs(
+            inputs,
+            outputs,
+            pairs[starts[block] : starts[block + 1]],
+            tables[output_class],
+            noise_weights[output_class],
+            rates[input_class ^ output_class],
+            random_bits(key, block),
+            loss_mask,
+            work,
+        )
+        release(board, block)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from wordvec_cli.backends.base import GloveJob, Tally, Weights
 from wordvec_cli.backends.cuda.memory import Mirror, input_fits, require_room
-from wordvec_cli.backends.plans.blocks import tile_blocks
+from wordvec_cli.backends.plans.blocks import block_order
 from wordvec_cli.backends.plans.glove import GloveModel, lane_rates
 from wordvec_cli.backends.threads.cell_store import CellStore
 from wordvec_cli.backends.threads.crew import Crew
@@ -34,7 +34,7 @@ class GpuGloveTrainer:
     def __init__(self, job: GloveJob, records: Records, crew: Crew, spill: Scratch, gpu: Gpu) -> None:
         self.vocabulary, words = job.vocabulary, len(job.vocabulary)
         # Phase by phase, so that every stretch of cells is spread over the whole vocabulary.
-        store = CellStore(records, tile_blocks(records.classes, records.classes, 0, 0), job, crew, spill)
+        store = CellStore(records, block_order(records.classes), job, crew, spill)
         self.units, self.data_digest = store.count, store.digest
         self._gpu, self._threads = gpu, crew.size
         self._host = GloveModel(words, job.options, crew.size)

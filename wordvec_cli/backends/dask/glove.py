@@ -11,7 +11,7 @@ from wordvec_cli.backends.dask.cluster import Cluster, even_ranges
 from wordvec_cli.backends.dask.rows import Rows, places_of
 from wordvec_cli.backends.dask.shared import fill, new_file, reading, remove
 from wordvec_cli.backends.dask.tasks import Seat
-from wordvec_cli.backends.dask.tiles import Tile
+from wordvec_cli.backends.dask.tiles import SQUARE_SIDE, Tile
 from wordvec_cli.backends.plans.glove import glove_classes, lane_rates, shuffle_key
 from wordvec_cli.backends.threads.crew import Crew
 from wordvec_cli.backends.threads.records import Records
@@ -26,7 +26,7 @@ from wordvec_cli.kernels.groups import renumber_cells
 
 _MOST_STRETCH_CELLS = 1 << 23
 _FEWEST_STRETCH_CELLS = 1 << 14
-_PARTS_PER_THREAD = 8  # read at once; threads wait for each other between reads
+_SQUARES_PER_THREAD = 8  # read at once; threads wait for each other between reads
 _OFFSET_BYTES = 8
 
 
@@ -139,24 +139,26 @@ class Glove:
         return self.input_class, None
 
     def train(self, seat: Seat, drawn: None, tile: Tile, inputs: Rows, outputs: Rows) -> Tally:
-        (board, parts), losses = tile.schedule(seat.threads), np.zeros(self.classes**2)
-        sizes = np.diff(self._cells.starts).ravel()[parts]
+        order, losses = tile.blocks(), np.zeros(self.classes**2)
+        sizes = np.diff(self._cells.starts).ravel()[order]
         places = [places_of(rows.words, len(self.input_class)) for rows in (inputs, outputs)]
         model = (inputs.values, outputs.values, lane_rates(self._options))
-        count, step = int(sizes.sum()), _PARTS_PER_THREAD * seat.threads if seat.threads > 1 else 1
-        windows = [slice(first, first + step) for first in range(0, len(parts), step)]
+        count = int(sizes.sum())
+        step = SQUARE_SIDE**2 * (_SQUARES_PER_THREAD * seat.threads if seat.threads > 1 else 1)
+        windows = [slice(first, first + step) for first in range(0, len(order), step)]
         buffer = np.empty(max(sizes[window].sum() for window in windows), CELL)
 
         def train_window(blocks: Int64s, starts: Int64s) -> None:
             self._read(crew, blocks, starts, buffer, places)
+            work = (starts, buffer, *model, losses)
             crew.work_through(
-                board, blocks, lambda member: train_cell_blocks(board, blocks, starts, buffer, *model, losses)
+                self.classes, blocks, lambda board, home, _: train_cell_blocks(board, home, *work)
             )
 
         with Crew(min(seat.threads, tile.width)) as crew:
             for window in windows:
                 seat.stop_if_abandoned()
-                train_window(parts[window].ravel(), np.concatenate([[0], sizes[window].cumsum()]))
+                train_window(order[window], np.concatenate([[0], sizes[window].cumsum()]))
         return Tally(count, float(losses.sum()), count)
 
     def _read(

@@ -94,17 +94,18 @@ class SkipGram:
         return deal.output_class, Drawn(brief, pairs, starts, deal.tables, deal.noise_weights, sum(tokens))
 
     def train(self, seat: Seat, drawn: Drawn, tile: Tile, inputs: Rows, outputs: Rows) -> Tally:
-        board, parts = tile.schedule(seat.threads)
-        corpus, blocks = self._plan.corpus, parts.ravel()
+        corpus = self._plan.corpus
         work = (inputs.values, outputs.values, drawn.pairs, drawn.starts, drawn.tables, drawn.noise_weights)
         pace = (drawn.brief.rates, drawn.brief.noise_key, corpus.loss_mask)
         losses = np.zeros((self.classes**2, 2))
         with Crew(min(seat.threads, tile.width)) as crew:
             workspaces = [new_workspace(corpus.options.negative) for _ in range(crew.size)]
             crew.work_through(
-                board,
-                blocks,
-                lambda member: train_blocks(board, blocks, *work, *pace, losses, workspaces[member]),
+                self.classes,
+                tile.blocks(),
+                lambda board, home, member: train_blocks(
+                    board, home, *work, *pace, losses, workspaces[member]
+                ),
             )
         loss, samples = losses.sum(axis=0)
         is_first = tile.input_group == tile.turn == 0  # every station has read the same tokens

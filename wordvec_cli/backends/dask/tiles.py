@@ -13,9 +13,10 @@ import numpy as np
 from wordvec_cli.backends.base import Tally
 from wordvec_cli.backends.dask.rows import Rows, SavedRows, collect, save_rows
 from wordvec_cli.backends.dask.tasks import Seat
-from wordvec_cli.backends.plans.blocks import block_order, tile_width
-from wordvec_cli.backends.threads.crew import new_board
+from wordvec_cli.backends.plans.blocks import block_order
 from wordvec_cli.core.arrays import Int32s, Int64s
+
+SQUARE_SIDE = 4
 
 
 @dataclass(frozen=True)
@@ -34,12 +35,14 @@ class Tile:
     def output_group(self) -> int:
         return self.input_group ^ self.turn
 
-    def schedule(self, threads: int) -> tuple[Int64s, Int64s]:
-        """A board, and the blocks that go with it: a row for each smaller tile that one thread takes."""
-        width, part = self.width, tile_width(self.width, threads)
-        inputs, outputs = np.divmod(block_order(width, part), width)
-        blocks = (self.input_group * width + inputs) * self.classes + self.output_group * width + outputs
-        return new_board(self.classes, self.turn * width, part), blocks.reshape(-1, part * part)
+    def blocks(self) -> Int64s:
+        """In an order that may be cut anywhere, and trained a stretch at a time."""
+        width = self.width
+        inputs, outputs = np.divmod(block_order(width, min(width, SQUARE_SIDE)), width)
+        blocks: Int64s = (
+            (self.input_group * width + inputs) * self.classes + self.output_group * width + outputs
+        )
+        return blocks
 
     def members(self, word_class: Int32s, group: int) -> Int32s:
         """A group's words, in the order of its rows."""

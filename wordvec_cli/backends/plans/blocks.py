@@ -9,28 +9,16 @@ import numpy as np
 
 from wordvec_cli.core.arrays import Int64s
 
-_WIDEST_TILE = 4
-_TILES_PER_THREAD = 4
-
 
 def power_of_two_within(limit: float) -> int:
     """The largest power of two up to `limit`, and at least 1."""
     return 1 << max(int(limit).bit_length() - 1, 0)
 
 
-def tile_blocks(classes: int, width: int, input_group: int | Int64s, output_group: int | Int64s) -> Int64s:
-    """The blocks between two groups of `width` classes, by rising phase."""
+def block_order(classes: int, width: int = 1) -> Int64s:
+    """All blocks by rising phase, in squares of `width` x `width`, so that a stretch needs fewer rows."""
+    group_phase, group = np.divmod(np.arange((classes // width) ** 2)[:, None], classes // width)
     phase, member = np.divmod(np.arange(width * width), width)
-    blocks: Int64s = (input_group * width + member) * classes + output_group * width + (member ^ phase)
+    inputs, outputs = group * width + member, (group ^ group_phase) * width + (member ^ phase)
+    blocks: Int64s = (inputs * classes + outputs).ravel()
     return blocks
-
-
-def tile_width(classes: int, threads: int) -> int:
-    """Wide tiles reuse the rows in a core's cache; narrow ones leave every thread a tile to go on with."""
-    return power_of_two_within(min(_WIDEST_TILE, classes / (_TILES_PER_THREAD * threads)))
-
-
-def block_order(classes: int, width: int) -> Int64s:
-    """All blocks, tile after tile."""
-    group_phase, group = np.divmod(np.arange((classes // width) ** 2), classes // width)
-    return tile_blocks(classes, width, group[:, None], np.bitwise_xor(group, group_phase)[:, None]).ravel()

@@ -9,18 +9,12 @@ from typing import Self, TypeVar
 import numpy as np
 
 from wordvec_cli.core.arrays import Int64s
-from wordvec_cli.kernels.board import BLOCKED, HEADER, NEXT_TICKET, TILE_WIDTH
+from wordvec_cli.kernels.board import ABSENT, BLOCKED, Board, Home, new_board
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _NAP_SECONDS = 1e-4
-
-
-def new_board(classes: int, first_phase: int = 0, tile_width: int = 1) -> Int64s:
-    board = np.full(HEADER + 2 * classes, first_phase, np.int64)
-    board[NEXT_TICKET], board[TILE_WIDTH] = 0, tile_width
-    return board
 
 
 class Crew:
@@ -47,18 +41,21 @@ class Crew:
         """Call `function` once for each member's number."""
         return self.map(function, range(self.size))
 
-    def work_through(self, board: Int64s, blocks: Int64s, train: Callable[[int], int]) -> None:
-        """Have every member call `train`, a kernel that claims `blocks` from the board, to the last."""
+    def work_through(self, classes: int, blocks: Int64s, train: Callable[[Board, Home, int], int]) -> None:
+        """Have each member call `train(board, home, member)`, a kernel that claims `blocks`, to the last."""
+        board, inputs = new_board(classes, blocks), np.unique(blocks // classes)
+        homes = np.array_split(inputs, min(self.size, len(inputs)))
 
         def serve(member: int) -> None:
+            home = int(homes[member][0]), int(homes[member][-1]) + 1
             try:
-                while train(member) == BLOCKED:
+                while train(board, home, member) == BLOCKED:
                     time.sleep(_NAP_SECONDS)
-            finally:
-                board[NEXT_TICKET] = len(blocks)  # after a failure, nobody may wait for this member
+            except BaseException:
+                board.places.fill(ABSENT)  # nobody may wait for this member
+                raise
 
-        board[NEXT_TICKET] = 0
         try:
-            self.map(serve, range(min(self.size, (len(board) - HEADER) // 2)))
+            self.map(serve, range(len(homes)))
         finally:
-            board[NEXT_TICKET] = len(blocks)  # Ctrl-C then waits for one block at most
+            board.places.fill(ABSENT)  # Ctrl-C then waits for one block at most

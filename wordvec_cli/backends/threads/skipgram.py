@@ -5,11 +5,10 @@ import math
 import numpy as np
 
 from wordvec_cli.backends.base import Tally
-from wordvec_cli.backends.plans.blocks import block_order, tile_width
 from wordvec_cli.backends.plans.classes import plan_classes
 from wordvec_cli.backends.plans.corpus import CorpusPlan
 from wordvec_cli.backends.threads.corpus_trainer import CorpusTrainer
-from wordvec_cli.backends.threads.crew import Crew, new_board
+from wordvec_cli.backends.threads.crew import Crew
 from wordvec_cli.core.arrays import Int32s, Int64s
 from wordvec_cli.core.report import Advance
 from wordvec_cli.kernels.negative import new_workspace, train_blocks
@@ -23,21 +22,21 @@ class SkipGramTrainer(CorpusTrainer):
         self._classes = plan_classes(plan)
         self._deal = self._classes.empty_deal()
         self._input_block = self._classes.input_class * np.int32(self._classes.classes)
-        self._tile_width = tile_width(self._classes.classes, crew.size)
-        self._blocks = block_order(self._classes.classes, self._tile_width)
         self._workspaces = [new_workspace(plan.options.negative) for _ in range(crew.size)]
         self._pairs: Int32s = np.empty((0, 2), np.int32)
 
     def train_round(self, epoch: int, number: int, advance: Advance) -> Tally:
         starts, tokens = self._draw_pairs(epoch, number)
         classes, plan, deal = self._classes.classes, self._plan, self._deal
-        board, losses = new_board(classes, 0, self._tile_width), np.zeros((classes**2, 2))
+        losses = np.zeros((classes**2, 2))
         work = (self._inputs, self._outputs, self._pairs, starts, deal.tables, deal.noise_weights)
         pace = (plan.rates(epoch, number, classes), plan.noise_key(epoch, number), plan.loss_mask)
         self._crew.work_through(
-            board,
-            self._blocks,
-            lambda member: train_blocks(board, self._blocks, *work, *pace, losses, self._workspaces[member]),
+            classes,
+            np.arange(classes**2),
+            lambda board, home, member: train_blocks(
+                board, home, *work, *pace, losses, self._workspaces[member]
+            ),
         )
         advance(tokens)
         loss, samples = losses.sum(axis=0)
