@@ -19,10 +19,11 @@ import numpy as np
 from numba import njit
 
 from benchmarks.measure import print_table
-from wordvec_cli.backends.plans.blocks import block_order, tile_width
+from wordvec_cli.backends.plans.blocks import block_order
 from wordvec_cli.cli.main import run
 from wordvec_cli.core.arrays import LANES, Int64s
 from wordvec_cli.kernels import jit
+from wordvec_cli.kernels.board import Home, claim, new_board, release, share_out
 from wordvec_cli.kernels.lanes import first_lane, fma, splat
 
 DIM, NEGATIVE, CORES = 100, 5, 16
@@ -106,23 +107,35 @@ def peak_rate() -> float:
     return 12 * LANES * turns / min(seconds(turns) for _ in range(6))
 
 
+_claim = njit(lambda board, home, last: claim(board, home, last))
+_release = njit(lambda board, block: release(board, block))
+
+
 def busy_share(sizes: Int64s, cores: int) -> float:
-    """Replay a round on the board of `kernels.board`, with a block's time taken as its number of pairs."""
+    """Replay a round on the real board, with a block's time taken as its number of pairs."""
     classes = int(len(sizes) ** 0.5)
-    width = tile_width(classes, cores)
-    free, ready, start = [0.0] * cores, np.zeros((2, classes)), 0.0
-    for tile in block_order(classes, width).reshape(-1, width * width):
-        inputs, outputs = np.divmod(tile, classes)
-        start = max(start, heapq.heappop(free), ready[0, inputs].max(), ready[1, outputs].max())
-        ready[0, inputs] = ready[1, outputs] = end = start + sizes[tile].sum()
-        heapq.heappush(free, end)
-    return float(sizes.sum() / (cores * max(free)))
+    blocks = np.arange(classes**2)
+    board, homes = new_board(classes, blocks), share_out(classes, blocks, cores)
+    idle = {home: home[0] for home in homes}
+    running: list[tuple[int, int, Home, int]] = []
+    now = 0
+    while True:
+        for home in list(idle):
+            block, last = _claim(board, home, idle[home])
+            if block >= 0:
+                heapq.heappush(running, (now + sizes[block], block, home, last))
+                del idle[home]
+        if not running:
+            return float(sizes.sum() / (cores * now))
+        now, block, home, last = heapq.heappop(running)
+        _release(board, block)
+        idle[home] = last
 
 
 def imbalance(sizes: Int64s) -> float:
     """A phase's largest block over its mean block, averaged over a round's phases."""
     classes = int(len(sizes) ** 0.5)
-    phases = sizes[block_order(classes, 1)].reshape(classes, classes)
+    phases = sizes[block_order(classes)].reshape(classes, classes)
     return float((phases.max(axis=1) / phases.mean(axis=1)).mean())
 
 

@@ -59,16 +59,16 @@ def negative_terms(pairs, noise, noise_weight=1.0):
 
 
 def _negative_step(inputs, outputs, pairs, noise, noise_weight, rate):
-    """As `logistic_step`, except that a noise word drawn twice has moved by its second turn."""
+    """As `logistic_step`, except that a noise word that is a target too, or comes twice, has moved."""
     sources, targets = np.array(pairs).T
     x, t = inputs[sources], outputs[targets]
     pull = rate * (1 - sigmoid((x * t).sum(axis=1)))
     pushes = -rate * noise_weight * sigmoid(outputs[noise] @ x.T) * (np.array(noise)[:, None] != targets)
     change = pull[:, None] * t
+    np.add.at(outputs, targets, pull[:, None] * x)
     for word, push in zip(noise, pushes, strict=True):
         change += np.outer(push, outputs[word])
         outputs[word] += push @ x
-    np.add.at(outputs, targets, pull[:, None] * x)
     np.add.at(inputs, sources, change)
 
 

@@ -42,6 +42,12 @@ def new_board(classes: int, blocks: Int64s) -> Board:
     return board
 
 
+def share_out(classes: int, blocks: Int64s, threads: int) -> list[Home]:
+    """A home for each thread that can be kept busy."""
+    inputs = np.unique(blocks // classes)
+    return [(int(part[0]), int(part[-1]) + 1) for part in np.array_split(inputs, min(threads, len(inputs)))]
+
+
 def _cell(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     return element_address(context, builder, signature.args[0], values[0], values[1])
 

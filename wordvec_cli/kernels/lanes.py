@@ -154,6 +154,20 @@ def fold(builder: Any, first: Any, second: Any) -> Any:
 
 
 @_broadcasting(_lanes)
+def _fold_within_quarters(builder: Any, first: Any, second: Any) -> Any:
+    """As `fold`, but in each four lanes apart. Shuffles that stay within a quarter are the cheapest."""
+    picks = [quarter + lane for quarter in range(0, LANES, 4) for lane in (0, 2, LANES, LANES + 2)]
+    return builder.fadd(*(_shuffle(builder, first, second, [at + odd for at in picks]) for odd in (0, 1)))
+
+
+@_broadcasting(_lanes)
+def _fold_quarters(builder: Any, first: Any, second: Any) -> Any:
+    """Lane i of the four quarters, summed into lanes 2i and 2i + 1: `first` low, `second` high."""
+    picks = [side + lane + half for side in (0, LANES) for lane in range(4) for half in (0, 8)]
+    return builder.fadd(*(_shuffle(builder, first, second, [at + odd for at in picks]) for odd in (0, 4)))
+
+
+@_broadcasting(_lanes)
 def total(builder: Any, value: Any) -> Any:
     """The sum of all lanes, in every lane."""
     for distance in (8, 4, 2, 1):
@@ -234,4 +248,6 @@ def eight_dots(rows: Row, others: Row, width: int) -> Lanes:
         keep_rolled()
         sums = fma(load(rows, column), load(others, column), sums)
     a, b, c, d, e, f, g, h = sums
-    return fold(fold(fold(a, b), fold(c, d)), fold(fold(e, f), fold(g, h)))
+    low = _fold_within_quarters(_fold_within_quarters(a, b), _fold_within_quarters(c, d))
+    high = _fold_within_quarters(_fold_within_quarters(e, f), _fold_within_quarters(g, h))
+    return _fold_quarters(low, high)

@@ -95,6 +95,7 @@ def _move_rows(sources: Row, targets: Row, coming: Row, outputs: Floats, work: W
         prefetch(coming, column)
         x = load(sources, column)
         change = fma(pull, load(targets, column), 0.0)
+        add_product(targets, column, pull, x)
         for k in range(len(noise)):
             keep_rolled()
             prefetch(row(outputs, next_noise[k]), column)
@@ -104,7 +105,6 @@ def _move_rows(sources: Row, targets: Row, coming: Row, outputs: Floats, work: W
             n = fma(push[3], x[3], fma(push[2], x[2], fma(push[1], x[1], fma(push[0], x[0], n))))
             n = fma(push[7], x[7], fma(push[6], x[6], fma(push[5], x[5], fma(push[4], x[4], n))))
             store(noise_row, column, n)
-        add_product(targets, column, pull, x)
         add_product(sources, column, change, 1.0)
 
 

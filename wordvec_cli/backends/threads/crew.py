@@ -6,10 +6,8 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Self, TypeVar
 
-import numpy as np
-
 from wordvec_cli.core.arrays import Int64s
-from wordvec_cli.kernels.board import ABSENT, BLOCKED, Board, Home, new_board
+from wordvec_cli.kernels.board import ABSENT, BLOCKED, Board, Home, new_board, share_out
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -43,13 +41,11 @@ class Crew:
 
     def work_through(self, classes: int, blocks: Int64s, train: Callable[[Board, Home, int], int]) -> None:
         """Have each member call `train(board, home, member)`, a kernel that claims `blocks`, to the last."""
-        board, inputs = new_board(classes, blocks), np.unique(blocks // classes)
-        homes = np.array_split(inputs, min(self.size, len(inputs)))
+        board, homes = new_board(classes, blocks), share_out(classes, blocks, self.size)
 
         def serve(member: int) -> None:
-            home = int(homes[member][0]), int(homes[member][-1]) + 1
             try:
-                while train(board, home, member) == BLOCKED:
+                while train(board, homes[member], member) == BLOCKED:
                     time.sleep(_NAP_SECONDS)
             except BaseException:
                 board.places.fill(ABSENT)  # nobody may wait for this member
