@@ -24,7 +24,7 @@ def _load_eight(typing: Any, text: Any, offset: Any) -> Any:
 
 
 def _prefetch(typing: Any, array: Any, index: Any) -> Any:
-    """Start to bring `array[index]` into the cache."""
+    """Start to bring `array.flat[index]` into the cache. An index past the end does no harm."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         address = builder.bitcast(_address(context, builder, signature, arguments), cgutils.voidptr_t)

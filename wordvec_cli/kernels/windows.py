@@ -3,6 +3,7 @@
 import numpy as np
 
 from wordvec_cli.core.arrays import Int32s, Int64s
+from wordvec_cli.kernels.bits import prefetch
 from wordvec_cli.kernels.draws import below, random_bits
 from wordvec_cli.kernels.jit import inline, kernel
 from wordvec_cli.kernels.primitives import keep_rolled
@@ -94,4 +95,5 @@ def place_pairs(
             block = np.uint32(input_block[source] + column)
             at = cursors[block]
             cursors[block] = at + 1
+            prefetch(pairs, 2 * (at + 8))  # the block's next cache line: too many streams for the hardware
             pairs[np.uint64(at), 0], pairs[np.uint64(at), 1] = source, target
