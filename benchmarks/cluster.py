@@ -5,6 +5,7 @@ It starts its own cluster on loopback. Counting the bytes of shared files needs 
 
 import argparse
 import filecmp
+import logging
 import re
 import tempfile
 from collections.abc import Iterator
@@ -89,7 +90,7 @@ def main() -> None:
             host="127.0.0.1",
             dashboard_address="127.0.0.1:0",
             scheduler_kwargs={"dashboard": False},
-            silence_logs="error",
+            silence_logs=logging.ERROR,
         ) as cluster,
         Client(cluster) as client,
     ):
