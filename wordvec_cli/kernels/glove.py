@@ -25,7 +25,7 @@ from wordvec_cli.kernels.lanes import (
 )
 from wordvec_cli.kernels.primitives import keep_rolled
 
-_LOOK_AHEAD = 8
+_LOOK_AHEAD = 3  # cells; any further, and the fetched rows push each other out of the nearest cache
 
 
 @inline
@@ -47,13 +47,13 @@ def _train_cells(words: Floats, contexts: Floats, cells: AnyArray, rates: Floats
         for column in range(0, width, LANES):
             keep_rolled()
             products = fma(load(word, column), load(context, column), products)
-            prefetch(coming, column)
-            prefetch(coming, width + column)
         error = cell["log_count"] - total(products)
         pull = error * cell["weight"]
         loss += first_lane(pull * error)
         for column in range(0, width, LANES):
             keep_rolled()
+            prefetch(coming, column)  # in the longer loop, where the fetches are spread out
+            prefetch(coming, width + column)
             w, c = load(word, column), load(context, column)
             _adagrad(word, column, width, w, pull * (c * load(row(rates, 0), column)))
             _adagrad(context, column, width, c, pull * (w * load(row(rates, 1), column)))
