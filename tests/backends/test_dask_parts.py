@@ -46,10 +46,10 @@ def test_joined_files_read_as_one(tmp_path, contents, offset, size):
     assert buffer[:filled] == b"".join(contents)[offset : offset + size]
 
 
-@pytest.mark.parametrize(("groups", "threads"), [(1, 1), (2, 1), (4, 3), (32, 2)])
-def test_turns_show_each_class_its_blocks_by_rising_phase(groups, threads):
+@pytest.mark.parametrize("groups", [1, 2, 4, 32])
+def test_turns_show_each_class_its_blocks_by_rising_phase(groups):
     tiles = [Tile(32, groups, group, turn) for turn in range(groups) for group in range(groups)]
-    inputs, outputs = np.divmod(np.concatenate([tile.schedule(threads)[1].ravel() for tile in tiles]), 32)
+    inputs, outputs = np.divmod(np.concatenate([tile.blocks() for tile in tiles]), 32)
     for side in inputs, outputs:
         for one in range(32):
             assert (inputs ^ outputs)[side == one].tolist() == list(range(32))
