@@ -19,12 +19,12 @@ import numpy as np
 from numba import njit
 
 from benchmarks.measure import print_table
-from wordvec_cli.backends.plans.blocks import block_order
 from wordvec_cli.cli.main import run
 from wordvec_cli.core.arrays import LANES, Int64s
 from wordvec_cli.kernels import jit
-from wordvec_cli.kernels.board import Home, claim, new_board, release, share_out
-from wordvec_cli.kernels.lanes import first_lane, fma, splat
+from wordvec_cli.kernels.simd.lanes import first_lane, fma, splat
+from wordvec_cli.kernels.train.board import ClassRange, claim, new_board, release, split_classes
+from wordvec_cli.schedule.blocks import block_order
 
 DIM, NEGATIVE, CORES = 100, 5, 16
 # Multiply-adds that the formulas need, without padding: a score and two gradients for each target of a pair;
@@ -107,7 +107,7 @@ def peak_rate() -> float:
     return 12 * LANES * turns / min(seconds(turns) for _ in range(6))
 
 
-_claim = njit(lambda board, home, last: claim(board, home, last))
+_claim = njit(lambda board, own, last: claim(board, own, last))
 _release = njit(lambda board, block: release(board, block))
 
 
@@ -115,21 +115,21 @@ def busy_share(sizes: Int64s, cores: int) -> float:
     """Replay a round on the real board, with a block's time taken as its number of pairs."""
     classes = int(len(sizes) ** 0.5)
     blocks = np.arange(classes**2)
-    board, homes = new_board(classes, blocks), share_out(classes, blocks, cores)
-    idle = {home: home[0] for home in homes}
-    running: list[tuple[int, int, Home, int]] = []
+    board, ranges = new_board(classes, blocks), split_classes(classes, blocks, cores)
+    idle = {own: own[0] for own in ranges}
+    running: list[tuple[int, int, ClassRange, int]] = []
     now = 0
     while True:
-        for home in list(idle):
-            block, last = _claim(board, home, idle[home])
+        for own in list(idle):
+            block, last = _claim(board, own, idle[own])
             if block >= 0:
-                heapq.heappush(running, (now + sizes[block], block, home, last))
-                del idle[home]
+                heapq.heappush(running, (now + sizes[block], block, own, last))
+                del idle[own]
         if not running:
             return float(sizes.sum() / (cores * now))
-        now, block, home, last = heapq.heappop(running)
+        now, block, own, last = heapq.heappop(running)
         _release(board, block)
-        idle[home] = last
+        idle[own] = last
 
 
 def imbalance(sizes: Int64s) -> float:

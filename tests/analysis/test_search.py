@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from tests.analysis.samples import as_gensim, random_vectors
-from wordvec_cli.analysis.spelling import Speller
+from wordvec_cli.analysis.spelling import Suggester
 from wordvec_cli.api.queries import analogy, neighbors, searcher
 from wordvec_cli.core.errors import WordvecError
 from wordvec_cli.core.options.queries import AnalogyOptions, QueryOptions
@@ -108,4 +108,4 @@ def test_suggestions(typed, meant):
         "café",
         "女王",
     ]
-    assert Speller(words).suggest(typed) == meant
+    assert Suggester(words).suggest(typed) == meant

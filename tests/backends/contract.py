@@ -7,7 +7,7 @@ import pytest
 
 from tests.corpora import C, many_words, topic_gap, two_topics
 from wordvec_cli.api.vector_files import load_vectors
-from wordvec_cli.learn.checkpoints import Checkpointer
+from wordvec_cli.train.checkpoints import Checkpointer
 
 TRAINERS = ["train-sgns", "train-glove"]
 

@@ -10,8 +10,8 @@ import pytest
 from tests.backends.contract import TRAINERS, prepare
 from tests.corpora import C
 from tests.kernels.cuda.devices import need_extra
-from wordvec_cli.backends.plans.corpus import plan_corpus
 from wordvec_cli.core.options.training import SgnsOptions
+from wordvec_cli.train.word2vec.plan import plan_corpus
 
 
 @pytest.mark.parametrize(

@@ -5,13 +5,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from wordvec_cli.backends.dask.rows import Rows, collect, places_of
+from wordvec_cli.backends.dask.rows import RowShard, collect, places_of
 from wordvec_cli.backends.dask.shards import cut_shards, read_shard
 from wordvec_cli.backends.dask.shared import JoinedFiles
-from wordvec_cli.backends.dask.tiles import Tile
+from wordvec_cli.backends.dask.superblocks import Superblock
 from wordvec_cli.core.options.text import TextOptions
-from wordvec_cli.kernels.cells import CELL
-from wordvec_cli.kernels.groups import count_own_pairs, place_own_pairs, renumber_cells, select_inputs
+from wordvec_cli.kernels.train.cells import CELL
+from wordvec_cli.kernels.train.groups import count_own_pairs, place_own_pairs, renumber_cells, select_inputs
 from wordvec_cli.text.sources import find_sources
 
 
@@ -48,8 +48,8 @@ def test_joined_files_read_as_one(tmp_path, contents, offset, size):
 
 @pytest.mark.parametrize("groups", [1, 2, 4, 32])
 def test_turns_show_each_class_its_blocks_by_rising_phase(groups):
-    tiles = [Tile(32, groups, group, turn) for turn in range(groups) for group in range(groups)]
-    inputs, outputs = np.divmod(np.concatenate([tile.blocks() for tile in tiles]), 32)
+    superblocks = [Superblock(32, groups, group, turn) for turn in range(groups) for group in range(groups)]
+    inputs, outputs = np.divmod(np.concatenate([superblock.blocks() for superblock in superblocks]), 32)
     for side in inputs, outputs:
         for one in range(32):
             assert (inputs ^ outputs)[side == one].tolist() == list(range(32))
@@ -57,7 +57,7 @@ def test_turns_show_each_class_its_blocks_by_rising_phase(groups):
 
 def test_collect_copies_the_wanted_rows():
     matrix = np.arange(6 * 16, dtype=np.float32).reshape(6, 16)
-    parts = [Rows(words, matrix[words]) for words in np.array([[0, 3, 5], [1, 2, 4]], np.int32)]
+    parts = [RowShard(words, matrix[words]) for words in np.array([[0, 3, 5], [1, 2, 4]], np.int32)]
     assert np.array_equal(collect(np.array([1, 3, 4], np.int32), parts, 6).values, matrix[[1, 3, 4]])
 
 

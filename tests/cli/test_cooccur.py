@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from tests.text.corpora import C, cells_in, reference_cells, reference_vocabulary, saved, zipf_text
-from wordvec_cli.backends.plans import bands
+from wordvec_cli.count import bands
 
 
 @pytest.fixture

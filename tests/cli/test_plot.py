@@ -10,7 +10,7 @@ from tests.analysis.samples import V, as_text, random_vectors
 from wordvec_cli.analysis.layout import place_labels
 from wordvec_cli.api.plot import plot_words
 from wordvec_cli.core.options.plot import PlotOptions
-from wordvec_cli.formats import figures
+from wordvec_cli.figures import drawing as figures
 
 WORDS = ["$x$", "<b>", "$\\frac$", "a&b", "-ish", "bell\x07", "w" * 99]
 

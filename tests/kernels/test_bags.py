@@ -3,14 +3,14 @@ import pytest
 
 from tests.kernels import reference
 from tests.kernels.test_negative import even_table, random_rows
-from wordvec_cli.backends.plans.bags import plan_word_rows
-from wordvec_cli.backends.plans.huffman import huffman_links
-from wordvec_cli.backends.threads.softmax import softmax_step
 from wordvec_cli.core.arrays import aligned_zeros
 from wordvec_cli.core.options.training import SgnsOptions
-from wordvec_cli.kernels.bags import Bags, Chunk, train_bags_on_noise, train_bags_on_tree
-from wordvec_cli.kernels.hierarchical import new_tree_workspace
-from wordvec_cli.kernels.negative import new_workspace
+from wordvec_cli.kernels.train.bags import Bags, BagWorkspace, train_bags_on_noise, train_bags_on_tree
+from wordvec_cli.kernels.train.hierarchical import new_tree_workspace
+from wordvec_cli.kernels.train.negative import new_workspace
+from wordvec_cli.train.word2vec.huffman import huffman_links
+from wordvec_cli.train.word2vec.softmax import softmax_step
+from wordvec_cli.train.word2vec.subwords import plan_word_rows
 
 WORDS = [f"w{n}" for n in range(20)]
 LINKS = huffman_links(2 ** np.arange(20))  # paths of every length up to 19
@@ -66,7 +66,9 @@ def test_agrees_with_the_reference(cbow, subwords, loss):
         "hierarchical": (train_bags_on_tree, LINKS, new_tree_workspace(), on_tree),
     }[loss]
     expected_loss = train_reference(expected_inputs, word_rows, kept.tolist(), cbow, train_means)
-    chunk = Chunk(aligned_zeros((CHUNK, 32)), aligned_zeros((CHUNK, 32)), aligned_zeros((16, 2), np.int32))
+    chunk = BagWorkspace(
+        aligned_zeros((CHUNK, 32)), aligned_zeros((CHUNK, 32)), aligned_zeros((16, 2), np.int32)
+    )
     bags = Bags(inputs, word_rows.starts, word_rows.rows, cbow)
     measured, _ = kernel(bags, kept, (0, len(kept)), chunk, outputs, RATE, KEY, 0, targets, work)
 

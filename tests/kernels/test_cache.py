@@ -12,7 +12,7 @@ from tests.corpora import C, many_words
 
 SHUFFLE = """
 import numpy as np
-from wordvec_cli.kernels.cells import shuffle_cells
+from wordvec_cli.kernels.train.cells import shuffle_cells
 cells = np.arange(16).reshape(8, 2)
 shuffle_cells(cells, 1, 2)
 print("compiled" if shuffle_cells.stats.cache_misses else "loaded", *cells[:, 0])
@@ -44,7 +44,7 @@ def test_runs_that_start_together_share_one_cache_which_survives_damage(tmp_path
 def test_a_change_to_a_callee_in_another_file_compiles_again(tmp_path):
     package = shutil.copytree(Path(wordvec_cli.__file__).parent, tmp_path / "wordvec_cli")
     _, before = finish(start(tmp_path, cwd=tmp_path))
-    draws = package / "kernels" / "draws.py"
+    draws = package / "kernels" / "train" / "draws.py"
     draws.write_text(draws.read_text().replace("counter + 1", "counter + 12"))
     how, after = finish(start(tmp_path, cwd=tmp_path))
     assert how == "compiled"

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from wordvec_cli.kernels.decimal_text import format_rows
+from wordvec_cli.kernels.text.decimal_text import format_rows
 
 
 def awkward_values():

@@ -2,12 +2,12 @@ import numpy as np
 import pytest
 
 from tests.kernels import reference
-from wordvec_cli.backends.plans.glove import GloveModel, lane_rates
 from wordvec_cli.core.cooccurrences import RECORD
 from wordvec_cli.core.options.training import GloveOptions
-from wordvec_cli.kernels.board import new_board
-from wordvec_cli.kernels.cells import CELL, place_cells, shuffle_cells, survey_records
-from wordvec_cli.kernels.glove import train_cell_blocks
+from wordvec_cli.kernels.train.board import new_board
+from wordvec_cli.kernels.train.cells import CELL, place_cells, shuffle_cells, survey_records
+from wordvec_cli.kernels.train.glove import train_cell_blocks
+from wordvec_cli.train.glove.plan import GloveModel, lane_rates
 
 
 def random_records(count, words):

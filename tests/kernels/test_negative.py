@@ -3,8 +3,8 @@ import pytest
 
 from tests.kernels import reference
 from wordvec_cli.core.arrays import aligned_zeros, padded_width
-from wordvec_cli.kernels.board import FINISHED, new_board
-from wordvec_cli.kernels.negative import new_workspace, train_blocks
+from wordvec_cli.kernels.train.board import FINISHED, new_board
+from wordvec_cli.kernels.train.negative import new_workspace, train_blocks
 
 KEY = 7
 

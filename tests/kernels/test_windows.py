@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 
 from tests.kernels import reference
-from wordvec_cli.backends.plans.corpus import keep_chances, plan_corpus
-from wordvec_cli.backends.threads.sampling import Sampler
 from wordvec_cli.core.options.training import SgnsOptions
-from wordvec_cli.kernels.windows import count_pairs, place_pairs
+from wordvec_cli.kernels.train.windows import count_pairs, place_pairs
 from wordvec_cli.streams import Scratch
+from wordvec_cli.train.word2vec.plan import keep_chances, plan_corpus
+from wordvec_cli.train.word2vec.sampling import Sampler
 
 WORDS, CLASSES = 40, 4
 

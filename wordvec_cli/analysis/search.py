@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wordvec_cli.analysis.geometry import COSMUL_EPSILON, shifted, unit_rows
-from wordvec_cli.analysis.spelling import Speller
+from wordvec_cli.analysis.spelling import Suggester
 from wordvec_cli.core.arrays import Floats
 from wordvec_cli.core.errors import WordvecError
 from wordvec_cli.core.options.queries import AnalogyOptions, QueryOptions
@@ -47,7 +47,7 @@ class Searcher:
         self._candidates = np.asarray(vectors.matrix[: options.top])
         self._threads = min(thread_count(options.threads), 1 + self._candidates.nbytes // _SHARE_BYTES)
         self._squares: Floats | None = None
-        self._speller = Speller(vectors.words)
+        self._speller = Suggester(vectors.words)
         self._lookups = 0
 
     def neighbors(self, words: str | Sequence[str], minus: str | Sequence[str] = ()) -> list[Answer]:

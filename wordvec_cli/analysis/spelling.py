@@ -7,7 +7,7 @@ _SUGGESTIONS = 3
 _LONGEST_TYPED = 64
 
 
-class Speller:
+class Suggester:
     """Suggests known words: other letter cases first, then near spellings, frequent ones before rare."""
 
     def __init__(self, words: list[str]) -> None:

@@ -19,8 +19,8 @@ from wordvec_cli.fairness.audit import Auditor, BiasReport, Change
 from wordvec_cli.fairness.axis import Axis, find_axis, pair_differences
 from wordvec_cli.fairness.lexicon import some
 from wordvec_cli.fairness.verdict import verdict
-from wordvec_cli.formats.bias_plot import write_bias_plot
-from wordvec_cli.formats.figures import check_figure
+from wordvec_cli.figures.bias_plot import write_bias_plot
+from wordvec_cli.figures.drawing import check_figure
 from wordvec_cli.streams import PathLike
 
 _FEWEST_ANSWERED = 20

@@ -1,6 +1,5 @@
 """Count words and co-occurrences. Kernels load only once counting starts."""
 
-from wordvec_cli.backends.base import CooccurJob
 from wordvec_cli.backends.choice import cpu_backend
 from wordvec_cli.core.errors import OptionError
 from wordvec_cli.core.options.counting import CooccurOptions, VocabOptions
@@ -13,6 +12,7 @@ from wordvec_cli.formats.meta import meta_path
 from wordvec_cli.formats.vocabulary import read_vocabulary, read_vocabulary_meta, write_vocabulary
 from wordvec_cli.streams import STANDARD, PathLike, check_output
 from wordvec_cli.text.sources import Corpus, find_sources
+from wordvec_cli.train.protocol import CooccurJob
 
 
 def load_vocabulary(path: PathLike, text: TextOptions | None = None) -> tuple[Vocabulary, TextOptions]:

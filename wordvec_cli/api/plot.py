@@ -10,8 +10,8 @@ from wordvec_cli.core.options.plot import MAX_PLOTTED, PlotOptions
 from wordvec_cli.core.options.queries import QueryOptions
 from wordvec_cli.core.options.vector_files import ReadOptions
 from wordvec_cli.core.vectors import Vectors
-from wordvec_cli.formats.figures import check_figure
-from wordvec_cli.formats.word_map import Mark, write_word_map
+from wordvec_cli.figures.drawing import check_figure
+from wordvec_cli.figures.word_map import Mark, write_word_map
 from wordvec_cli.streams import PathLike
 
 

@@ -6,7 +6,7 @@ from wordvec_cli.core.errors import OptionError
 from wordvec_cli.core.options.phrases import PhraseOptions
 from wordvec_cli.core.options.run import RunOptions, ThreadOptions
 from wordvec_cli.core.options.text import TextOptions
-from wordvec_cli.learn.phrases import Phrase, join_collocations
+from wordvec_cli.count.phrases import Phrase, join_collocations
 from wordvec_cli.streams import PathLike, check_output, open_output
 from wordvec_cli.text.lines import tokenized_text
 from wordvec_cli.text.sources import Corpus

@@ -4,7 +4,6 @@ import dataclasses
 from typing import Any
 
 from wordvec_cli.api.counting import load_vocabulary
-from wordvec_cli.backends.base import GloveJob, SgnsJob
 from wordvec_cli.backends.choice import training_backend
 from wordvec_cli.core.errors import WordvecError
 from wordvec_cli.core.memory import require_memory
@@ -26,11 +25,12 @@ from wordvec_cli.core.vocabulary import Vocabulary
 from wordvec_cli.formats.cooccurrences import open_cooccurrences
 from wordvec_cli.formats.meta import read_meta
 from wordvec_cli.formats.vocabulary import read_vocabulary
-from wordvec_cli.learn.checkpoints import Checkpointer
-from wordvec_cli.learn.epochs import run_epochs
-from wordvec_cli.learn.export import finish, subword_vectors
 from wordvec_cli.streams import PathLike, input_name
 from wordvec_cli.text.sources import Corpus
+from wordvec_cli.train.checkpoints import Checkpointer
+from wordvec_cli.train.epochs import run_epochs
+from wordvec_cli.train.protocol import GloveJob, SgnsJob
+from wordvec_cli.train.word2vec.export import finish, subword_vectors
 
 
 def train_sgns(
@@ -110,7 +110,7 @@ def train_svd(
     """Factorise the positive PMI of a file of co-occurrences, into vectors of length 1."""
     from threadpoolctl import threadpool_limits
 
-    from wordvec_cli.learn.svd import positive_pmi, svd_vectors
+    from wordvec_cli.train.svd import positive_pmi, svd_vectors
 
     options, vocabulary = options or SvdOptions(), read_vocabulary(vocab)
     require_memory(6 * len(vocabulary) * options.dim, "the decomposition", "lower --dim, or use fewer words")

@@ -2,12 +2,12 @@
 
 from typing import TYPE_CHECKING
 
-from wordvec_cli.backends.base import Backend
 from wordvec_cli.core.options.run import ClusterOptions, TrainRunOptions
+from wordvec_cli.train.protocol import Backend
 
 if TYPE_CHECKING:
     from wordvec_cli.backends.dask.backend import DaskBackend
-    from wordvec_cli.backends.threads.backend import ThreadsBackend
+    from wordvec_cli.backends.local import ThreadsBackend
 
 
 def cpu_backend(run: ClusterOptions) -> "DaskBackend | ThreadsBackend":
@@ -16,7 +16,7 @@ def cpu_backend(run: ClusterOptions) -> "DaskBackend | ThreadsBackend":
         from wordvec_cli.backends.dask.backend import DaskBackend
 
         return DaskBackend(run)
-    from wordvec_cli.backends.threads.backend import ThreadsBackend
+    from wordvec_cli.backends.local import ThreadsBackend
 
     return ThreadsBackend(run)
 

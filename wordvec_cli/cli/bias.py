@@ -48,7 +48,7 @@ def command(
     which 50% is chance. The direction and the labels always come from VECTORS.
     """
     from wordvec_cli.api.bias import measure_bias
-    from wordvec_cli.formats.bias_report import report_json, report_rows
+    from wordvec_cli.figures.bias_report import report_json, report_rows
     from wordvec_cli.streams import STANDARD, check_output, open_output
 
     if plot == output:

@@ -1,1 +1,1 @@
-"""Corpus sources, tokenisers, phrases and padding."""
+"""Corpus sources, tokenisers, token ids and padding."""

@@ -5,13 +5,13 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from wordvec_cli.core.arrays import Bytes, Floats, Int32s
-from wordvec_cli.text.lines import LINE_END, Speller, join_text
+from wordvec_cli.text.lines import LINE_END, Detokenizer, join_text
 from wordvec_cli.text.padding import FIRST_WORD_ID, PADDING_ID, UNKNOWN_ID
 
 
 def id_lines(matrices: Iterable[Int32s], classes: int) -> Iterator[bytes]:
     """A line of decimal ids for each row."""
-    spell = Speller("".join(f"{number} " for number in range(classes)).encode())
+    spell = Detokenizer("".join(f"{number} " for number in range(classes)).encode())
     ended = (np.pad(rows, ((0, 0), (0, 1)), constant_values=LINE_END) for rows in matrices)
     return join_text(spell(rows.ravel()) for rows in ended)
 

@@ -7,12 +7,12 @@ import numpy as np
 from wordvec_cli.core.arrays import Int32s
 from wordvec_cli.core.options.text import TextOptions
 from wordvec_cli.core.parallel import thread_count
-from wordvec_cli.kernels.interning import LINE_END, UNKNOWN
-from wordvec_cli.kernels.spelling_out import spell_out
+from wordvec_cli.kernels.text.interning import LINE_END, UNKNOWN
+from wordvec_cli.kernels.text.spelling_out import spell_out
 from wordvec_cli.text.scanning import Tokens, scan
 from wordvec_cli.text.sources import Corpus, find_sources
 
-__all__ = ["LINE_END", "UNKNOWN", "Speller", "join_text", "line_ids", "tokenized_text"]
+__all__ = ["LINE_END", "UNKNOWN", "Detokenizer", "join_text", "line_ids", "tokenized_text"]
 
 
 def line_ids(
@@ -35,12 +35,12 @@ def tokenized_text(corpus: Corpus, text: TextOptions, threads: int | None = None
     """The corpus as UTF-8 with one space between tokens."""
 
     def spell(tokens: Tokens) -> bytes:
-        return Speller(tokens.spelled)(tokens.ids)
+        return Detokenizer(tokens.spelled)(tokens.ids)
 
     return join_text(scan(find_sources(corpus), text, thread_count(threads), spell))
 
 
-class Speller:
+class Detokenizer:
     """Turns ids into a piece of text for `join_text`. In `spelled`, a space follows each word."""
 
     def __init__(self, spelled: bytes) -> None:

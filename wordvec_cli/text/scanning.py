@@ -14,7 +14,7 @@ from wordvec_cli.core.limits import MAX_TOKEN_BYTES
 from wordvec_cli.core.options.text import TextOptions
 from wordvec_cli.core.parallel import ordered_map
 from wordvec_cli.core.report import Advance, log, progress
-from wordvec_cli.kernels.interning import LINE_END, renumber
+from wordvec_cli.kernels.text.interning import LINE_END, renumber
 from wordvec_cli.text.sources import Block, Sources
 from wordvec_cli.text.tokenizers import Tokenizer
 from wordvec_cli.text.word_table import WordTable
@@ -105,7 +105,7 @@ def _is_unspaced_japanese(sample: bytes) -> bool:
     return sum(map(len, runs)) >= max(_UNSPACED_RUN * len(runs), len(text) / 3)
 
 
-class Tally:
+class WordCounter:
     """Counts of a corpus's words: of all of them, or only of `words`. Threads may share one.
 
     New words get their ids in whatever order the threads come, so no result may depend on those.

@@ -17,9 +17,9 @@ from wordvec_cli.core.options.text import TextOptions
 from wordvec_cli.core.parallel import ordered_map, thread_count
 from wordvec_cli.core.report import log
 from wordvec_cli.core.vocabulary import Vocabulary
-from wordvec_cli.kernels.interning import LINE_END, UNKNOWN, renumber
+from wordvec_cli.kernels.text.interning import LINE_END, UNKNOWN, renumber
 from wordvec_cli.streams import Scratch
-from wordvec_cli.text.scanning import Tally, scan
+from wordvec_cli.text.scanning import WordCounter, scan
 from wordvec_cli.text.sources import Corpus, find_sources
 
 ID_BYTES = 4
@@ -80,21 +80,21 @@ def read_token_ids(
 ) -> Iterator[TokenIds]:
     """Read a corpus once. Without `vocabulary`, build the one that `vocab` would, within `limits`."""
     sources, threads = find_sources(paths), thread_count(run.threads)
-    tally = Tally(None if vocabulary is None else vocabulary.words)
+    counter = WordCounter(None if vocabulary is None else vocabulary.words)
     with Scratch(run.temp_dir) as first, Scratch(run.temp_dir) as second:
-        append_ids(first, scan(sources, text, threads, tally.encode))
+        append_ids(first, scan(sources, text, threads, counter.encode))
         if vocabulary is None:
-            vocabulary, first_ids = tally.table.most_frequent(limits, sources.label)
-            new_ids = np.full(len(tally.table) + 1, UNKNOWN, np.int32)
+            vocabulary, first_ids = counter.table.most_frequent(limits, sources.label)
+            new_ids = np.full(len(counter.table) + 1, UNKNOWN, np.int32)
             new_ids[first_ids], new_ids[-1] = np.arange(len(first_ids)), LINE_END
             append_ids(second, renumbered(first, new_ids, threads))
             first.close()
             result = TokenIds(vocabulary, second, vocabulary.counts, sources.label)
             del new_ids, first_ids
         else:
-            result = TokenIds(vocabulary, first, tally.table.counts.copy(), sources.label)
+            result = TokenIds(vocabulary, first, counter.table.counts.copy(), sources.label)
             check_agreement(vocabulary, result.occurrences, sources.label)
-        del tally  # its rare words would stay in memory for the whole run
+        del counter  # its rare words would stay in memory for the whole run
         yield result
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from wordvec_cli.core.arrays import Bytes
 from wordvec_cli.core.options.text import TextOptions
-from wordvec_cli.kernels import prose
+from wordvec_cli.kernels.text import prose
 from wordvec_cli.text.japanese import Segmenter
 
 _CATEGORY_ROLES = {

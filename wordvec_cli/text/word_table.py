@@ -7,8 +7,8 @@ from wordvec_cli.core.errors import WordvecError
 from wordvec_cli.core.limits import MAX_WORDS
 from wordvec_cli.core.options.counting import VocabOptions
 from wordvec_cli.core.vocabulary import Vocabulary
-from wordvec_cli.kernels.interning import HEAD_BYTES, find_spaces, intern_tokens
-from wordvec_cli.kernels.spelling_out import spell_out
+from wordvec_cli.kernels.text.interning import HEAD_BYTES, find_spaces, intern_tokens
+from wordvec_cli.kernels.text.spelling_out import spell_out
 
 _UNWEIGHTED = np.empty(0, np.int64)
 _PADDING = b" " * (1 + HEAD_BYTES)

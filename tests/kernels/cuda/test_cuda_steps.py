@@ -5,9 +5,9 @@ import pytest
 
 from tests.kernels import reference
 from tests.kernels.cuda.devices import SIMULATED, need_device, simulate
-from wordvec_cli.backends.plans.glove import GloveModel, lane_rates
 from wordvec_cli.core.options.training import GloveOptions
-from wordvec_cli.kernels.windows import KEEP_ALWAYS
+from wordvec_cli.kernels.train.windows import KEEP_ALWAYS
+from wordvec_cli.train.glove.plan import GloveModel, lane_rates
 
 LANES = 32
 KEY = 2**62 + 12345
@@ -178,12 +178,12 @@ class TestSteps:
         run_kernel(gpu, sum_rows, 1, values)
         assert np.all(values == sums)
 
-    def test_a_feed_keeps_one_turn_while_the_next_is_sent(self, gpu):
-        from wordvec_cli.kernels.cuda.runtime import Feed
+    def test_a_buffers_keeps_one_turn_while_the_next_is_sent(self, gpu):
+        from wordvec_cli.kernels.cuda.runtime import DoubleBuffer
 
-        feed, previous, got = Feed(gpu, (4,), np.int32), None, np.empty(3, np.int32)
+        buffers, previous, got = DoubleBuffer(gpu, (4,), np.int32), None, np.empty(3, np.int32)
         for turn in range(4):
-            sent = feed.put(np.full(3, turn))
+            sent = buffers.put(np.full(3, turn))
             if previous is not None:
                 gpu.read(previous, got)
                 assert got.tolist() == [turn - 1] * 3

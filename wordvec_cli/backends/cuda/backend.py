@@ -4,17 +4,17 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from wordvec_cli.backends.base import GloveJob, SgnsJob, Trainer
-from wordvec_cli.backends.plans.corpus import plan_walk
-from wordvec_cli.backends.threads.crew import Crew
-from wordvec_cli.backends.threads.records import open_records
 from wordvec_cli.core.errors import OptionError, import_extra
 from wordvec_cli.core.options.run import RunOptions
 from wordvec_cli.core.options.training import ModelOptions
 from wordvec_cli.core.parallel import thread_count
 from wordvec_cli.core.report import log
+from wordvec_cli.schedule.team import ThreadTeam
 from wordvec_cli.streams import Scratch
 from wordvec_cli.text.token_ids import read_token_ids
+from wordvec_cli.train.glove.records import open_records
+from wordvec_cli.train.protocol import GloveJob, SgnsJob, Trainer
+from wordvec_cli.train.word2vec.plan import plan_walk
 
 if TYPE_CHECKING:
     from wordvec_cli.kernels.cuda.runtime import Gpu
@@ -59,29 +59,29 @@ class CudaBackend:
 
     @contextmanager
     def sgns(self, job: SgnsJob) -> Iterator[Trainer]:
-        with _card_for(job.options) as gpu, Crew(thread_count(self._run.threads)) as crew:
+        with _card_for(job.options) as gpu, ThreadTeam(thread_count(self._run.threads)) as team:
             from wordvec_cli.backends.cuda.skipgram import GpuSkipGramTrainer, check_room
 
             if job.vocabulary is not None:
                 check_room(gpu, len(job.vocabulary), job.options)
             with read_token_ids(job.corpus, job.vocabulary, job.text, job.limits, self._run) as corpus:
                 plan = plan_walk(job.options, corpus)
-                yield GpuSkipGramTrainer(corpus, plan, crew, gpu)
+                yield GpuSkipGramTrainer(corpus, plan, team, gpu)
 
     @contextmanager
     def glove(self, job: GloveJob) -> Iterator[Trainer]:
         with (
             _card_for(job.options) as gpu,
             Scratch(self._run.temp_dir) as spill,
-            Crew(thread_count(self._run.threads)) as crew,
+            ThreadTeam(thread_count(self._run.threads)) as team,
         ):
             from wordvec_cli.backends.cuda.glove import GpuGloveTrainer, check_room
 
             check_room(gpu, len(job.vocabulary), job.options)
-            with open_records(job, crew, self._run.temp_dir) as records:
+            with open_records(job, team, self._run.temp_dir) as records:
                 try:
-                    trainer = GpuGloveTrainer(job, records, crew, spill, gpu)
+                    trainer = GpuGloveTrainer(job, records, team, spill, gpu)
                 except BaseException:
-                    crew.stop()  # before the file closes under its readers
+                    team.stop()  # before the file closes under its readers
                     raise
             yield trainer

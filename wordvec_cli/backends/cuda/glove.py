@@ -2,20 +2,20 @@
 
 from collections.abc import Iterator
 
-from wordvec_cli.backends.base import GloveJob, Tally, Weights
-from wordvec_cli.backends.cuda.memory import Mirror, input_fits, require_room
-from wordvec_cli.backends.plans.blocks import block_order
-from wordvec_cli.backends.plans.glove import GloveModel, lane_rates
-from wordvec_cli.backends.threads.cell_store import CellStore
-from wordvec_cli.backends.threads.crew import Crew
-from wordvec_cli.backends.threads.records import Records
-from wordvec_cli.backends.weights import all_finite, copy_weights
+from wordvec_cli.backends.cuda.memory import DeviceWeights, input_fits, require_room
 from wordvec_cli.core.options.training import GloveOptions
 from wordvec_cli.core.report import Advance
 from wordvec_cli.kernels.cuda.glove import ALIGNED_CELL, cell_trainer
 from wordvec_cli.kernels.cuda.jit import DeviceArray
-from wordvec_cli.kernels.cuda.runtime import LOSS, Feed, Gpu
+from wordvec_cli.kernels.cuda.runtime import LOSS, DoubleBuffer, Gpu
+from wordvec_cli.schedule.blocks import block_order
+from wordvec_cli.schedule.team import ThreadTeam
 from wordvec_cli.streams import Scratch
+from wordvec_cli.train.glove.cell_store import CellStore
+from wordvec_cli.train.glove.plan import GloveModel, lane_rates
+from wordvec_cli.train.glove.records import Records
+from wordvec_cli.train.protocol import GloveJob, Totals, Weights
+from wordvec_cli.train.weights import all_finite, copy_weights
 
 _WORDS_PER_WARP = 8
 # Warps that may be expected on the row of a word which meets every other word.
@@ -31,28 +31,28 @@ def check_room(gpu: Gpu, words: int, options: GloveOptions) -> None:
 class GpuGloveTrainer:
     rounds = 1
 
-    def __init__(self, job: GloveJob, records: Records, crew: Crew, spill: Scratch, gpu: Gpu) -> None:
+    def __init__(self, job: GloveJob, records: Records, team: ThreadTeam, spill: Scratch, gpu: Gpu) -> None:
         self.vocabulary, words = job.vocabulary, len(job.vocabulary)
         # Phase by phase, so that every stretch of cells is spread over the whole vocabulary.
-        store = CellStore(records, block_order(records.classes), job, crew, spill)
+        store = CellStore(records, block_order(records.classes), job, team, spill)
         self.units, self.data_digest = store.count, store.digest
-        self._gpu, self._threads = gpu, crew.size
-        self._host = GloveModel(words, job.options, crew.size)
-        self._model = Mirror(gpu, self._host.words, self._host.contexts)
+        self._gpu, self._threads = gpu, team.size
+        self._host = GloveModel(words, job.options, team.size)
+        self._model = DeviceWeights(gpu, self._host.words, self._host.contexts)
         self._rates, self._train = gpu.upload(lane_rates(job.options)), cell_trainer(job.options.dim + 2)
         self._warps = max(
             1, min(gpu.warps, words // _WORDS_PER_WARP, _MOST_WARPS_ON_ROW * self.units // words)
         )
         self._chunk = min(self._warps * _CELLS_PER_WARP, self.units)
 
-        self._streamed: tuple[CellStore, Feed] | None = None
+        self._streamed: tuple[CellStore, DoubleBuffer] | None = None
         if input_fits(gpu, self.units * ALIGNED_CELL.itemsize, "cells"):
             self._resident, done = gpu.empty((self.units,), ALIGNED_CELL), 0
             for cells in (window.cells for window in store.windows() if len(window.cells)):
                 gpu.write(self._resident[done : done + len(cells)], cells)
                 done += len(cells)
         else:
-            self._streamed = store, Feed(gpu, (self._chunk,), ALIGNED_CELL)
+            self._streamed = store, DoubleBuffer(gpu, (self._chunk,), ALIGNED_CELL)
 
     def _chunks(self) -> Iterator[DeviceArray]:
         if self._streamed is None:
@@ -60,17 +60,17 @@ class GpuGloveTrainer:
                 yield self._resident[first : first + self._chunk]
                 self._gpu.wait()  # a long queue would hold up Ctrl-C
             return
-        store, feed = self._streamed
+        store, buffers = self._streamed
         for window in store.windows():
             for first in range(0, len(window.cells), self._chunk):
-                yield feed.put(window.cells[first : first + self._chunk])
+                yield buffers.put(window.cells[first : first + self._chunk])
 
-    def train_round(self, epoch: int, number: int, advance: Advance) -> Tally:
+    def train_round(self, epoch: int, number: int, advance: Advance) -> Totals:
         gpu = self._gpu
         for cells in self._chunks():
             gpu.launch(self._train, self._warps, cells, *self._model.for_training(), self._rates, gpu.totals)
             advance(len(cells))
-        return Tally(self.units, float(gpu.take_totals()[LOSS]), self.units)
+        return Totals(self.units, float(gpu.take_totals()[LOSS]), self.units)
 
     def is_finite(self) -> bool:
         self._model.pull()

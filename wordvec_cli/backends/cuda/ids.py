@@ -3,12 +3,12 @@
 import numpy as np
 
 from wordvec_cli.backends.cuda.memory import input_fits
-from wordvec_cli.backends.plans.corpus import CorpusPlan
 from wordvec_cli.core.arrays import Int32s, Int64s
 from wordvec_cli.kernels.cuda.jit import DeviceArray
-from wordvec_cli.kernels.cuda.runtime import Feed, Gpu
-from wordvec_cli.kernels.interning import LINE_END
+from wordvec_cli.kernels.cuda.runtime import DoubleBuffer, Gpu
+from wordvec_cli.kernels.text.interning import LINE_END
 from wordvec_cli.text.token_ids import ID_BYTES, IDS_AT_ONCE, IdStore
+from wordvec_cli.train.word2vec.plan import CorpusPlan
 
 
 class DeviceIds:
@@ -18,8 +18,8 @@ class DeviceIds:
         self, gpu: Gpu, store: IdStore, plan: CorpusPlan, most_spans: int, longest_span: int
     ) -> None:
         self._store, self._margin = store, plan.margin
-        self._spans = Feed(gpu, (most_spans, 2), np.int64)
-        self._feed: Feed | None = None
+        self._spans = DoubleBuffer(gpu, (most_spans, 2), np.int64)
+        self._buffers: DoubleBuffer | None = None
         length = plan.length + plan.job_size + 2 * plan.margin  # the last job may overhang the end
         if input_fits(gpu, length * ID_BYTES, "token ids"):
             self._resident = gpu.empty((length,), np.int32)
@@ -28,18 +28,18 @@ class DeviceIds:
                 self._read(piece, first - plan.margin)
                 gpu.write(self._resident[first : first + len(piece)], piece)
         else:
-            self._feed = Feed(gpu, (most_spans * (longest_span + 2 * plan.margin),), np.int32)
+            self._buffers = DoubleBuffer(gpu, (most_spans * (longest_span + 2 * plan.margin),), np.int32)
 
     def batch(self, starts: Int64s, span_ids: int) -> tuple[DeviceArray, DeviceArray]:
         """The ids and the table of spans, as `draw_runs` takes them."""
-        if self._feed is None:
+        if self._buffers is None:
             ids, offsets = self._resident, starts
         else:
-            buffer, width = self._feed.claim(), span_ids + 2 * self._margin
+            buffer, width = self._buffers.claim(), span_ids + 2 * self._margin
             offsets = np.arange(len(starts)) * width
             for offset, start in zip(offsets.tolist(), starts.tolist(), strict=True):
                 self._read(buffer[offset : offset + width], start - self._margin)
-            ids = self._feed.send(len(starts) * width)
+            ids = self._buffers.send(len(starts) * width)
         return ids, self._spans.put(np.column_stack([starts, offsets]))
 
     def _read(self, ids: Int32s, start: int) -> None:

@@ -31,7 +31,7 @@ def input_fits(gpu: Gpu, size: int, what: str) -> bool:
     return fits
 
 
-class Mirror:
+class DeviceWeights:
     """Matrices on the card, whose host copies catch up only when someone looks."""
 
     def __init__(self, gpu: Gpu, *matrices: Floats) -> None:

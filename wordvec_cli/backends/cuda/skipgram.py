@@ -4,20 +4,20 @@ import math
 
 import numpy as np
 
-from wordvec_cli.backends.base import Tally, Weights
 from wordvec_cli.backends.cuda.ids import DeviceIds
-from wordvec_cli.backends.cuda.memory import Mirror, require_room
-from wordvec_cli.backends.plans.classes import whole_noise_table
-from wordvec_cli.backends.plans.corpus import CorpusPlan, kernel_key
-from wordvec_cli.backends.threads.corpus_trainer import CorpusTrainer
-from wordvec_cli.backends.threads.crew import Crew
+from wordvec_cli.backends.cuda.memory import DeviceWeights, require_room
 from wordvec_cli.core.arrays import Floats, Int64s, padded_width
 from wordvec_cli.core.options.training import SgnsOptions
 from wordvec_cli.core.report import Advance
-from wordvec_cli.kernels.cuda.runtime import Feed, Gpu
+from wordvec_cli.kernels.cuda.runtime import DoubleBuffer, Gpu
 from wordvec_cli.kernels.cuda.skipgram import RUN_IDS, draw_runs, run_trainer
 from wordvec_cli.kernels.cuda.warp import WARP
+from wordvec_cli.schedule.team import ThreadTeam
 from wordvec_cli.text.token_ids import TokenIds
+from wordvec_cli.train.protocol import Totals, Weights
+from wordvec_cli.train.word2vec.classes import whole_noise_table
+from wordvec_cli.train.word2vec.corpus_trainer import CorpusTrainer
+from wordvec_cli.train.word2vec.plan import CorpusPlan, kernel_key
 
 _WORDS_PER_WARP = 8
 # A row's rate, times the predictions that other warps are making from a stale copy of it.
@@ -52,10 +52,10 @@ def _runs_in(ids: int) -> int:
 class GpuSkipGramTrainer(CorpusTrainer):
     """A round goes in batches of equal *spans*: several whole jobs or, with few warps, a part of one."""
 
-    def __init__(self, corpus: TokenIds, plan: CorpusPlan, crew: Crew, gpu: Gpu) -> None:
+    def __init__(self, corpus: TokenIds, plan: CorpusPlan, team: ThreadTeam, gpu: Gpu) -> None:
         options, words = plan.options, len(corpus.vocabulary)
         check_room(gpu, words, options)
-        super().__init__(corpus, plan, crew, words)
+        super().__init__(corpus, plan, team, words)
         round_jobs, job_runs = math.ceil(plan.length / plan.job_size / plan.rounds), _runs_in(plan.job_size)
         words_in_use = int(np.count_nonzero(plan.shares))
         self._warps = max(1, min(gpu.warps, words_in_use // _WORDS_PER_WARP, round_jobs * job_runs))
@@ -65,16 +65,16 @@ class GpuSkipGramTrainer(CorpusTrainer):
         self._longest_span = min(runs * RUN_IDS, plan.job_size)
         runs = self._most_spans * _runs_in(self._longest_span)
 
-        self._gpu, self._mirror = gpu, Mirror(gpu, self._inputs, self._outputs)
+        self._gpu, self._on_card = gpu, DeviceWeights(gpu, self._inputs, self._outputs)
         self._keep = gpu.upload(plan.keep)
         self._tables = [
             gpu.upload(one) for one in (*rate_ceilings(plan, self._warps), whole_noise_table(plan))
         ]
         self._ids = DeviceIds(gpu, corpus.store, plan, self._most_spans, self._longest_span)
         self._kept = gpu.empty((runs, RUN_IDS + 2 * plan.margin, 3), np.int32)
-        self._lengths, self._rates = gpu.empty((runs,), np.int32), Feed(gpu, (runs,), np.float32)
+        self._lengths, self._rates = gpu.empty((runs,), np.int32), DoubleBuffer(gpu, (runs,), np.float32)
 
-    def train_round(self, epoch: int, number: int, advance: Advance) -> Tally:
+    def train_round(self, epoch: int, number: int, advance: Advance) -> Totals:
         plan, jobs = self._plan, self._plan.job_starts(epoch, number)
         with np.errstate(over="ignore"):  # an absurd rate shows up as divergence
             rates = plan.rates(epoch, number, len(jobs) * _runs_in(plan.job_size)).astype(np.float32)
@@ -89,7 +89,7 @@ class GpuSkipGramTrainer(CorpusTrainer):
                 done += runs
         tokens, loss, samples = self._gpu.take_totals()
         advance(int(tokens))
-        return Tally(int(tokens), float(loss), int(samples))
+        return Totals(int(tokens), float(loss), int(samples))
 
     def _queue_batch(
         self, starts: Int64s, span_ids: int, rates: Floats, window_key: int, noise_key: int
@@ -106,19 +106,19 @@ class GpuSkipGramTrainer(CorpusTrainer):
             gpu.totals,
         )
         warps = math.ceil(runs / math.ceil(runs / self._warps))  # so that none idles in the last turn
-        model = (*self._mirror.for_training(), *self._tables)
+        model = (*self._on_card.for_training(), *self._tables)
         pace = (self._rates.put(rates), noise_key, plan.loss_mask)
         train = run_trainer(plan.options.dim, plan.options.negative)
         gpu.launch(train, warps, *drawn, *model, *pace, gpu.totals)
 
     def is_finite(self) -> bool:
-        self._mirror.pull()
+        self._on_card.pull()
         return super().is_finite()
 
     def weights(self) -> Weights:
-        self._mirror.pull()
+        self._on_card.pull()
         return super().weights()
 
     def restore(self, weights: Weights) -> None:
         super().restore(weights)
-        self._mirror.push()
+        self._on_card.push()

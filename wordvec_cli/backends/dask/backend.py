@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from wordvec_cli.backends.base import CellCount, CooccurJob, GloveJob, SgnsJob, Trainer, WordCount
 from wordvec_cli.core.cooccurrences import RECORD
 from wordvec_cli.core.errors import OptionError, import_extra
 from wordvec_cli.core.options.counting import VocabOptions
@@ -15,6 +14,7 @@ from wordvec_cli.core.options.training import SgnsOptions
 from wordvec_cli.core.parallel import thread_count
 from wordvec_cli.streams import is_replaceable, output_name
 from wordvec_cli.text.sources import Sources, find_sources
+from wordvec_cli.train.protocol import CellCount, CooccurJob, GloveJob, SgnsJob, Trainer, WordCount
 
 if TYPE_CHECKING:
     from wordvec_cli.backends.dask.cluster import Cluster
@@ -64,10 +64,10 @@ class DaskBackend:
         with self._connect() as cluster:
             from wordvec_cli.backends.dask.corpus import Reading, SharedCorpus
             from wordvec_cli.backends.dask.skipgram import SkipGram
-            from wordvec_cli.backends.dask.trainer import ClusterTrainer, Course, Model
-            from wordvec_cli.backends.plans.classes import plan_classes
-            from wordvec_cli.backends.plans.corpus import plan_walk
-            from wordvec_cli.backends.plans.start import CorpusModel
+            from wordvec_cli.backends.dask.trainer import ClusterTrainer, Model, TrainingLength
+            from wordvec_cli.train.word2vec.classes import plan_classes
+            from wordvec_cli.train.word2vec.model import CorpusModel
+            from wordvec_cli.train.word2vec.plan import plan_walk
 
             reading, folder = Reading(cluster, sources, job.text), cluster.shared_folder(self._run.temp_dir)
             ids = reading.token_ids(job.vocabulary, job.limits, folder)
@@ -75,15 +75,18 @@ class DaskBackend:
             words = len(ids.vocabulary)
             start = CorpusModel(words, words, job.options, thread_count(self._run.threads))
             model = Model([start.inputs, start.outputs], start.weights())
-            method, course = SkipGram(plan_classes(plan), ids.store), Course(job.options.epochs, plan.rounds)
-            yield ClusterTrainer(cluster, folder, method, model, SharedCorpus(cluster, ids), course)
+            method, length = (
+                SkipGram(plan_classes(plan), ids.store),
+                TrainingLength(job.options.epochs, plan.rounds),
+            )
+            yield ClusterTrainer(cluster, folder, method, model, SharedCorpus(cluster, ids), length)
 
     @contextmanager
     def glove(self, job: GloveJob) -> Iterator[Trainer]:
         with self._connect() as cluster:
             from wordvec_cli.backends.dask.glove import Glove, sort_records
-            from wordvec_cli.backends.dask.trainer import ClusterTrainer, Course, Model
-            from wordvec_cli.backends.plans.glove import GloveModel
+            from wordvec_cli.backends.dask.trainer import ClusterTrainer, Model, TrainingLength
+            from wordvec_cli.train.glove.plan import GloveModel
 
             ((path, _),) = cluster.shared_inputs([job.cooccurrences])
             folder = cluster.shared_folder(self._run.temp_dir)
@@ -91,7 +94,9 @@ class DaskBackend:
             start = GloveModel(len(job.vocabulary), job.options, thread_count(self._run.threads))
             model = Model([start.words, start.contexts], start.weights())
             method = Glove(job, records.cells)
-            yield ClusterTrainer(cluster, folder, method, model, records, Course(job.options.epochs, 1))
+            yield ClusterTrainer(
+                cluster, folder, method, model, records, TrainingLength(job.options.epochs, 1)
+            )
 
 
 def _require_plain_skipgram(options: SgnsOptions) -> None:

@@ -105,7 +105,7 @@ class Cluster:
         return sorted(self.threads())
 
     def submit(self, worker: str | None, function: Callable[..., Any], *arguments: Any) -> Future:
-        """Call `function(seat, *arguments)`, on `worker` for as long as that lives."""
+        """Call `function(task, *arguments)`, on `worker` for as long as that lives."""
         self._submitted += 1
         key = (f"{function.__name__}-{self._run}", self._submitted)
         place = {"workers": [worker], "allow_other_workers": True} if worker else {}

@@ -10,29 +10,29 @@ from typing import Any
 
 import numpy as np
 
-from wordvec_cli.backends.base import CooccurJob
 from wordvec_cli.backends.dask.cluster import Cluster, even_ranges
 from wordvec_cli.backends.dask.shared import JoinedFiles, fill, new_file, reading, remove
-from wordvec_cli.backends.dask.tasks import Seat
-from wordvec_cli.backends.plans.bands import (
+from wordvec_cli.backends.dask.tasks import TaskContext
+from wordvec_cli.core.arrays import AnyArray, Int64s
+from wordvec_cli.core.cooccurrences import RECORD
+from wordvec_cli.core.options.base import parse_size
+from wordvec_cli.core.parallel import ordered_map
+from wordvec_cli.core.report import progress
+from wordvec_cli.count.bands import (
     BAND_CELLS,
-    Plan,
+    CountingPlan,
     RowSummer,
     as_records,
     load_chunk,
     plan_counting,
     share_memory,
 )
-from wordvec_cli.core.arrays import AnyArray, Int64s
-from wordvec_cli.core.cooccurrences import RECORD
-from wordvec_cli.core.options.base import parse_size
-from wordvec_cli.core.parallel import ordered_map
-from wordvec_cli.core.report import progress
 from wordvec_cli.formats.cooccurrences import create_cooccurrences
 from wordvec_cli.formats.meta import meta_path
-from wordvec_cli.kernels.cooccurrence import SUMMED, Summed
+from wordvec_cli.kernels.text.cooccurrence import SUMMED, Summed
 from wordvec_cli.streams import open_input, output_name, replacing, reporting
 from wordvec_cli.text.token_ids import ID_BYTES, IdStore, TokenIds
+from wordvec_cli.train.protocol import CooccurJob
 
 _MERGES_PER_WORKER = 4
 _OFFSET_BYTES = 8
@@ -40,7 +40,7 @@ _OFFSET_BYTES = 8
 
 @dataclass(frozen=True)
 class Counting:
-    plan: Plan
+    plan: CountingPlan
     ids: IdStore
     memory: int
     folder: str
@@ -49,32 +49,34 @@ class Counting:
         """The threads that fit a worker's budget, and the ids that it may invert at once."""
         return share_memory(self.memory, self.ids.size // ID_BYTES, self.plan, threads)
 
-    def write_bands(self, seat: Seat, bands: range, work: Callable[[int], AnyArray]) -> tuple[str, Int64s]:
+    def write_bands(
+        self, task: TaskContext, bands: range, work: Callable[[int], AnyArray]
+    ) -> tuple[str, Int64s]:
         """A new file of each band's cells, and the byte at which each begins, and the last ends."""
         starts = [0]
         with new_file(self.folder) as file:
-            for cells in ordered_map(work, bands, self.split_memory(seat.threads)[0]):
-                seat.stop_if_abandoned()
+            for cells in ordered_map(work, bands, self.split_memory(task.threads)[0]):
+                task.stop_if_abandoned()
                 starts.append(starts[-1] + file.write(cells.view(np.uint8).data))
         return file.name, np.array(starts, np.int64)
 
 
-def count_bands(seat: Seat, counting: Counting, bands: range) -> tuple[str, int]:
+def count_bands(task: TaskContext, counting: Counting, bands: range) -> tuple[str, int]:
     """Write the records of some bands, from a corpus that fits in memory."""
     plan, summer = counting.plan, RowSummer(counting.plan)
-    chunk = load_chunk(plan, counting.ids, 0, counting.ids.size // ID_BYTES, seat.threads)
+    chunk = load_chunk(plan, counting.ids, 0, counting.ids.size // ID_BYTES, task.threads)
     path, starts = counting.write_bands(
-        seat, bands, lambda band: as_records(plan, summer.count(chunk, plan.bands[band]))
+        task, bands, lambda band: as_records(plan, summer.count(chunk, plan.bands[band]))
     )
     return path, int(starts[-1])
 
 
-def count_chunk(seat: Seat, counting: Counting, ids: range) -> tuple[str, str]:
+def count_chunk(task: TaskContext, counting: Counting, ids: range) -> tuple[str, str]:
     """Write one chunk's run of every band, and their index, which would be too much to send the client."""
     plan, summer = counting.plan, RowSummer(counting.plan)
-    chunk = load_chunk(plan, counting.ids, ids.start, ids.stop, seat.threads)
+    chunk = load_chunk(plan, counting.ids, ids.start, ids.stop, task.threads)
     path, starts = counting.write_bands(
-        seat, range(len(plan.bands)), lambda band: summer.count(chunk, plan.bands[band])
+        task, range(len(plan.bands)), lambda band: summer.count(chunk, plan.bands[band])
     )
     with new_file(counting.folder) as index:
         index.write(starts.data)
@@ -82,7 +84,7 @@ def count_chunk(seat: Seat, counting: Counting, ids: range) -> tuple[str, str]:
 
 
 def merge_bands(
-    seat: Seat, counting: Counting, bands: range, chunks: list[tuple[str, str]]
+    task: TaskContext, counting: Counting, bands: range, chunks: list[tuple[str, str]]
 ) -> tuple[str, int]:
     """Write the records of some bands, from their runs."""
     plan, summer = counting.plan, RowSummer(counting.plan)
@@ -99,12 +101,12 @@ def merge_bands(
             yield cells.view(SUMMED)
 
     path, starts = counting.write_bands(
-        seat, bands, lambda band: as_records(plan, summer.merge(runs(band - bands.start), plan.bands[band]))
+        task, bands, lambda band: as_records(plan, summer.merge(runs(band - bands.start), plan.bands[band]))
     )
     return path, int(starts[-1])
 
 
-def write_output(seat: Seat, job: CooccurJob, records: JoinedFiles, folder: str) -> str:
+def write_output(task: TaskContext, job: CooccurJob, records: JoinedFiles, folder: str) -> str:
     """Write the whole file and its description in `folder`, under a name with the output's suffixes."""
     name = os.urandom(8).hex() + "".join(PurePath(job.output).suffixes[-2:])
     path, step = os.path.join(folder, name), BAND_CELLS * RECORD.itemsize
@@ -114,8 +116,8 @@ def write_output(seat: Seat, job: CooccurJob, records: JoinedFiles, folder: str)
             piece = np.empty(step, np.uint8)
             return writer.encode(piece[: records.read_into(piece, offset)].view(RECORD))
 
-        for encoded in ordered_map(encode, range(0, records.size, step), seat.threads):
-            seat.stop_if_abandoned()
+        for encoded in ordered_map(encode, range(0, records.size, step), task.threads):
+            task.stop_if_abandoned()
             writer.write(encoded)
     return path
 

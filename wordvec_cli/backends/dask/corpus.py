@@ -10,15 +10,15 @@ import numpy as np
 from wordvec_cli.backends.dask.cluster import Cluster, Future
 from wordvec_cli.backends.dask.shards import Shard, cut_shards, read_shard
 from wordvec_cli.backends.dask.shared import JoinedFiles, new_file, remove
-from wordvec_cli.backends.dask.tasks import Seat, noting_warnings
+from wordvec_cli.backends.dask.tasks import TaskContext, noting_warnings
 from wordvec_cli.core.arrays import Int32s, Int64s
 from wordvec_cli.core.errors import WordvecError
 from wordvec_cli.core.options.counting import VocabOptions
 from wordvec_cli.core.options.text import TextOptions
 from wordvec_cli.core.report import log, progress
 from wordvec_cli.core.vocabulary import Vocabulary
-from wordvec_cli.kernels.interning import LINE_END, UNKNOWN
-from wordvec_cli.text.scanning import Tally, scan_blocks
+from wordvec_cli.kernels.text.interning import LINE_END, UNKNOWN
+from wordvec_cli.text.scanning import WordCounter, scan_blocks
 from wordvec_cli.text.sources import Block, Sources
 from wordvec_cli.text.token_ids import TokenIds, append_ids, check_agreement, renumbered
 from wordvec_cli.text.word_table import WordTable
@@ -43,24 +43,26 @@ class Scanned(NamedTuple):
 
 
 def scan_shard(
-    seat: Seat, shard: Shard, text: TextOptions, known: list[str] | None, folder: str | None
+    task: TaskContext, shard: Shard, text: TextOptions, known: list[str] | None, folder: str | None
 ) -> Scanned:
     """Count all words, or only the `known` ones. With a folder, write the ids there."""
 
     def watched(blocks: Iterator[Block]) -> Iterator[Block]:
         for block in blocks:
-            seat.stop_if_abandoned()
+            task.stop_if_abandoned()
             yield block
 
     def scan(blocks: Iterator[Block]) -> Scanned:
-        tally, stream = Tally(known), None
+        counter, stream = WordCounter(known), None
         with noting_warnings() as warnings:
             if folder is None:
-                for _ in scan_blocks(watched(blocks), text, seat.threads, tally.count):
+                for _ in scan_blocks(watched(blocks), text, task.threads, counter.count):
                     pass
             else:
-                stream = _write_stream(scan_blocks(watched(blocks), text, seat.threads, tally.encode), folder)
-        return Scanned(tally.table, stream, tally.tokens, warnings)
+                stream = _write_stream(
+                    scan_blocks(watched(blocks), text, task.threads, counter.encode), folder
+                )
+        return Scanned(counter.table, stream, counter.tokens, warnings)
 
     return read_shard(shard, text, scan)
 
@@ -71,36 +73,36 @@ def _write_stream(pieces: Iterator[Int32s], folder: str) -> Stream:
         return Stream(file.name, file.tell())
 
 
-def summarise(_: Seat, scanned: Scanned) -> tuple[Stream | None, int, list[str]]:
+def summarise(_: TaskContext, scanned: Scanned) -> tuple[Stream | None, int, list[str]]:
     return scanned[1:]
 
 
-def merge_words(_: Seat, parts: list[Scanned]) -> Scanned:
+def merge_words(_: TaskContext, parts: list[Scanned]) -> Scanned:
     table = WordTable(max(len(part.words) for part in parts) * 2)
     for part in parts:
         table.merge(part.words)
     return Scanned(table, None, sum(part.tokens for part in parts), [])
 
 
-def choose_words(_: Seat, merged: Scanned, limits: VocabOptions, label: str) -> tuple[Vocabulary, int]:
+def choose_words(_: TaskContext, merged: Scanned, limits: VocabOptions, label: str) -> tuple[Vocabulary, int]:
     return merged.words.most_frequent(limits, label)[0], len(merged.words)
 
 
-def count_known(_: Seat, merged: Scanned) -> Int64s:
+def count_known(_: TaskContext, merged: Scanned) -> Int64s:
     return merged.words.counts
 
 
-def renumber_shard(seat: Seat, scanned: Scanned, words: list[str], folder: str) -> Stream:
+def renumber_shard(task: TaskContext, scanned: Scanned, words: list[str], folder: str) -> Stream:
     assert scanned.stream
     table = WordTable(len(words))
     table.add_words(words)
     new_ids = table.merge(scanned.words)
     new_ids[new_ids >= len(words)] = UNKNOWN
     first = JoinedFiles([scanned.stream])
-    return _write_stream(renumbered(first, np.append(new_ids, np.int32(LINE_END)), seat.threads), folder)
+    return _write_stream(renumbered(first, np.append(new_ids, np.int32(LINE_END)), task.threads), folder)
 
 
-def digest_ids(_: Seat, ids: TokenIds) -> str:
+def digest_ids(_: TaskContext, ids: TokenIds) -> str:
     return ids.digest
 
 

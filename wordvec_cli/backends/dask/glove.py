@@ -1,4 +1,4 @@
-"""GloVe's tiles. Workers sort the records into a shared file for each input class, to read each epoch."""
+"""GloVe on a cluster. Workers sort the records into a shared file per input class, to read each epoch."""
 
 import itertools
 import math
@@ -6,23 +6,23 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wordvec_cli.backends.base import GloveJob, Tally
 from wordvec_cli.backends.dask.cluster import Cluster, even_ranges
-from wordvec_cli.backends.dask.rows import Rows, places_of
+from wordvec_cli.backends.dask.rows import RowShard, places_of
 from wordvec_cli.backends.dask.shared import fill, new_file, reading, remove
-from wordvec_cli.backends.dask.tasks import Seat
-from wordvec_cli.backends.dask.tiles import SQUARE_SIDE, Tile
-from wordvec_cli.backends.plans.glove import glove_classes, lane_rates, shuffle_key
-from wordvec_cli.backends.threads.crew import Crew
-from wordvec_cli.backends.threads.records import Records
+from wordvec_cli.backends.dask.superblocks import SQUARE_SIDE, Superblock
+from wordvec_cli.backends.dask.tasks import TaskContext
 from wordvec_cli.core.arrays import AnyArray, Int32s, Int64s
 from wordvec_cli.core.cooccurrences import RECORD
 from wordvec_cli.core.report import progress
 from wordvec_cli.core.vocabulary import Vocabulary
 from wordvec_cli.formats.cooccurrences import open_cooccurrences
-from wordvec_cli.kernels.cells import CELL, shuffle_cells
-from wordvec_cli.kernels.glove import train_cell_blocks
-from wordvec_cli.kernels.groups import renumber_cells
+from wordvec_cli.kernels.train.cells import CELL, shuffle_cells
+from wordvec_cli.kernels.train.glove import train_cell_blocks
+from wordvec_cli.kernels.train.groups import renumber_cells
+from wordvec_cli.schedule.team import ThreadTeam
+from wordvec_cli.train.glove.plan import glove_classes, lane_rates, shuffle_key
+from wordvec_cli.train.glove.records import Records
+from wordvec_cli.train.protocol import GloveJob, Totals
 
 _MOST_STRETCH_CELLS = 1 << 23
 _FEWEST_STRETCH_CELLS = 1 << 14
@@ -72,18 +72,21 @@ def sort_records(cluster: Cluster, folder: str, job: GloveJob, path: str) -> Sor
     )
 
 
-def unpack_records(seat: Seat, job: GloveJob, path: str, folder: str) -> tuple[str, int]:
+def unpack_records(task: TaskContext, job: GloveJob, path: str, folder: str) -> tuple[str, int]:
     with open_cooccurrences(path, job.vocabulary, job.vocabulary_name) as reader, new_file(folder) as file:
         for block in reader.blocks():
-            seat.stop_if_abandoned()
+            task.stop_if_abandoned()
             file.write(block.view(np.uint8).data)
         return file.name, file.tell() // RECORD.itemsize
 
 
-def sort_stretch(seat: Seat, job: GloveJob, path: str, stretch: range, folder: str) -> tuple[str, int]:
+def sort_stretch(task: TaskContext, job: GloveJob, path: str, stretch: range, folder: str) -> tuple[str, int]:
     """Write a run: where each block starts, then the cells by block. Return it and the stretch's checksum."""
-    with open_cooccurrences(path, job.vocabulary, job.vocabulary_name) as reader, Crew(seat.threads) as crew:
-        records = Records(reader.read_range, reader.records or 0, len(job.vocabulary), crew)
+    with (
+        open_cooccurrences(path, job.vocabulary, job.vocabulary_name) as reader,
+        ThreadTeam(task.threads) as team,
+    ):
+        records = Records(reader.read_range, reader.records or 0, len(job.vocabulary), team)
         sizes, checksum = records.survey(stretch)
         starts, cells = np.concatenate([[0], sizes.sum(axis=0).cumsum()]), np.empty(len(stretch), CELL)
         records.place(stretch, sizes, starts[:-1], job.options, cells)
@@ -94,13 +97,13 @@ def sort_stretch(seat: Seat, job: GloveJob, path: str, stretch: range, folder: s
 
 
 def join_classes(
-    seat: Seat, runs: list[str], chosen: range, classes: int, key: int, folder: str
+    task: TaskContext, runs: list[str], chosen: range, classes: int, key: int, folder: str
 ) -> list[tuple[str, Int64s]]:
     """Write each chosen input class's blocks: the runs' cells in the records' order, and then shuffled."""
     header = (classes**2 + 1) * _OFFSET_BYTES
 
     def join(input_class: int) -> tuple[str, Int64s]:
-        seat.stop_if_abandoned()
+        task.stop_if_abandoned()
         edges = np.empty((len(runs), classes + 1), np.int64)
         for run, own in zip(runs, edges, strict=True):
             with reading(run) as file:
@@ -119,8 +122,8 @@ def join_classes(
                 file.write(halves[start:stop].data)
         return file.name, starts
 
-    with Crew(seat.threads) as crew:
-        return crew.map(join, chosen)
+    with ThreadTeam(task.threads) as team:
+        return team.map(join, chosen)
 
 
 class Glove:
@@ -129,43 +132,45 @@ class Glove:
         self.input_class: Int32s = np.arange(len(job.vocabulary), dtype=np.int32) % np.int32(self.classes)
         self._cells, self._options = cells, job.options
 
-    def brief(self, epoch: int, number: int) -> None:
+    def round_plan(self, epoch: int, number: int) -> None:
         """Every epoch is the same."""
 
-    def output_class(self, brief: None) -> Int32s:
+    def output_class(self, round_plan: None) -> Int32s:
         return self.input_class
 
-    def draw(self, seat: Seat, brief: None, tile: Tile) -> tuple[Int32s, None]:
+    def draw(self, task: TaskContext, round_plan: None, superblock: Superblock) -> tuple[Int32s, None]:
         return self.input_class, None
 
-    def train(self, seat: Seat, drawn: None, tile: Tile, inputs: Rows, outputs: Rows) -> Tally:
-        order, losses = tile.blocks(), np.zeros(self.classes**2)
+    def train(
+        self, task: TaskContext, drawn: None, superblock: Superblock, inputs: RowShard, outputs: RowShard
+    ) -> Totals:
+        order, losses = superblock.blocks(), np.zeros(self.classes**2)
         sizes = np.diff(self._cells.starts).ravel()[order]
         places = [places_of(rows.words, len(self.input_class)) for rows in (inputs, outputs)]
         model = (inputs.values, outputs.values, lane_rates(self._options))
         count = int(sizes.sum())
-        step = SQUARE_SIDE**2 * (_SQUARES_PER_THREAD * seat.threads if seat.threads > 1 else 1)
+        step = SQUARE_SIDE**2 * (_SQUARES_PER_THREAD * task.threads if task.threads > 1 else 1)
         windows = [slice(first, first + step) for first in range(0, len(order), step)]
         buffer = np.empty(max(sizes[window].sum() for window in windows), CELL)
 
         def train_window(blocks: Int64s, starts: Int64s) -> None:
-            self._read(crew, blocks, starts, buffer, places)
+            self._read(team, blocks, starts, buffer, places)
             work = (starts, buffer, *model, losses)
-            crew.work_through(
-                self.classes, blocks, lambda board, home, _: train_cell_blocks(board, home, *work)
+            team.work_through(
+                self.classes, blocks, lambda board, own, _: train_cell_blocks(board, own, *work)
             )
 
-        with Crew(min(seat.threads, tile.width)) as crew:
+        with ThreadTeam(min(task.threads, superblock.width)) as team:
             for window in windows:
-                seat.stop_if_abandoned()
+                task.stop_if_abandoned()
                 train_window(order[window], np.concatenate([[0], sizes[window].cumsum()]))
-        return Tally(count, float(losses.sum()), count)
+        return Totals(count, float(losses.sum()), count)
 
     def _read(
-        self, crew: Crew, blocks: Int64s, starts: Int64s, buffer: AnyArray, places: list[Int32s]
+        self, team: ThreadTeam, blocks: Int64s, starts: Int64s, buffer: AnyArray, places: list[Int32s]
     ) -> None:
-        def read(member: int) -> None:
-            for ticket in range(member, len(blocks), crew.size):
+        def read(thread: int) -> None:
+            for ticket in range(thread, len(blocks), team.size):
                 input_class, output_class = divmod(int(blocks[ticket]), self.classes)
                 cells = buffer[starts[ticket] : starts[ticket + 1]]
                 offset = int(self._cells.starts[input_class, output_class]) * CELL.itemsize
@@ -173,4 +178,4 @@ class Glove:
                     fill(cells.view(np.uint8), file, offset)
                 renumber_cells(cells, *places)
 
-        crew.each(read)
+        team.each(read)

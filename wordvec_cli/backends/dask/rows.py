@@ -8,11 +8,11 @@ import numpy as np
 
 from wordvec_cli.backends.dask.shared import new_file
 from wordvec_cli.core.arrays import Floats, Int32s, aligned_zeros
-from wordvec_cli.kernels.groups import copy_rows
+from wordvec_cli.kernels.train.groups import copy_rows
 from wordvec_cli.streams import reporting
 
 
-class Rows(NamedTuple):
+class RowShard(NamedTuple):
     """A tuple, so that Dask sees its size."""
 
     words: Int32s
@@ -26,12 +26,12 @@ def places_of(words: Int32s, vocabulary_size: int) -> Int32s:
     return places
 
 
-def collect(words: Int32s, parts: list[Rows], vocabulary_size: int) -> Rows:
+def collect(words: Int32s, parts: list[RowShard], vocabulary_size: int) -> RowShard:
     """A new, aligned copy of the rows of `words`, each of which is in one of `parts`."""
     places, values = places_of(words, vocabulary_size), aligned_zeros((len(words), parts[0].values.shape[1]))
     for part in parts:
         copy_rows(*part, places, values)
-    return Rows(words, values)
+    return RowShard(words, values)
 
 
 @dataclass(frozen=True)
@@ -40,15 +40,17 @@ class SavedRows:
     count: int
     width: int
 
-    def mapped(self) -> Rows:
+    def mapped(self) -> RowShard:
         """A reader then fetches only the pages that hold its rows."""
         with reporting(self.path, "read a temporary file"):
             # Copy-on-write, since kernels would compile again for a read-only array.
             cells = np.asarray(np.memmap(self.path, np.int32, "c"))
-        return Rows(cells[: self.count], cells[self.count :].view(np.float32).reshape(self.count, self.width))
+        return RowShard(
+            cells[: self.count], cells[self.count :].view(np.float32).reshape(self.count, self.width)
+        )
 
 
-def save_rows(rows: Rows, folder: str) -> SavedRows:
+def save_rows(rows: RowShard, folder: str) -> SavedRows:
     with new_file(folder) as file:
         file.write(rows.words.data)
         file.write(rows.values.data)

@@ -20,7 +20,7 @@ _one_at_a_time = threading.Lock()
 
 
 @dataclass(frozen=True)
-class Seat:
+class TaskContext:
     """A task's first argument. A task uses all its worker's threads, so a worker runs one at a time."""
 
     run: str
@@ -45,10 +45,10 @@ def run_task(run: str, version: str, function: Callable[..., Result], *arguments
     worker = get_worker()
     if version != VERSION:  # a worker that joined after the client's checks
         raise version_fault(f"worker {worker.address}", VERSION, version)
-    seat = Seat(run, worker.state.nthreads)
+    task = TaskContext(run, worker.state.nthreads)
     with _one_at_a_time:
-        seat.stop_if_abandoned()
-        return function(seat, *arguments)
+        task.stop_if_abandoned()
+        return function(task, *arguments)
 
 
 @contextmanager

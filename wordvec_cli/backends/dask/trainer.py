@@ -1,6 +1,6 @@
 """The client's side of training: it submits rounds, and keeps snapshots to fall back on.
 
-Dask replaces what a dead worker held by repeating the tasks that led to it. Every so often the stations
+Dask replaces what a dead worker held by repeating the tasks that led to it. Every so often the partitions
 are saved to the shared folder and loaded again, so that those tasks reach back no further than that.
 """
 
@@ -12,17 +12,17 @@ from typing import Protocol
 
 import numpy as np
 
-from wordvec_cli.backends.base import Tally, Weights
-from wordvec_cli.backends.dask import tiles
+from wordvec_cli.backends.dask import superblocks
 from wordvec_cli.backends.dask.cluster import Cluster, Future
-from wordvec_cli.backends.dask.rows import Rows, load_into, save_rows
+from wordvec_cli.backends.dask.rows import RowShard, load_into, save_rows
 from wordvec_cli.backends.dask.shared import remove
-from wordvec_cli.backends.dask.tiles import Method, Saved, Tile
-from wordvec_cli.backends.plans.blocks import power_of_two_within
-from wordvec_cli.backends.weights import all_finite, copy_weights
+from wordvec_cli.backends.dask.superblocks import Method, Saved, Superblock
 from wordvec_cli.core.arrays import Floats
 from wordvec_cli.core.report import Advance, log
 from wordvec_cli.core.vocabulary import Vocabulary
+from wordvec_cli.schedule.blocks import power_of_two_within
+from wordvec_cli.train.protocol import Totals, Weights
+from wordvec_cli.train.weights import all_finite, copy_weights
 
 SNAPSHOT_SECONDS = 30.0
 _SNAPSHOT_SHARE = 0.05  # of the time, at most: a large model is saved less often
@@ -53,27 +53,27 @@ class Data(Protocol):
 class _Round:
     """A submitted round's results. Each list has an entry for each group."""
 
-    stations: list[Future]
+    partitions: list[Future]
     moves: dict[tuple[int, int], Future]  # output rows for the next round, by sender and receiver
-    tallies: list[Future]
+    totals: list[Future]
 
 
 @dataclass(frozen=True)
-class Course:
+class TrainingLength:
     epochs: int
     rounds: int  # in an epoch
 
 
 class ClusterTrainer:
     def __init__(
-        self, cluster: Cluster, folder: str, method: Method, model: Model, data: Data, course: Course
+        self, cluster: Cluster, folder: str, method: Method, model: Model, data: Data, length: TrainingLength
     ) -> None:
-        self.vocabulary, self.units, self.rounds = data.vocabulary, data.units, course.rounds
+        self.vocabulary, self.units, self.rounds = data.vocabulary, data.units, length.rounds
         self._cluster, self._folder, self._model, self._data = cluster, folder, model, data
         self._method, self._shared_method = method, cluster.share(method)
-        self._last_step = course.epochs * course.rounds - 1
+        self._last_step = length.epochs * length.rounds - 1
         self._workers: list[str] = []
-        self._homes: list[str] = []  # each group's worker
+        self._owners: list[str] = []  # each group's worker
         self._done: _Round | None = None  # while it is None, the client's model is up to date
         self._ahead: _Round | None = None
         self._snapshot: list[Saved] = []
@@ -84,23 +84,23 @@ class ClusterTrainer:
     def data_digest(self) -> str:
         return self._data.digest
 
-    def train_round(self, epoch: int, number: int, advance: Advance) -> Tally:
+    def train_round(self, epoch: int, number: int, advance: Advance) -> Totals:
         """Rounds must come in order. The next is submitted before this one ends, so workers never wait."""
         step, workers = epoch * self.rounds + number, self._cluster.workers()
         current = self._ahead or self._submit_round(step, self._start_from_snapshot(step, workers))
         self._done = self._fetched = self._ahead = None
         if step < self._last_step and workers == self._workers and time.monotonic() < self._snapshot_due:
             self._ahead = self._submit_round(step + 1, current)
-        tally = sum(self._cluster.results(current.tallies), Tally())
+        totals = sum(self._cluster.results(current.totals), Totals())
         self._done = current
-        advance(tally.units)
-        return tally
+        advance(totals.units)
+        return totals
 
-    def _tile(self, group: int, turn: int = 0) -> Tile:
-        return Tile(self._method.classes, len(self._homes), group, turn)
+    def _superblock(self, group: int, turn: int = 0) -> Superblock:
+        return Superblock(self._method.classes, len(self._owners), group, turn)
 
-    def _brief(self, step: int) -> object:
-        return self._method.brief(*divmod(step, self.rounds))
+    def _round_plan(self, step: int) -> object:
+        return self._method.round_plan(*divmod(step, self.rounds))
 
     def _start_from_snapshot(self, step: int, workers: list[str]) -> _Round:
         """Save the state, and deal it out afresh to the workers that there are now."""
@@ -111,55 +111,85 @@ class ClusterTrainer:
         self._snapshot_due = now + max(SNAPSHOT_SECONDS, (now - started) / _SNAPSHOT_SHARE)
         if workers != self._workers:
             classes = self._method.classes
-            self._workers, self._homes = workers, workers[: min(classes, power_of_two_within(len(workers)))]
-            log.info(f"using {len(self._homes):,} of {len(workers):,} workers; word classes: {classes:,}")
-        brief = self._brief(step)
-        stations = [
+            self._workers, self._owners = workers, workers[: min(classes, power_of_two_within(len(workers)))]
+            log.info(f"using {len(self._owners):,} of {len(workers):,} workers; word classes: {classes:,}")
+        round_plan = self._round_plan(step)
+        partitions = [
             self._cluster.submit(
-                home, tiles.load_station, self._shared_method, brief, self._tile(group), self._snapshot
+                owner,
+                superblocks.load_partition,
+                self._shared_method,
+                round_plan,
+                self._superblock(group),
+                self._snapshot,
             )
-            for group, home in enumerate(self._homes)
+            for group, owner in enumerate(self._owners)
         ]
-        return _Round(stations, {}, [])
+        return _Round(partitions, {}, [])
 
     def _submit_round(self, step: int, before: _Round) -> _Round:
-        method, groups = self._shared_method, range(len(self._homes))
-        stations, moves, briefs = before.stations, before.moves, [self._brief(step), self._brief(step + 1)]
+        method, groups = self._shared_method, range(len(self._owners))
+        partitions, moves, round_plans = (
+            before.partitions,
+            before.moves,
+            [self._round_plan(step), self._round_plan(step + 1)],
+        )
 
         def submit(group: int, task: Callable[..., object], *arguments: object) -> Future:
-            return self._cluster.submit(self._homes[group], task, *arguments)
+            return self._cluster.submit(self._owners[group], task, *arguments)
 
         def draw(group: int) -> Future:
-            """A station draws once its rows are ready to go, while it waits for the others'."""
+            """A partition draws once its rows are ready to go, while it waits for the others'."""
             sent = [moves[group, other] for other in groups if (group, other) in moves]
             return submit(
-                group, tiles.draw_round, method, briefs, self._tile(group), [stations[group], *sent]
+                group,
+                superblocks.draw_round,
+                method,
+                round_plans,
+                self._superblock(group),
+                [partitions[group], *sent],
             )
 
         def train(group: int, turn: int) -> Future:
             arrivals = [moves[other, group] for other in groups if (other, group) in moves]
-            tile = self._tile(group, turn)
-            return submit(group, tiles.train_tile, method, works[group], tile, stations[group], arrivals)
+            superblock = self._superblock(group, turn)
+            return submit(
+                group,
+                superblocks.train_superblock,
+                method,
+                works[group],
+                superblock,
+                partitions[group],
+                arrivals,
+            )
 
         works = [draw(group) for group in groups]
         for turn in groups:
             if turn:
                 shift = turn ^ (turn - 1)
-                moves = {(one, one ^ shift): submit(one, tiles.pass_rows, stations[one]) for one in groups}
-            stations = [train(group, turn) for group in groups]
+                moves = {
+                    (one, one ^ shift): submit(one, superblocks.pass_rows, partitions[one]) for one in groups
+                }
+            partitions = [train(group, turn) for group in groups]
         moves = {
-            (one, other): submit(one, tiles.redeal_rows, works[one], stations[one], self._tile(other))
+            (one, other): submit(
+                one, superblocks.reassign_rows, works[one], partitions[one], self._superblock(other)
+            )
             for one, other in itertools.permutations(groups, 2)
         }
-        return _Round(stations, moves, [submit(one, tiles.report_tally, stations[one]) for one in groups])
+        return _Round(
+            partitions, moves, [submit(one, superblocks.report_totals, partitions[one]) for one in groups]
+        )
 
     def _save(self) -> list[Saved]:
         if self._done is None:
             words = np.arange(len(self.vocabulary), dtype=np.int32)
-            return [Saved(*(save_rows(Rows(words, matrix), self._folder) for matrix in self._model.matrices))]
+            return [
+                Saved(*(save_rows(RowShard(words, matrix), self._folder) for matrix in self._model.matrices))
+            ]
         saving = [
-            self._cluster.submit(home, tiles.save_station, station, self._folder)
-            for home, station in zip(self._homes, self._done.stations, strict=True)
+            self._cluster.submit(owner, superblocks.save_partition, partition, self._folder)
+            for owner, partition in zip(self._owners, self._done.partitions, strict=True)
         ]
         return list(self._cluster.results(saving))
 

@@ -10,7 +10,7 @@ from wordvec_cli.core.arrays import Floats, Int64s
 from wordvec_cli.core.limits import MAX_TOKEN_BYTES
 from wordvec_cli.core.vectors import Vectors
 from wordvec_cli.formats.vectors.header import Header
-from wordvec_cli.formats.vectors.rows import Rows, row_ranges
+from wordvec_cli.formats.vectors.rows import RowCollector, row_ranges
 from wordvec_cli.formats.vectors.source import Source
 
 
@@ -18,7 +18,7 @@ def read(source: Source, header: Header, top: int | None) -> Vectors:
     width = 4 * header.dim
     # Each match is a row's key with its space, or else empty for the unfinished rest of the block.
     row_pattern = re.compile(rb"((?:\r?\n)*+[^ \n]*+ ).{%d}|.+" % width, re.DOTALL)
-    rows = Rows(source, header.dim, "row", top, min(header.rows, (source.size or 0) // width))
+    rows = RowCollector(source, header.dim, "row", top, min(header.rows, (source.size or 0) // width))
     rest = b""
     for block in source.blocks(header.end):
         data = rest + block

@@ -115,7 +115,7 @@ def _keep(matrix: Floats, kept: list[int]) -> Floats:
     return matrix[: len(kept)]
 
 
-class Rows:
+class RowCollector:
     """Rows as they arrive.
 
     Room is made at once for `expected` rows, which the caller bounds by the file's size and never by a

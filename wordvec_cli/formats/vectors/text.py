@@ -12,7 +12,7 @@ from wordvec_cli.core.report import log, progress
 from wordvec_cli.core.vectors import Vectors
 from wordvec_cli.formats.vectors.header import Header
 from wordvec_cli.formats.vectors.lines import Parsed, parse_compiled, parse_lines
-from wordvec_cli.formats.vectors.rows import Rows, row_ranges
+from wordvec_cli.formats.vectors.rows import RowCollector, row_ranges
 from wordvec_cli.formats.vectors.source import HEAD_BYTES, Source
 
 MAX_LINE_BYTES = HEAD_BYTES
@@ -25,7 +25,9 @@ _MAX_PARSERS = 8
 
 
 def read(source: Source, header: Header | None, dim: int, top: int | None) -> Vectors:
-    rows = Rows(source, dim, "line", top, min(header.rows, (source.size or 0) // (2 * dim)) if header else 0)
+    rows = RowCollector(
+        source, dim, "line", top, min(header.rows, (source.size or 0) // (2 * dim)) if header else 0
+    )
     for parsed in parse_blocks(source, header.end if header else 0, dim):
         rows.add(parsed.keys, parsed.values.view, parsed.lines)
         if rows.full:
@@ -97,7 +99,7 @@ def write_lines(
         )
         return
 
-    from wordvec_cli.kernels.decimal_text import format_rows
+    from wordvec_cli.kernels.text.decimal_text import format_rows
 
     def render(rows: slice) -> memoryview:
         return format_rows(prefixes[rows], matrix[rows], separator, digits)

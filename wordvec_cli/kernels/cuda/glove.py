@@ -1,4 +1,4 @@
-"""GloVe's step, a warp to a cell, on the rows and by the rule of `kernels.glove`."""
+"""GloVe's step, a warp to a cell, on the rows and by the rule of `kernels.train.glove`."""
 
 import functools
 import math
@@ -6,7 +6,6 @@ import math
 import numpy as np
 from numba import cuda
 
-from wordvec_cli.kernels.cells import CELL
 from wordvec_cli.kernels.cuda.jit import DeviceArray, Kernel, device, kernel
 from wordvec_cli.kernels.cuda.runtime import LOSS
 from wordvec_cli.kernels.cuda.warp import (
@@ -19,6 +18,7 @@ from wordvec_cli.kernels.cuda.warp import (
     part_length,
     sum_over_lanes,
 )
+from wordvec_cli.kernels.train.cells import CELL
 
 # The same layout. Without the promise of alignment, Numba reads a cell byte by byte.
 ALIGNED_CELL = np.dtype(CELL.descr, align=True)

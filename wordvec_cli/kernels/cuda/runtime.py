@@ -80,7 +80,7 @@ class _Buffer(NamedTuple):
     released: Any
 
 
-class Feed:
+class DoubleBuffer:
     """Two buffers that take turns: one is filled and copied while kernels read the other.
 
     A turn is `claim`, `send`, and then the launches that read what was sent.

@@ -15,7 +15,6 @@ from typing import NamedTuple
 import numpy as np
 from numba import cuda
 
-from wordvec_cli.kernels import draws, windows
 from wordvec_cli.kernels.cuda.jit import DeviceArray, Kernel, device, kernel, ported
 from wordvec_cli.kernels.cuda.runtime import LOSS, SAMPLES, UNITS
 from wordvec_cli.kernels.cuda.warp import (
@@ -27,7 +26,8 @@ from wordvec_cli.kernels.cuda.warp import (
     part_length,
     sum_over_lanes,
 )
-from wordvec_cli.kernels.windows import WORD
+from wordvec_cli.kernels.train import draws, windows
+from wordvec_cli.kernels.train.windows import WORD
 
 RUN_IDS = 128
 # Columns of the spans: where one begins in the corpus, and where its margin begins in the ids at hand.

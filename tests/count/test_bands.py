@@ -1,0 +1,42 @@
+import pickle
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.text.corpora import reference_cells
+from wordvec_cli.core.options.counting import CooccurOptions
+from wordvec_cli.count.bands import RowSummer, as_records, load_chunk, plan_counting
+from wordvec_cli.streams import Scratch
+
+# On both sides of the edges of the bitmap's words and groups.
+IDS = [0, 1, 63, 64, 4095, 4096, 8191]
+
+
+def sent(value):
+    return pickle.loads(pickle.dumps(value))
+
+
+@given(st.lists(st.sampled_from([-1, *IDS]), max_size=60), st.integers(1, 6), st.integers(1, 20))
+def test_chunks_counted_anywhere_merge_to_the_reference(entries, window, step):
+    ids = np.array([0, *entries, -1], np.int32)
+    plan = sent(plan_counting(np.bincount(ids[ids >= 0], minlength=8192), CooccurOptions(window=window)))
+    with Scratch() as store:
+        store.write(ids)
+        starts = range(0, len(ids), step)
+        chunks = [sent(load_chunk(plan, store, start, min(start + step, len(ids)), 2)) for start in starts]
+    summer = RowSummer(plan)
+    merged = [
+        summer.merge((sent(summer.count(chunk, band)) for chunk in chunks), band) for band in plan.bands
+    ]
+    text = " ".join("\n" if entry < 0 else str(entry) for entry in ids).encode()
+    expected = reference_cells(text, map(str, range(8192)), window)
+    assert as_records(plan, np.concatenate(merged)).tolist() == expected
+
+
+@pytest.mark.parametrize("window", [1, 15, 40, 1000])
+def test_sums_fit_for_a_word_that_occurs_a_hundred_billion_times(window):
+    plan = plan_counting(np.array([10**11, 1]), CooccurOptions(window=window))
+    assert 2 * 10**11 * int(plan.weights.sum()) < 2**63
+    assert plan.weights[1:] / plan.scale == pytest.approx(1 / np.arange(1, window + 1), rel=1e-3)

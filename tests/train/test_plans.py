@@ -1,0 +1,116 @@
+import heapq
+
+import numpy as np
+import pytest
+
+from wordvec_cli.core.options.training import SgnsOptions
+from wordvec_cli.core.subwords import fnv1a, ngram_buckets
+from wordvec_cli.schedule.blocks import block_order
+from wordvec_cli.train.protocol import Totals
+from wordvec_cli.train.word2vec.classes import plan_classes, whole_noise_table
+from wordvec_cli.train.word2vec.huffman import huffman_links
+from wordvec_cli.train.word2vec.plan import plan_corpus
+from wordvec_cli.train.word2vec.subwords import plan_word_rows
+
+
+def zipf_plan(words=5000, **options):
+    counts = 2_000_000 // np.arange(1, words + 1)
+    return plan_corpus(SgnsOptions(**options), counts, counts, int(counts.sum()))
+
+
+def table_chances(table, words):
+    own = table[:, 0] / 2**30
+    return (np.bincount(table[:, 1], own, words) + np.bincount(table[:, 2], 1 - own, words)) / len(table)
+
+
+@pytest.mark.parametrize(("classes", "width"), [(1, 1), (8, 1), (8, 2), (32, 4), (4, 4)])
+def test_each_class_meets_its_blocks_by_rising_phase(classes, width):
+    inputs, outputs = np.divmod(block_order(classes, width), classes)
+    for side in (inputs, outputs):
+        for chosen in range(classes):
+            assert (inputs ^ outputs)[side == chosen].tolist() == list(range(classes))
+
+
+def test_rounds_cover_every_job_once_in_an_order_of_the_epochs_own():
+    plan = zipf_plan()
+    first, second = (
+        np.concatenate([plan.job_starts(e, r) for r in range(plan.rounds)]).tolist() for e in (0, 1)
+    )
+    assert sorted(first) == sorted(second) == list(range(0, plan.length, plan.job_size))
+    assert first != second
+
+
+def test_the_rate_falls_in_a_line_to_almost_nothing():
+    plan = zipf_plan(lr=0.1, epochs=2)
+    rates = np.concatenate([plan.rates(e, r, 4) for e in range(2) for r in range(plan.rounds)])
+    np.testing.assert_allclose(rates, np.linspace(0.1, 0, len(rates), endpoint=False))
+
+
+@pytest.mark.parametrize("exponent", [0.75, 0, -0.5, 1])
+def test_noise_follows_the_counts_to_the_exponent(exponent):
+    weights = (2_000_000 // np.arange(1, 5001)) ** float(exponent)
+    table = whole_noise_table(zipf_plan(noise_exponent=exponent))
+    np.testing.assert_allclose(table_chances(table, 5000), weights / weights.sum(), rtol=1e-5)
+
+
+def test_noise_from_classes_pushes_each_word_as_noise_from_all_would():
+    plan = plan_classes(zipf_plan(words=5003))
+    assignment, shares = plan.empty_assignment(), plan.corpus.shares
+    plan.fill_assignment(assignment, plan.assignment_key(0, 0), range(plan.classes))
+    assert plan.classes >= 8
+    for chosen in range(plan.classes):
+        members = assignment.output_class == chosen
+        chances = table_chances(assignment.tables[chosen], len(shares))
+        push = chances * assignment.noise_weights[chosen] * (shares[members].sum() - shares)
+        np.testing.assert_allclose(push, plan.corpus.noise * members, rtol=1e-5)
+
+
+def test_output_classes_change_every_round():
+    plan = plan_classes(zipf_plan())
+    assignments = plan.empty_assignment(), plan.empty_assignment()
+    for number, assignment in enumerate(assignments):
+        plan.fill_assignment(assignment, plan.assignment_key(0, number), range(plan.classes))
+    assert np.mean(assignments[0].output_class == assignments[1].output_class) < 2 / plan.classes
+
+
+def test_skewed_data_gets_fewer_classes():
+    assert plan_classes(zipf_plan(sample=0)).classes < plan_classes(zipf_plan()).classes
+    assert plan_classes(zipf_plan(words=3)).classes == 1
+
+
+@pytest.mark.parametrize("counts", [[5], [1, 1], [9, 5, 5, 2, 1, 1, 0], [3, 2**40, 7, 2**62, 2**62, 7]])
+def test_the_huffman_tree_has_the_least_cost(counts):
+    links, counts = huffman_links(np.array(counts)), [max(count, 1) for count in counts]
+    cost = 0
+    for node, count in enumerate(counts):
+        while node < len(links):
+            node, cost = links[node] // 2, cost + count
+    heap, least = sorted(counts), 0
+    while len(heap) > 1:
+        merged = heapq.heappop(heap) + heapq.heappop(heap)
+        heapq.heappush(heap, merged)
+        least += merged
+    assert cost == least
+    assert len(set(links.tolist())) == len(links)
+
+
+def test_the_hash_is_fasttexts():
+    assert [fnv1a(text.encode()) for text in ("a", "<wh", "é")] == [3826002220, 1048167652, 1023043777]
+
+
+@pytest.mark.parametrize("lengths", ["3-6", "1-2", "4"])
+def test_training_and_queries_agree_on_ngrams(lengths):
+    words, options = (
+        ["where", "a", "</s>", "女王様", "café", "<>"],
+        SgnsOptions(subwords=lengths, buckets=1000),
+    )
+    planned = plan_word_rows(words, options)
+    for index, word in enumerate(words):
+        own, *ngrams = planned.rows[planned.starts[index] : planned.starts[index + 1]]
+        assert own == index
+        buckets = [planned.buckets[row - len(words)] for row in ngrams]
+        assert buckets == ngram_buckets(word, *options.ngram_lengths, 1000)
+
+
+def test_totals_stay_exact():
+    assert Totals(2**32, 2.0**27, 1) + Totals(1, 1.0, 1) == Totals(2**32 + 1, 2**27 + 1, 2)

@@ -1,1 +1,0 @@
-"""Training on the threads of one machine."""

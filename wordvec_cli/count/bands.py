@@ -1,0 +1,164 @@
+"""The steps of counting co-occurrences. Their arguments can be pickled, so any process may run them.
+
+The matrix is cut into bands of rows and the corpus into chunks. Each band of each chunk is counted alone,
+and a band's counts from different chunks add up exactly, in any order.
+"""
+
+import math
+import threading
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from wordvec_cli.core.arrays import Int32s, Int64s, UInt32s
+from wordvec_cli.core.cooccurrences import RECORD, Cooccurrences
+from wordvec_cli.core.options.counting import CooccurOptions
+from wordvec_cli.core.parallel import ordered_map
+from wordvec_cli.kernels.text import cooccurrence
+from wordvec_cli.kernels.text.cooccurrence import SUMMED, Summed
+from wordvec_cli.kernels.text.interning import LINE_END
+from wordvec_cli.text.token_ids import ID_BYTES, IdStore
+
+BAND_CELLS = 1 << 18
+_PAIRS_PER_CELL = 16  # counting this many pairs takes about as long as writing one cell
+_BYTES_PER_TOKEN = 9  # its id, its position, and its share of the sort's cursors
+_BYTES_PER_THREAD = 4 * BAND_CELLS * SUMMED.itemsize
+_BYTES_PER_THREAD_AND_WORD = 32  # a row's sums, and its cells
+_LONGEST_CHUNK = 1 << 31
+
+
+@dataclass(frozen=True)
+class Band:
+    """Rows `start` to `stop`, which hold at most `most_cells` cells."""
+
+    start: int
+    stop: int
+    most_cells: int
+
+
+@dataclass(frozen=True)
+class CountingPlan:
+    """A pair at distance d adds `weights[d]`, in units of 1/`scale`."""
+
+    words: int
+    weights: Int64s
+    scale: int
+    symmetric: bool
+    bands: list[Band]
+
+    @property
+    def window(self) -> int:
+        return len(self.weights) - 1
+
+
+def plan_counting(occurrences: Int64s, options: CooccurOptions) -> CountingPlan:
+    """Choose weights and bands from how often each word occurs in the whole corpus."""
+    words, symmetric = len(occurrences), options.context == "symmetric"
+    divisors = range(1, options.window + 1) if options.weighting == "distance" else [1] * options.window
+    # Every 1/d is exact if their common denominator leaves room for the greatest possible sum.
+    room = 2**62 // math.ceil(2 * sum(1 / divisor for divisor in divisors) * int(occurrences.max()))
+    scale = min(math.lcm(*divisors), 1 << room.bit_length() - 1)
+    weights = np.array([0, *((scale + divisor // 2) // divisor for divisor in divisors)], np.int64)
+
+    pairs = occurrences * (options.window * (1 + symmetric))
+    cells = np.minimum(pairs, words)
+    band_of_row = np.cumsum(cells + pairs // _PAIRS_PER_CELL) // BAND_CELLS
+    edges = [0, *(np.flatnonzero(np.diff(band_of_row)) + 1).tolist(), words]
+    bands = [Band(start, stop, int(cells[start:stop].sum())) for start, stop in pairwise(edges)]
+    return CountingPlan(words, weights, scale, symmetric, bands)
+
+
+def share_memory(budget: int, length: int, plan: CountingPlan, threads: int) -> tuple[int, int]:
+    """How many threads fit in half the budget, and how many tokens in the rest."""
+    per_thread = _BYTES_PER_THREAD + _BYTES_PER_THREAD_AND_WORD * plan.words
+    threads = max(min(threads, budget // (2 * per_thread)), 1)
+    tokens = max(budget - threads * per_thread, budget // 2) // _BYTES_PER_TOKEN
+    # A budget of a few kilobytes must not turn a long corpus into millions of runs.
+    return threads, min(max(tokens, min(length // 200, 1 << 18), 1), _LONGEST_CHUNK)
+
+
+@dataclass(frozen=True)
+class InvertedChunk:
+    """Part of a corpus, inverted: word w lies in `ids` at `positions[starts[w]:starts[w + 1]]`.
+
+    `ids` reaches a window further on both sides, so a chunk may start or end inside a line.
+    """
+
+    ids: Int32s
+    positions: UInt32s
+    starts: UInt32s
+
+
+def load_chunk(plan: CountingPlan, store: IdStore, start: int, stop: int, threads: int) -> InvertedChunk:
+    """Read and invert entries `start` to `stop` of a stream of ids."""
+    margin, before = plan.window + 1, min(plan.window, start)
+    ids = np.empty(stop - start + 2 * margin, np.int32)
+    ids[:margin] = ids[-margin:] = LINE_END
+    store.read_into(ids[margin - before : -1], (start - before) * ID_BYTES)
+    return invert(plan, ids, threads)
+
+
+def invert(plan: CountingPlan, ids: Int32s, threads: int) -> InvertedChunk:
+    """A counting sort of the positions by word. Each end of `ids` has a window and a line end more."""
+    margin = plan.window + 1
+    parts = max(min(threads, len(ids) // (16 * plan.words)), 1)  # keeps the cursors small beside the ids
+    edges = np.linspace(margin, len(ids) - margin, parts + 1).astype(np.int64).tolist()
+    cursors = np.zeros((parts, plan.words), np.uint32)
+
+    def place_all(positions: UInt32s) -> UInt32s:
+        def place(part: int) -> None:
+            cooccurrence.place_positions(ids, edges[part], edges[part + 1], cursors[part], positions)
+
+        list(ordered_map(place, range(parts), threads))
+        return positions
+
+    place_all(np.empty(0, np.uint32))
+    starts = np.zeros(plan.words + 1, np.uint32)
+    np.cumsum(cursors.sum(axis=0), out=starts[1:])
+    cursors[:] = starts[:-1] + cursors.cumsum(axis=0, dtype=np.uint32) - cursors
+    return InvertedChunk(ids, place_all(np.empty(starts[-1], np.uint32)), starts)
+
+
+class RowSummer(threading.local):
+    """Counts and merges bands. Each thread that uses it gets scratch arrays of its own."""
+
+    def __init__(self, plan: CountingPlan) -> None:
+        self._plan = plan
+        self._scratch = cooccurrence.row_scratch(plan.words)
+
+    def count(self, chunk: InvertedChunk, band: Band) -> Summed:
+        """A sorted run of the band's cells in this chunk."""
+        out = np.empty(band.most_cells, SUMMED)
+        rows = band.start, band.stop, self._plan.weights, self._plan.symmetric
+        return out[
+            : cooccurrence.count_rows(chunk.ids, chunk.positions, chunk.starts, *rows, self._scratch, out)
+        ]
+
+    def merge(self, runs: Iterable[Summed], band: Band) -> Summed:
+        """The sum of a band's runs. It takes a few at a time, so their number does not add to memory."""
+        waiting: list[Summed] = []
+        size = 0
+        for run in runs:
+            if size > 2 * band.most_cells:
+                waiting = [self._merge(waiting, band)]
+                size = len(waiting[0])
+            waiting.append(run)
+            size += len(run)
+        return self._merge(waiting, band)
+
+    def _merge(self, runs: list[Summed], band: Band) -> Summed:
+        sizes = np.array([len(run) for run in runs], np.int64)
+        stops = sizes.cumsum()
+        cells = np.concatenate([run.view(np.int64) for run in runs]).view(SUMMED)  # records copy slowly
+        out = np.empty(band.most_cells, SUMMED)
+        rows = band.start, band.stop
+        return out[: cooccurrence.merge_rows(cells, stops - sizes, stops, *rows, self._scratch, out)]
+
+
+def as_records(plan: CountingPlan, summed: Summed) -> Cooccurrences:
+    """Turn a band's final sums into the file's records, in place."""
+    records = summed.view(RECORD)
+    cooccurrence.scale_values(summed, float(plan.scale), records)
+    return records

@@ -1,0 +1,110 @@
+"""Find collocations and join them, on a corpus's ids."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from wordvec_cli.core.arrays import Doubles, Int32s, Int64s
+from wordvec_cli.core.cooccurrences import Cooccurrences
+from wordvec_cli.core.limits import MAX_TOKEN_BYTES
+from wordvec_cli.core.options.counting import CooccurOptions
+from wordvec_cli.core.options.phrases import PhraseOptions
+from wordvec_cli.core.options.run import RunOptions
+from wordvec_cli.core.options.text import TextOptions
+from wordvec_cli.core.parallel import ordered_map, thread_count
+from wordvec_cli.core.report import log
+from wordvec_cli.count.cooccurrences import count_cooccurrences
+from wordvec_cli.kernels.text.collocations import join_pairs
+from wordvec_cli.streams import Scratch
+from wordvec_cli.text.lines import Detokenizer, join_text
+from wordvec_cli.text.scanning import WordCounter, scan
+from wordvec_cli.text.sources import Corpus, find_sources
+from wordvec_cli.text.token_ids import ID_BYTES, IDS_AT_ONCE, read_ids
+from wordvec_cli.text.word_table import WordTable
+
+_NEIGHBOURS = CooccurOptions(window=1, context="left", weighting="flat")
+
+
+class Phrase(NamedTuple):
+    """Two tokens that passed the threshold, and how often they stood side by side."""
+
+    text: str
+    occurrences: int
+    score: float
+
+
+@dataclass(frozen=True)
+class Joined:
+    """The phrases of each pass in turn, best first, and the corpus with them joined."""
+
+    phrases: list[Phrase]
+    text: Iterator[bytes]
+
+
+@contextmanager
+def join_collocations(
+    corpus: Corpus, options: PhraseOptions, text: TextOptions, run: RunOptions
+) -> Iterator[Joined]:
+    """Read the corpus once, and make every pass on its ids."""
+    sources, threads, counter = find_sources(corpus), thread_count(run.threads), WordCounter()
+    with ExitStack() as stack:
+        store = stack.enter_context(Scratch(run.temp_dir))
+        for ids in scan(sources, text, threads, lambda tokens: counter.count(tokens)[tokens.ids]):
+            store.write(ids)
+
+        phrases: list[Phrase] = []
+        for number in range(1, options.passes + 1):
+            tokens = int(counter.table.counts.sum())
+            with store as before:
+                store = stack.enter_context(Scratch(run.temp_dir))
+                found = _one_pass(before, store, counter.table, options, run)
+            joins = tokens - int(counter.table.counts.sum())
+            log.info(f"pass {number}: {len(found):,} phrases, joined in {joins:,} places")
+            if not found:
+                break
+            phrases += sorted(found, key=lambda phrase: (-phrase.score, phrase.text, phrase.occurrences))
+
+        spell, starts = Detokenizer(counter.table.spelled()), range(0, store.size // ID_BYTES, IDS_AT_ONCE)
+        pieces = ordered_map(lambda start: spell(read_ids(store, start, IDS_AT_ONCE)), starts, threads)
+        yield Joined(phrases, join_text(pieces))
+
+
+def _one_pass(
+    before: Scratch, after: Scratch, table: WordTable, options: PhraseOptions, run: RunOptions
+) -> list[Phrase]:
+    """Rewrite `before` into `after`, and bring the table's words and counts up to date."""
+    counts, sizes = table.counts.copy(), table.sizes()
+    total, longest = float(counts.sum()), MAX_TOKEN_BYTES - len(options.delimiter.encode())
+
+    def select(pairs: Cooccurrences) -> tuple[Int32s, Int32s, Doubles, Doubles]:
+        pairs = pairs[pairs["value"] >= options.min_count]
+        first, second, together = pairs["word1"] - 1, pairs["word2"] - 1, pairs["value"]
+        scores = _scores(together, counts[first], counts[second], total, options)
+        chosen = (scores > options.least_score) & (sizes[first] + sizes[second] <= longest)
+        return first[chosen], second[chosen], together[chosen], scores[chosen]
+
+    bands = count_cooccurrences(before, counts, _NEIGHBOURS, run, select)
+    first, second, together, scores = map(np.concatenate, zip(*bands, strict=True))
+    texts = list(map(options.delimiter.join, zip(table.words(first), table.words(second), strict=True)))
+    joined = table.add_words(texts)  # the corpus may hold `new_york` already
+    starts = np.searchsorted(first, np.arange(len(counts) + 1))
+
+    table.counts.fill(0)
+    done = 0
+    while len(ids := read_ids(before, done, IDS_AT_ONCE)):
+        written, read = join_pairs(ids, starts, second, joined, table.counts)
+        after.write(ids[:written])
+        done += read
+    return list(map(Phrase, texts, together.astype(np.int64).tolist(), scores.tolist()))
+
+
+def _scores(
+    together: Doubles, first: Int64s, second: Int64s, total: float, options: PhraseOptions
+) -> Doubles:
+    apart = first.astype(np.float64) * second
+    if options.score == "word2phrase":
+        return (together - options.min_count) * total / apart
+    return np.log(together * total / apart) / -np.log(together / total)

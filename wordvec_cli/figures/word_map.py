@@ -1,0 +1,96 @@
+"""A picture of words as labelled points, with arrows between pairs."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from wordvec_cli.analysis.layout import place_labels
+from wordvec_cli.core.arrays import Doubles
+from wordvec_cli.core.options.plot import PlotOptions
+from wordvec_cli.figures.drawing import DPI, drawing, label
+from wordvec_cli.streams import PathLike
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+# Dark enough to read as text on white.
+_COLOURS = ("#0060a8", "#c24e00", "#00795a", "#a3337d", "#5b43b5", "#8a6400", "#b3202c", "#007a8a")
+_NO_GROUP = "#222222"
+_GAP = 4.5 * DPI / 72
+
+
+@dataclass(frozen=True)
+class Mark:
+    """A word to draw. Those of one `group` share a colour, and a `chosen` one is bold."""
+
+    word: str
+    group: int | None
+    chosen: bool
+
+
+def write_word_map(
+    path: PathLike,
+    marks: Sequence[Mark],
+    points: Doubles,
+    arrows: Sequence[tuple[int, int]],
+    captions: Sequence[str],
+    options: PlotOptions,
+) -> None:
+    """`arrows` join points by their positions in `marks`."""
+    title = label(options.title or "", longest=200)
+    scale = max(1, np.sqrt(len(marks) / 60))  # the same room for each word
+    texts = [title, *(label(mark.word) for mark in marks)]
+    with drawing(path, texts, (9 * scale, 6.5 * scale), options.format) as figure:
+        axes = figure.add_axes((0.05 / scale, 0.07 / scale, 1 - 0.07 / scale, 1 - 0.14 / scale))
+        axes.set(xlabel=captions[0], ylabel=captions[1], title=title, xticks=[], yticks=[])
+        axes.spines[:].set_color("#bbbbbb")
+        sizes = [42 if mark.chosen else 16 for mark in marks]
+        axes.scatter(points[:, 0], points[:, 1], sizes, list(map(_colour, marks)), linewidths=0, zorder=3)
+        axes.margins(0.12 / scale)
+        axes.set_aspect("equal", "datalim")  # distances and angles mean the same in every direction
+        axes.apply_aspect()
+        style = {"arrowstyle": "-|>", "color": "#999999", "shrinkA": 4, "shrinkB": 4}
+        for tail, head in arrows:
+            axes.annotate("", tuple(points[head]), tuple(points[tail]), arrowprops=style, zorder=1)
+        _draw_labels(axes, marks, points, arrows)
+
+
+def _colour(mark: Mark) -> str:
+    return _NO_GROUP if mark.group is None else _COLOURS[mark.group % len(_COLOURS)]
+
+
+def _draw_labels(
+    axes: "Axes", marks: Sequence[Mark], points: Doubles, arrows: Sequence[tuple[int, int]]
+) -> None:
+    backing = {"facecolor": "white", "alpha": 0.7, "linewidth": 0, "pad": 0}  # over arrows and leader lines
+    texts = [
+        axes.text(
+            x=0,
+            y=0,
+            s=label(mark.word),
+            color=_colour(mark),
+            size=11 if mark.chosen else 9.5,
+            weight="bold" if mark.chosen else "normal",
+            ha="center",
+            va="center",
+            bbox=backing,
+            zorder=2,
+        )
+        for mark in marks
+    ]
+    sizes = np.add([text.get_window_extent().size for text in texts], (_GAP / 2, _GAP / 6))
+    dots = axes.transData.transform(points)
+    obstacles = [dots]
+    for tail, head in arrows:  # a label may cross a shaft, but must not hide which way it points
+        back = dots[tail] - dots[head]
+        obstacles.append(dots[head] + np.outer([1.5, 2.5], back) * _GAP / max(np.hypot(*back), 3 * _GAP))
+    centres = place_labels(dots, sizes, np.concatenate(obstacles), axes.bbox.get_points(), _GAP)
+    edges = np.clip(dots, centres - sizes / 2, centres + sizes / 2)
+    to_data = axes.transData.inverted().transform
+    for text, centre, dot, edge in zip(texts, centres, dots, edges, strict=True):
+        text.set_position(tuple(to_data(centre)))
+        if np.linalg.norm(edge - dot) > 1.5 * _GAP:
+            leader = to_data([dot, edge]).T
+            axes.plot(*leader, color=text.get_color(), linewidth=0.5, zorder=1, scalex=False, scaley=False)

@@ -1,0 +1,1 @@
+"""Vector values and single instructions that Numba does not offer."""

@@ -1,0 +1,253 @@
+"""Sixteen floats as one value, so that a kernel decides what stays in registers.
+
+LLVM lowers the type to AVX-512, AVX2 or NEON, with the same order of additions in each.
+The operations broadcast like NumPy's: a number counts as sixteen copies of itself, and a tuple of rows
+or lanes gives a tuple of results, unrolled.
+"""
+
+import math
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import lower_builtin, models, register_model
+
+from wordvec_cli.core.arrays import LANES
+from wordvec_cli.kernels.jit import inline
+from wordvec_cli.kernels.simd.primitives import (
+    I32,
+    Primitive,
+    call_llvm,
+    element_address,
+    keep_rolled,
+    primitive,
+    register_typing,
+)
+
+# How kernels annotate these values, which exist only in compiled code.
+Lanes = Any
+Row = Any
+
+_VECTOR = ir.VectorType(ir.FloatType(), LANES)
+_INTEGERS = ir.VectorType(I32, LANES)
+
+_LanesType: Any = type("_LanesType", (types.Type,), {"__module__": __name__})
+_lanes = _LanesType(f"float32x{LANES}")
+_row = types.CPointer(types.float32)
+register_model(_LanesType)(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR))
+
+
+def _shuffle(builder: Any, first: Any, second: Any, picks: list[int]) -> Any:
+    return builder.shuffle_vector(first, second, ir.Constant(_INTEGERS, picks))
+
+
+def _operand(context: Any, builder: Any, kind: Any, value: Any) -> Any:
+    """Floats become lanes and integers become offsets."""
+    if isinstance(kind, types.Integer):
+        return context.cast(builder, value, kind, types.intp)
+    if isinstance(kind, types.Float):
+        single = context.cast(builder, value, kind, types.float32)
+        first = builder.insert_element(ir.Constant(_VECTOR, ir.Undefined), single, I32(0))
+        return _shuffle(builder, first, first, [0] * LANES)
+    return value
+
+
+def _tuple_length(kinds: Any) -> int | None:
+    return next((len(kind) for kind in kinds if isinstance(kind, types.UniTuple)), None)
+
+
+def _broadcasting(result: Any) -> Callable[[Primitive], Primitive]:
+    """Define an operation from `emit(builder, *operands)`, which handles one element of each tuple."""
+
+    def result_type(*kinds: Any) -> Any:
+        length = _tuple_length(kinds)
+        return result if length is None or result is types.none else types.UniTuple(result, length)
+
+    def define(emit: Primitive) -> Primitive:
+        def unroll(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+            length = _tuple_length(signature.args)
+            columns = [
+                [_operand(context, builder, kind.dtype, one) for one in cgutils.unpack_tuple(builder, value)]
+                if isinstance(kind, types.UniTuple)
+                else [_operand(context, builder, kind, value)] * (length or 1)
+                for kind, value in zip(signature.args, values, strict=True)
+            ]
+            results = [emit(builder, *operands) for operands in zip(*columns, strict=True)]
+            if result is types.none:
+                return context.get_dummy_value()
+            return results[0] if length is None else cgutils.pack_array(builder, results)
+
+        return primitive(result_type)(unroll)
+
+    return define
+
+
+@primitive(lambda matrix, index: types.UniTuple(_row, len(index)) if _tuple_length([index]) else _row)
+def row(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    """`row(matrix, index)`: a row of a C-ordered float32 matrix whose width is a multiple of sixteen."""
+    (matrix_type, index_type), (matrix, index) = signature.args, values
+
+    def address(kind: Any, value: Any) -> Any:
+        return element_address(context, builder, matrix_type, matrix, _operand(context, builder, kind, value))
+
+    if isinstance(index_type, types.UniTuple):
+        indices = cgutils.unpack_tuple(builder, index)
+        return cgutils.pack_array(builder, [address(index_type.dtype, one) for one in indices])
+    return address(index_type, index)
+
+
+def _at(builder: Any, start: Any, column: Any) -> Any:
+    return builder.bitcast(builder.gep(start, [column]), _VECTOR.as_pointer())
+
+
+def _fma(builder: Any, *operands: Any) -> Any:
+    return call_llvm(builder, f"llvm.fmuladd.v{LANES}f32", _VECTOR, *operands)
+
+
+@_broadcasting(_lanes)
+def splat(builder: Any, value: Any) -> Any:
+    return value
+
+
+@_broadcasting(_lanes)
+def load(builder: Any, start: Any, column: Any) -> Any:
+    return builder.load(_at(builder, start, column), align=4)
+
+
+@_broadcasting(types.none)
+def store(builder: Any, start: Any, column: Any, value: Any) -> None:
+    builder.store(value, _at(builder, start, column), align=4)
+
+
+@_broadcasting(types.none)
+def add_product(builder: Any, start: Any, column: Any, first: Any, second: Any) -> None:
+    """`row[column:] += first * second`, one row after another, so a row named twice gets both."""
+    address = _at(builder, start, column)
+    builder.store(_fma(builder, first, second, builder.load(address, align=4)), address, align=4)
+
+
+@_broadcasting(types.none)
+def prefetch(builder: Any, start: Any, column: Any) -> None:
+    address = builder.bitcast(builder.gep(start, [column]), cgutils.voidptr_t)
+    call_llvm(builder, "llvm.prefetch.p0", ir.VoidType(), address, I32(0), I32(3), I32(1))
+
+
+@_broadcasting(_lanes)
+def fma(builder: Any, first: Any, second: Any, addend: Any) -> Any:
+    return _fma(builder, first, second, addend)
+
+
+@_broadcasting(_lanes)
+def clamp(builder: Any, value: Any, low: Any, high: Any) -> Any:
+    value = builder.select(builder.fcmp_ordered(">", value, low), value, low)
+    return builder.select(builder.fcmp_ordered("<", value, high), value, high)
+
+
+@_broadcasting(_lanes)
+def fold(builder: Any, first: Any, second: Any) -> Any:
+    """Sums of neighbouring lanes: those of `first` in the low half, those of `second` in the high half."""
+    even, odd = (_shuffle(builder, first, second, list(range(start, 2 * LANES, 2))) for start in (0, 1))
+    return builder.fadd(even, odd)
+
+
+@_broadcasting(_lanes)
+def _fold_within_quarters(builder: Any, first: Any, second: Any) -> Any:
+    """As `fold`, but in each four lanes apart. Shuffles that stay within a quarter are the cheapest."""
+    picks = [quarter + lane for quarter in range(0, LANES, 4) for lane in (0, 2, LANES, LANES + 2)]
+    return builder.fadd(*(_shuffle(builder, first, second, [at + odd for at in picks]) for odd in (0, 1)))
+
+
+@_broadcasting(_lanes)
+def _fold_quarters(builder: Any, first: Any, second: Any) -> Any:
+    """Lane i of the four quarters, summed into lanes 2i and 2i + 1: `first` low, `second` high."""
+    picks = [side + lane + half for side in (0, LANES) for lane in range(4) for half in (0, 8)]
+    return builder.fadd(*(_shuffle(builder, first, second, [at + odd for at in picks]) for odd in (0, 4)))
+
+
+@_broadcasting(_lanes)
+def total(builder: Any, value: Any) -> Any:
+    """The sum of all lanes, in every lane."""
+    for distance in (8, 4, 2, 1):
+        value = builder.fadd(value, _shuffle(builder, value, value, [i ^ distance for i in range(LANES)]))
+    return value
+
+
+@_broadcasting(types.float32)
+def first_lane(builder: Any, value: Any) -> Any:
+    return builder.extract_element(value, I32(0))
+
+
+@_broadcasting(_lanes)
+def _guess_inverse_root(builder: Any, value: Any) -> Any:
+    """Within 3.5% of 1/sqrt: halving and negating a float's bits does that to its exponent."""
+    halved = builder.lshr(builder.bitcast(value, _INTEGERS), ir.Constant(_INTEGERS, [1] * LANES))
+    return builder.bitcast(builder.sub(ir.Constant(_INTEGERS, [0x5F375A86] * LANES), halved), _VECTOR)
+
+
+@primitive(lambda pairs, number, replacement, value: _lanes)
+def replace_matches(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    """`value`, with lanes 2i and 2i + 1 replaced wherever `pairs[i, 1] == number`. `pairs` is 8 x 2 int32."""
+    pairs, number, replacement, value = values
+    start = element_address(context, builder, signature.args[0], pairs, cgutils.intp_t(0))
+    both = builder.load(builder.bitcast(start, _INTEGERS.as_pointer()), align=4)
+    seconds = _shuffle(builder, both, both, [lane | 1 for lane in range(LANES)])
+    wanted = builder.insert_element(
+        both, context.cast(builder, number, signature.args[1], types.int32), I32(0)
+    )
+    matches = builder.icmp_signed("==", seconds, _shuffle(builder, wanted, wanted, [0] * LANES))
+    return builder.select(matches, _operand(context, builder, signature.args[2], replacement), value)
+
+
+def _define_operator(symbol: Any, instruction: str) -> None:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        operands = (_operand(context, builder, *pair) for pair in zip(signature.args, values, strict=True))
+        return getattr(builder, instruction)(*operands)
+
+    register_typing(symbol, lambda *kinds: _lanes if _lanes in kinds else None)
+    for kinds in (_LanesType, _LanesType), (_LanesType, types.Float), (types.Float, _LanesType):
+        lower_builtin(symbol, *kinds)(emit)
+
+
+_define_operator(operator.add, "fadd")
+_define_operator(operator.sub, "fsub")
+_define_operator(operator.mul, "fmul")
+_define_operator(operator.truediv, "fdiv")
+
+
+@inline
+def inverse_root(value: Lanes) -> Lanes:
+    """1/sqrt within 0.2%. Processors' own estimates differ from make to make; this one does not."""
+    guess = _guess_inverse_root(value)
+    return guess * fma(value * guess, guess * -0.5, 1.5)
+
+
+@inline
+def sigmoid(score: Lanes) -> Lanes:
+    """1 / (1 + e^-x) within 0.0001, with e^-x as a cubic in -x/32 squared five times."""
+    small = clamp(score, -16.0, 16.0) * (-1 / 32)
+    power = fma(fma(fma(small, 1 / 6, 0.5), small, 1.0), small, 1.0)
+    for _ in range(5):
+        power = power * power
+    return 1.0 / (1.0 + power)
+
+
+@inline
+def softplus(value: float) -> float:
+    """log(1 + e^x) of one number: the logistic loss of a score that is wrong by x."""
+    return max(value, 0.0) + math.log1p(math.exp(-abs(value)))
+
+
+@inline
+def eight_dots(rows: Row, others: Row, width: int) -> Lanes:
+    """Eight dot products, each left as two neighbouring lanes. `others` is one row, or eight."""
+    sums = splat((0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0))
+    for column in range(0, width, LANES):
+        keep_rolled()
+        sums = fma(load(rows, column), load(others, column), sums)
+    a, b, c, d, e, f, g, h = sums
+    low = _fold_within_quarters(_fold_within_quarters(a, b), _fold_within_quarters(c, d))
+    high = _fold_within_quarters(_fold_within_quarters(e, f), _fold_within_quarters(g, h))
+    return _fold_quarters(low, high)

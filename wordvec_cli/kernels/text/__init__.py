@@ -1,0 +1,1 @@
+"""Tokenising, counting and writing text."""

@@ -1,0 +1,133 @@
+"""From whitespace-separated bytes to ids.
+
+A table of words is five arrays. `pool` holds the words, each followed by a space, and word `i` starts at
+`starts[i]`. `heads[i]` is its first 16 bytes, which for most words settles a comparison, and `counts[i]` its
+count. `slots` is an open-addressed index of ids plus one. Text has no NUL, so zeros pad a head unambiguously.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wordvec_cli.core.arrays import Bytes, Int32s, Int64s, UInt32s
+from wordvec_cli.kernels.jit import inline, kernel
+from wordvec_cli.kernels.simd.bits import load_eight
+
+LINE_END = -1
+UNKNOWN = -2
+HEAD_BYTES = 16  # a text must have this many readable bytes after its end
+
+_NEWLINE = 10
+_SPACE = 32
+_IS_SPACE = np.isin(np.arange(256), list(b" \t\n\v\f\r")).astype(np.uint8)
+_MASKS = np.array([(1 << 8 * size) - 1 for size in range(9)], np.uint64)
+_MIXER = np.uint64(0x9E3779B97F4A7C15)
+_HALF = np.uint64(32)
+
+
+@kernel
+def find_spaces(text: Bytes, spaces: UInt32s) -> int:
+    """List where the whitespace is. With no branch, the lengths of words cost no mispredictions."""
+    found = np.uint64(0)
+    for offset in range(len(text)):
+        spaces[found] = offset
+        found += np.uint64(_IS_SPACE[text[offset]])
+    return int(found)
+
+
+@inline
+def _up_to_eight(text: Bytes, start: int, size: int) -> np.uint64:
+    eight: np.uint64 = load_eight(text, start) & _MASKS[np.uint64(max(min(size, 8), 0))]
+    return eight
+
+
+@inline
+def _mix(code: np.uint64, eight: np.uint64) -> np.uint64:
+    code = (code ^ eight) * _MIXER
+    return code ^ (code >> _HALF)
+
+
+@inline
+def _same_tail(text: Bytes, start: int, size: int, pool: Bytes, pool_start: int, pool_stop: int) -> bool:
+    if pool_stop - pool_start != size:
+        return False
+    offset = HEAD_BYTES
+    while offset < size and text[start + offset] == pool[pool_start + offset]:
+        offset += 1
+    return offset == size
+
+
+@kernel
+def intern_tokens(
+    text: Bytes,
+    spaces: UInt32s,
+    weights: Int64s,
+    slots: UInt32s,
+    heads: NDArray[np.uint64],
+    counts: Int64s,
+    starts: Int64s,
+    pool: Bytes,
+    may_add: bool,
+    ids: Int32s,
+    done: int,
+    written: int,
+    size: int,
+) -> tuple[int, int, int]:
+    """Write each token's id, and LINE_END for each line end. Add the token's weight, or 1, to its count.
+
+    It starts after `done` spaces, `written` ids and `size` words, and returns the same three: early, if the
+    table is full.
+    """
+    mask = np.uint64(len(slots) - 1)
+    start = spaces[done - 1] + 1 if done else 0
+    for index in range(done, len(spaces)):
+        stop = spaces[np.uint64(index)]
+        length = stop - start
+        if length:
+            first, second = _up_to_eight(text, start, length), _up_to_eight(text, start + 8, length - 8)
+            code = _mix(_mix(np.uint64(0), first), second)
+            for offset in range(HEAD_BYTES, length, 8):
+                code = _mix(code, _up_to_eight(text, start + offset, length - offset))
+            slot = code & mask
+            while slots[slot]:
+                word = np.uint64(slots[slot] - 1)
+                if (heads[word, 0] ^ first) | (heads[word, 1] ^ second) == 0 and (
+                    length < HEAD_BYTES
+                    or _same_tail(text, start, length, pool, starts[word], starts[slots[slot]] - 1)
+                ):
+                    break
+                slot = (slot + np.uint64(1)) & mask
+            if may_add and not slots[slot]:
+                end = starts[size] + length
+                if size == len(counts) or end >= len(pool):
+                    return index, written, size
+                for offset in range(length):
+                    pool[np.uint64(end - length + offset)] = text[np.uint64(start + offset)]
+                pool[end] = _SPACE
+                heads[size, 0], heads[size, 1], counts[size] = first, second, 0
+                size += 1
+                starts[size], slots[slot] = end + 1, size
+            if slots[slot]:
+                counts[np.uint64(slots[slot] - 1)] += weights[index] if len(weights) else 1
+            ids[np.uint64(written)] = slots[slot] - 1 if slots[slot] else UNKNOWN
+            written += 1
+        if text[stop] == _NEWLINE:
+            ids[written] = LINE_END
+            written += 1
+        start = stop + 1
+    return len(spaces), written, size
+
+
+@kernel
+def renumber(ids: Int32s, new_ids: Int32s) -> int:
+    """Map ids in place, closing the gaps of UNKNOWN words and empty lines. Return how many are left.
+
+    The last of `new_ids` is LINE_END, which so maps to itself.
+    """
+    kept, previous = np.uint64(0), 0
+    for index in range(len(ids)):
+        new = new_ids[ids[index]]
+        ids[kept] = new
+        keep = (new >= 0) | ((new == LINE_END) & (previous != LINE_END))
+        kept += np.uint64(keep)
+        previous = new if new != UNKNOWN else previous
+    return int(kept)

@@ -1,0 +1,1 @@
+"""The steps of training, and the draws that feed them."""

@@ -1,1 +1,0 @@
-"""Counting and the trainers."""

@@ -1,0 +1,1 @@
+"""Classes, blocks and the threads that work through them, for any method."""

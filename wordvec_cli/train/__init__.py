@@ -1,0 +1,1 @@
+"""Training on this machine: what all methods share, and a folder for each."""

@@ -1,0 +1,1 @@
+"""Skip-gram, CBOW and subwords."""

@@ -1,0 +1,117 @@
+"""How an epoch walks a corpus: shuffled jobs, grouped in rounds, under a falling rate."""
+
+import math
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from wordvec_cli.core.arrays import Doubles, Int32s, Int64s
+from wordvec_cli.core.options.training import SgnsOptions
+from wordvec_cli.kernels.train.windows import KEEP_ALWAYS
+from wordvec_cli.text.token_ids import TokenIds
+
+_JOB_IDS = 10_000
+_SMALLEST_JOB = 250
+_JOBS_IN_SHORT_CORPUS = 400
+# A round's pairs: enough to use each row many times, and few enough to hold, at eight bytes each.
+_ROUND_PAIRS = 8_000_000
+_ROUND_PAIRS_PER_WORD = 60
+_MOST_ROUND_PAIRS = 64_000_000
+_FEWEST_ROUNDS = 8
+_LAST_RATE = 1e-4
+_LOSS_SAMPLES = 200_000
+
+
+def seeded(seed: int, purpose: str, *position: int) -> np.random.Generator:
+    """A generator of its own for each purpose and position, so that none has state to save."""
+    return np.random.default_rng([seed, *purpose.encode(), *position])
+
+
+def kernel_key(seed: int, purpose: str, *position: int) -> int:
+    return int(seeded(seed, purpose, *position).integers(2**63))
+
+
+def keep_chances(counts: Int64s, sample: float) -> Doubles:
+    """word2vec's subsampling: a word of frequency f stays with chance sqrt(t/f) + t/f."""
+    if sample == 0:
+        return np.ones(len(counts))
+    ratio = sample * counts.sum(dtype=np.float64) / np.maximum(counts, 1)
+    chances: Doubles = np.minimum(np.sqrt(ratio) + ratio, 1)
+    return chances
+
+
+@dataclass(frozen=True)
+class CorpusPlan:
+    options: SgnsOptions
+    length: int  # ids, line ends included
+    job_size: int
+    rounds: int
+    kept_tokens: float  # in an epoch, after subsampling
+    epoch_pairs: float  # an upper estimate
+    keep: Int32s  # per word, out of KEEP_ALWAYS
+    shares: Doubles  # per word: its share of the tokens that subsampling leaves
+    noise: Doubles  # per word: its share of the noise
+    _shuffled: dict[int, Int64s] = field(default_factory=dict, repr=False)
+
+    @property
+    def margin(self) -> int:
+        """Ids read on each side of a job: after subsampling, all but surely a window's worth."""
+        return 8 * self.options.window + 24
+
+    @property
+    def reach(self) -> tuple[int, int]:
+        """The shortest and longest window."""
+        return self.options.window if self.options.fixed_window else 1, self.options.window
+
+    @property
+    def loss_mask(self) -> int:
+        """One step in this many, plus one, reports its loss."""
+        return (1 << int(self.epoch_pairs / _LOSS_SAMPLES / 2).bit_length()) - 1
+
+    def job_starts(self, epoch: int, number: int) -> Int64s:
+        jobs = -(-self.length // self.job_size)
+        if epoch not in self._shuffled:
+            self._shuffled.clear()
+            self._shuffled[epoch] = seeded(self.options.seed, "jobs", epoch).permutation(jobs)
+        chosen = self._shuffled[epoch][jobs * number // self.rounds : jobs * (number + 1) // self.rounds]
+        return chosen * self.job_size
+
+    def window_key(self, epoch: int) -> int:
+        return kernel_key(self.options.seed, "windows", epoch)
+
+    def noise_key(self, epoch: int, number: int) -> int:
+        return kernel_key(self.options.seed, "noise", epoch, number)
+
+    def rates(self, epoch: int, number: int, steps: int) -> Doubles:
+        """The learning rate at each of `steps` even steps through a round."""
+        done = (epoch * self.rounds + number + np.arange(steps) / steps) / (self.options.epochs * self.rounds)
+        rates: Doubles = self.options.lr * np.maximum(1 - done, _LAST_RATE)
+        return rates
+
+
+def plan_walk(options: SgnsOptions, corpus: TokenIds) -> CorpusPlan:
+    corpus.require_pairs()
+    return plan_corpus(options, corpus.vocabulary.counts, corpus.occurrences, corpus.length)
+
+
+def plan_corpus(options: SgnsOptions, counts: Int64s, occurrences: Int64s, length: int) -> CorpusPlan:
+    """The vocabulary's `counts` set the sampling, and the corpus's own `occurrences` size the work."""
+    chances = keep_chances(counts, options.sample)
+    kept = occurrences * chances
+    noise = np.maximum(counts, 1).astype(np.float64) ** options.noise_exponent
+    epoch_pairs = float(kept.sum()) * (2 * options.window if options.fixed_window else options.window + 1)
+    job_size = min(_JOB_IDS, max(_SMALLEST_JOB, length // _JOBS_IN_SHORT_CORPUS))
+    round_pairs = min(max(_ROUND_PAIRS, _ROUND_PAIRS_PER_WORD * len(counts)), _MOST_ROUND_PAIRS)
+    rounds = min(max(_FEWEST_ROUNDS, math.ceil(epoch_pairs / round_pairs)), -(-length // job_size))
+    keep = np.ceil(chances * KEEP_ALWAYS).astype(np.int32)
+    return CorpusPlan(
+        options,
+        length,
+        job_size,
+        rounds,
+        float(kept.sum()),
+        epoch_pairs,
+        keep,
+        kept / kept.sum(),
+        noise / noise.sum(),
+    )
