@@ -30,3 +30,27 @@ def topic_gap(vectors):
     topics = np.array([word[0] for word in vectors.words])
     cosines, same = unit @ unit.T, topics[:, None] == topics
     return cosines[same].min() - cosines[~same].max()
+
+
+def many_topics(lines=12_000, topics=50, words=40):
+    """Each line keeps to one topic, between common words. Word `t3_0` is the commonest of topic 3."""
+    rng, weights = np.random.default_rng(0), 1 / np.arange(3, words + 3)
+    ranks, common = rng.choice(words, (lines, 16), p=weights / weights.sum()), rng.random((lines, 16)) < 0.3
+    return "".join(
+        " ".join(
+            f"c{rank}" if is_common else f"t{topic}_{rank}" for rank, is_common in zip(*line, strict=True)
+        )
+        + "\n"
+        for topic, *line in zip(
+            rng.integers(topics, size=lines), ranks.tolist(), common.tolist(), strict=True
+        )
+    ).encode()
+
+
+def topic_precision(vectors, count=10):
+    """Of the nearest words to those of `many_topics`, the share that is on the same topic."""
+    rows = [row for row, word in enumerate(vectors.words) if word.startswith("t")]
+    unit = vectors.matrix[rows] / np.linalg.norm(vectors.matrix[rows], axis=1, keepdims=True)
+    topics = np.array([vectors.words[row].partition("_")[0] for row in rows])
+    nearest = np.argsort(-unit @ unit.T, axis=1)[:, 1 : count + 1]
+    return (topics[nearest] == topics[:, None]).mean()

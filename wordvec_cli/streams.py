@@ -1,4 +1,4 @@
-"""The one place that opens inputs, replaces outputs atomically and makes temporary files."""
+"""Opens inputs, replaces outputs atomically, and gives a run its scratch space."""
 
 import errno
 import io

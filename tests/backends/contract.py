@@ -31,6 +31,10 @@ def losses(outcome):
     return [float(loss) for loss in re.findall(r"loss ([\d.]+),", outcome.err)]
 
 
+def classes(outcome):
+    return int(re.search(r"word classes: (\d+)", outcome.err)[1])
+
+
 def interrupt(wordvec, arguments, saves):
     """Run until Ctrl-C comes, just after checkpoint number `saves`."""
     save, done = Checkpointer.save, []
@@ -99,11 +103,16 @@ class SameBytesContract(BackendContract):
     def test_same_bytes_as_one_thread(self, wordvec, folder, backend_flags, command):
         run = [*prepare(wordvec, folder, command, many_words()), "--dim", 37, "--epochs", 2, "--digits", 9]
         run += ["--negative", 3] if command == "train-sgns" else []
-        assert wordvec(*run, *backend_flags).ok().out == wordvec(*run, "--threads", 1).ok().out
+        shared, alone = wordvec(*run, *backend_flags).ok(), wordvec(*run, "--threads", 1).ok()
+        assert classes(shared) == classes(alone) >= 4
+        assert shared.out == alone.out
 
     @pytest.mark.parametrize("command", TRAINERS)
     def test_resuming_gives_the_bytes_of_an_unbroken_run(self, wordvec, folder, backend_flags, command):
         run = [*prepare(wordvec, folder, command, many_words()), "--dim", 20, "--epochs", 4, "--digits", 9]
         saved = [*run, *backend_flags, "--checkpoint", "state", "--checkpoint-every", 0]
         interrupt(wordvec, saved, saves=3)
-        assert wordvec(*saved, "--resume").ok().out == wordvec(*run).ok().out
+        resumed = wordvec(*saved, "--resume").ok()
+        assert "resuming after" in resumed.err
+        assert classes(resumed) >= 4
+        assert resumed.out == wordvec(*run).ok().out

@@ -5,13 +5,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from wordvec_cli.backends.dask.rows import RowShard, collect, places_of
+from wordvec_cli.backends.dask.rows import RowShard, collect
 from wordvec_cli.backends.dask.shards import cut_shards, read_shard
 from wordvec_cli.backends.dask.shared import JoinedFiles
 from wordvec_cli.backends.dask.superblocks import Superblock
 from wordvec_cli.core.options.text import TextOptions
 from wordvec_cli.kernels.train.cells import CELL
-from wordvec_cli.kernels.train.groups import count_own_pairs, place_own_pairs, renumber_cells, select_inputs
+from wordvec_cli.kernels.train.groups import renumber_cells
 from wordvec_cli.text.sources import find_sources
 
 
@@ -65,30 +65,3 @@ def test_renumber_cells():
     cells = np.array([(2, 1, 0.5, 1), (0, 3, 2, 0.25)], CELL)
     renumber_cells(cells, np.array([0, -1, 1, -1], np.int32), np.array([-1, 0, -1, 1], np.int32))
     assert cells.tolist() == [(1, 0, 0.5, 1), (0, 1, 2, 0.25)]
-
-
-@given(st.integers(0, 1000), st.integers(0, 60))
-def test_own_pairs_are_the_groups_share_in_order(seed, length):
-    rng, at = np.random.default_rng(seed), np.arange(length)
-    left, right = (np.minimum(rng.integers(4, size=length), room) for room in (at, at[::-1]))
-    kept = np.column_stack([rng.integers(12, size=length), left, right]).astype(np.int32)
-    input_class, output_class = rng.integers(4, size=(2, 12), dtype=np.int32)
-    input_row = places_of(np.flatnonzero(input_class >= 2), 12)
-    output_row = rng.permutation(12).astype(np.int32)
-    expected = [
-        (input_class[source] * 4 + output_class[word], [input_row[source], output_row[word]])
-        for centre, (word, before, after) in enumerate(kept)
-        for source in [*kept[centre - before : centre, 0], *kept[centre + 1 : centre + after + 1, 0]]
-        if input_row[source] >= 0
-    ]
-
-    before, own, sizes = (
-        np.empty(length + 1, np.int32),
-        np.empty((length, 2), np.int32),
-        np.zeros(16, np.int64),
-    )
-    select_inputs(kept, input_row, input_class * 4, before, own)
-    count_own_pairs(kept, before, own, output_class, sizes)
-    pairs = np.empty((sizes.sum(), 2), np.int32)
-    place_own_pairs(kept, before, own, output_class, output_row, sizes.cumsum() - sizes, pairs)
-    assert pairs.tolist() == [pair for _, pair in sorted(expected, key=lambda entry: entry[0])]

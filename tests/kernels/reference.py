@@ -1,6 +1,8 @@
-"""Slow, plain NumPy versions of the training kernels, in float64."""
+"""The kernels' random draws and order of work, around the methods' plain references."""
 
 import numpy as np
+
+from wordvec_cli.train.word2vec import reference as plain
 
 
 def sigmoid(score):
@@ -28,34 +30,7 @@ def window_pairs(ids, keep, shortest, longest, key):
             lines.append([])
         elif bits % 2**30 < keep[word]:
             lines[-1].append((word, shortest + ((bits >> 32) * (longest - shortest + 1) >> 32)))
-    return [
-        (line[other][0], word)
-        for line in lines
-        for centre, (word, reach) in enumerate(line)
-        for other in range(max(0, centre - reach), min(len(line), centre + reach + 1))
-        if other != centre
-    ]
-
-
-def logistic_loss(inputs, outputs, terms):
-    """`terms` are (input row, output row, label, weight)."""
-    return sum(-w * np.log(sigmoid((2 * label - 1) * inputs[i] @ outputs[o])) for i, o, label, w in terms)
-
-
-def logistic_step(inputs, outputs, terms, rate):
-    """One step down `logistic_loss`, with every gradient taken before any row moves."""
-    old_inputs, old_outputs = inputs.copy(), outputs.copy()
-    for i, o, label, weight in terms:
-        gain = rate * weight * (label - sigmoid(old_inputs[i] @ old_outputs[o]))
-        inputs[i] += gain * old_outputs[o]
-        outputs[o] += gain * old_inputs[i]
-
-
-def negative_terms(pairs, noise, noise_weight=1.0):
-    """The terms of pairs that share their noise words. Noise that equals the target is dropped."""
-    return [(i, target, 1, 1.0) for i, target in pairs] + [
-        (i, word, 0, noise_weight) for i, target in pairs for word in noise if word != target
-    ]
+    return [pair for line in lines if line for pair in plain.window_pairs(*zip(*line, strict=True))]
 
 
 def _negative_step(inputs, outputs, pairs, noise, noise_weight, rate):
@@ -77,40 +52,14 @@ def train_negative(inputs, outputs, pairs, table, negative, noise_weight, rate, 
     loss = 0.0
     for step, first in enumerate(range(0, len(pairs), 8)):
         noise = [draw_alias(table, splitmix(key, step * negative + k)) for k in range(negative)]
-        terms = negative_terms(pairs[first : first + 8], noise, noise_weight)
-        loss += logistic_loss(inputs, outputs, terms)
+        terms = plain.negative_terms(pairs[first : first + 8], noise, noise_weight)
+        loss += plain.logistic_loss(inputs, outputs, terms)
         _negative_step(inputs, outputs, pairs[first : first + 8], noise, noise_weight, rate)
     return loss
 
 
-def path_terms(source, target, links):
-    words, terms = len(links) // 2 + 1, []
-    while target < len(links):
-        target, label = divmod(links[target], 2)
-        terms.append((source, target - words, label, 1.0))
-    return terms
-
-
 def softmax_loss(inputs, outputs, pairs):
     return sum(np.log(np.exp(outputs @ inputs[i]).sum()) - outputs[target] @ inputs[i] for i, target in pairs)
-
-
-def glove_loss(word, context, count, x_max, alpha):
-    """`word` and `context` are a vector followed by its bias."""
-    error = word[:-1] @ context[:-1] + word[-1] + context[-1] - np.log(count)
-    return min(1, (count / x_max) ** alpha) * error**2 / 2
-
-
-def glove_gradients(word, context, count, x_max, alpha):
-    error = word[:-1] @ context[:-1] + word[-1] + context[-1] - np.log(count)
-    pull = min(1, (count / x_max) ** alpha) * error
-    return pull * np.append(context[:-1], 1), pull * np.append(word[:-1], 1)
-
-
-def adagrad(values, sums, gradient, rates):
-    step = rates * gradient
-    sums += step**2
-    values -= step / np.sqrt(sums)
 
 
 def finite_differences(loss, values, step=1e-5):

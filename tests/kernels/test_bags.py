@@ -7,7 +7,8 @@ from wordvec_cli.core.arrays import aligned_zeros
 from wordvec_cli.core.options.training import SgnsOptions
 from wordvec_cli.kernels.train.bags import Bags, BagWorkspace, train_bags_on_noise, train_bags_on_tree
 from wordvec_cli.kernels.train.hierarchical import new_tree_workspace
-from wordvec_cli.kernels.train.negative import new_workspace
+from wordvec_cli.kernels.train.negative import Noise, Pace, new_workspace
+from wordvec_cli.train.word2vec import reference as plain
 from wordvec_cli.train.word2vec.huffman import huffman_links
 from wordvec_cli.train.word2vec.softmax import softmax_step
 from wordvec_cli.train.word2vec.subwords import plan_word_rows
@@ -56,21 +57,21 @@ def test_agrees_with_the_reference(cbow, subwords, loss):
 
     def on_tree(means, pairs, first):
         total = 0.0
-        for terms in (reference.path_terms(*pair, LINKS) for pair in pairs):
-            total += reference.logistic_loss(means, expected_outputs, terms)
-            reference.logistic_step(means, expected_outputs, terms, RATE)
+        for terms in (plain.path_terms(*pair, LINKS) for pair in pairs):
+            total += plain.logistic_loss(means, expected_outputs, terms)
+            plain.logistic_step(means, expected_outputs, terms, RATE)
         return total
 
     kernel, targets, work, train_means = {
-        "negative": (train_bags_on_noise, even_table(20), new_workspace(3), on_noise),
+        "negative": (train_bags_on_noise, Noise(even_table(20), 1.0), new_workspace(3), on_noise),
         "hierarchical": (train_bags_on_tree, LINKS, new_tree_workspace(), on_tree),
     }[loss]
     expected_loss = train_reference(expected_inputs, word_rows, kept.tolist(), cbow, train_means)
     chunk = BagWorkspace(
-        aligned_zeros((CHUNK, 32)), aligned_zeros((CHUNK, 32)), aligned_zeros((16, 2), np.int32)
+        aligned_zeros((CHUNK, 32)), aligned_zeros((CHUNK, 32)), aligned_zeros((16, 2), np.int32), work
     )
-    bags = Bags(inputs, word_rows.starts, word_rows.rows, cbow)
-    measured, _ = kernel(bags, kept, (0, len(kept)), chunk, outputs, RATE, KEY, 0, targets, work)
+    bags = Bags(inputs, outputs, word_rows.starts, word_rows.rows, cbow)
+    measured, _ = kernel(bags, kept, (0, len(kept)), targets, Pace(RATE, KEY, 0), chunk)
 
     assert measured == pytest.approx(expected_loss, rel=1e-3)
     np.testing.assert_allclose(inputs, expected_inputs, atol=5e-4)
@@ -80,9 +81,7 @@ def test_agrees_with_the_reference(cbow, subwords, loss):
 def test_the_trees_chances_add_up_to_one():
     rng = np.random.default_rng(0)
     mean, nodes = rng.normal(size=(1, 5)), rng.normal(size=(20, 5))
-    losses = [
-        reference.logistic_loss(mean, nodes, reference.path_terms(0, word, LINKS)) for word in range(20)
-    ]
+    losses = [plain.logistic_loss(mean, nodes, plain.path_terms(0, word, LINKS)) for word in range(20)]
     assert np.exp(-np.array(losses)).sum() == pytest.approx(1)
 
 

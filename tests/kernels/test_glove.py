@@ -2,11 +2,12 @@ import numpy as np
 import pytest
 
 from tests.kernels import reference
+from tests.kernels.test_negative import alone
 from wordvec_cli.core.cooccurrences import RECORD
 from wordvec_cli.core.options.training import GloveOptions
-from wordvec_cli.kernels.train.board import new_board
 from wordvec_cli.kernels.train.cells import CELL, place_cells, shuffle_cells, survey_records
-from wordvec_cli.kernels.train.glove import train_cell_blocks
+from wordvec_cli.kernels.train.glove import GloveWeights, train_cell_blocks
+from wordvec_cli.train.glove import reference as plain_glove
 from wordvec_cli.train.glove.plan import GloveModel, lane_rates
 
 
@@ -70,13 +71,13 @@ def test_agrees_with_the_reference(dim):
     rates, loss = np.append(np.full(dim, 0.2), 1), 0.0
     for i, j, count in records.tolist():
         cell = (words[i - 1], contexts[j - 1], count, 10, 0.75)
-        loss += reference.glove_loss(*cell)
-        on_word, on_context = reference.glove_gradients(*cell)
-        reference.adagrad(words[i - 1], word_sums[i - 1], on_word, rates)
-        reference.adagrad(contexts[j - 1], context_sums[j - 1], on_context, rates)
+        loss += plain_glove.loss(*cell)
+        on_word, on_context = plain_glove.gradients(*cell)
+        plain_glove.adagrad(words[i - 1], word_sums[i - 1], on_word, rates)
+        plain_glove.adagrad(contexts[j - 1], context_sums[j - 1], on_context, rates)
 
-    work = (as_cells(records, 1), model.words, model.contexts, lane_rates(options), losses)
-    train_cell_blocks(new_board(1, np.zeros(1, np.int64)), (0, 1), np.array([0, 60]), *work)
+    weights = GloveWeights(model.words, model.contexts, lane_rates(options))
+    train_cell_blocks(alone(), weights, np.array([0, 60]), as_cells(records, 1), losses)
     assert losses[0] == pytest.approx(loss, rel=3e-3)
     for trained, wanted in zip(parameters(), expected, strict=True):
         # The kernel's inverse root is within 0.2%, of moves that add up to about 0.5.
@@ -88,6 +89,6 @@ def test_agrees_with_the_reference(dim):
 def test_the_references_gradients_match_finite_differences():
     word, context = np.random.default_rng(0).normal(size=(2, 6))
     cell = (word, context, 4.0, 10, 0.75)
-    for values, gradient in zip((word, context), reference.glove_gradients(*cell), strict=True):
-        numeric = reference.finite_differences(lambda: reference.glove_loss(*cell), values)
+    for values, gradient in zip((word, context), plain_glove.gradients(*cell), strict=True):
+        numeric = reference.finite_differences(lambda: plain_glove.loss(*cell), values)
         np.testing.assert_allclose(gradient, numeric, atol=1e-6)

@@ -3,8 +3,9 @@ import pytest
 
 from tests.kernels import reference
 from wordvec_cli.core.arrays import aligned_zeros, padded_width
-from wordvec_cli.kernels.train.board import FINISHED, new_board
-from wordvec_cli.kernels.train.negative import new_workspace, train_blocks
+from wordvec_cli.kernels.train.board import FINISHED, Claimant, new_board
+from wordvec_cli.kernels.train.negative import Model, PairBlocks, new_workspace, train_blocks
+from wordvec_cli.train.word2vec import reference as plain
 
 KEY = 7
 
@@ -19,12 +20,16 @@ def even_table(words):
     return np.array([[2**30, word, word] for word in range(words)], np.int32)
 
 
+def alone():
+    """The only thread on a board of one block."""
+    return Claimant(new_board(1, np.zeros(1, np.int64)), (0, 1), 0)
+
+
 def train(inputs, outputs, pairs, negative, noise_weight, rate):
     losses, starts = np.zeros((1, 2)), np.array([0, len(pairs)])
     noise = (even_table(len(outputs))[None], np.array([noise_weight]))
-    pace = (np.array([rate]), KEY, 0)
-    work = (inputs, outputs, pairs, starts, *noise, *pace, losses, new_workspace(negative))
-    assert train_blocks(new_board(1, np.zeros(1, np.int64)), (0, 1), *work) == FINISHED
+    blocks = PairBlocks(pairs, starts, *noise, np.array([rate]), KEY, 0)
+    assert train_blocks(alone(), Model(inputs, outputs), blocks, new_workspace(negative), losses) == FINISHED
     return losses[0]
 
 
@@ -50,11 +55,11 @@ def test_a_step_follows_the_gradient_of_the_loss():
     pairs = rng.integers(6, size=(8, 2), dtype=np.int32)
     before = inputs.astype(float), outputs.astype(float)
     bits = [reference.splitmix(reference.splitmix(KEY, 0), k) for k in range(3)]
-    terms = reference.negative_terms(pairs.tolist(), [reference.draw_alias(even_table(6), b) for b in bits])
+    terms = plain.negative_terms(pairs.tolist(), [reference.draw_alias(even_table(6), b) for b in bits])
 
     train(inputs, outputs, pairs, 3, 1.0, 1e-3)
     for old, new in zip(before, (inputs, outputs), strict=True):
-        gradient = reference.finite_differences(lambda: reference.logistic_loss(*before, terms), old)
+        gradient = reference.finite_differences(lambda: plain.logistic_loss(*before, terms), old)
         np.testing.assert_allclose((old - new) / 1e-3, gradient, atol=1e-2)
 
 

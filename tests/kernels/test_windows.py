@@ -3,7 +3,7 @@ import pytest
 
 from tests.kernels import reference
 from wordvec_cli.core.options.training import SgnsOptions
-from wordvec_cli.kernels.train.windows import count_pairs, place_pairs
+from wordvec_cli.kernels.train.windows import Layout, Selection, place_pairs, select_inputs
 from wordvec_cli.streams import Scratch
 from wordvec_cli.train.word2vec.plan import keep_chances, plan_corpus
 from wordvec_cli.train.word2vec.sampling import Sampler
@@ -11,6 +11,7 @@ from wordvec_cli.train.word2vec.sampling import Sampler
 WORDS, CLASSES = 40, 4
 
 
+@pytest.mark.parametrize("held", [1, 0.5], ids=["all words", "a group"])
 @pytest.mark.parametrize("line_ends", [0, 0.02, 0.4])
 @pytest.mark.parametrize(
     "options",
@@ -20,7 +21,7 @@ WORDS, CLASSES = 40, 4
         SgnsOptions(window=1, sample=0.01),
     ],
 )
-def test_jobs_draw_the_pairs_of_the_whole_corpus(options, line_ends):
+def test_jobs_draw_the_pairs_of_the_whole_corpus(options, line_ends, held):
     rng = np.random.default_rng(0)
     ids = np.append(np.where(rng.random(1500) < line_ends, -1, rng.integers(WORDS, size=1500)), -1).astype(
         np.int32
@@ -33,16 +34,20 @@ def test_jobs_draw_the_pairs_of_the_whole_corpus(options, line_ends):
     with Scratch() as store:
         store.write(ids)
         kept, tokens = Sampler(plan, store).sample(np.arange(0, len(ids), plan.job_size), 5)
-    sizes = np.zeros(CLASSES**2, np.int64)
-    count_pairs(kept, input_block, output_class, sizes)
+    input_row, output_row = (rng.permutation(WORDS).astype(np.int32) for _ in range(2))
+    input_row[rng.random(WORDS) > held] = -1
+    selection = Selection(kept, np.empty(len(kept) + 1, np.int32), np.empty((len(kept), 2), np.int32))
+    select_inputs(selection, Layout(input_row, input_block))
+    sizes, outputs = np.zeros(CLASSES**2, np.int64), Layout(output_row, output_class)
+    place_pairs(selection, outputs, sizes, np.empty((0, 2), np.int32))
     pairs = np.empty((sizes.sum(), 2), np.int32)
-    place_pairs(kept, input_block, output_class, sizes.cumsum() - sizes, pairs)
+    place_pairs(selection, outputs, sizes.cumsum() - sizes, pairs)
 
     expected = reference.window_pairs(ids.tolist(), plan.keep, *plan.reach, 5)
     expected.sort(key=lambda pair: input_block[pair[0]] + output_class[pair[1]])
     assert len(ids) > 3 * plan.job_size
     assert tokens == counts.sum()
-    assert list(map(tuple, pairs.tolist())) == expected
+    assert pairs.tolist() == [[input_row[i], output_row[o]] for i, o in expected if input_row[i] >= 0]
 
 
 def test_subsampling_follows_word2vec_past_32_bits():

@@ -55,7 +55,7 @@ def test_every_route_gives_the_same_ids(route, with_vocabulary, threads):
         assert read_ids(ids.store, 0, ids.length).tolist() == expected.tolist()
         assert ids.vocabulary.words == list(counts)
         assert ids.occurrences.tolist() == ids.vocabulary.counts.tolist() == list(counts.values())
-        assert ids.digest == hashlib.sha256(expected.tobytes()).hexdigest()
+        assert ids.digest() == hashlib.sha256(expected.tobytes()).hexdigest()
 
 
 @pytest.mark.parametrize(

@@ -55,8 +55,7 @@ def test_noise_follows_the_counts_to_the_exponent(exponent):
 
 def test_noise_from_classes_pushes_each_word_as_noise_from_all_would():
     plan = plan_classes(zipf_plan(words=5003))
-    assignment, shares = plan.empty_assignment(), plan.corpus.shares
-    plan.fill_assignment(assignment, plan.assignment_key(0, 0), range(plan.classes))
+    assignment, shares = plan.assign(key=1), plan.corpus.shares
     assert plan.classes >= 8
     for chosen in range(plan.classes):
         members = assignment.output_class == chosen
@@ -67,9 +66,8 @@ def test_noise_from_classes_pushes_each_word_as_noise_from_all_would():
 
 def test_output_classes_change_every_round():
     plan = plan_classes(zipf_plan())
-    assignments = plan.empty_assignment(), plan.empty_assignment()
-    for number, assignment in enumerate(assignments):
-        plan.fill_assignment(assignment, plan.assignment_key(0, number), range(plan.classes))
+    assignments = [plan.assign(plan.corpus.round(0, number).class_key) for number in range(2)]
+    assert plan.classes >= 8
     assert np.mean(assignments[0].output_class == assignments[1].output_class) < 2 / plan.classes
 
 
@@ -112,5 +110,8 @@ def test_training_and_queries_agree_on_ngrams(lengths):
         assert buckets == ngram_buckets(word, *options.ngram_lengths, 1000)
 
 
-def test_totals_stay_exact():
-    assert Totals(2**32, 2.0**27, 1) + Totals(1, 1.0, 1) == Totals(2**32 + 1, 2**27 + 1, 2)
+def test_totals_stay_exact_when_kernels_report_in_32_bits():
+    """In 32 bits, 2**31 overflows and 2**27 + 1 rounds back."""
+    part = Totals(np.int32(2**30), np.float32(2**26), np.int32(2**30))
+    total = Totals() + part + part + Totals(np.int32(1), np.float32(1), np.int32(1))
+    assert (int(total.units), float(total.loss), int(total.samples)) == (2**31 + 1, 2**27 + 1, 2**31 + 1)

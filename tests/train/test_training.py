@@ -5,7 +5,7 @@ import os
 import numpy as np
 import pytest
 
-from tests.backends.contract import TRAINERS, losses, prepare
+from tests.backends.contract import TRAINERS, classes, losses, prepare
 from tests.corpora import C, many_words, topic_gap, two_topics
 from wordvec_cli.api.vector_files import load_vectors
 from wordvec_cli.train.word2vec import softmax
@@ -149,12 +149,12 @@ def test_sum_adds_contexts_and_center_removes_the_mean(wordvec, folder, command)
 
 @pytest.mark.parametrize("command", TRAINERS)
 def test_same_bytes_across_processes(wordvec, wordvec_process, folder, command):
-    run = prepare(wordvec, folder, command, C)
-    outputs = {
-        wordvec_process(*run, "--threads", threads, env=os.environ | {"PYTHONHASHSEED": seed}).ok().out
-        for threads, seed in [(1, "1"), (8, "2")]
-    }
-    assert outputs == {wordvec(*run, "--threads", 2).ok().out}
+    run = [*prepare(wordvec, folder, command, many_words()), "--dim", 10, "--epochs", 2]
+    expected = wordvec(*run, "--threads", 2).ok()
+    assert classes(expected) >= 4
+    for threads, seed in (1, "1"), (8, "2"):
+        environment = os.environ | {"PYTHONHASHSEED": seed}
+        assert wordvec_process(*run, "--threads", threads, env=environment).ok().out == expected.out
 
 
 def test_glove_stays_finite_on_large_counts(wordvec, folder):

@@ -9,7 +9,7 @@ from threadpoolctl import threadpool_limits
 
 from wordvec_cli.api.bias_lists import check_one_standard_input, read_axis_lists, read_weat_tests
 from wordvec_cli.api.evaluation import evaluate_each
-from wordvec_cli.api.vector_files import load_vectors
+from wordvec_cli.api.vector_files import as_vectors
 from wordvec_cli.core.errors import WordvecError
 from wordvec_cli.core.options.fairness import BiasOptions
 from wordvec_cli.core.options.vector_files import ReadOptions
@@ -48,8 +48,8 @@ def measure_bias(
         check_figure(plot)
     lists, built_in = read_axis_lists(options)
     tests = read_weat_tests(built_in, weat)
-    first = _loaded(vectors, read)
-    first, second = (first, None) if after is None else _aligned(first, _loaded(after, read))
+    first = as_vectors(vectors, read)
+    first, second = (first, None) if after is None else _aligned(first, as_vectors(after, read))
 
     with threadpool_limits(1):  # the same figures on any number of cores
         axis = find_axis(first, lists, options)
@@ -82,10 +82,6 @@ def measure_bias(
         if plot is not None:
             write_bias_plot(plot, report, auditor)
     return report
-
-
-def _loaded(source: Vectors | PathLike, read: ReadOptions | None) -> Vectors:
-    return source if isinstance(source, Vectors) else load_vectors(source, read)
 
 
 def _aligned(first: Vectors, second: Vectors) -> tuple[Vectors, Vectors]:

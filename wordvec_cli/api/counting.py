@@ -7,12 +7,12 @@ from wordvec_cli.core.options.run import ClusterOptions
 from wordvec_cli.core.options.text import TextOptions
 from wordvec_cli.core.report import log
 from wordvec_cli.core.vocabulary import Vocabulary
+from wordvec_cli.count.cooccurrences import CooccurJob
 from wordvec_cli.formats.cooccurrences import wants_tsv
 from wordvec_cli.formats.meta import meta_path
 from wordvec_cli.formats.vocabulary import read_vocabulary, read_vocabulary_meta, write_vocabulary
 from wordvec_cli.streams import STANDARD, PathLike, check_output
 from wordvec_cli.text.sources import Corpus, find_sources
-from wordvec_cli.train.protocol import CooccurJob
 
 
 def load_vocabulary(path: PathLike, text: TextOptions | None = None) -> tuple[Vocabulary, TextOptions]:

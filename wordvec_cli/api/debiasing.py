@@ -5,7 +5,7 @@ from dataclasses import asdict, replace
 from threadpoolctl import threadpool_limits
 
 from wordvec_cli.api.bias_lists import check_one_standard_input, read_axis_lists
-from wordvec_cli.api.vector_files import check_vector_output, load_vectors, save_vectors
+from wordvec_cli.api.vector_files import as_vectors, check_vector_output, save_vectors
 from wordvec_cli.core.options.fairness import DebiasOptions
 from wordvec_cli.core.options.vector_files import ReadOptions, WriteOptions
 from wordvec_cli.core.report import log
@@ -32,8 +32,7 @@ def debias(
     if output is not None:
         check_vector_output(output, write)
     lists, built_in = read_axis_lists(options, options.equalize)
-    if not isinstance(vectors, Vectors):
-        vectors = load_vectors(vectors, read)
+    vectors = as_vectors(vectors, read)
     with threadpool_limits(1):  # how BLAS splits a sum among threads would show in the last digits
         axis = find_axis(vectors, lists, options, options.components)
         result = remove_bias(vectors, axis, options)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wordvec_cli.api.vector_files import load_vectors
+from wordvec_cli.api.vector_files import as_vectors
 from wordvec_cli.core.arrays import AnyArray
 from wordvec_cli.core.errors import OptionError, WordvecError
 from wordvec_cli.core.options.encode import MAX_LENGTH, EncodeOptions
@@ -115,13 +115,11 @@ def _check_request(
 
 def _load(vectors: Vectors | PathLike, read: ReadOptions | None, top: int | None) -> tuple[Vectors, str]:
     """The vectors, and the name of whatever records their tokeniser."""
-    if isinstance(vectors, Vectors):
-        return vectors, vectors.name
     try:
-        loaded = load_vectors(vectors, read, top=top)
+        loaded = as_vectors(vectors, read, top)
     except WordvecError as error:  # here the plain flags belong to the corpus
         raise WordvecError(re.sub(r"--(encoding|errors)\b", r"--vectors-\1", str(error))) from error
-    return loaded, meta_path(vectors) if os.path.isfile(meta_path(vectors)) else loaded.name
+    return loaded, meta_path(loaded.name) if os.path.isfile(meta_path(loaded.name)) else loaded.name
 
 
 def _in_form(

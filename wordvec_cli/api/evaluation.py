@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from wordvec_cli.analysis.evaluation import Evaluation, Examiner
-from wordvec_cli.api.vector_files import load_vectors
+from wordvec_cli.api.vector_files import as_vectors
 from wordvec_cli.core.errors import WordvecError
 from wordvec_cli.core.options.evaluation import ANALOGY_SETS, SIMILARITY_SETS, EvaluationOptions
 from wordvec_cli.core.options.vector_files import ReadOptions
@@ -50,9 +50,7 @@ def evaluate_each(
     pairs = _read_sets(similarity, SIMILARITY_SETS, read_rated_pairs, everything)
 
     def score(source: Vectors | PathLike) -> Evaluation:
-        vectors = (
-            source if isinstance(source, Vectors) else load_vectors(source, read, top=options.top or None)
-        )
+        vectors = as_vectors(source, read, options.top or None)
         examiner = Examiner(vectors, options)
         return Evaluation(
             name=vectors.name,

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from wordvec_cli.core.arrays import row_ranges
 from wordvec_cli.core.errors import WordvecError
 from wordvec_cli.core.limits import MAX_WORDS
 from wordvec_cli.core.options.vector_files import ReadOptions
@@ -18,7 +19,6 @@ from wordvec_cli.formats.meta import Meta, read_meta
 from wordvec_cli.formats.tensors import is_safetensors, read_layout
 from wordvec_cli.formats.vectors.detect import NotVectors, is_word_counts
 from wordvec_cli.formats.vectors.loading import read_source
-from wordvec_cli.formats.vectors.rows import row_ranges
 from wordvec_cli.formats.vectors.source import Source, open_source
 from wordvec_cli.streams import SIDECAR_SUFFIX, PathLike, is_regular_file, reporting
 

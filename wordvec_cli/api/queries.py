@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from wordvec_cli.analysis.search import Answer, Searcher
-from wordvec_cli.api.vector_files import load_vectors
+from wordvec_cli.api.vector_files import as_vectors
 from wordvec_cli.core.options.queries import AnalogyOptions, QueryOptions
 from wordvec_cli.core.options.vector_files import ReadOptions
 from wordvec_cli.core.vectors import Vectors
@@ -14,7 +14,7 @@ def searcher(
     vectors: Vectors | PathLike, *, options: QueryOptions | None = None, read: ReadOptions | None = None
 ) -> Searcher:
     """Prepare for many queries. The result has `analogy(a, b, c)` and `neighbors(words, minus)`."""
-    return Searcher(vectors if isinstance(vectors, Vectors) else load_vectors(vectors, read), options)
+    return Searcher(as_vectors(vectors, read), options)
 
 
 def analogy(

@@ -30,7 +30,8 @@ from wordvec_cli.text.sources import Corpus
 from wordvec_cli.train.checkpoints import Checkpointer
 from wordvec_cli.train.epochs import run_epochs
 from wordvec_cli.train.protocol import GloveJob, SgnsJob
-from wordvec_cli.train.word2vec.export import finish, subword_vectors
+from wordvec_cli.train.weights import finish
+from wordvec_cli.train.word2vec.export import word_vectors
 
 
 def train_sgns(
@@ -70,10 +71,7 @@ def train_sgns(
         run_epochs(trainer, options.epochs, options.lr, "tokens", checkpointer)
         weights = trainer.weights()
     del trainer  # and its buffers with it
-    if options.subwords is None:
-        matrix, subwords = finish(weights["inputs"], weights, options), None
-    else:
-        matrix, subwords = subword_vectors(words, weights, options, keep_ngrams)
+    matrix, subwords = word_vectors(words, weights, options, keep_ngrams)
     used = dataclasses.replace(options, export="sum" if options.adds_contexts else "word")
     return Vectors(words, matrix, subwords, meta=_origin("train-sgns", used, text.settings()))
 

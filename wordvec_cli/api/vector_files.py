@@ -25,6 +25,10 @@ def load_vectors(
     return read_vectors(path, options or ReadOptions(), top, thread_count(threads))
 
 
+def as_vectors(source: Vectors | PathLike, read: ReadOptions | None, top: int | None = None) -> Vectors:
+    return source if isinstance(source, Vectors) else load_vectors(source, read, top=top)
+
+
 def check_vector_output(path: PathLike, options: WriteOptions | None = None) -> None:
     """Fail now, before any work, if `save_vectors` could not write there."""
     from wordvec_cli.formats.vectors.saving import check_destination

@@ -35,3 +35,20 @@ def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike = np.float32) -> AnyA
     aligned = raw[start : start + size]
     aligned.fill(0)
     return aligned.view(dtype).reshape(shape)
+
+
+def sort_cursors(sizes: AnyArray, starts: AnyArray | None = None) -> tuple[Int64s, Int64s]:
+    """For a counting sort in parts, where part p has `sizes[p, k]` items of key k.
+
+    Gives where each key's items start (as `starts` says, or else end to end, with the total last), and
+    where each part writes its first item of each key. Items of one key so keep their order.
+    """
+    ends = sizes.cumsum(axis=0, dtype=np.int64)
+    starts = np.append(0, ends[-1].cumsum()) if starts is None else starts
+    return starts, starts[: sizes.shape[1]] + ends - sizes
+
+
+def row_ranges(rows: int, width: int, values: int = 1 << 18) -> list[slice]:
+    """Runs of rows with about that many values, by default few enough to stay in a core's cache."""
+    step = max(values // width, 1)
+    return [slice(start, min(start + step, rows)) for start in range(0, rows, step)]

@@ -12,12 +12,12 @@ from itertools import pairwise
 
 import numpy as np
 
-from wordvec_cli.core.arrays import Int32s, Int64s, UInt32s
+from wordvec_cli.core.arrays import Int32s, Int64s, UInt32s, sort_cursors
 from wordvec_cli.core.cooccurrences import RECORD, Cooccurrences
 from wordvec_cli.core.options.counting import CooccurOptions
 from wordvec_cli.core.parallel import ordered_map
 from wordvec_cli.kernels.text import cooccurrence
-from wordvec_cli.kernels.text.cooccurrence import SUMMED, Summed
+from wordvec_cli.kernels.text.cooccurrence import SUMMED, Band, InvertedChunk, Summed
 from wordvec_cli.kernels.text.interning import LINE_END
 from wordvec_cli.text.token_ids import ID_BYTES, IdStore
 
@@ -27,15 +27,6 @@ _BYTES_PER_TOKEN = 9  # its id, its position, and its share of the sort's cursor
 _BYTES_PER_THREAD = 4 * BAND_CELLS * SUMMED.itemsize
 _BYTES_PER_THREAD_AND_WORD = 32  # a row's sums, and its cells
 _LONGEST_CHUNK = 1 << 31
-
-
-@dataclass(frozen=True)
-class Band:
-    """Rows `start` to `stop`, which hold at most `most_cells` cells."""
-
-    start: int
-    stop: int
-    most_cells: int
 
 
 @dataclass(frozen=True)
@@ -79,18 +70,6 @@ def share_memory(budget: int, length: int, plan: CountingPlan, threads: int) -> 
     return threads, min(max(tokens, min(length // 200, 1 << 18), 1), _LONGEST_CHUNK)
 
 
-@dataclass(frozen=True)
-class InvertedChunk:
-    """Part of a corpus, inverted: word w lies in `ids` at `positions[starts[w]:starts[w + 1]]`.
-
-    `ids` reaches a window further on both sides, so a chunk may start or end inside a line.
-    """
-
-    ids: Int32s
-    positions: UInt32s
-    starts: UInt32s
-
-
 def load_chunk(plan: CountingPlan, store: IdStore, start: int, stop: int, threads: int) -> InvertedChunk:
     """Read and invert entries `start` to `stop` of a stream of ids."""
     margin, before = plan.window + 1, min(plan.window, start)
@@ -115,10 +94,8 @@ def invert(plan: CountingPlan, ids: Int32s, threads: int) -> InvertedChunk:
         return positions
 
     place_all(np.empty(0, np.uint32))
-    starts = np.zeros(plan.words + 1, np.uint32)
-    np.cumsum(cursors.sum(axis=0), out=starts[1:])
-    cursors[:] = starts[:-1] + cursors.cumsum(axis=0, dtype=np.uint32) - cursors
-    return InvertedChunk(ids, place_all(np.empty(starts[-1], np.uint32)), starts)
+    starts, cursors[:] = sort_cursors(cursors)
+    return InvertedChunk(ids, place_all(np.empty(starts[-1], np.uint32)), starts.astype(np.uint32))
 
 
 class RowSummer(threading.local):
@@ -131,10 +108,8 @@ class RowSummer(threading.local):
     def count(self, chunk: InvertedChunk, band: Band) -> Summed:
         """A sorted run of the band's cells in this chunk."""
         out = np.empty(band.most_cells, SUMMED)
-        rows = band.start, band.stop, self._plan.weights, self._plan.symmetric
-        return out[
-            : cooccurrence.count_rows(chunk.ids, chunk.positions, chunk.starts, *rows, self._scratch, out)
-        ]
+        weighting = self._plan.weights, self._plan.symmetric
+        return out[: cooccurrence.count_rows(chunk, band, *weighting, self._scratch, out)]
 
     def merge(self, runs: Iterable[Summed], band: Band) -> Summed:
         """The sum of a band's runs. It takes a few at a time, so their number does not add to memory."""
@@ -153,8 +128,7 @@ class RowSummer(threading.local):
         stops = sizes.cumsum()
         cells = np.concatenate([run.view(np.int64) for run in runs]).view(SUMMED)  # records copy slowly
         out = np.empty(band.most_cells, SUMMED)
-        rows = band.start, band.stop
-        return out[: cooccurrence.merge_rows(cells, stops - sizes, stops, *rows, self._scratch, out)]
+        return out[: cooccurrence.merge_rows(cells, stops - sizes, stops, band, self._scratch, out)]
 
 
 def as_records(plan: CountingPlan, summed: Summed) -> Cooccurrences:

@@ -1,30 +1,51 @@
 """Count a corpus's co-occurrences on this machine's threads, within a budget of memory."""
 
 from collections.abc import Callable, Iterator
-from typing import TypeVar
+from dataclasses import dataclass
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from wordvec_cli.core.arrays import Int64s
 from wordvec_cli.core.cooccurrences import Cooccurrences
 from wordvec_cli.core.options.base import parse_size
-from wordvec_cli.core.options.counting import CooccurOptions
+from wordvec_cli.core.options.counting import CooccurOptions, VocabOptions
 from wordvec_cli.core.options.run import RunOptions
+from wordvec_cli.core.options.text import TextOptions
 from wordvec_cli.core.parallel import ordered_map, thread_count
 from wordvec_cli.core.report import log, progress
-from wordvec_cli.count.bands import (
-    Band,
-    RowSummer,
-    as_records,
-    load_chunk,
-    plan_counting,
-    share_memory,
-)
-from wordvec_cli.kernels.text.cooccurrence import SUMMED, Summed
-from wordvec_cli.streams import Scratch
-from wordvec_cli.text.token_ids import ID_BYTES, IdStore
+from wordvec_cli.core.vocabulary import Vocabulary
+from wordvec_cli.count.bands import RowSummer, as_records, load_chunk, plan_counting, share_memory
+from wordvec_cli.formats.cooccurrences import create_cooccurrences
+from wordvec_cli.kernels.text.cooccurrence import SUMMED, Band, Summed
+from wordvec_cli.streams import PathLike, Scratch
+from wordvec_cli.text.sources import Corpus
+from wordvec_cli.text.token_ids import ID_BYTES, IdStore, read_token_ids
 
 Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class CooccurJob:
+    corpus: Corpus
+    vocabulary: Vocabulary
+    text: TextOptions
+    options: CooccurOptions
+    output: PathLike
+
+
+class CellCount(NamedTuple):
+    tokens: int
+    cells: int
+
+
+def write_cooccurrences(job: CooccurJob, run: RunOptions) -> CellCount:
+    with read_token_ids(job.corpus, job.vocabulary, job.text, VocabOptions(), run) as ids:
+        ids.require_pairs()
+        with create_cooccurrences(job.output, job.vocabulary, job.options, job.text.settings()) as writer:
+            for band in count_cooccurrences(ids.store, ids.occurrences, job.options, run, writer.encode):
+                writer.write(band)
+    return CellCount(ids.tokens, writer.records)
 
 
 def count_cooccurrences(

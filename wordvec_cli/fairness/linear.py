@@ -3,10 +3,11 @@
 import numpy as np
 
 from wordvec_cli.core.arrays import Doubles, Floats, Int64s
+from wordvec_cli.core.options.fairness import DebiasOptions
 from wordvec_cli.core.report import log
 from wordvec_cli.fairness.axis import Axis
 from wordvec_cli.fairness.probes import extremes, linear_classifier
-from wordvec_cli.fairness.rows import NEGLIGIBLE, matrix_function, moments, rewrite, span
+from wordvec_cli.fairness.rows import NEGLIGIBLE, cosines, matrix_function, moments, rewrite, span
 
 _INLP_WORDS = 7_500  # on each side, as in Ravfogel et al.
 _INLP_CHANCE = 0.52
@@ -15,6 +16,10 @@ _RIDGE = 1e-3
 
 def neutralize(units: Floats, rows: Int64s, basis: Doubles) -> None:
     rewrite(units, rows, lambda block: _without(block, basis))
+
+
+def project_out(units: Floats, axis: Axis, options: DebiasOptions) -> None:
+    neutralize(units, axis.neutral, axis.basis)
 
 
 def equalize(units: Floats, pairs: list[tuple[int, int]], basis: Doubles) -> list[tuple[int, int]]:
@@ -32,9 +37,9 @@ def equalize(units: Floats, pairs: list[tuple[int, int]], basis: Doubles) -> lis
     return level
 
 
-def soften(units: Floats, axis: Axis, penalty: float) -> None:
+def soften(units: Floats, axis: Axis, options: DebiasOptions) -> None:
     every_word = _second_moment(units, np.arange(axis.frequent[-1] + 1))
-    metric = soft_metric(every_word, _second_moment(units, axis.frequent), axis.basis, penalty)
+    metric = soft_metric(every_word, _second_moment(units, axis.frequent), axis.basis, options.penalty)
     transform = matrix_function(metric, np.sqrt)
     rewrite(units, axis.neutral, lambda block: block @ transform)
 
@@ -64,12 +69,12 @@ def soft_metric(words: Doubles, neutral: Doubles, basis: Doubles, penalty: float
     return metric
 
 
-def project_nullspaces(units: Floats, axis: Axis, leans: Doubles, rounds: int, seed: int) -> None:
+def project_nullspaces(units: Floats, axis: Axis, options: DebiasOptions) -> None:
     """INLP: remove each new classifier's direction, until one is at chance on held-out words."""
-    removed, random = span(axis.leans), np.random.default_rng(seed)
+    removed, random = span(axis.leans), np.random.default_rng(options.seed)
     known = len(removed)
-    most = min(known + rounds, units.shape[1] // 2)
-    for lean in leans.T:
+    most = min(known + options.rounds, units.shape[1] // 2)
+    for lean in cosines(units, axis.neutral, axis.leans).T:
         chosen, sides = extremes(lean[: len(axis.frequent)], min(_INLP_WORDS, len(axis.frequent) // 3))
         sample = units[axis.frequent[chosen]].astype(np.float64)
         while len(removed) < most:
@@ -87,7 +92,7 @@ def project_nullspaces(units: Floats, axis: Axis, leans: Doubles, rounds: int, s
     neutralize(units, axis.neutral, removed)
 
 
-def erase(units: Floats, axis: Axis) -> None:
+def erase(units: Floats, axis: Axis, options: DebiasOptions) -> None:
     """LEACE, with the leans themselves as the concept: afterwards no coordinate correlates with any of them.
 
     A lean is linear in the vector, so the least-squares eraser is the residual of a regression on the leans,

@@ -1,18 +1,18 @@
 """Debias a set of vectors by any method, and account for what was done."""
 
 from dataclasses import dataclass
+from pkgutil import resolve_name
 
 import numpy as np
 
-from wordvec_cli.core.arrays import Doubles, Floats
-from wordvec_cli.core.options.fairness import DebiasOptions
+from wordvec_cli.core.arrays import Floats
+from wordvec_cli.core.options.fairness import METHODS, DebiasOptions
 from wordvec_cli.core.report import log
 from wordvec_cli.core.vectors import Vectors
 from wordvec_cli.fairness import linear
 from wordvec_cli.fairness.axis import Axis, Direction
 from wordvec_cli.fairness.lexicon import some
-from wordvec_cli.fairness.rows import blocks, cosines, filled, lengths, span, unit_copy
-from wordvec_cli.fairness.transport import transport
+from wordvec_cli.fairness.rows import blocks, filled, lengths, unit_copy
 
 # With fewer neutral words, a fitted map would erase the words themselves.
 FEWEST_TO_LEARN_FROM = 20
@@ -34,22 +34,21 @@ class Debiased:
 
 def remove_bias(vectors: Vectors, axis: Axis, options: DebiasOptions) -> Debiased:
     units = unit_copy(vectors.matrix, np.arange(len(vectors)))
-    equalized = 0
-    if options.method == "hard":
-        linear.neutralize(units, axis.neutral, axis.basis)
+    method, equalized = METHODS[options.method], 0
+    if method.learns and len(axis.frequent) < FEWEST_TO_LEARN_FROM:
+        log.warning(
+            f"{vectors.name}: --method {options.method} needs {FEWEST_TO_LEARN_FROM} neutral words to learn "
+            f"from and has {len(axis.frequent)}; only their projections were removed"
+        )
+        linear.project_out(units, axis, options)
+    else:
+        resolve_name(f"{__package__}.{method.function}")(units, axis, options)
+    if method.own_option == "equalize":
         level = linear.equalize(units, axis.equalize, axis.basis)
         equalized = 2 * (len(axis.equalize) - len(level))
         if level:
             named = ["/".join(vectors.words[row] for row in pair) for pair in level]
             log.warning(f"not equalized, since both words lean alike: {some(named)}")
-    elif len(axis.frequent) < FEWEST_TO_LEARN_FROM:
-        log.warning(
-            f"{vectors.name}: --method {options.method} needs {FEWEST_TO_LEARN_FROM} neutral words to learn "
-            f"from and has {len(axis.frequent)}; only their projections were removed"
-        )
-        linear.neutralize(units, axis.neutral, axis.basis)
-    else:
-        _learn_and_apply(units, axis, options)
 
     emptied = [vectors.words[row] for row in axis.neutral[~filled(units)[axis.neutral]]]
     if emptied:
@@ -66,19 +65,6 @@ def remove_bias(vectors: Vectors, axis: Axis, options: DebiasOptions) -> Debiase
         direct_bias_before=axis.direct_bias(vectors.matrix),
         direct_bias_after=axis.direct_bias(units),
     )
-
-
-def _learn_and_apply(units: Floats, axis: Axis, options: DebiasOptions) -> None:
-    leans: Doubles = cosines(units, axis.neutral, axis.leans)
-    if options.method == "soft":
-        linear.soften(units, axis, options.penalty)
-    elif options.method == "inlp":
-        linear.project_nullspaces(units, axis, leans, options.rounds, options.seed)
-    else:
-        linear.erase(units, axis)
-    if options.method == "transport":
-        transport(units, axis, leans, options.shrinkage)
-        linear.neutralize(units, axis.neutral, span(axis.leans))
 
 
 def _restore_lengths(units: Floats, original: Floats, axis: Axis, equalized: bool) -> None:

@@ -11,9 +11,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from wordvec_cli.core.arrays import Doubles, Floats, Int64s
+from wordvec_cli.core.options.fairness import DebiasOptions
 from wordvec_cli.core.report import progress
 from wordvec_cli.fairness.axis import Axis
-from wordvec_cli.fairness.rows import blocks, matrix_function, moments, renormalized
+from wordvec_cli.fairness.linear import erase, neutralize
+from wordvec_cli.fairness.rows import blocks, cosines, matrix_function, moments, renormalized, span
 
 _PASSES = 2
 _GROUP_SPACING = 0.8  # in standard deviations
@@ -30,15 +32,17 @@ class _Map:
         return (block - self.centre) @ self.linear
 
 
-def transport(units: Floats, axis: Axis, leans: Doubles, shrinkage: float) -> None:
-    """`leans` has a row for each neutral word, and a column for each way to measure its original lean."""
+def transport(units: Floats, axis: Axis, options: DebiasOptions) -> None:
+    leans = cosines(units, axis.neutral, axis.leans)  # a column for each way to measure the original lean
+    erase(units, axis, options)
     # Rare words are spread unlike frequent ones and outnumber them, so the frequent get a turn of their own.
     counts = sorted({len(axis.neutral), len(axis.frequent)}, reverse=True)
     steps = [lean[:count] for count in counts for lean in list(leans.T) * _PASSES]
     with progress("transport", sum(map(len, steps)), "words") as advance:
         for lean in steps:
-            _level(units, axis.neutral[: len(lean)][np.argsort(lean, kind="stable")], shrinkage)
+            _level(units, axis.neutral[: len(lean)][np.argsort(lean, kind="stable")], options.shrinkage)
             advance(len(lean))
+    neutralize(units, axis.neutral, span(axis.leans))
 
 
 def contraction(whitened: Doubles, tolerance: float) -> Doubles:

@@ -5,10 +5,10 @@ start together, and fails on a damaged or unwritable file. Here each kernel has 
 named by everything that its code depends on, and any trouble just means compiling again.
 """
 
+import ast
 import functools
 import hashlib
 import os
-import pickle
 import re
 import sys
 from collections.abc import Callable
@@ -17,15 +17,16 @@ from typing import Any
 
 import numba
 import platformdirs
-from numba.core.compiler import CompileResult
-from numba.core.serialize import dumps
 
 from wordvec_cli.core.errors import WordvecError
 from wordvec_cli.core.report import log
+from wordvec_cli.kernels.numba_internals import deserialize, serialize
 from wordvec_cli.streams import replacing
 
 _PACKAGE = Path(__file__).parents[1]
-_IMPORT = re.compile(rb"^from wordvec_cli\.([\w.]+) import (\w+)?", re.MULTILINE)
+_ROOT = _PACKAGE.parent
+# Parsing only the import statements keeps start-up quick.
+_IMPORT = re.compile(r"^ *((?:from [\w.]+ )?import (?:\([^)]*\)|[\w., *]+(?=#|$)))", re.MULTILINE)
 _CHECKSUM_BYTES = 32
 
 
@@ -34,16 +35,31 @@ def cache_folder() -> Path:
 
 
 @functools.cache
+def _imported_by(source: Path) -> set[Path]:
+    """This package's modules that `source` imports, by any form of statement. A name may be a module too."""
+    paths: list[Path] = []
+    for statement in _IMPORT.findall(source.read_text(encoding="utf-8")):
+        match ast.parse(statement).body[0]:
+            case ast.Import(names=names):
+                paths += [_ROOT / alias.name.replace(".", "/") for alias in names]
+            case ast.ImportFrom(module=module, names=names, level=level):
+                base = (source.parents[level - 1] if level else _ROOT) / (module or "").replace(".", "/")
+                paths += [base, *(base / alias.name for alias in names)]
+    files = (file for path in paths for file in (path.with_suffix(".py"), path / "__init__.py"))
+    return {file for file in files if file.is_relative_to(_PACKAGE) and file.is_file()}
+
+
+def source_files(source: Path) -> set[Path]:
+    """A module, and all of this package that it depends on, but for what the cache needs to store files."""
+    found = {source}
+    while more := set().union(*map(_imported_by, found - {Path(__file__)})) - found:
+        found |= more
+    return found
+
+
+@functools.cache
 def source_digest(source: Path) -> str:
-    """A hash of a module and of all that it imports from this package."""
-    text = source.read_bytes()
-    digest = hashlib.sha256(text)
-    for module, first_name in _IMPORT.findall(text):
-        imported = _PACKAGE.joinpath(*module.decode().split("."))
-        if imported.is_dir():
-            imported /= first_name.decode()
-        digest.update(source_digest(imported.with_suffix(".py")).encode())
-    return digest.hexdigest()
+    return hashlib.sha256(b"\0".join(map(Path.read_bytes, sorted(source_files(source))))).hexdigest()
 
 
 @functools.cache
@@ -71,12 +87,12 @@ class KernelCache:
             stored = b""
         checksum, payload = stored[:_CHECKSUM_BYTES], stored[_CHECKSUM_BYTES:]
         if hashlib.sha256(payload).digest() == checksum:
-            return CompileResult._rebuild(context, *pickle.loads(payload))
+            return deserialize(payload, context)
         _note_once("compiling kernels for this processor; later runs skip this")
         return None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
-        payload = dumps(compiled._reduce())
+        payload = serialize(compiled)
         try:
             self.cache_path.mkdir(mode=0o700, parents=True, exist_ok=True)
             with replacing(self._file(signature, compiled.codegen)) as draft:

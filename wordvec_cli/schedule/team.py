@@ -7,7 +7,13 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Self, TypeVar
 
 from wordvec_cli.core.arrays import Int64s
-from wordvec_cli.kernels.train.board import ABSENT, BLOCKED, Board, ClassRange, new_board, split_classes
+from wordvec_cli.kernels.train.board import (
+    ABSENT,
+    BLOCKED,
+    Claimant,
+    new_board,
+    split_classes,
+)
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -36,21 +42,19 @@ class ThreadTeam:
         return list(self._pool.map(function, items))
 
     def each(self, function: Callable[[int], Result]) -> list[Result]:
-        """Call `function` once for each member's number."""
+        """Call `function` once for each thread's number."""
         return self.map(function, range(self.size))
 
-    def work_through(
-        self, classes: int, blocks: Int64s, train: Callable[[Board, ClassRange, int], int]
-    ) -> None:
-        """Have each member call `train(board, own, member)`, a kernel that claims `blocks`, to the last."""
+    def work_through(self, classes: int, blocks: Int64s, train: Callable[[Claimant], int]) -> None:
+        """Have each thread call `train`, a kernel that claims `blocks` from a board, until none is left."""
         board, ranges = new_board(classes, blocks), split_classes(classes, blocks, self.size)
 
-        def serve(member: int) -> None:
+        def serve(thread: int) -> None:
             try:
-                while train(board, ranges[member], member) == BLOCKED:
+                while train(Claimant(board, ranges[thread], thread)) == BLOCKED:
                     time.sleep(_NAP_SECONDS)
             except BaseException:
-                board.places.fill(ABSENT)  # nobody may wait for this member
+                board.places.fill(ABSENT)  # nobody may wait for this thread
                 raise
 
         try:

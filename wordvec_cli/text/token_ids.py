@@ -4,7 +4,6 @@ import hashlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cached_property
 from typing import IO, Any, Protocol
 
 import numpy as np
@@ -66,7 +65,6 @@ class TokenIds:
                 "put a sentence or a paragraph on each line, and check --tokenizer and --min-count"
             )
 
-    @cached_property
     def digest(self) -> str:
         digest = hashlib.sha256()
         for start in range(0, self.length, IDS_AT_ONCE):

@@ -7,7 +7,7 @@ from wordvec_cli.core.errors import WordvecError
 from wordvec_cli.core.limits import MAX_WORDS
 from wordvec_cli.core.options.counting import VocabOptions
 from wordvec_cli.core.vocabulary import Vocabulary
-from wordvec_cli.kernels.text.interning import HEAD_BYTES, find_spaces, intern_tokens
+from wordvec_cli.kernels.text.interning import HEAD_BYTES, Spaced, Table, find_spaces, intern_tokens
 from wordvec_cli.kernels.text.spelling_out import spell_out
 
 _UNWEIGHTED = np.empty(0, np.int64)
@@ -51,11 +51,11 @@ class WordTable:
         spaces = np.empty(len(text), np.uint32)
         spaces = spaces[: find_spaces(text, spaces)]
         ids = np.empty(min(2 * len(spaces), len(text)), np.int32)
-        done = written = 0
+        done, written, spaced = 0, 0, Spaced(text, spaces, weights)
         while True:
-            table = self._slots, self._heads, self._counts, self._starts, self._pool
+            table = Table(self._slots, self._heads, self._counts, self._starts, self._pool)
             done, written, self._size = intern_tokens(
-                text, spaces, weights, *table, new_words, ids, done, written, self._size
+                spaced, table, new_words, ids, (done, written, self._size)
             )
             if done == len(spaces):
                 return ids[:written]

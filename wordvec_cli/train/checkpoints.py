@@ -50,7 +50,7 @@ class Checkpointer:
 
     def _describe(self, trainer: Trainer, epoch: int, number: int) -> Checkpoint:
         vocabulary = hashlib.sha256(trainer.vocabulary.digest.encode() + trainer.vocabulary.counts.tobytes())
-        digests = (vocabulary.hexdigest(), trainer.data_digest)
+        digests = (vocabulary.hexdigest(), trainer.data_digest())
         return Checkpoint(self._command, self._options, *digests, epoch, number, trainer.rounds)
 
     def resume(self, trainer: Trainer) -> tuple[int, int]:

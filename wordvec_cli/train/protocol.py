@@ -1,12 +1,15 @@
-"""What counting and the epoch loop ask of a backend."""
+"""What the epoch loop asks of a trainer, and what a trainer is given."""
 
-from collections.abc import Mapping
-from contextlib import AbstractContextManager
+import functools
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
+import numpy as np
+
 from wordvec_cli.core.arrays import Floats
-from wordvec_cli.core.options.counting import CooccurOptions, VocabOptions
+from wordvec_cli.core.options.counting import VocabOptions
 from wordvec_cli.core.options.text import TextOptions
 from wordvec_cli.core.options.training import GloveOptions, SgnsOptions
 from wordvec_cli.core.report import Advance
@@ -26,36 +29,48 @@ class Totals:
     samples: int = 0
 
     def __add__(self, other: "Totals") -> "Totals":
-        return Totals(self.units + other.units, self.loss + other.loss, self.samples + other.samples)
+        units, samples = self.units + int(other.units), self.samples + int(other.samples)
+        return Totals(units, self.loss + float(other.loss), samples)
 
 
-class Trainer(Protocol):
+class Parameters(Protocol):
+    @property
+    def matrices(self) -> list[Floats]:
+        """The input rows and the output rows, as the kernels want them."""
+
+    def weights(self) -> Weights:
+        """Views of them by name, without padding, as a checkpoint holds them."""
+
+
+class TrainingData(NamedTuple):
+    vocabulary: Vocabulary
+    units: int  # tokens or cells in an epoch
+    rounds: int  # in an epoch
+    digest: Callable[[], str]  # the same on every backend, and worked out only for a checkpoint
+
+
+class Trainer(ABC):
     """A model and its data, ready to train. The weights and a position (epoch, round) are its whole state."""
 
-    @property
-    def vocabulary(self) -> Vocabulary: ...
+    def __init__(self, data: TrainingData, parameters: Parameters) -> None:
+        self.vocabulary, self.units, self.rounds = data.vocabulary, data.units, data.rounds
+        self.data_digest, self._parameters = functools.cache(data.digest), parameters
 
-    @property
-    def rounds(self) -> int:
-        """Rounds in an epoch."""
-
-    @property
-    def units(self) -> int:
-        """Tokens or cells in an epoch."""
-
-    @property
-    def data_digest(self) -> str:
-        """A hash of the training data, the same on every backend."""
-
+    @abstractmethod
     def train_round(self, epoch: int, number: int, advance: Advance) -> Totals:
         """Train one round, telling `advance` of the units as they are done."""
 
-    def is_finite(self) -> bool: ...
-
     def weights(self) -> Weights:
-        """The state by name, without padding, laid out alike on every backend. It may be a view."""
+        """A backend that trains elsewhere first brings them up to date."""
+        return self._parameters.weights()
 
-    def restore(self, weights: Weights) -> None: ...
+    def is_finite(self) -> bool:
+        """Whether every weight is finite, and small enough for its square to be."""
+        return all(np.isfinite(np.einsum("ij,ij->", rows, rows)) for rows in self.weights().values())
+
+    def restore(self, weights: Weights) -> None:
+        for name, view in self.weights().items():
+            view[...] = weights[name]
 
 
 @dataclass(frozen=True)
@@ -74,29 +89,3 @@ class GloveJob:
     vocabulary_name: str
     options: GloveOptions
     memory: int
-
-
-@dataclass(frozen=True)
-class CooccurJob:
-    corpus: Corpus
-    vocabulary: Vocabulary
-    text: TextOptions
-    options: CooccurOptions
-    output: PathLike
-
-
-class WordCount(NamedTuple):
-    vocabulary: Vocabulary
-    tokens: int
-    distinct: int
-
-
-class CellCount(NamedTuple):
-    tokens: int
-    cells: int
-
-
-class Backend(Protocol):
-    def sgns(self, job: SgnsJob) -> AbstractContextManager[Trainer]: ...
-
-    def glove(self, job: GloveJob) -> AbstractContextManager[Trainer]: ...

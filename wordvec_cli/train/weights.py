@@ -1,18 +1,20 @@
-"""Weight matrices as the kernels want them: padded, aligned, and with a seeded start."""
+"""What every method does with its weights: a seeded start, checks, and the last touches."""
 
 import numpy as np
 
-from wordvec_cli.core.arrays import Floats
+from wordvec_cli.core.arrays import Floats, row_ranges
+from wordvec_cli.core.options.training import GloveOptions, SgnsOptions
 from wordvec_cli.core.parallel import ordered_map
 from wordvec_cli.train.protocol import Weights
-from wordvec_cli.train.word2vec.plan import seeded
-
-_VALUES_AT_ONCE = 1 << 18
 
 
-def _row_slices(matrix: Floats) -> list[slice]:
-    step = max(1, _VALUES_AT_ONCE // matrix.shape[1])
-    return [slice(start, start + step) for start in range(0, len(matrix), step)]
+def seeded(seed: int, purpose: str, *position: int) -> np.random.Generator:
+    """A generator of its own for each purpose and position, so that none has state to save."""
+    return np.random.default_rng([seed, *purpose.encode(), *position])
+
+
+def kernel_key(seed: int, purpose: str, *position: int) -> int:
+    return int(seeded(seed, purpose, *position).integers(2**63))
 
 
 def fill_uniform(matrix: Floats, bound: float, seed: int, name: str, threads: int) -> None:
@@ -23,20 +25,19 @@ def fill_uniform(matrix: Floats, bound: float, seed: int, name: str, threads: in
         values -= 0.5
         np.multiply(values, 2 * bound, out=matrix[rows])
 
-    list(ordered_map(fill, _row_slices(matrix), threads))
+    list(ordered_map(fill, row_ranges(*matrix.shape), threads))
 
 
-def all_finite(matrices: list[Floats], threads: int) -> bool:
-    """Whether every weight is finite, and small enough for its square to be."""
-
-    def check(part: Floats) -> bool:
-        return bool(np.isfinite(np.einsum("ij,ij->", part, part)))
-
-    return all(
-        ordered_map(check, (whole[rows] for whole in matrices for rows in _row_slices(whole)), threads)
-    )
+def finish(word_vectors: Floats, weights: Weights, options: SgnsOptions | GloveOptions) -> Floats:
+    """Add the contexts and centre, in place and as the options say."""
+    if options.adds_contexts:
+        word_vectors += weights["outputs"][:, : options.dim]
+    if options.center:
+        word_vectors -= mean_row(word_vectors)
+    return word_vectors
 
 
-def copy_weights(source: Weights, views: Weights) -> None:
-    for name, view in views.items():
-        view[...] = source[name]
+def mean_row(matrix: Floats) -> Floats:
+    """Zero for a lone word, which centring would wipe out."""
+    mean: Floats = matrix.mean(axis=0, dtype=np.float64).astype(np.float32) * (len(matrix) > 1)
+    return mean

@@ -7,7 +7,9 @@ from tests.kernels import reference
 from tests.kernels.cuda.devices import SIMULATED, need_device, simulate
 from wordvec_cli.core.options.training import GloveOptions
 from wordvec_cli.kernels.train.windows import KEEP_ALWAYS
+from wordvec_cli.train.glove import reference as plain_glove
 from wordvec_cli.train.glove.plan import GloveModel, lane_rates
+from wordvec_cli.train.word2vec import reference as plain
 
 LANES = 32
 KEY = 2**62 + 12345
@@ -58,8 +60,8 @@ def train_reference(runs, inputs, outputs, ceilings, rates, negative, group):
                     (0, at, int(s == 0), int(s == 0 or words[s] != target)) for at, s in enumerate(slots)
                 ]
                 source, moved = inputs[[word]], held.copy()
-                loss += reference.logistic_loss(source, held, terms)
-                reference.logistic_step(source, moved, terms, 1.0)
+                loss += plain.logistic_loss(source, held, terms)
+                plain.logistic_step(source, moved, terms, 1.0)
                 inputs[word] += row_rates[0, word] * (source[0] - inputs[word])
                 held += row_rates[1, own, None] * (moved - held)
             np.add.at(outputs, own, held - start)
@@ -144,9 +146,9 @@ class TestSteps:
             cells[at] = (word, context, np.log(count), min(1, (count / options.x_max) ** options.alpha))
             rows = (expected["inputs"][word], expected["outputs"][context])
             sums = (expected["input_sums"][word], expected["output_sums"][context])
-            expected_loss += reference.glove_loss(*rows, count, *weighting)
-            for step in zip(rows, sums, reference.glove_gradients(*rows, count, *weighting), strict=True):
-                reference.adagrad(*step, np.append(np.full(dim, options.lr), 1))
+            expected_loss += plain_glove.loss(*rows, count, *weighting)
+            for step in zip(rows, sums, plain_glove.gradients(*rows, count, *weighting), strict=True):
+                plain_glove.adagrad(*step, np.append(np.full(dim, options.lr), 1))
         train = cell_trainer.__wrapped__(dim + 2)
         _, loss, _ = run_kernel(gpu, train, warps, cells, model.words, model.contexts, lane_rates(options))
         for name, own in lanes.items():

@@ -10,9 +10,8 @@ from wordvec_cli.core.options.training import ModelOptions
 from wordvec_cli.core.parallel import thread_count
 from wordvec_cli.core.report import log
 from wordvec_cli.schedule.team import ThreadTeam
-from wordvec_cli.streams import Scratch
 from wordvec_cli.text.token_ids import read_token_ids
-from wordvec_cli.train.glove.records import open_records
+from wordvec_cli.train.glove.trainer import sorted_cells
 from wordvec_cli.train.protocol import GloveJob, SgnsJob, Trainer
 from wordvec_cli.train.word2vec.plan import plan_walk
 
@@ -70,18 +69,9 @@ class CudaBackend:
 
     @contextmanager
     def glove(self, job: GloveJob) -> Iterator[Trainer]:
-        with (
-            _card_for(job.options) as gpu,
-            Scratch(self._run.temp_dir) as spill,
-            ThreadTeam(thread_count(self._run.threads)) as team,
-        ):
+        with _card_for(job.options) as gpu, ThreadTeam(thread_count(self._run.threads)) as team:
             from wordvec_cli.backends.cuda.glove import GpuGloveTrainer, check_room
 
             check_room(gpu, len(job.vocabulary), job.options)
-            with open_records(job, team, self._run.temp_dir) as records:
-                try:
-                    trainer = GpuGloveTrainer(job, records, team, spill, gpu)
-                except BaseException:
-                    team.stop()  # before the file closes under its readers
-                    raise
-            yield trainer
+            with sorted_cells(job, team, self._run) as cells:
+                yield GpuGloveTrainer(job, cells, team, gpu)

@@ -8,14 +8,11 @@ from wordvec_cli.core.report import Advance
 from wordvec_cli.kernels.cuda.glove import ALIGNED_CELL, cell_trainer
 from wordvec_cli.kernels.cuda.jit import DeviceArray
 from wordvec_cli.kernels.cuda.runtime import LOSS, DoubleBuffer, Gpu
-from wordvec_cli.schedule.blocks import block_order
 from wordvec_cli.schedule.team import ThreadTeam
-from wordvec_cli.streams import Scratch
 from wordvec_cli.train.glove.cell_store import CellStore
-from wordvec_cli.train.glove.plan import GloveModel, lane_rates
-from wordvec_cli.train.glove.records import Records
+from wordvec_cli.train.glove.plan import lane_rates
+from wordvec_cli.train.glove.trainer import GloveTrainer
 from wordvec_cli.train.protocol import GloveJob, Totals, Weights
-from wordvec_cli.train.weights import all_finite, copy_weights
 
 _WORDS_PER_WARP = 8
 # Warps that may be expected on the row of a word which meets every other word.
@@ -28,17 +25,14 @@ def check_room(gpu: Gpu, words: int, options: GloveOptions) -> None:
     require_room(gpu, words, options.dim, 4 * lane_rates(options)[0].nbytes)
 
 
-class GpuGloveTrainer:
-    rounds = 1
-
-    def __init__(self, job: GloveJob, records: Records, team: ThreadTeam, spill: Scratch, gpu: Gpu) -> None:
-        self.vocabulary, words = job.vocabulary, len(job.vocabulary)
-        # Phase by phase, so that every stretch of cells is spread over the whole vocabulary.
-        store = CellStore(records, block_order(records.classes), job, team, spill)
-        self.units, self.data_digest = store.count, store.digest
-        self._gpu, self._threads = gpu, team.size
-        self._host = GloveModel(words, job.options, team.size)
-        self._model = DeviceWeights(gpu, self._host.words, self._host.contexts)
+class GpuGloveTrainer(GloveTrainer):
+    def __init__(self, job: GloveJob, store: CellStore, team: ThreadTeam, gpu: Gpu) -> None:
+        super().__init__(job, store, team)
+        self._gpu, self._model, words = (
+            gpu,
+            DeviceWeights(gpu, *self._parameters.matrices),
+            len(job.vocabulary),
+        )
         self._rates, self._train = gpu.upload(lane_rates(job.options)), cell_trainer(job.options.dim + 2)
         self._warps = max(
             1, min(gpu.warps, words // _WORDS_PER_WARP, _MOST_WARPS_ON_ROW * self.units // words)
@@ -72,14 +66,10 @@ class GpuGloveTrainer:
             advance(len(cells))
         return Totals(self.units, float(gpu.take_totals()[LOSS]), self.units)
 
-    def is_finite(self) -> bool:
-        self._model.pull()
-        return all_finite([self._host.words, self._host.contexts], self._threads)
-
     def weights(self) -> Weights:
         self._model.pull()
-        return self._host.weights()
+        return super().weights()
 
     def restore(self, weights: Weights) -> None:
-        copy_weights(weights, self.weights())
+        super().restore(weights)
         self._model.push()

@@ -15,9 +15,10 @@ from wordvec_cli.kernels.cuda.warp import WARP
 from wordvec_cli.schedule.team import ThreadTeam
 from wordvec_cli.text.token_ids import TokenIds
 from wordvec_cli.train.protocol import Totals, Weights
+from wordvec_cli.train.weights import kernel_key
 from wordvec_cli.train.word2vec.classes import whole_noise_table
-from wordvec_cli.train.word2vec.corpus_trainer import CorpusTrainer
-from wordvec_cli.train.word2vec.plan import CorpusPlan, kernel_key
+from wordvec_cli.train.word2vec.model import CorpusTrainer
+from wordvec_cli.train.word2vec.plan import CorpusPlan
 
 _WORDS_PER_WARP = 8
 # A row's rate, times the predictions that other warps are making from a stale copy of it.
@@ -78,7 +79,7 @@ class GpuSkipGramTrainer(CorpusTrainer):
         plan, jobs = self._plan, self._plan.job_starts(epoch, number)
         with np.errstate(over="ignore"):  # an absurd rate shows up as divergence
             rates = plan.rates(epoch, number, len(jobs) * _runs_in(plan.job_size)).astype(np.float32)
-        window_key, done = plan.window_key(epoch), 0
+        window_key, done = plan.round(epoch, number).window_key, 0
         for first in range(0, len(jobs), self._most_spans):
             for skipped in range(0, plan.job_size, self._longest_span):
                 starts = jobs[first : first + self._most_spans] + skipped
@@ -110,10 +111,6 @@ class GpuSkipGramTrainer(CorpusTrainer):
         pace = (self._rates.put(rates), noise_key, plan.loss_mask)
         train = run_trainer(plan.options.dim, plan.options.negative)
         gpu.launch(train, warps, *drawn, *model, *pace, gpu.totals)
-
-    def is_finite(self) -> bool:
-        self._on_card.pull()
-        return super().is_finite()
 
     def weights(self) -> Weights:
         self._on_card.pull()

@@ -1,8 +1,6 @@
 """Workers tokenise and count the shards of a corpus. Only the vocabulary comes to the client."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -103,7 +101,7 @@ def renumber_shard(task: TaskContext, scanned: Scanned, words: list[str], folder
 
 
 def digest_ids(_: TaskContext, ids: TokenIds) -> str:
-    return ids.digest
+    return ids.digest()
 
 
 class Reading:
@@ -181,21 +179,3 @@ class Reading:
         )
         remove([stream.path for stream in first_streams])
         return TokenIds(found, JoinedFiles(streams), found.counts, self._label)
-
-
-@dataclass(frozen=True)
-class SharedCorpus:
-    cluster: Cluster
-    ids: TokenIds
-
-    @property
-    def vocabulary(self) -> Vocabulary:
-        return self.ids.vocabulary
-
-    @property
-    def units(self) -> int:
-        return self.ids.tokens
-
-    @cached_property
-    def digest(self) -> str:
-        return str(self.cluster.result(self.cluster.submit(None, digest_ids, self.cluster.share(self.ids))))

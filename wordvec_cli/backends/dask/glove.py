@@ -11,18 +11,17 @@ from wordvec_cli.backends.dask.rows import RowShard, places_of
 from wordvec_cli.backends.dask.shared import fill, new_file, reading, remove
 from wordvec_cli.backends.dask.superblocks import SQUARE_SIDE, Superblock
 from wordvec_cli.backends.dask.tasks import TaskContext
-from wordvec_cli.core.arrays import AnyArray, Int32s, Int64s
+from wordvec_cli.core.arrays import AnyArray, Int32s, Int64s, sort_cursors
 from wordvec_cli.core.cooccurrences import RECORD
 from wordvec_cli.core.report import progress
-from wordvec_cli.core.vocabulary import Vocabulary
 from wordvec_cli.formats.cooccurrences import open_cooccurrences
 from wordvec_cli.kernels.train.cells import CELL, shuffle_cells
-from wordvec_cli.kernels.train.glove import train_cell_blocks
+from wordvec_cli.kernels.train.glove import GloveWeights, train_cell_blocks
 from wordvec_cli.kernels.train.groups import renumber_cells
 from wordvec_cli.schedule.team import ThreadTeam
 from wordvec_cli.train.glove.plan import glove_classes, lane_rates, shuffle_key
 from wordvec_cli.train.glove.records import Records
-from wordvec_cli.train.protocol import GloveJob, Totals
+from wordvec_cli.train.protocol import GloveJob, Totals, TrainingData
 
 _MOST_STRETCH_CELLS = 1 << 23
 _FEWEST_STRETCH_CELLS = 1 << 14
@@ -38,15 +37,7 @@ class Cells:
     starts: Int64s
 
 
-@dataclass(frozen=True)
-class SortedRecords:
-    vocabulary: Vocabulary
-    units: int
-    digest: str
-    cells: Cells
-
-
-def sort_records(cluster: Cluster, folder: str, job: GloveJob, path: str) -> SortedRecords:
+def sort_records(cluster: Cluster, folder: str, job: GloveJob, path: str) -> tuple[TrainingData, Cells]:
     """`path` is where the workers see the job's co-occurrences."""
     with open_cooccurrences(job.cooccurrences, job.vocabulary, job.vocabulary_name) as reader:
         is_plain, count = reader.has_ranges, reader.records or 0
@@ -67,9 +58,8 @@ def sort_records(cluster: Cluster, folder: str, job: GloveJob, path: str) -> Sor
     joining = cluster.spread(join_classes, [(runs, share, classes, key, folder) for share in shares])
     paths, starts = zip(*itertools.chain.from_iterable(cluster.results(joining)), strict=True)
     remove(runs if is_plain else [*runs, path])
-    return SortedRecords(
-        job.vocabulary, count, f"{checksum % 2**64:016x}", Cells(list(paths), np.array(starts))
-    )
+    data = TrainingData(job.vocabulary, count, 1, lambda: f"{checksum % 2**64:016x}")
+    return data, Cells(list(paths), np.array(starts))
 
 
 def unpack_records(task: TaskContext, job: GloveJob, path: str, folder: str) -> tuple[str, int]:
@@ -88,8 +78,8 @@ def sort_stretch(task: TaskContext, job: GloveJob, path: str, stretch: range, fo
     ):
         records = Records(reader.read_range, reader.records or 0, len(job.vocabulary), team)
         sizes, checksum = records.survey(stretch)
-        starts, cells = np.concatenate([[0], sizes.sum(axis=0).cumsum()]), np.empty(len(stretch), CELL)
-        records.place(stretch, sizes, starts[:-1], job.options, cells)
+        (starts, _), cells = sort_cursors(sizes), np.empty(len(stretch), CELL)
+        records.place(stretch, sizes, starts, job.options, cells)
     with new_file(folder) as file:
         file.write(starts.data)
         file.write(cells.view(np.uint8).data)
@@ -109,8 +99,8 @@ def join_classes(
             with reading(run) as file:
                 fill(own, file, input_class * classes * _OFFSET_BYTES)
         sizes = np.diff(edges)
-        starts = np.concatenate([[0], sizes.sum(axis=0).cumsum()])
-        cursors, halves = starts[:-1] + sizes.cumsum(axis=0) - sizes, np.empty((starts[-1], 2), np.int64)
+        starts, cursors = sort_cursors(sizes)
+        halves = np.empty((starts[-1], 2), np.int64)
         for at, run in enumerate(runs):
             with reading(run) as file:
                 for block in np.flatnonzero(sizes[at]).tolist():
@@ -147,7 +137,7 @@ class Glove:
         order, losses = superblock.blocks(), np.zeros(self.classes**2)
         sizes = np.diff(self._cells.starts).ravel()[order]
         places = [places_of(rows.words, len(self.input_class)) for rows in (inputs, outputs)]
-        model = (inputs.values, outputs.values, lane_rates(self._options))
+        model = GloveWeights(inputs.values, outputs.values, lane_rates(self._options))
         count = int(sizes.sum())
         step = SQUARE_SIDE**2 * (_SQUARES_PER_THREAD * task.threads if task.threads > 1 else 1)
         windows = [slice(first, first + step) for first in range(0, len(order), step)]
@@ -155,9 +145,8 @@ class Glove:
 
         def train_window(blocks: Int64s, starts: Int64s) -> None:
             self._read(team, blocks, starts, buffer, places)
-            work = (starts, buffer, *model, losses)
             team.work_through(
-                self.classes, blocks, lambda board, own, _: train_cell_blocks(board, own, *work)
+                self.classes, blocks, lambda one: train_cell_blocks(one, model, starts, buffer, losses)
             )
 
         with ThreadTeam(min(task.threads, superblock.width)) as team:

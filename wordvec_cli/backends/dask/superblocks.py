@@ -98,7 +98,7 @@ def draw_round(
 
 
 def load_partition(
-    _: TaskContext, method: Method, round_plan: Any, superblock: Superblock, snapshot: list[Saved]
+    _: TaskContext, method: Method, round_plan: Any, snapshot: list[Saved], superblock: Superblock
 ) -> Partition:
     """The snapshot may come from any number of groups."""
 

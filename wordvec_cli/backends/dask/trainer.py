@@ -8,7 +8,6 @@ import itertools
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Protocol
 
 import numpy as np
 
@@ -17,36 +16,12 @@ from wordvec_cli.backends.dask.cluster import Cluster, Future
 from wordvec_cli.backends.dask.rows import RowShard, load_into, save_rows
 from wordvec_cli.backends.dask.shared import remove
 from wordvec_cli.backends.dask.superblocks import Method, Saved, Superblock
-from wordvec_cli.core.arrays import Floats
 from wordvec_cli.core.report import Advance, log
-from wordvec_cli.core.vocabulary import Vocabulary
 from wordvec_cli.schedule.blocks import power_of_two_within
-from wordvec_cli.train.protocol import Totals, Weights
-from wordvec_cli.train.weights import all_finite, copy_weights
+from wordvec_cli.train.protocol import Parameters, Totals, Trainer, TrainingData, Weights
 
 SNAPSHOT_SECONDS = 30.0
 _SNAPSHOT_SHARE = 0.05  # of the time, at most: a large model is saved less often
-
-
-@dataclass(frozen=True)
-class Model:
-    """The client's copy of the input and output rows, and views of them by name."""
-
-    matrices: list[Floats]
-    weights: Weights
-
-
-class Data(Protocol):
-    """What is trained on, as `Trainer` describes it."""
-
-    @property
-    def vocabulary(self) -> Vocabulary: ...
-
-    @property
-    def units(self) -> int: ...
-
-    @property
-    def digest(self) -> str: ...
 
 
 @dataclass(frozen=True)
@@ -58,20 +33,19 @@ class _Round:
     totals: list[Future]
 
 
-@dataclass(frozen=True)
-class TrainingLength:
-    epochs: int
-    rounds: int  # in an epoch
-
-
-class ClusterTrainer:
+class ClusterTrainer(Trainer):
     def __init__(
-        self, cluster: Cluster, folder: str, method: Method, model: Model, data: Data, length: TrainingLength
+        self,
+        cluster: Cluster,
+        folder: str,
+        method: Method,
+        start: Parameters,
+        data: TrainingData,
+        epochs: int,
     ) -> None:
-        self.vocabulary, self.units, self.rounds = data.vocabulary, data.units, length.rounds
-        self._cluster, self._folder, self._model, self._data = cluster, folder, model, data
+        super().__init__(data, start)
+        self._cluster, self._folder, self._last_step = cluster, folder, epochs * data.rounds - 1
         self._method, self._shared_method = method, cluster.share(method)
-        self._last_step = length.epochs * length.rounds - 1
         self._workers: list[str] = []
         self._owners: list[str] = []  # each group's worker
         self._done: _Round | None = None  # while it is None, the client's model is up to date
@@ -79,10 +53,6 @@ class ClusterTrainer:
         self._snapshot: list[Saved] = []
         self._snapshot_due = 0.0
         self._fetched: _Round | None = None
-
-    @property
-    def data_digest(self) -> str:
-        return self._data.digest
 
     def train_round(self, epoch: int, number: int, advance: Advance) -> Totals:
         """Rounds must come in order. The next is submitted before this one ends, so workers never wait."""
@@ -113,55 +83,30 @@ class ClusterTrainer:
             classes = self._method.classes
             self._workers, self._owners = workers, workers[: min(classes, power_of_two_within(len(workers)))]
             log.info(f"using {len(self._owners):,} of {len(workers):,} workers; word classes: {classes:,}")
-        round_plan = self._round_plan(step)
+        loading = superblocks.load_partition, self._shared_method, self._round_plan(step), self._snapshot
         partitions = [
-            self._cluster.submit(
-                owner,
-                superblocks.load_partition,
-                self._shared_method,
-                round_plan,
-                self._superblock(group),
-                self._snapshot,
-            )
+            self._cluster.submit(owner, *loading, self._superblock(group))
             for group, owner in enumerate(self._owners)
         ]
         return _Round(partitions, {}, [])
 
     def _submit_round(self, step: int, before: _Round) -> _Round:
         method, groups = self._shared_method, range(len(self._owners))
-        partitions, moves, round_plans = (
-            before.partitions,
-            before.moves,
-            [self._round_plan(step), self._round_plan(step + 1)],
-        )
+        partitions, moves = before.partitions, before.moves
+        plans = [self._round_plan(step), self._round_plan(step + 1)]
 
         def submit(group: int, task: Callable[..., object], *arguments: object) -> Future:
             return self._cluster.submit(self._owners[group], task, *arguments)
 
         def draw(group: int) -> Future:
             """A partition draws once its rows are ready to go, while it waits for the others'."""
-            sent = [moves[group, other] for other in groups if (group, other) in moves]
-            return submit(
-                group,
-                superblocks.draw_round,
-                method,
-                round_plans,
-                self._superblock(group),
-                [partitions[group], *sent],
-            )
+            ready = [partitions[group], *(moves[group, other] for other in groups if (group, other) in moves)]
+            return submit(group, superblocks.draw_round, method, plans, self._superblock(group), ready)
 
         def train(group: int, turn: int) -> Future:
             arrivals = [moves[other, group] for other in groups if (other, group) in moves]
-            superblock = self._superblock(group, turn)
-            return submit(
-                group,
-                superblocks.train_superblock,
-                method,
-                works[group],
-                superblock,
-                partitions[group],
-                arrivals,
-            )
+            work = method, works[group], self._superblock(group, turn)
+            return submit(group, superblocks.train_superblock, *work, partitions[group], arrivals)
 
         works = [draw(group) for group in groups]
         for turn in groups:
@@ -185,7 +130,12 @@ class ClusterTrainer:
         if self._done is None:
             words = np.arange(len(self.vocabulary), dtype=np.int32)
             return [
-                Saved(*(save_rows(RowShard(words, matrix), self._folder) for matrix in self._model.matrices))
+                Saved(
+                    *(
+                        save_rows(RowShard(words, matrix), self._folder)
+                        for matrix in self._parameters.matrices
+                    )
+                )
             ]
         saving = [
             self._cluster.submit(owner, superblocks.save_partition, partition, self._folder)
@@ -193,23 +143,17 @@ class ClusterTrainer:
         ]
         return list(self._cluster.results(saving))
 
-    def _current_model(self) -> Model:
+    def weights(self) -> Weights:
         if self._done is not self._fetched:
             saved = self._save()
-            for matrix, parts in zip(self._model.matrices, zip(*saved, strict=True), strict=True):
+            for matrix, parts in zip(self._parameters.matrices, zip(*saved, strict=True), strict=True):
                 load_into(matrix, parts)
             _discard(saved)
             self._fetched = self._done
-        return self._model
-
-    def is_finite(self) -> bool:
-        return all_finite(self._current_model().matrices, 1)
-
-    def weights(self) -> Weights:
-        return self._current_model().weights
+        return super().weights()
 
     def restore(self, weights: Weights) -> None:
-        copy_weights(weights, self._model.weights)
+        super().restore(weights)
         self._done = self._fetched = self._ahead = None
 
 

@@ -91,3 +91,12 @@ def parse_size(text: str, flag: str = "--memory") -> int:
     if not match or not (match[2] or match[3]) or float(match[1]) == 0:
         raise OptionError(f"{flag} must be a size with its unit, such as 500M or 2G, not {text!r}")
     return math.ceil(float(match[1]) * (1 << 10 * " KMGT".index(match[2] or " ")))
+
+
+def check_encoding(name: str) -> None:
+    try:
+        b"\n\n\n\n".decode(name, "replace")
+    except (LookupError, ValueError):
+        raise OptionError(
+            f"--encoding must name a text encoding, such as utf-8 or cp932, not {name!r}"
+        ) from None

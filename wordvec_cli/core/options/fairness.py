@@ -2,12 +2,28 @@
 
 import os
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from wordvec_cli.core.errors import OptionError
 from wordvec_cli.core.options.base import Options, option
 
 AXES = ("gender", "gender-ja")
+
+
+class DebiasMethod(NamedTuple):
+    function: str  # in `fairness`: it takes the unit rows, the axis and the options, and changes the rows
+    summary: str
+    own_option: str | None = None
+    learns: bool = True  # from the neutral words, so it needs enough of them
+
+
+METHODS = {
+    "hard": DebiasMethod("linear.project_out", "removes the projection and equalizes", "equalize", False),
+    "soft": DebiasMethod("linear.soften", "shrinks the projection", "penalty"),
+    "inlp": DebiasMethod("linear.project_nullspaces", "defeats linear probes one by one", "rounds"),
+    "leace": DebiasMethod("linear.erase", "defeats them all at once"),
+    "transport": DebiasMethod("transport.transport", "defeats non-linear ones too", "shrinkage"),
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,10 +65,8 @@ class AxisOptions(Options):
 
 @dataclass(frozen=True, kw_only=True)
 class DebiasOptions(AxisOptions):
-    method: Literal["hard", "soft", "inlp", "leace", "transport"] = option(
-        "hard",
-        "hard removes the projection and equalizes; soft shrinks the projection; inlp and leace also "
-        "defeat linear probes; transport defeats non-linear ones too.",
+    method: str = option(
+        "hard", "; ".join(f"{name} {one.summary}" for name, one in METHODS.items()) + ".", choices=(*METHODS,)
     )
     equalize: str | None = option(
         None,
@@ -77,9 +91,8 @@ class DebiasOptions(AxisOptions):
         super().__post_init__()
         if self.components > 1 and self.direction == "mean":
             raise OptionError("--direction mean gives one component; drop it or --components")
-        owners = {"equalize": "hard", "penalty": "soft", "rounds": "inlp", "shrinkage": "transport"}
-        for name, method in owners.items():
-            if self.method != method and getattr(self, name) != getattr(DebiasOptions, name):
+        for method, (_, _, name, _) in METHODS.items():
+            if name and self.method != method and getattr(self, name) != getattr(DebiasOptions, name):
                 raise OptionError(f"--{name} applies only to --method {method}")
 
 

@@ -1,4 +1,4 @@
-"""Options that say where and with what a job runs. Only the device changes its result."""
+"""Options that say where and with what a job runs. docs/training.md says when they change its bytes."""
 
 from dataclasses import dataclass
 from typing import Literal

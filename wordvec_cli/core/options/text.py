@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Literal, Self
 
 from wordvec_cli.core.errors import OptionError, WordvecError
-from wordvec_cli.core.options.base import Options, option
+from wordvec_cli.core.options.base import Options, check_encoding, option
 
 _UNSET_MEANS = {"tokenizer": "whitespace", "lowercase": False, "dictionary_forms": False}
 
@@ -30,12 +30,7 @@ class TextOptions(Options):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        try:
-            b"\n".decode(self.encoding, "ignore")
-        except (LookupError, ValueError):
-            raise OptionError(
-                f"--encoding must name a text encoding, such as utf-8 or cp932, not {self.encoding!r}"
-            ) from None
+        check_encoding(self.encoding)
         if self.dictionary_forms and self.tokenizer not in (None, "ja"):
             raise OptionError("--dictionary-forms needs --tokenizer ja")
 

@@ -1,10 +1,39 @@
 """How vector files are read and written."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
-from wordvec_cli.core.errors import OptionError
-from wordvec_cli.core.options.base import Options, option
+from wordvec_cli.core.options.base import Options, check_encoding, option
+
+
+class VectorFormat(NamedTuple):
+    module: str  # in `formats.vectors`: it has `read` and, if the format is `written`, `write`
+    suffix: str | None = None
+    magic: bytes | None = None  # a pattern that the file's first bytes match
+    binary: bool = False
+    written: bool = True
+    separators: str = " \t\n\r\v\f"  # what a word cannot contain
+    word_list: str | None = None  # the suffix of the file beside it that holds the words
+    holds_meta: bool = False  # and so has no `.meta.json`
+
+
+FORMATS = {
+    "text": VectorFormat("text"),
+    "glove": VectorFormat("text"),
+    "binary": VectorFormat("binary", ".bin", binary=True),
+    "safetensors": VectorFormat(
+        "safetensors",
+        ".safetensors",
+        rb'.{4}\0{4}\{(["} \n]|$)',
+        binary=True,
+        separators="\n",
+        holds_meta=True,
+    ),
+    "npy": VectorFormat("npy", ".npy", rb"\x93NUMPY", binary=True, separators="\n\r", word_list=".words.txt"),
+    "projector": VectorFormat("projector", ".tsv", separators="\n\r\t", word_list=".words.tsv"),
+    "fasttext": VectorFormat("fasttext", magic=rb"\xba\x16O/", written=False),
+}
+SUFFIXES = {kind.suffix: name for name, kind in FORMATS.items() if kind.suffix}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -16,20 +45,16 @@ class ReadOptions(Options):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        try:
-            b"\n\n\n\n".decode(self.encoding, "replace")
-        except (LookupError, ValueError):
-            raise OptionError(
-                f"--encoding must name a text encoding, such as utf-8 or cp932, not {self.encoding!r}"
-            ) from None
+        check_encoding(self.encoding)
 
 
 @dataclass(frozen=True, kw_only=True)
 class WriteOptions(Options):
-    format: Literal["text", "glove", "binary", "safetensors", "npy", "projector"] | None = option(
+    format: str | None = option(
         None,
         "Format of the vectors: text and binary are word2vec's, glove is text with no header, "
         "npy and projector add a word list beside the output.",
-        shown_default="by suffix (.bin, .safetensors, .npy, .tsv), else text",
+        choices=tuple(name for name, kind in FORMATS.items() if kind.written),
+        shown_default=f"by suffix ({', '.join(SUFFIXES)}), else text",
     )
     digits: int = option(6, "Significant digits in text; 9 is lossless.", minimum=1, maximum=9)

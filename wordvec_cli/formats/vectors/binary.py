@@ -2,19 +2,22 @@
 
 import re
 from functools import partial
-from typing import BinaryIO
+from typing import BinaryIO, cast
 
 import numpy as np
 
-from wordvec_cli.core.arrays import Floats, Int64s
+from wordvec_cli.core.arrays import Floats, Int64s, row_ranges
 from wordvec_cli.core.limits import MAX_TOKEN_BYTES
+from wordvec_cli.core.options.vector_files import WriteOptions
 from wordvec_cli.core.vectors import Vectors
-from wordvec_cli.formats.vectors.header import Header
-from wordvec_cli.formats.vectors.rows import RowCollector, row_ranges
+from wordvec_cli.formats.meta import Meta
+from wordvec_cli.formats.vectors.header import Detected, Header
+from wordvec_cli.formats.vectors.rows import RowCollector
 from wordvec_cli.formats.vectors.source import Source
 
 
-def read(source: Source, header: Header, top: int | None) -> Vectors:
+def read(source: Source, found: Detected, meta: Meta, top: int | None) -> Vectors:
+    header = cast(Header, found.header)
     width = 4 * header.dim
     # Each match is a row's key with its space, or else empty for the unfinished rest of the block.
     row_pattern = re.compile(rb"((?:\r?\n)*+[^ \n]*+ ).{%d}|.+" % width, re.DOTALL)
@@ -54,7 +57,8 @@ def _gather(data: bytes, starts: Int64s, width: int) -> Floats:
     return values
 
 
-def write(stream: BinaryIO, keys: list[bytes], matrix: Floats) -> None:
+def write(stream: BinaryIO, keys: list[bytes], vectors: Vectors, options: WriteOptions, threads: int) -> None:
+    matrix = vectors.matrix
     stream.write(b"%d %d\n" % matrix.shape)
     for rows in row_ranges(*matrix.shape):
         values = np.ascontiguousarray(matrix[rows], "<f4").view(f"V{4 * matrix.shape[1]}")[:, 0].tolist()

@@ -5,15 +5,12 @@ import re
 import struct
 from collections import Counter
 from itertools import chain, islice, takewhile
-from typing import NamedTuple
 
 from wordvec_cli.core.errors import WordvecError
-from wordvec_cli.formats.tensors import is_safetensors
-from wordvec_cli.formats.vectors.header import Header, find_header
+from wordvec_cli.core.options.vector_files import FORMATS
+from wordvec_cli.formats.vectors.header import Detected, find_header
 from wordvec_cli.formats.vectors.source import HEAD_BYTES, Source
 
-FASTTEXT_MAGIC = b"\xba\x16O/"
-_NUMPY_MAGIC = b"\x93NUMPY"
 _SAMPLE_LINES = 16
 _HEADERLESS = ("glove", "projector")
 _MISSPELT_NUMBER = re.compile(rb"[^\0-\x1f\d]*+\d[^\0-\x1f]*+")
@@ -31,22 +28,11 @@ class NotVectors(WordvecError):
         self.cause = cause
 
 
-class Detected(NamedTuple):
-    """`header` and `dim` are set for the formats that are read a row at a time."""
-
-    format: str
-    header: Header | None = None
-    dim: int = 0
-
-
 def detect(source: Source, expected: str | None) -> Detected:
     """`expected` is what the file's name or description suggests. It decides only where content cannot."""
-    if is_safetensors(source.head):
-        return Detected("safetensors")
-    if source.head.startswith(FASTTEXT_MAGIC):
-        return Detected("fasttext")
-    if source.head.startswith(_NUMPY_MAGIC):
-        return Detected("npy")
+    for name, kind in FORMATS.items():
+        if kind.magic and re.match(kind.magic, source.head, re.DOTALL):
+            return Detected(name)
     source.recode_wide_text()
     header = find_header(source.head)
     two_columns = all(len(fields) == 2 for fields in _sample(source.head))

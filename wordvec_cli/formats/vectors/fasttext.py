@@ -5,14 +5,16 @@ import struct
 
 import numpy as np
 
-from wordvec_cli.core.arrays import Floats, Int64s
+from wordvec_cli.core.arrays import Floats, Int64s, row_ranges
 from wordvec_cli.core.errors import WordvecError
 from wordvec_cli.core.limits import MAX_TOKEN_BYTES
 from wordvec_cli.core.parallel import ordered_map
 from wordvec_cli.core.report import progress
 from wordvec_cli.core.subwords import END_OF_LINE
 from wordvec_cli.core.vectors import Vectors
-from wordvec_cli.formats.vectors.rows import MAX_STORED_NGRAM, checked_vectors, row_ranges
+from wordvec_cli.formats.meta import Meta
+from wordvec_cli.formats.vectors.header import Detected
+from wordvec_cli.formats.vectors.rows import MAX_STORED_NGRAM, checked_vectors
 from wordvec_cli.formats.vectors.source import Content, Source
 
 # version, dim, model, buckets, shortest and longest n-gram, entries, words, pruned n-grams
@@ -34,7 +36,7 @@ def _quantised(source: Source) -> WordvecError:
     )
 
 
-def read(source: Source, top: int | None) -> Vectors:
+def read(source: Source, found: Detected, meta: Meta, top: int | None) -> Vectors:
     if len(source.head) < _HEADER.size:
         raise _damaged(source, "it ends in its header")
     version, dim, model, buckets, shortest, longest, entries, size, pruned = _HEADER.unpack_from(source.head)

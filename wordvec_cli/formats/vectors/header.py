@@ -1,4 +1,4 @@
-"""The line `ROWS DIM` that opens word2vec's text and binary files."""
+"""What a file's first bytes tell: its format, and the line `ROWS DIM` that opens word2vec's files."""
 
 import re
 from typing import NamedTuple
@@ -10,6 +10,14 @@ class Header(NamedTuple):
     rows: int
     dim: int
     end: int
+
+
+class Detected(NamedTuple):
+    """`header` and `dim` are set for the formats that are read a row at a time."""
+
+    format: str
+    header: Header | None = None
+    dim: int = 0
 
 
 def find_header(head: bytes) -> Header | None:

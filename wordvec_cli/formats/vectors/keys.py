@@ -4,8 +4,6 @@ from wordvec_cli.core.errors import WordvecError
 from wordvec_cli.core.report import log
 from wordvec_cli.formats.vectors.rows import quoted
 
-WHITESPACE = " \t\n\r\v\f"
-
 
 def encode_words(words: list[str], separators: str, label: str) -> list[bytes]:
     """UTF-8 keys in which each of `separators` has become `_`. Distinct words stay distinct."""

@@ -1,21 +1,18 @@
 """Read any vector file, and hold it to its `.meta.json`. A format's module is imported only if needed."""
 
+import importlib
 import os
 from dataclasses import replace
+from types import ModuleType
 
-from wordvec_cli.core.options.vector_files import ReadOptions
+from wordvec_cli.core.options.vector_files import FORMATS, SUFFIXES, ReadOptions
 from wordvec_cli.core.vectors import Vectors
-from wordvec_cli.formats.meta import Meta, meta_path, read_meta
-from wordvec_cli.formats.vectors.detect import Detected, detect
+from wordvec_cli.formats.meta import meta_path, read_meta
+from wordvec_cli.formats.vectors.detect import detect
 from wordvec_cli.formats.vectors.source import Source, open_source
+from wordvec_cli.formats.vectors.word_list import word_list_path
 from wordvec_cli.streams import PathLike, format_suffix
 
-SUFFIXES: dict[str, str] = {
-    ".bin": "binary",
-    ".safetensors": "safetensors",
-    ".npy": "npy",
-    ".tsv": "projector",
-}
 # These describe one file. The other keys describe the vectors, and follow them from file to file.
 FILE_KEYS = {"meta_version", "kind", "written_by", "format", "words", "dim", "digits", "words_sha256"}
 
@@ -35,12 +32,10 @@ def read_source(source: Source, top: int | None = None) -> tuple[Vectors, str]:
             "or delete that description if it is out of date"
         )
     found = detect(source, meta.get("format") or _suggested_by_name(source.path))
-    if found.format == "safetensors":
-        from wordvec_cli.formats.vectors import safetensors
-
-        vectors, meta = safetensors.read(source, top)
+    vectors: Vectors = format_module(found.format).read(source, found, meta, top)
+    if FORMATS[found.format].holds_meta:
+        meta = dict(vectors.meta)
     else:
-        vectors = _read_plain(source, found, meta, top)
         words = meta.get("words", len(vectors))
         if (min(words, top or words), meta.get("dim", vectors.dim)) != (len(vectors), vectors.dim):
             raise source.error(
@@ -50,32 +45,12 @@ def read_source(source: Source, top: int | None = None) -> tuple[Vectors, str]:
     return replace(vectors, meta={key: meta[key] for key in meta if key not in FILE_KEYS}), found.format
 
 
+def format_module(name: str) -> ModuleType:
+    return importlib.import_module(f"{__package__}.{FORMATS[name].module}")
+
+
 def _suggested_by_name(path: PathLike) -> str | None:
-    suggested = SUFFIXES.get(format_suffix(path))
-    if suggested == "projector":
-        from wordvec_cli.formats.vectors.word_list import word_list_path
-
-        return suggested if os.path.exists(word_list_path(path, suggested)) else None
-    return suggested
-
-
-def _read_plain(source: Source, found: Detected, meta: Meta, top: int | None) -> Vectors:
-    if found.format == "fasttext":
-        from wordvec_cli.formats.vectors import fasttext
-
-        return fasttext.read(source, top)
-    if found.format == "npy":
-        from wordvec_cli.formats.vectors import npy
-
-        return npy.read(source, meta, top)
-    if found.format == "projector":
-        from wordvec_cli.formats.vectors import projector
-
-        return projector.read(source, found.dim, meta, top)
-    if found.header and found.format == "binary":
-        from wordvec_cli.formats.vectors import binary
-
-        return binary.read(source, found.header, top)
-    from wordvec_cli.formats.vectors import text
-
-    return text.read(source, found.header, found.dim, top)
+    name = SUFFIXES.get(format_suffix(path))
+    return (
+        None if name and FORMATS[name].word_list and not os.path.exists(word_list_path(path, name)) else name
+    )

@@ -4,22 +4,23 @@ from typing import BinaryIO
 
 import numpy as np
 
-from wordvec_cli.core.arrays import Floats
+from wordvec_cli.core.options.vector_files import WriteOptions
 from wordvec_cli.core.report import log
 from wordvec_cli.core.vectors import Vectors
 from wordvec_cli.formats.meta import Meta
+from wordvec_cli.formats.vectors.header import Detected
 from wordvec_cli.formats.vectors.rows import checked_vectors
 from wordvec_cli.formats.vectors.source import Source
 from wordvec_cli.formats.vectors.text import parse_blocks, write_lines
 from wordvec_cli.formats.vectors.word_list import read_word_list
 
 
-def read(source: Source, dim: int, meta: Meta, top: int | None) -> Vectors:
-    source.check_shape(1, dim)
+def read(source: Source, found: Detected, meta: Meta, top: int | None) -> Vectors:
+    source.check_shape(1, found.dim)
     values = bytearray()
-    for parsed in parse_blocks(source, 0, dim, keyed=False):
+    for parsed in parse_blocks(source, 0, found.dim, keyed=False):
         values += parsed.values.tobytes()
-    matrix = np.frombuffer(values, np.float32).reshape(-1, dim)
+    matrix = np.frombuffer(values, np.float32).reshape(-1, found.dim)
     return checked_vectors(source, read_word_list(source, "projector", len(matrix), meta)[:top], matrix[:top])
 
 
@@ -36,5 +37,5 @@ def visible_labels(words: list[str], label: str) -> list[str]:
     return labels
 
 
-def write(stream: BinaryIO, matrix: Floats, digits: int, threads: int) -> None:
-    write_lines(stream, [b""] * len(matrix), matrix, b"\t", digits, threads)
+def write(stream: BinaryIO, keys: list[bytes], vectors: Vectors, options: WriteOptions, threads: int) -> None:
+    write_lines(stream, [b""] * len(keys), vectors.matrix, b"\t", options.digits, threads)

@@ -7,7 +7,7 @@ from itertools import chain, islice
 
 import numpy as np
 
-from wordvec_cli.core.arrays import Floats
+from wordvec_cli.core.arrays import Floats, row_ranges
 from wordvec_cli.core.errors import WordvecError
 from wordvec_cli.core.limits import MAX_TOKEN_BYTES, MAX_WORDS
 from wordvec_cli.core.report import log
@@ -17,18 +17,11 @@ from wordvec_cli.formats.vectors.source import Source
 
 # Files may come from fastText, which sets no limit, so this lies above what our trainer allows.
 MAX_STORED_NGRAM = 255
-_BLOCK_VALUES = 1 << 18
 _COPIES_AHEAD = 4
 
 
 def quoted(word: str) -> str:
     return f"'{word}'" if len(word) <= 60 else f"'{word[:57]}...'"
-
-
-def row_ranges(rows: int, dim: int) -> list[slice]:
-    """Runs of rows small enough to stay in a core's cache."""
-    step = max(_BLOCK_VALUES // dim, 1)
-    return [slice(start, min(start + step, rows)) for start in range(0, rows, step)]
 
 
 def first_non_finite(matrix: Floats) -> int | None:

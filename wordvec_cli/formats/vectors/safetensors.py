@@ -2,22 +2,25 @@
 
 import json
 import re
+from dataclasses import replace
 from typing import BinaryIO
 
 import numpy as np
 
 from wordvec_cli.core.arrays import AnyArray
+from wordvec_cli.core.options.vector_files import WriteOptions
 from wordvec_cli.core.vectors import Vectors
 from wordvec_cli.core.version import VERSION
 from wordvec_cli.formats.meta import Meta
 from wordvec_cli.formats.tensors import Layout, damaged, map_tensors, read_layout, write_tensors
+from wordvec_cli.formats.vectors.header import Detected
 from wordvec_cli.formats.vectors.rows import MAX_STORED_NGRAM, checked_vectors
 from wordvec_cli.formats.vectors.source import Source
 
 FORMAT_VERSION = 1
 
 
-def read(source: Source, top: int | None) -> tuple[Vectors, Meta]:
+def read(source: Source, found: Detected, meta: Meta, top: int | None) -> Vectors:
     layout = read_layout(source.head, source.label)
     meta = _check_layout(source, layout)
     arrays = map_tensors(layout, source.content(), source.label)
@@ -34,7 +37,7 @@ def read(source: Source, top: int | None) -> tuple[Vectors, Meta]:
         if not sizes or not 1 <= int(sizes[1]) <= int(sizes[2]) <= MAX_STORED_NGRAM:
             raise damaged(source.label)
         ngrams = (int(sizes[1]), int(sizes[2]), arrays["ngrams"])
-    return checked_vectors(source, words[:top] if top else words, matrix[:top], ngrams=ngrams), meta
+    return replace(checked_vectors(source, words[:top], matrix[:top], ngrams=ngrams), meta=meta)
 
 
 def _check_layout(source: Source, layout: Layout) -> Meta:
@@ -67,7 +70,7 @@ def _check_layout(source: Source, layout: Layout) -> Meta:
     return meta
 
 
-def write(stream: BinaryIO, keys: list[bytes], vectors: Vectors) -> None:
+def write(stream: BinaryIO, keys: list[bytes], vectors: Vectors, options: WriteOptions, threads: int) -> None:
     metadata = {
         "kind": "vectors",
         "format_version": str(FORMAT_VERSION),

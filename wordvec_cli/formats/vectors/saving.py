@@ -1,16 +1,17 @@
 """Write vectors in the format that the options or the output's suffix ask for."""
 
 from contextlib import ExitStack
+from dataclasses import replace
 
 from wordvec_cli.core.errors import OptionError, WordvecError
-from wordvec_cli.core.options.vector_files import WriteOptions
+from wordvec_cli.core.options.vector_files import FORMATS, SUFFIXES, WriteOptions
 from wordvec_cli.core.vectors import Vectors
 from wordvec_cli.formats.meta import open_described
-from wordvec_cli.formats.vectors import binary, npy, projector, safetensors, text
-from wordvec_cli.formats.vectors.keys import WHITESPACE, encode_words
-from wordvec_cli.formats.vectors.loading import FILE_KEYS, SUFFIXES
+from wordvec_cli.formats.vectors import projector
+from wordvec_cli.formats.vectors.keys import encode_words
+from wordvec_cli.formats.vectors.loading import FILE_KEYS, format_module
 from wordvec_cli.formats.vectors.rows import first_non_finite, quoted
-from wordvec_cli.formats.vectors.word_list import WORD_LIST_SUFFIXES, word_list_path, writing_word_list
+from wordvec_cli.formats.vectors.word_list import word_list_path, writing_word_list
 from wordvec_cli.streams import (
     PathLike,
     check_output,
@@ -20,10 +21,6 @@ from wordvec_cli.streams import (
     output_name,
 )
 
-_BINARY = ("binary", "safetensors", "npy")
-# What a word cannot contain, where that is less than all whitespace.
-_SEPARATORS = {"safetensors": "\n", "npy": "\n\r", "projector": "\n\r\t"}
-
 
 def output_format(path: PathLike, options: WriteOptions) -> str:
     return options.format or SUFFIXES.get(format_suffix(path), "text")
@@ -31,11 +28,11 @@ def output_format(path: PathLike, options: WriteOptions) -> str:
 
 def check_destination(path: PathLike, options: WriteOptions) -> None:
     name = output_format(path, options)
-    if name in WORD_LIST_SUFFIXES and not is_replaceable(path):
+    if FORMATS[name].word_list and not is_replaceable(path):
         check_output(path)
         raise OptionError(f"--format {name} writes two files, so it needs -o FILE, not {output_name(path)}")
-    check_output(path, binary=name in _BINARY)
-    if name in WORD_LIST_SUFFIXES:
+    check_output(path, binary=FORMATS[name].binary)
+    if FORMATS[name].word_list:
         check_output(word_list_path(path, name))
 
 
@@ -47,26 +44,18 @@ def write_vectors(vectors: Vectors, path: PathLike, options: WriteOptions, threa
             f"{label}: not written: a value of {quoted(vectors.words[bad])} is not a finite float32"
         )
     words = projector.visible_labels(vectors.words, label) if name == "projector" else vectors.words
-    keys = encode_words(words, _SEPARATORS.get(name, WHITESPACE), label)
-    if name == "safetensors":
-        with open_output(path, binary=True) as stream:
-            safetensors.write(stream, keys, vectors)
-        return
+    keys = encode_words(words, FORMATS[name].separators, label)
 
     described = {key: value for key, value in vectors.meta.items() if key not in FILE_KEYS}
     described |= {"format": name, "words": len(keys), "dim": vectors.dim}
-    if name not in _BINARY:
+    if not FORMATS[name].binary:
         described["digits"] = options.digits
     with ExitStack() as stack:
-        if name in WORD_LIST_SUFFIXES:
+        if FORMATS[name].word_list:
             described["words_sha256"] = stack.enter_context(writing_word_list(path, name, keys))
-        stream, meta = stack.enter_context(open_described(path, "vectors", binary=name in _BINARY))
-        meta |= described
-        if name == "binary":
-            binary.write(stream, keys, matrix)
-        elif name == "npy":
-            npy.write(stream, matrix)
-        elif name == "projector":
-            projector.write(stream, matrix, options.digits, threads)
+        if FORMATS[name].holds_meta:
+            stream = stack.enter_context(open_output(path, binary=True))
         else:
-            text.write(stream, keys, matrix, options.digits, threads, header=name == "text")
+            stream, meta = stack.enter_context(open_described(path, "vectors", binary=FORMATS[name].binary))
+            meta |= described
+        format_module(name).write(stream, keys, vectors, replace(options, format=name), threads)

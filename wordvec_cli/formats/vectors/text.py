@@ -6,13 +6,15 @@ from typing import BinaryIO
 
 import numpy as np
 
-from wordvec_cli.core.arrays import Floats
+from wordvec_cli.core.arrays import Floats, row_ranges
+from wordvec_cli.core.options.vector_files import WriteOptions
 from wordvec_cli.core.parallel import ordered_map
 from wordvec_cli.core.report import log, progress
 from wordvec_cli.core.vectors import Vectors
-from wordvec_cli.formats.vectors.header import Header
+from wordvec_cli.formats.meta import Meta
+from wordvec_cli.formats.vectors.header import Detected
 from wordvec_cli.formats.vectors.lines import Parsed, parse_compiled, parse_lines
-from wordvec_cli.formats.vectors.rows import RowCollector, row_ranges
+from wordvec_cli.formats.vectors.rows import RowCollector
 from wordvec_cli.formats.vectors.source import HEAD_BYTES, Source
 
 MAX_LINE_BYTES = HEAD_BYTES
@@ -24,10 +26,10 @@ _COMPILED_PARSER_DIM = 2048  # past this, the cost of setting up each column out
 _MAX_PARSERS = 8
 
 
-def read(source: Source, header: Header | None, dim: int, top: int | None) -> Vectors:
-    rows = RowCollector(
-        source, dim, "line", top, min(header.rows, (source.size or 0) // (2 * dim)) if header else 0
-    )
+def read(source: Source, found: Detected, meta: Meta, top: int | None) -> Vectors:
+    _, header, dim = found
+    expected = min(header.rows, (source.size or 0) // (2 * dim)) if header else 0
+    rows = RowCollector(source, dim, "line", top, expected)
     for parsed in parse_blocks(source, header.end if header else 0, dim):
         rows.add(parsed.keys, parsed.values.view, parsed.lines)
         if rows.full:
@@ -78,14 +80,12 @@ def _whole_lines(source: Source, start: int) -> Iterator[tuple[bytes, range]]:
         yield rest, range(line, line + 1)
 
 
-def write(
-    stream: BinaryIO, keys: list[bytes], matrix: Floats, digits: int, threads: int, *, header: bool
-) -> None:
-    if header:
-        stream.write(b"%d %d\n" % matrix.shape)
+def write(stream: BinaryIO, keys: list[bytes], vectors: Vectors, options: WriteOptions, threads: int) -> None:
+    if options.format == "text":
+        stream.write(b"%d %d\n" % vectors.matrix.shape)
     elif keys[0].startswith(codecs.BOM_UTF8):
         stream.write(codecs.BOM_UTF8)  # for readers to drop, in place of the word's own
-    write_lines(stream, [key + b" " for key in keys], matrix, b" ", digits, threads)
+    write_lines(stream, [key + b" " for key in keys], vectors.matrix, b" ", options.digits, threads)
 
 
 def write_lines(

@@ -6,11 +6,10 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from wordvec_cli.core.options.vector_files import FORMATS
 from wordvec_cli.formats.meta import Meta, meta_path
 from wordvec_cli.formats.vectors.source import Source, open_source
 from wordvec_cli.streams import PathLike, format_suffix, is_regular_file, open_output
-
-WORD_LIST_SUFFIXES = {"npy": ".words.txt", "projector": ".words.tsv"}
 
 
 def word_list_path(path: PathLike, format_name: str) -> str:
@@ -18,7 +17,7 @@ def word_list_path(path: PathLike, format_name: str) -> str:
     stem, suffix = os.fspath(path), format_suffix(path)
     if suffix in (".npy", ".tsv"):
         stem = stem[: stem.rindex(".", 0, len(stem) if stem.lower().endswith(suffix) else stem.rindex("."))]
-    return stem + WORD_LIST_SUFFIXES[format_name]
+    return f"{stem}{FORMATS[format_name].word_list}"
 
 
 def _digest(keys: list[bytes]) -> str:

@@ -27,7 +27,7 @@ from wordvec_cli.kernels.cuda.warp import (
     sum_over_lanes,
 )
 from wordvec_cli.kernels.train import draws, windows
-from wordvec_cli.kernels.train.windows import WORD
+from wordvec_cli.kernels.train.windows import WORD, Sampling
 
 RUN_IDS = 128
 # Columns of the spans: where one begins in the corpus, and where its margin begins in the ids at hand.
@@ -68,7 +68,8 @@ def draw_runs(
         position[0] = spans[span, POSITION] + skipped
         first = spans[span, OFFSET] + skipped
         own = ids[None, first : first + min(RUN_IDS, span_ids - skipped) + 2 * margin]
-        lengths[run], tokens = _sample_windows(own, position, margin, keep, shortest, longest, key, kept[run])
+        sampling = Sampling(keep, shortest, longest, margin)
+        lengths[run], tokens = _sample_windows(own, position, sampling, key, kept[run])
         cuda.atomic.add(totals, UNITS, np.float64(tokens))
 
 

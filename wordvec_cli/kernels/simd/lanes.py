@@ -12,19 +12,19 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
 from numba.extending import lower_builtin, models, register_model
 
 from wordvec_cli.core.arrays import LANES
 from wordvec_cli.kernels.jit import inline
+from wordvec_cli.kernels.numba_internals import pack_tuple, register_typing, unpack_tuple
 from wordvec_cli.kernels.simd.primitives import (
     I32,
+    I64,
     Primitive,
     call_llvm,
     element_address,
     keep_rolled,
     primitive,
-    register_typing,
 )
 
 # How kernels annotate these values, which exist only in compiled code.
@@ -70,7 +70,7 @@ def _broadcasting(result: Any) -> Callable[[Primitive], Primitive]:
         def unroll(context: Any, builder: Any, signature: Any, values: Any) -> Any:
             length = _tuple_length(signature.args)
             columns = [
-                [_operand(context, builder, kind.dtype, one) for one in cgutils.unpack_tuple(builder, value)]
+                [_operand(context, builder, kind.dtype, one) for one in unpack_tuple(builder, value)]
                 if isinstance(kind, types.UniTuple)
                 else [_operand(context, builder, kind, value)] * (length or 1)
                 for kind, value in zip(signature.args, values, strict=True)
@@ -78,7 +78,7 @@ def _broadcasting(result: Any) -> Callable[[Primitive], Primitive]:
             results = [emit(builder, *operands) for operands in zip(*columns, strict=True)]
             if result is types.none:
                 return context.get_dummy_value()
-            return results[0] if length is None else cgutils.pack_array(builder, results)
+            return results[0] if length is None else pack_tuple(builder, results)
 
         return primitive(result_type)(unroll)
 
@@ -94,8 +94,8 @@ def row(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return element_address(context, builder, matrix_type, matrix, _operand(context, builder, kind, value))
 
     if isinstance(index_type, types.UniTuple):
-        indices = cgutils.unpack_tuple(builder, index)
-        return cgutils.pack_array(builder, [address(index_type.dtype, one) for one in indices])
+        indices = unpack_tuple(builder, index)
+        return pack_tuple(builder, [address(index_type.dtype, one) for one in indices])
     return address(index_type, index)
 
 
@@ -127,12 +127,6 @@ def add_product(builder: Any, start: Any, column: Any, first: Any, second: Any) 
     """`row[column:] += first * second`, one row after another, so a row named twice gets both."""
     address = _at(builder, start, column)
     builder.store(_fma(builder, first, second, builder.load(address, align=4)), address, align=4)
-
-
-@_broadcasting(types.none)
-def prefetch(builder: Any, start: Any, column: Any) -> None:
-    address = builder.bitcast(builder.gep(start, [column]), cgutils.voidptr_t)
-    call_llvm(builder, "llvm.prefetch.p0", ir.VoidType(), address, I32(0), I32(3), I32(1))
 
 
 @_broadcasting(_lanes)
@@ -191,7 +185,7 @@ def _guess_inverse_root(builder: Any, value: Any) -> Any:
 def replace_matches(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     """`value`, with lanes 2i and 2i + 1 replaced wherever `pairs[i, 1] == number`. `pairs` is 8 x 2 int32."""
     pairs, number, replacement, value = values
-    start = element_address(context, builder, signature.args[0], pairs, cgutils.intp_t(0))
+    start = element_address(context, builder, signature.args[0], pairs, I64(0))
     both = builder.load(builder.bitcast(start, _INTEGERS.as_pointer()), align=4)
     seconds = _shuffle(builder, both, both, [lane | 1 for lane in range(LANES)])
     wanted = builder.insert_element(

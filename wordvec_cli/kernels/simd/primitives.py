@@ -5,24 +5,13 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
-from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.extending import lower_builtin
+
+from wordvec_cli.kernels.numba_internals import check_bounds, declare_function, register_typing, unpack_tuple
 
 Primitive = Callable[..., Any]
 
-I32 = ir.IntType(32)
-
-
-def register_typing(function: Any, result_type: Callable[..., Any]) -> None:
-    """Type calls of `function` by `result_type(*argument_types)`, which gives None to decline."""
-
-    def generic(self: Any, arguments: Any, keywords: Any) -> Any:
-        result = result_type(*arguments)
-        return None if result is None else result(*arguments)
-
-    template = type("Template", (AbstractTemplate,), {"key": function, "generic": generic})
-    infer_global(function, types.Function(template))
+I32, I64 = ir.IntType(32), ir.IntType(64)
 
 
 def primitive(result_type: Callable[..., Any]) -> Callable[[Primitive], Primitive]:
@@ -38,15 +27,15 @@ def primitive(result_type: Callable[..., Any]) -> Callable[[Primitive], Primitiv
 
 def call_llvm(builder: Any, name: str, result: Any, *values: Any) -> Any:
     kind = ir.FunctionType(result, [value.type for value in values])
-    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), values)
+    return builder.call(declare_function(builder.module, kind, name), values)
 
 
 def element_address(context: Any, builder: Any, array_type: Any, array: Any, index: Any) -> Any:
     """The address of `array[index]` or, in a C-ordered matrix, of that row's start."""
     view = context.make_array(array_type)(context, builder, array)
-    length, *inner = cgutils.unpack_tuple(builder, view.shape)
+    length, *inner = unpack_tuple(builder, view.shape)
     if context.enable_boundscheck:
-        cgutils.do_boundscheck(context, builder, index, length)
+        check_bounds(context, builder, index, length)
     for extent in inner:
         index = builder.mul(index, extent)
     return builder.gep(view.data, [index])
@@ -58,4 +47,31 @@ def keep_rolled(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     marker = builder.asm(ir.FunctionType(ir.VoidType(), []), "", "", [], side_effect=True)
     marker.attributes.add("convergent")  # such a call may not be copied into a remainder loop
     marker.attributes.add("nounwind")
+    return context.get_dummy_value()
+
+
+@primitive(lambda text, offset: types.uint64)
+def load_eight(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    """The eight bytes from `text[offset]` on, as one little-endian integer. The caller pads the text."""
+    start = context.make_array(signature.args[0])(context, builder, values[0]).data
+    offset = context.cast(builder, values[1], signature.args[1], types.intp)
+    return builder.load(builder.bitcast(builder.gep(start, [offset]), I64.as_pointer()), align=1)
+
+
+@primitive(lambda bits: types.int64)
+def lowest_bit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    """The position of the lowest set bit of an int64."""
+    return builder.cttz(values[0], ir.IntType(1)(1))
+
+
+@primitive(lambda start, offset: types.none)
+def prefetch(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    """Start to fetch entry `offset` of an array, a row or each row of a tuple. Past the end does no harm."""
+    kind, offset = signature.args[0], context.cast(builder, values[1], signature.args[1], types.intp)
+    starts = unpack_tuple(builder, values[0]) if isinstance(kind, types.UniTuple) else values[:1]
+    if isinstance(kind, types.Array):
+        starts = [context.make_array(kind)(context, builder, values[0]).data]
+    for start in starts:
+        address = builder.bitcast(builder.gep(start, [offset]), ir.IntType(8).as_pointer())
+        call_llvm(builder, "llvm.prefetch.p0", ir.VoidType(), address, I32(0), I32(3), I32(1))
     return context.get_dummy_value()

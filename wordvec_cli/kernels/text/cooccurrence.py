@@ -4,12 +4,14 @@ A row is summed in `sums`, which has a place for every word, while `touched` lis
 A two-level bitmap then puts those in order. Sums are fixed-point integers, so their order does not matter.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
 from wordvec_cli.core.arrays import Int32s, Int64s, UInt32s
 from wordvec_cli.kernels.jit import inline, kernel
-from wordvec_cli.kernels.simd.bits import lowest_bit, prefetch
+from wordvec_cli.kernels.simd.primitives import lowest_bit, prefetch
 
 # A record of the file, before its value is scaled back.
 SUMMED = np.dtype([("word1", "<i4"), ("word2", "<i4"), ("value", "<i8")])
@@ -18,6 +20,22 @@ RowScratch = tuple[Int64s, UInt32s, Int64s, Int64s]
 
 _LOOK_AHEAD = 8  # positions; about a memory access's worth of work
 _ONE = np.uint64(1)
+
+
+class Band(NamedTuple):
+    """Rows `start` to `stop`, which hold at most `most_cells` cells."""
+
+    start: int
+    stop: int
+    most_cells: int
+
+
+class InvertedChunk(NamedTuple):
+    """Part of a corpus: word w lies in `ids` at `positions[starts[w]:starts[w + 1]]`."""
+
+    ids: Int32s  # with a window and a line end more on both sides, so it may start or end inside a line
+    positions: UInt32s
+    starts: UInt32s
 
 
 def row_scratch(words: int) -> RowScratch:
@@ -85,19 +103,12 @@ def _emit_row(row: int, scratch: RowScratch, met: np.uint64, out: Summed, size: 
 
 @kernel
 def count_rows(
-    ids: Int32s,
-    positions: UInt32s,
-    starts: UInt32s,
-    first_row: int,
-    stop_row: int,
-    weights: Int64s,
-    symmetric: bool,
-    scratch: RowScratch,
-    out: Summed,
+    chunk: InvertedChunk, band: Band, weights: Int64s, symmetric: bool, scratch: RowScratch, out: Summed
 ) -> int:
-    """Write some rows' cells in order, and return how many. `ids` starts and ends with a line end."""
+    """Write a band's cells in order, and return how many."""
+    ids, positions, starts = chunk
     size, reach = 0, min(len(weights) - 1, 16)
-    for row in range(first_row, stop_row):
+    for row in range(band.start, band.stop):
         met = np.uint64(0)
         for index in range(starts[row], starts[row + 1]):
             ahead = positions[np.uint64(min(index + _LOOK_AHEAD, len(positions) - 1))]
@@ -114,17 +125,11 @@ def count_rows(
 
 @kernel
 def merge_rows(
-    cells: Summed,
-    cursors: Int64s,
-    stops: Int64s,
-    first_row: int,
-    stop_row: int,
-    scratch: RowScratch,
-    out: Summed,
+    cells: Summed, cursors: Int64s, stops: Int64s, band: Band, scratch: RowScratch, out: Summed
 ) -> int:
     """Add up the sorted runs `cells[cursors[i]:stops[i]]`, and return the number of cells written."""
     size = 0
-    for row in range(first_row, stop_row):
+    for row in range(band.start, band.stop):
         met = np.uint64(0)
         for run in range(len(cursors)):
             index = np.uint64(cursors[run])

@@ -1,16 +1,13 @@
-"""From whitespace-separated bytes to ids.
+"""From whitespace-separated bytes to ids. Text has no NUL, so zeros pad a short word unambiguously."""
 
-A table of words is five arrays. `pool` holds the words, each followed by a space, and word `i` starts at
-`starts[i]`. `heads[i]` is its first 16 bytes, which for most words settles a comparison, and `counts[i]` its
-count. `slots` is an open-addressed index of ids plus one. Text has no NUL, so zeros pad a head unambiguously.
-"""
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from wordvec_cli.core.arrays import Bytes, Int32s, Int64s, UInt32s
 from wordvec_cli.kernels.jit import inline, kernel
-from wordvec_cli.kernels.simd.bits import load_eight
+from wordvec_cli.kernels.simd.primitives import load_eight
 
 LINE_END = -1
 UNKNOWN = -2
@@ -22,6 +19,20 @@ _IS_SPACE = np.isin(np.arange(256), list(b" \t\n\v\f\r")).astype(np.uint8)
 _MASKS = np.array([(1 << 8 * size) - 1 for size in range(9)], np.uint64)
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 _HALF = np.uint64(32)
+
+
+class Spaced(NamedTuple):
+    text: Bytes
+    spaces: UInt32s
+    weights: Int64s  # per token, or empty
+
+
+class Table(NamedTuple):
+    slots: UInt32s  # an open-addressed index of ids plus one
+    heads: NDArray[np.uint64]  # a word's first 16 bytes, which most often settle a comparison
+    counts: Int64s
+    starts: Int64s  # of the words in `pool`
+    pool: Bytes  # the words, each followed by a space
 
 
 @kernel
@@ -58,25 +69,14 @@ def _same_tail(text: Bytes, start: int, size: int, pool: Bytes, pool_start: int,
 
 @kernel
 def intern_tokens(
-    text: Bytes,
-    spaces: UInt32s,
-    weights: Int64s,
-    slots: UInt32s,
-    heads: NDArray[np.uint64],
-    counts: Int64s,
-    starts: Int64s,
-    pool: Bytes,
-    may_add: bool,
-    ids: Int32s,
-    done: int,
-    written: int,
-    size: int,
+    tokens: Spaced, table: Table, may_add: bool, ids: Int32s, progress: tuple[int, int, int]
 ) -> tuple[int, int, int]:
     """Write each token's id, and LINE_END for each line end. Add the token's weight, or 1, to its count.
 
-    It starts after `done` spaces, `written` ids and `size` words, and returns the same three: early, if the
-    table is full.
+    `progress` counts the spaces read, the ids written and the words. It returns early if the table is full.
     """
+    (text, spaces, weights), (slots, heads, counts, starts, pool) = tokens, table
+    done, written, size = progress
     mask = np.uint64(len(slots) - 1)
     start = spaces[done - 1] + 1 if done else 0
     for index in range(done, len(spaces)):

@@ -4,22 +4,23 @@ A chunk of centres has its means gathered into a small matrix, a loss trains tha
 word vectors, and each mean's change is added to every row of its bag, undivided, as in word2vec.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from wordvec_cli.core.arrays import LANES, Floats, Int32s, Int64s
 from wordvec_cli.kernels.jit import inline, kernel
-from wordvec_cli.kernels.simd.lanes import add_product, load, prefetch, row, store
-from wordvec_cli.kernels.simd.primitives import keep_rolled
-from wordvec_cli.kernels.train.draws import random_bits
-from wordvec_cli.kernels.train.hierarchical import TreeWorkspace, train_paths
-from wordvec_cli.kernels.train.negative import Workspace, train_pairs
+from wordvec_cli.kernels.simd.lanes import add_product, load, row, store
+from wordvec_cli.kernels.simd.primitives import keep_rolled, prefetch
+from wordvec_cli.kernels.train.draws import derived_key, random_bits
+from wordvec_cli.kernels.train.hierarchical import train_paths
+from wordvec_cli.kernels.train.negative import Model, Noise, Pace, train_pairs
 from wordvec_cli.kernels.train.windows import WORD, neighbour, window_size
 
 
 class Bags(NamedTuple):
     inputs: Floats
+    outputs: Floats
     starts: Int64s  # word w owns rows[starts[w]:starts[w + 1]] of `inputs`
     rows: Int32s
     cbow: bool  # the window predicts its centre; otherwise the centre predicts each word of its window
@@ -31,6 +32,7 @@ class BagWorkspace(NamedTuple):
     means: Floats
     before: Floats  # the means as gathered
     pairs: Int32s  # (row of `means`, target word)
+    step: Any  # the loss's own workspace
 
 
 @inline
@@ -109,46 +111,27 @@ def spread(bags: Bags, kept: Int32s, first: int, chunk: BagWorkspace) -> None:
 
 @kernel
 def train_bags_on_noise(
-    bags: Bags,
-    kept: Int32s,
-    centres: tuple[int, int],
-    chunk: BagWorkspace,
-    outputs: Floats,
-    rate: float,
-    key: int,
-    loss_mask: int,
-    table: Int32s,
-    work: Workspace,
+    bags: Bags, kept: Int32s, centres: tuple[int, int], noise: Noise, pace: Pace, scratch: BagWorkspace
 ) -> tuple[float, int]:
-    loss, samples = 0.0, 0
-    for first in range(centres[0], centres[1], len(chunk.means)):
-        pairs = chunk.pairs[: _gather(bags, kept, first, chunk)]
-        part = train_pairs(
-            chunk.means, outputs, pairs, table, 1.0, rate, random_bits(key, first), loss_mask, work
-        )
-        _spread(bags, kept, first, chunk)
+    loss, samples, model = 0.0, 0, Model(scratch.means, bags.outputs)
+    for first in range(centres[0], centres[1], len(scratch.means)):
+        pairs = scratch.pairs[: _gather(bags, kept, first, scratch)]
+        own_pace = Pace(pace.rate, derived_key(pace.key, first), pace.loss_mask)
+        part = train_pairs(model, pairs, noise, own_pace, scratch.step)
+        _spread(bags, kept, first, scratch)
         loss, samples = loss + part[0], samples + part[1]
     return loss, samples
 
 
 @kernel
 def train_bags_on_tree(
-    bags: Bags,
-    kept: Int32s,
-    centres: tuple[int, int],
-    chunk: BagWorkspace,
-    outputs: Floats,
-    rate: float,
-    key: int,
-    loss_mask: int,
-    links: Int32s,
-    work: TreeWorkspace,
+    bags: Bags, kept: Int32s, centres: tuple[int, int], links: Int32s, pace: Pace, scratch: BagWorkspace
 ) -> tuple[float, int]:
-    loss, samples = 0.0, 0
-    for first in range(centres[0], centres[1], len(chunk.means)):
-        pairs = chunk.pairs[: _gather(bags, kept, first, chunk)]
-        measured = random_bits(key, first) & np.uint64(loss_mask) == 0
-        loss += train_paths(chunk.means, outputs, pairs, links, rate, measured, work)
+    loss, samples, model = 0.0, 0, Model(scratch.means, bags.outputs)
+    for first in range(centres[0], centres[1], len(scratch.means)):
+        pairs = scratch.pairs[: _gather(bags, kept, first, scratch)]
+        measured = random_bits(pace.key, first) & np.uint64(pace.loss_mask) == 0
+        loss += train_paths(model, pairs, links, pace.rate, measured, scratch.step)
         samples += len(pairs) * measured
-        _spread(bags, kept, first, chunk)
+        _spread(bags, kept, first, scratch)
     return loss, samples

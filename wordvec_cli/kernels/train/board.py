@@ -32,6 +32,14 @@ class Board(NamedTuple):
     places: Int64s  # per block: its place in the list of those to run, or ABSENT
 
 
+class Claimant(NamedTuple):
+    """A thread's view of the board."""
+
+    board: Board
+    own: ClassRange
+    thread: int
+
+
 def new_board(classes: int, blocks: Int64s) -> Board:
     """`blocks` must give each class an unbroken run of phases."""
     board = Board(np.full(classes, 2 * classes), np.full(classes, classes), np.full(classes**2, ABSENT))

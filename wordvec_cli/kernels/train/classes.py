@@ -1,34 +1,41 @@
 """Assigns words to an output class, and builds the table that its noise is drawn from."""
 
+from typing import NamedTuple
+
 from wordvec_cli.core.arrays import Doubles, Int32s
 from wordvec_cli.kernels.jit import kernel
 from wordvec_cli.kernels.train.draws import below, fill_alias_table, random_bits
 
 
+class Words(NamedTuple):
+    ranked: Int32s  # by falling share
+    shares: Doubles  # per word: of the tokens
+    noise: Doubles  # per word: of the noise
+
+
+class Assignment(NamedTuple):
+    """One round's output classes."""
+
+    output_class: Int32s  # per word
+    tables: Int32s  # per class: an alias table of its noise words
+    noise_weights: Doubles  # per class
+
+
 @kernel
 def assign_class(
-    chosen: int,
-    classes: int,
-    key: int,
-    ranked: Int32s,
-    shares: Doubles,
-    noise: Doubles,
-    members: Int32s,
-    loads: Doubles,
-    output_class: Int32s,
-    table: Int32s,
-) -> float:
-    """Give class `chosen` one word from each run of `ranked`. Return the weight of its noise.
+    chosen: int, key: int, words: Words, out: Assignment, members: Int32s, loads: Doubles
+) -> None:
+    """Give class `chosen` one word from each run of `ranked`. `members` and `loads` are scratch.
 
     A word serves as noise only for pairs whose target is another word of its class. Dividing by those
     targets' share gives each word, on average, the push that noise from the whole vocabulary would.
     """
-    class_share = 0.0
+    (ranked, shares, noise), classes, class_share = words, len(out.tables), 0.0
     for run in range(len(members)):
         rank = run * classes + (chosen ^ below(random_bits(key, run), classes))
         if rank < len(ranked):
             members[run], loads[run] = ranked[rank], noise[ranked[rank]]
-            output_class[ranked[rank]] = chosen
+            out.output_class[ranked[rank]] = chosen
             class_share += shares[ranked[rank]]
         else:  # the last run is short
             members[run], loads[run] = members[0], 0.0
@@ -39,5 +46,5 @@ def assign_class(
         weight += loads[run]
     for run in range(len(members)):
         loads[run] *= len(members) / weight
-    fill_alias_table(members, loads, table)
-    return weight
+    fill_alias_table(members, loads, out.tables[chosen])
+    out.noise_weights[chosen] = weight

@@ -20,6 +20,11 @@ def random_bits(key: int | np.uint64, counter: int) -> np.uint64:
 
 
 @inline
+def derived_key(key: int, counter: int) -> int:
+    return int(np.int64(random_bits(key, counter)))
+
+
+@inline
 def below(bits: np.uint64, limit: int) -> int:
     """A number from 0 to `limit` - 1, from the high half of `bits`."""
     return int(np.int64(((bits >> np.uint64(32)) * np.uint64(limit)) >> np.uint64(32)))

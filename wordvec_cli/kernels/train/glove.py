@@ -5,6 +5,8 @@ biases. The constant lanes and the padding have a rate of zero. The second half 
 its AdaGrad sums.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from wordvec_cli.core.arrays import LANES, AnyArray, Doubles, Floats, Int64s
@@ -16,16 +18,21 @@ from wordvec_cli.kernels.simd.lanes import (
     fma,
     inverse_root,
     load,
-    prefetch,
     row,
     splat,
     store,
     total,
 )
-from wordvec_cli.kernels.simd.primitives import keep_rolled
-from wordvec_cli.kernels.train.board import ABSENT, Board, ClassRange, claim, release
+from wordvec_cli.kernels.simd.primitives import keep_rolled, prefetch
+from wordvec_cli.kernels.train.board import ABSENT, Claimant, claim, release
 
 _LOOK_AHEAD = 3  # cells; any further, and the fetched rows push each other out of the nearest cache
+
+
+class GloveWeights(NamedTuple):
+    words: Floats
+    contexts: Floats
+    rates: Floats  # of each lane: a row for words, and one for contexts
 
 
 @inline
@@ -37,7 +44,8 @@ def _adagrad(moved: Row, column: int, width: int, value: Lanes, step: Lanes) -> 
 
 
 @inline
-def _train_cells(words: Floats, contexts: Floats, cells: AnyArray, rates: Floats) -> float:
+def _train_cells(weights: GloveWeights, cells: AnyArray) -> float:
+    words, contexts, rates = weights
     width, last, loss = rates.shape[1], len(cells) - 1, 0.0
     for at in range(len(cells)):
         cell, ahead = cells[at], cells[np.uint64(min(at + _LOOK_AHEAD, last))]
@@ -62,22 +70,15 @@ def _train_cells(words: Floats, contexts: Floats, cells: AnyArray, rates: Floats
 
 @kernel
 def train_cell_blocks(
-    board: Board,
-    own: ClassRange,
-    starts: Int64s,
-    cells: AnyArray,
-    words: Floats,
-    contexts: Floats,
-    rates: Floats,
-    losses: Doubles,
+    claimant: Claimant, weights: GloveWeights, starts: Int64s, cells: AnyArray, losses: Doubles
 ) -> int:
     """Train blocks from the board until it is FINISHED or BLOCKED. `starts` follows the board's list."""
-    last = own[0]
+    board, own, last = claimant.board, claimant.own, claimant.own[0]
     while True:
         block, last = claim(board, own, last)
         if block < 0:
             return block
         at = board.places[block]
         if at != ABSENT:  # else the run has just been called off
-            losses[block] = _train_cells(words, contexts, cells[starts[at] : starts[at + 1]], rates)
+            losses[block] = _train_cells(weights, cells[starts[at] : starts[at + 1]])
         release(board, block)

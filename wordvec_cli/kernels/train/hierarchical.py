@@ -12,6 +12,7 @@ from wordvec_cli.core.arrays import LANES, Floats, Int32s, aligned_zeros
 from wordvec_cli.kernels.jit import inline
 from wordvec_cli.kernels.simd.lanes import eight_dots, fma, fold, load, row, sigmoid, softplus, splat, store
 from wordvec_cli.kernels.simd.primitives import keep_rolled
+from wordvec_cli.kernels.train.negative import Model
 
 # A Huffman path grows no faster than the Fibonacci numbers' index: under 128 for any sum of 64-bit counts.
 _DEEPEST = 128 + LANES
@@ -34,15 +35,10 @@ def new_tree_workspace() -> TreeWorkspace:
 
 @inline
 def train_paths(
-    inputs: Floats,
-    outputs: Floats,
-    pairs: Int32s,
-    links: Int32s,
-    rate: float,
-    measured: bool,
-    work: TreeWorkspace,
+    model: Model, pairs: Int32s, links: Int32s, rate: float, measured: bool, work: TreeWorkspace
 ) -> float:
     """Train on `pairs` in order. Return their loss, if it is to be `measured`."""
+    inputs, outputs = model
     path, labels, scores, gains = work.rows, row(work.labels, 0), row(work.scores, 0), row(work.gains, 0)
     words, width, loss = len(outputs), inputs.shape[1], 0.0
     for pair in range(len(pairs)):

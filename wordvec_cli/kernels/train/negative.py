@@ -22,7 +22,6 @@ from wordvec_cli.kernels.simd.lanes import (
     fma,
     fold,
     load,
-    prefetch,
     replace_matches,
     row,
     sigmoid,
@@ -30,9 +29,9 @@ from wordvec_cli.kernels.simd.lanes import (
     splat,
     store,
 )
-from wordvec_cli.kernels.simd.primitives import keep_rolled
-from wordvec_cli.kernels.train.board import Board, ClassRange, claim, release
-from wordvec_cli.kernels.train.draws import draw_alias, random_bits
+from wordvec_cli.kernels.simd.primitives import keep_rolled, prefetch
+from wordvec_cli.kernels.train.board import Claimant, claim, release
+from wordvec_cli.kernels.train.draws import derived_key, draw_alias, random_bits
 
 STEP = 8
 INPUT, TARGET = 0, 1
@@ -48,6 +47,34 @@ class Workspace(NamedTuple):
     scores: Floats  # per slot: each pair's score, in two parts
     gains: Floats  # per slot and pair: the rate times the gradient
     places: Floats  # 0 to 7, twice: the pair that each lane of two slots belongs to
+
+
+class Model(NamedTuple):
+    inputs: Floats
+    outputs: Floats
+
+
+class Noise(NamedTuple):
+    table: Int32s  # an alias table of the noise words
+    weight: float
+
+
+class Pace(NamedTuple):
+    rate: float
+    key: int  # of the random draws
+    loss_mask: int  # one step in this many, plus one, reports its loss
+
+
+class PairBlocks(NamedTuple):
+    """A round's work. Block b has `pairs[starts[b]:starts[b + 1]]`, and the noise of its output class."""
+
+    pairs: Int32s
+    starts: Int64s
+    tables: Int32s  # per output class, as in `Noise`
+    noise_weights: Doubles
+    rates: Doubles  # per phase
+    key: int
+    loss_mask: int
 
 
 def new_workspace(negative: int) -> Workspace:
@@ -120,18 +147,9 @@ def _step_loss(work: Workspace, size: int, noise_weight: float) -> float:
 
 
 @inline
-def train_pairs(
-    inputs: Floats,
-    outputs: Floats,
-    pairs: Int32s,
-    table: Int32s,
-    noise_weight: float,
-    rate: float,
-    key: np.uint64,
-    loss_mask: int,
-    work: Workspace,
-) -> tuple[float, int]:
-    """Train on `pairs` in order. Return the loss of a sample (one step in `loss_mask` + 1), and its size."""
+def train_pairs(model: Model, pairs: Int32s, source: Noise, pace: Pace, work: Workspace) -> tuple[float, int]:
+    """Train on `pairs` in order. Return the loss of a sample of them, and its size."""
+    (inputs, outputs), (table, noise_weight), (rate, key, loss_mask) = model, source, pace
     noise, next_noise, width = work.noise[0], work.noise[1], inputs.shape[1]
     left_over = len(pairs) % STEP
     for place in range(STEP if left_over else 0):
@@ -166,36 +184,19 @@ def train_pairs(
 
 @kernel
 def train_blocks(
-    board: Board,
-    own: ClassRange,
-    inputs: Floats,
-    outputs: Floats,
-    pairs: Int32s,
-    starts: Int64s,
-    tables: Int32s,
-    noise_weights: Doubles,
-    rates: Doubles,
-    key: int,
-    loss_mask: int,
-    losses: Doubles,
-    work: Workspace,
+    claimant: Claimant, model: Model, blocks: PairBlocks, work: Workspace, losses: Doubles
 ) -> int:
-    """Train blocks from the board until it is FINISHED or BLOCKED. Noise comes from the output class."""
-    classes, last = len(tables), own[0]
+    """Train blocks from the board until it is FINISHED or BLOCKED."""
+    last = claimant.own[0]
     while True:
-        block, last = claim(board, own, last)
+        block, last = claim(claimant.board, claimant.own, last)
         if block < 0:
             return block
-        input_class, output_class = divmod(block, classes)
-        losses[block, 0], losses[block, 1] = train_pairs(
-            inputs,
-            outputs,
-            pairs[starts[block] : starts[block + 1]],
-            tables[output_class],
-            noise_weights[output_class],
-            rates[input_class ^ output_class],
-            random_bits(key, block),
-            loss_mask,
-            work,
+        input_class, output_class = divmod(block, len(blocks.tables))
+        pairs = blocks.pairs[blocks.starts[block] : blocks.starts[block + 1]]
+        noise = Noise(blocks.tables[output_class], blocks.noise_weights[output_class])
+        pace = Pace(
+            blocks.rates[input_class ^ output_class], derived_key(blocks.key, block), blocks.loss_mask
         )
-        release(board, block)
+        losses[block, 0], losses[block, 1] = train_pairs(model, pairs, noise, pace, work)
+        release(claimant.board, block)

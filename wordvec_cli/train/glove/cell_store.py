@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordvec_cli.core.arrays import AnyArray, Int64s
+from wordvec_cli.core.arrays import AnyArray, Int64s, sort_cursors
 from wordvec_cli.kernels.train.cells import CELL, shuffle_cells
 from wordvec_cli.schedule.team import ThreadTeam
 from wordvec_cli.streams import Scratch
@@ -33,7 +33,7 @@ class CellStore:
     ) -> None:
         everything = range(records.count)
         thread_sizes, checksum = records.survey(everything)
-        self.digest, self.count = f"{checksum:016x}", records.count
+        self.digest, self.count, self.classes = f"{checksum:016x}", records.count, records.classes
         sizes = thread_sizes.sum(axis=0)
         self._blocks, self._spill = blocks, spill
         self._starts = np.concatenate([[0], sizes[blocks].cumsum()])
@@ -58,8 +58,7 @@ class CellStore:
     def _spill_stretch(self, records: Records, stretch: range, cursors: Int64s, job: GloveJob) -> None:
         """Sort one bufferful by block, and append each block's part at its cursor in the file."""
         thread_sizes, _ = records.survey(stretch)
-        sizes = thread_sizes.sum(axis=0)
-        starts = sizes.cumsum() - sizes
+        sizes, (starts, _) = thread_sizes.sum(axis=0), sort_cursors(thread_sizes)
         records.place(stretch, thread_sizes, starts, job.options, self._buffer)
         for block in np.flatnonzero(sizes):
             part = self._buffer[starts[block] : starts[block] + sizes[block]]

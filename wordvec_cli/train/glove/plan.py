@@ -7,8 +7,7 @@ from wordvec_cli.core.memory import require_memory
 from wordvec_cli.core.options.training import GloveOptions
 from wordvec_cli.schedule.blocks import power_of_two_within
 from wordvec_cli.train.protocol import Weights
-from wordvec_cli.train.weights import fill_uniform
-from wordvec_cli.train.word2vec.plan import kernel_key
+from wordvec_cli.train.weights import fill_uniform, kernel_key
 
 _FEWEST_BLOCK_CELLS = 10_000
 _FEWEST_CLASS_WORDS = 16
@@ -43,7 +42,7 @@ class GloveModel:
     def __init__(self, words: int, options: GloveOptions, threads: int) -> None:
         self._dim, self._width = dim, width = options.dim, padded_width(options.dim + 2)
         require_memory(4 * words * width, "the model", "lower --dim, or use fewer words")
-        self.words, self.contexts = (aligned_zeros((words, 2 * width)) for _ in range(2))
+        self.words, self.contexts = self.matrices = [aligned_zeros((words, 2 * width)) for _ in range(2)]
         for name, matrix, constant in ("words", self.words, dim + 1), ("contexts", self.contexts, dim):
             fill_uniform(matrix[:, : dim + 2], _START_SPREAD / dim**0.5, options.seed, name, threads)
             matrix[:, constant] = matrix[:, width:] = 1

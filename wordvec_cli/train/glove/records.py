@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 import numpy as np
 
-from wordvec_cli.core.arrays import AnyArray, Int64s
+from wordvec_cli.core.arrays import AnyArray, Int64s, sort_cursors
 from wordvec_cli.core.cooccurrences import RECORD, Cooccurrences
 from wordvec_cli.core.options.training import GloveOptions
 from wordvec_cli.core.report import progress
@@ -40,7 +40,7 @@ class Records:
         self, stretch: range, sizes: Int64s, block_starts: Int64s, options: GloveOptions, cells: AnyArray
     ) -> None:
         """Write the cells of a surveyed stretch, those of block b from `block_starts[b]` on."""
-        cursors = block_starts + sizes.cumsum(axis=0) - sizes
+        _, cursors = sort_cursors(sizes, block_starts)
         weighting = (float(options.x_max), float(options.alpha))
         self._visit(
             stretch,

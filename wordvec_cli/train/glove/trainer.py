@@ -1,30 +1,43 @@
 """GloVe on the block schedule. An epoch is one round."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import numpy as np
 
 from wordvec_cli.core.arrays import Doubles
-from wordvec_cli.core.report import Advance
-from wordvec_cli.kernels.train.glove import train_cell_blocks
+from wordvec_cli.core.options.run import RunOptions
+from wordvec_cli.core.report import Advance, log
+from wordvec_cli.kernels.train.glove import GloveWeights, train_cell_blocks
 from wordvec_cli.schedule.blocks import block_order
 from wordvec_cli.schedule.team import ThreadTeam
 from wordvec_cli.streams import Scratch
 from wordvec_cli.train.glove.cell_store import CellStore, Window
 from wordvec_cli.train.glove.plan import GloveModel, lane_rates
-from wordvec_cli.train.glove.records import Records
-from wordvec_cli.train.protocol import GloveJob, Totals, Weights
-from wordvec_cli.train.weights import all_finite, copy_weights
+from wordvec_cli.train.glove.records import open_records
+from wordvec_cli.train.protocol import GloveJob, Totals, Trainer, TrainingData
 
 
-class GloveTrainer:
-    rounds = 1
+@contextmanager
+def sorted_cells(job: GloveJob, team: ThreadTeam, run: RunOptions) -> Iterator[CellStore]:
+    """The job's cells, phase by phase, so that any stretch of them is spread over the whole vocabulary."""
+    with Scratch(run.temp_dir) as spill:
+        with open_records(job, team, run.temp_dir) as records:
+            try:
+                cells = CellStore(records, block_order(records.classes), job, team, spill)
+            except BaseException:
+                team.stop()  # before the file closes under its readers
+                raise
+        yield cells
 
-    def __init__(self, job: GloveJob, records: Records, team: ThreadTeam, spill: Scratch) -> None:
-        self.vocabulary = job.vocabulary
-        self._classes, self._team = records.classes, team
-        self._cells = CellStore(records, block_order(self._classes), job, team, spill)
-        self.units, self.data_digest = self._cells.count, self._cells.digest
-        self._model = GloveModel(len(job.vocabulary), job.options, team.size)
-        self._rates = lane_rates(job.options)
+
+class GloveTrainer(Trainer):
+    def __init__(self, job: GloveJob, cells: CellStore, team: ThreadTeam) -> None:
+        model = GloveModel(len(job.vocabulary), job.options, team.size)
+        super().__init__(TrainingData(job.vocabulary, cells.count, 1, lambda: cells.digest), model)
+        self._cells, self._classes, self._team = cells, cells.classes, team
+        self._weights = GloveWeights(model.words, model.contexts, lane_rates(job.options))
+        log.info(f"word classes: {cells.classes:,}")
 
     def train_round(self, epoch: int, number: int, advance: Advance) -> Totals:
         losses = np.zeros(self._classes**2)
@@ -34,16 +47,7 @@ class GloveTrainer:
         return Totals(self.units, float(losses.sum()), self.units)
 
     def _train_window(self, window: Window, losses: Doubles) -> None:
-        work = (window.starts, window.cells, self._model.words, self._model.contexts, self._rates, losses)
+        blocks, starts, cells = window
         self._team.work_through(
-            self._classes, window.blocks, lambda board, own, thread: train_cell_blocks(board, own, *work)
+            self._classes, blocks, lambda one: train_cell_blocks(one, self._weights, starts, cells, losses)
         )
-
-    def is_finite(self) -> bool:
-        return all_finite([self._model.words, self._model.contexts], self._team.size)
-
-    def weights(self) -> Weights:
-        return self._model.weights()
-
-    def restore(self, weights: Weights) -> None:
-        copy_weights(weights, self.weights())

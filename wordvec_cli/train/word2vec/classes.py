@@ -1,28 +1,20 @@
 """Skip-gram's classes, and the noise that each of them supplies."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
-from wordvec_cli.core.arrays import Doubles, Int32s
-from wordvec_cli.kernels.train.classes import assign_class
+from wordvec_cli.core.arrays import Int32s
+from wordvec_cli.kernels.train.classes import Assignment, Words, assign_class
 from wordvec_cli.schedule.blocks import power_of_two_within
-from wordvec_cli.train.word2vec.plan import CorpusPlan, kernel_key
+from wordvec_cli.train.word2vec.plan import CorpusPlan
 
 # A word that fills much of its class would meet too little noise.
 _HEAVIEST_PART_OF_CLASS = 0.5
 _FEWEST_CLASS_WORDS = 64
 _FEWEST_BLOCK_PAIRS = 2_000
 _MOST_CLASSES = 256
-
-
-@dataclass(frozen=True)
-class Assignment:
-    """One round's output classes."""
-
-    output_class: Int32s  # per word
-    tables: Int32s  # per class: an alias table of its noise words
-    noise_weights: Doubles  # per class
 
 
 @dataclass(frozen=True)
@@ -38,29 +30,20 @@ class ClassPlan:
     ranked: Int32s
     input_class: Int32s
 
-    def empty_assignment(self) -> Assignment:
-        words = len(self.ranked)
-        tables = np.empty((self.classes, -(-words // self.classes), 3), np.int32)
-        return Assignment(np.empty(words, np.int32), tables, np.empty(self.classes))
-
-    def assignment_key(self, epoch: int, number: int) -> int:
-        return kernel_key(self.corpus.options.seed, "assignment", epoch, number)
-
-    def fill_assignment(self, assignment: Assignment, key: int, output_classes: range) -> None:
-        """Fill some of the classes. Threads may fill others at the same time."""
-        members, loads = np.empty(assignment.tables.shape[1], np.int32), np.empty(assignment.tables.shape[1])
-        words = (self.ranked, self.corpus.shares, self.corpus.noise)
-        for chosen in output_classes:
-            assignment.noise_weights[chosen] = assign_class(
-                chosen,
-                self.classes,
-                key,
-                *words,
-                members,
-                loads,
-                assignment.output_class,
-                assignment.tables[chosen],
+    def assign(self, key: int, run: Callable[..., Iterable[None]] = map) -> Assignment:
+        """One round's output classes. `run` maps over the classes, and may do so on threads."""
+        count, words = len(self.ranked), Words(self.ranked, self.corpus.shares, self.corpus.noise)
+        size = -(-count // self.classes)
+        out = Assignment(
+            np.empty(count, np.int32), np.empty((self.classes, size, 3), np.int32), np.empty(self.classes)
+        )
+        list(
+            run(
+                lambda one: assign_class(one, key, words, out, np.empty(size, np.int32), np.empty(size)),
+                range(self.classes),
             )
+        )
+        return out
 
 
 def plan_classes(corpus: CorpusPlan) -> ClassPlan:
@@ -84,7 +67,5 @@ def whole_noise_table(corpus: CorpusPlan) -> Int32s:
     """An alias table of the whole vocabulary, for trainers that use no classes."""
     words = len(corpus.noise)
     single = ClassPlan(corpus, 1, np.arange(words, dtype=np.int32), np.zeros(words, np.int32))
-    assignment = single.empty_assignment()
-    single.fill_assignment(assignment, 0, range(1))
-    table: Int32s = assignment.tables[0]
+    table: Int32s = single.assign(0).tables[0]
     return table

@@ -2,13 +2,15 @@
 
 import math
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
 from wordvec_cli.core.arrays import Doubles, Int32s, Int64s
 from wordvec_cli.core.options.training import SgnsOptions
-from wordvec_cli.kernels.train.windows import KEEP_ALWAYS
+from wordvec_cli.kernels.train.windows import KEEP_ALWAYS, Sampling
 from wordvec_cli.text.token_ids import TokenIds
+from wordvec_cli.train.weights import kernel_key, seeded
 
 _JOB_IDS = 10_000
 _SMALLEST_JOB = 250
@@ -22,15 +24,6 @@ _LAST_RATE = 1e-4
 _LOSS_SAMPLES = 200_000
 
 
-def seeded(seed: int, purpose: str, *position: int) -> np.random.Generator:
-    """A generator of its own for each purpose and position, so that none has state to save."""
-    return np.random.default_rng([seed, *purpose.encode(), *position])
-
-
-def kernel_key(seed: int, purpose: str, *position: int) -> int:
-    return int(seeded(seed, purpose, *position).integers(2**63))
-
-
 def keep_chances(counts: Int64s, sample: float) -> Doubles:
     """word2vec's subsampling: a word of frequency f stays with chance sqrt(t/f) + t/f."""
     if sample == 0:
@@ -38,6 +31,16 @@ def keep_chances(counts: Int64s, sample: float) -> Doubles:
     ratio = sample * counts.sum(dtype=np.float64) / np.maximum(counts, 1)
     chances: Doubles = np.minimum(np.sqrt(ratio) + ratio, 1)
     return chances
+
+
+class RoundPlan(NamedTuple):
+    """All of NumPy's draws for a round. A cluster's client makes them, since versions of NumPy may differ."""
+
+    job_starts: Int64s
+    rates: Doubles
+    window_key: int
+    class_key: int
+    noise_key: int
 
 
 @dataclass(frozen=True)
@@ -64,6 +67,10 @@ class CorpusPlan:
         return self.options.window if self.options.fixed_window else 1, self.options.window
 
     @property
+    def sampling(self) -> Sampling:
+        return Sampling(self.keep, *self.reach, self.margin)
+
+    @property
     def loss_mask(self) -> int:
         """One step in this many, plus one, reports its loss."""
         return (1 << int(self.epoch_pairs / _LOSS_SAMPLES / 2).bit_length()) - 1
@@ -76,11 +83,12 @@ class CorpusPlan:
         chosen = self._shuffled[epoch][jobs * number // self.rounds : jobs * (number + 1) // self.rounds]
         return chosen * self.job_size
 
-    def window_key(self, epoch: int) -> int:
-        return kernel_key(self.options.seed, "windows", epoch)
-
-    def noise_key(self, epoch: int, number: int) -> int:
-        return kernel_key(self.options.seed, "noise", epoch, number)
+    def round(self, epoch: int, number: int, steps: int | None = None) -> RoundPlan:
+        """With a rate for each of `steps`, or else for each job."""
+        seed, jobs = self.options.seed, self.job_starts(epoch, number)
+        keys = (kernel_key(seed, purpose, epoch, number) for purpose in ("deal", "noise"))
+        rates = self.rates(epoch, number, steps or len(jobs))
+        return RoundPlan(jobs, rates, kernel_key(seed, "windows", epoch), *keys)
 
     def rates(self, epoch: int, number: int, steps: int) -> Doubles:
         """The learning rate at each of `steps` even steps through a round."""

@@ -29,7 +29,7 @@ class Sampler:
             for job, start in zip(self._jobs, some.tolist(), strict=False):
                 self._read(job, start - plan.margin)
             rows, read = sample_windows(
-                self._jobs[: len(some)], some, plan.margin, plan.keep, *plan.reach, key, self._kept[filled:]
+                self._jobs[: len(some)], some, plan.sampling, key, self._kept[filled:]
             )
             filled, tokens = filled + rows, tokens + read
         return self._kept[:filled], tokens

@@ -1,64 +1,80 @@
-"""Skip-gram with negative sampling, on the block schedule."""
-
-import math
+"""Skip-gram with negative sampling, on the block schedule: draw a round's pairs, sort them, train them."""
 
 import numpy as np
 
-from wordvec_cli.core.arrays import Int32s, Int64s
-from wordvec_cli.core.report import Advance
-from wordvec_cli.kernels.train.negative import new_workspace, train_blocks
-from wordvec_cli.kernels.train.windows import count_pairs, place_pairs
+from wordvec_cli.core.arrays import Int32s, Int64s, sort_cursors
+from wordvec_cli.core.report import Advance, log
+from wordvec_cli.kernels.train.classes import Assignment
+from wordvec_cli.kernels.train.negative import Model, PairBlocks, new_workspace, train_blocks
+from wordvec_cli.kernels.train.windows import Layout, Selection, place_pairs, select_inputs
 from wordvec_cli.schedule.team import ThreadTeam
 from wordvec_cli.text.token_ids import TokenIds
 from wordvec_cli.train.protocol import Totals
-from wordvec_cli.train.word2vec.classes import plan_classes
-from wordvec_cli.train.word2vec.corpus_trainer import CorpusTrainer
-from wordvec_cli.train.word2vec.plan import CorpusPlan
+from wordvec_cli.train.word2vec.classes import ClassPlan, plan_classes
+from wordvec_cli.train.word2vec.model import CorpusTrainer
+from wordvec_cli.train.word2vec.plan import CorpusPlan, RoundPlan
+from wordvec_cli.train.word2vec.sampling import Sampler
+
+_NO_PAIRS = np.empty((0, 2), np.int32)
+
+
+def draw_blocks(
+    plan: ClassPlan,
+    now: RoundPlan,
+    assigned: Assignment,
+    rows: tuple[Int32s, Int32s],
+    samplers: list[Sampler],
+    team: ThreadTeam,
+) -> tuple[PairBlocks, int]:
+    """A round's pairs by block, and the tokens read. `rows` gives each word's input row and output row.
+
+    In each block the pairs keep the jobs' order, whichever thread took which job.
+    """
+    inputs, outputs = (
+        Layout(rows[0], plan.input_class * np.int32(plan.classes)),
+        Layout(rows[1], assigned.output_class),
+    )
+    jobs, sizes = np.array_split(now.job_starts, team.size), np.zeros((team.size, plan.classes**2), np.int64)
+
+    def sample(thread: int) -> tuple[Selection, int]:
+        kept, tokens = samplers[thread].sample(jobs[thread], now.window_key)
+        selection = Selection(kept, np.empty(len(kept) + 1, np.int32), np.empty((len(kept), 2), np.int32))
+        select_inputs(selection, inputs)
+        place_pairs(selection, outputs, sizes[thread], _NO_PAIRS)
+        return selection, tokens
+
+    selections, tokens = zip(*team.each(sample), strict=True)
+    starts, cursors = sort_cursors(sizes)
+    pairs = np.empty((starts[-1], 2), np.int32)
+    team.each(lambda thread: place_pairs(selections[thread], outputs, cursors[thread], pairs))
+    noise = assigned.tables, assigned.noise_weights
+    return PairBlocks(pairs, starts, *noise, now.rates, now.noise_key, plan.corpus.loss_mask), sum(tokens)
+
+
+def train_pair_blocks(
+    model: Model, blocks: PairBlocks, chosen: Int64s, negative: int, team: ThreadTeam
+) -> Totals:
+    losses, works = np.zeros((len(blocks.starts) - 1, 2)), [new_workspace(negative) for _ in range(team.size)]
+    team.work_through(
+        len(blocks.tables), chosen, lambda one: train_blocks(one, model, blocks, works[one.thread], losses)
+    )
+    loss, samples = losses.sum(axis=0)
+    return Totals(0, loss, samples)
 
 
 class SkipGramTrainer(CorpusTrainer):
     def __init__(self, corpus: TokenIds, plan: CorpusPlan, team: ThreadTeam) -> None:
         super().__init__(corpus, plan, team, len(corpus.vocabulary))
-        self._classes = plan_classes(plan)
-        self._assignment = self._classes.empty_assignment()
-        self._input_block = self._classes.input_class * np.int32(self._classes.classes)
-        self._workspaces = [new_workspace(plan.options.negative) for _ in range(team.size)]
-        self._pairs: Int32s = np.empty((0, 2), np.int32)
+        self._classes, self._rows = plan_classes(plan), np.arange(len(corpus.vocabulary), dtype=np.int32)
+        log.info(f"word classes: {self._classes.classes:,}")
 
     def train_round(self, epoch: int, number: int, advance: Advance) -> Totals:
-        starts, tokens = self._draw_pairs(epoch, number)
-        classes, plan, assignment = self._classes.classes, self._plan, self._assignment
-        losses = np.zeros((classes**2, 2))
-        work = (self._inputs, self._outputs, self._pairs, starts, assignment.tables, assignment.noise_weights)
-        pace = (plan.rates(epoch, number, classes), plan.noise_key(epoch, number), plan.loss_mask)
-        self._team.work_through(
-            classes,
-            np.arange(classes**2),
-            lambda board, own, thread: train_blocks(
-                board, own, *work, *pace, losses, self._workspaces[thread]
-            ),
+        classes, team, model = self._classes, self._team, Model(self._inputs, self._outputs)
+        now = self._plan.round(epoch, number, classes.classes)
+        assigned = classes.assign(now.class_key, team.map)
+        blocks, tokens = draw_blocks(classes, now, assigned, (self._rows, self._rows), self._samplers, team)
+        totals = train_pair_blocks(
+            model, blocks, np.arange(classes.classes**2), self._plan.options.negative, team
         )
         advance(tokens)
-        loss, samples = losses.sum(axis=0)
-        return Totals(tokens, float(loss), int(samples))
-
-    def _draw_pairs(self, epoch: int, number: int) -> tuple[Int64s, int]:
-        """Sort a round's pairs by block. In each they keep the jobs' order, whoever took which job."""
-        team, classes = self._team, self._classes.classes
-        shares = np.array_split(self._plan.job_starts(epoch, number), team.size)
-        window_key, assignment_key = self._plan.window_key(epoch), self._classes.assignment_key(epoch, number)
-
-        def sample(thread: int) -> tuple[Int32s, int]:
-            self._classes.fill_assignment(self._assignment, assignment_key, range(thread, classes, team.size))
-            return self._samplers[thread].sample(shares[thread], window_key)
-
-        kept, tokens = zip(*team.each(sample), strict=True)
-        keys = (self._input_block, self._assignment.output_class)
-        sizes = np.zeros((team.size, classes**2), np.int64)
-        team.each(lambda thread: count_pairs(kept[thread], *keys, sizes[thread]))
-        starts = np.concatenate([[0], sizes.sum(axis=0).cumsum()])
-        if len(self._pairs) < starts[-1]:
-            self._pairs = np.empty((math.ceil(starts[-1] * 1.1), 2), np.int32)
-        cursors = starts[:-1] + sizes.cumsum(axis=0) - sizes
-        team.each(lambda thread: place_pairs(kept[thread], *keys, cursors[thread], self._pairs))
-        return starts, sum(tokens)
+        return totals + Totals(tokens)

@@ -9,6 +9,7 @@ from threadpoolctl import ThreadpoolController
 from wordvec_cli.core.arrays import Floats, Int32s
 from wordvec_cli.core.report import Advance, log
 from wordvec_cli.kernels.train.bags import gather, spread
+from wordvec_cli.kernels.train.negative import Pace
 from wordvec_cli.schedule.team import ThreadTeam
 from wordvec_cli.text.token_ids import TokenIds
 from wordvec_cli.train.protocol import Totals
@@ -45,7 +46,7 @@ def softmax_step(means: Floats, outputs: Floats, pairs: Int32s, rate: float) -> 
 
 class SoftmaxTrainer(LockFreeTrainer):
     def __init__(self, corpus: TokenIds, plan: CorpusPlan, team: ThreadTeam) -> None:
-        super().__init__(corpus, plan, team, _LARGEST_CHUNK)
+        super().__init__(corpus, plan, team, _LARGEST_CHUNK, lambda: None)
         self._blas = ThreadpoolController()
         seconds = self._forecast()
         if seconds > _LONG_RUN_SECONDS:
@@ -73,10 +74,10 @@ class SoftmaxTrainer(LockFreeTrainer):
         with self._blas.limit(limits=1):  # the team's threads already fill the processors
             return super().train_round(epoch, number, advance)
 
-    def _train_job(self, thread: int, kept: Int32s, rate: float, key: int) -> Iterator[tuple[float, int]]:
+    def _train_job(self, thread: int, kept: Int32s, pace: Pace) -> Iterator[tuple[float, int]]:
         chunk = self._chunks[thread]
         for first in range(0, len(kept), self._chunk_size):
             pairs = chunk.pairs[: gather(self._bags, kept, first, chunk)]
-            loss = softmax_step(chunk.means[: len(kept) - first], self._outputs, pairs, rate)
+            loss = softmax_step(chunk.means[: len(kept) - first], self._outputs, pairs, pace.rate)
             spread(self._bags, kept, first, chunk)
             yield loss, len(pairs)

@@ -7,6 +7,7 @@ import numpy as np
 from wordvec_cli.core.arrays import Int32s, Int64s
 from wordvec_cli.core.options.training import SgnsOptions
 from wordvec_cli.core.subwords import END_OF_LINE
+from wordvec_cli.kernels.train.ngrams import hash_ngrams
 
 
 @dataclass(frozen=True)
@@ -29,8 +30,6 @@ def plan_word_rows(words: list[str], options: SgnsOptions) -> WordRows:
     count = len(words)
     if options.subwords is None:
         return WordRows(np.arange(count + 1), np.arange(count, dtype=np.int32), np.empty(0, np.int64))
-    from wordvec_cli.kernels.train.ngrams import hash_ngrams
-
     shortest, longest = options.ngram_lengths
     marked = [b"" if word == END_OF_LINE else f"<{word}>".encode() for word in words]
     bounds = np.cumsum([0, *map(len, marked)])
