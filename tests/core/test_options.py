@@ -1,7 +1,11 @@
+from pathlib import Path
+
+import numpy as np
 import pytest
 
 from wordvec_cli.core.errors import OptionError
 from wordvec_cli.core.options.base import parse_size
+from wordvec_cli.core.options.run import GloveRunOptions, RunOptions, ThreadOptions
 from wordvec_cli.core.options.training import SgnsOptions
 
 
@@ -11,6 +15,9 @@ from wordvec_cli.core.options.training import SgnsOptions
         ({"dim": 0}, "--dim must be at least 1, not 0"),
         ({"dim": 10**6}, "--dim must be at most 16,384"),
         ({"dim": 2.5}, "--dim must be of type int"),
+        ({"dim": True}, "--dim must be of type int, not True"),
+        ({"lr": np.True_}, "--lr must be of type float"),
+        ({"center": 1}, "--center must be of type bool"),
         ({"lr": 0}, "--lr must be more than 0"),
         ({"lr": float("nan")}, "--lr must be a finite number"),
         ({"model": "glove"}, "--model must be one of skipgram, cbow"),
@@ -46,3 +53,20 @@ def test_sizes(text, size):
 def test_a_size_needs_a_number_and_a_unit(text):
     with pytest.raises(OptionError, match="--memory"):
         parse_size(text)
+
+
+def test_numpy_numbers_and_paths_become_plain_values():
+    options = SgnsOptions(dim=np.int64(8), lr=np.float32(0.5), center=np.False_)
+    assert [(value, type(value)) for value in (options.dim, options.lr, options.center)] == [
+        (8, int),
+        (0.5, float),
+        (False, bool),
+    ]
+    assert RunOptions(temp_dir=Path("scratch")).temp_dir == "scratch"
+
+
+def test_any_run_class_serves_for_any_other():
+    assert GloveRunOptions.given(ThreadOptions(threads=3)) == GloveRunOptions(threads=3)
+    assert ThreadOptions.given(GloveRunOptions(threads=3)).threads == 3
+    with pytest.raises(OptionError, match=r"expected RunOptions\(...\) or None, not dict"):
+        RunOptions.given({"threads": 3})

@@ -41,7 +41,7 @@ def measure_bias(
     The direction and the labels always come from `vectors`. `weat` names files of further tests, and `plot`
     a PNG or SVG file to draw.
     """
-    options = options or BiasOptions()
+    options = BiasOptions.given(options)
     weat = [weat] if isinstance(weat, str | os.PathLike) else weat
     check_one_standard_input(options, vectors, after, *weat)
     if plot is not None:

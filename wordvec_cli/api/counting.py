@@ -17,7 +17,7 @@ from wordvec_cli.text.sources import Corpus, find_sources
 
 def load_vocabulary(path: PathLike, text: TextOptions | None = None) -> tuple[Vocabulary, TextOptions]:
     """Read a vocabulary, and complete `text` with the tokeniser that its `.meta.json` records."""
-    text = (text or TextOptions()).inherit(read_vocabulary_meta(path).get("tokenizer"), meta_path(path))
+    text = TextOptions.given(text).inherit(read_vocabulary_meta(path).get("tokenizer"), meta_path(path))
     return read_vocabulary(path), text
 
 
@@ -30,12 +30,12 @@ def count_words(
     run: ClusterOptions | None = None,
 ) -> Vocabulary:
     """Build a corpus's vocabulary, the most frequent word first, and write it to `output` if given."""
-    text = (text or TextOptions()).resolved()
+    text = TextOptions.given(text).resolved()
     if output is not None:
         check_output(output)
     sources = find_sources(corpus)
-    backend = cpu_backend(run or ClusterOptions())
-    vocabulary, tokens, distinct = backend.count_words(sources, options or VocabOptions(), text)
+    backend = cpu_backend(ClusterOptions.given(run))
+    vocabulary, tokens, distinct = backend.count_words(sources, VocabOptions.given(options), text)
     if output is not None:
         write_vocabulary(output, vocabulary, text.settings())
     log.info(
@@ -55,7 +55,7 @@ def count_cooccurrences(
     run: ClusterOptions | None = None,
 ) -> int:
     """Write how often the vocabulary's words occur near each other, and return the number of cells."""
-    options, run = options or CooccurOptions(), run or ClusterOptions()
+    options, run = CooccurOptions.given(options), ClusterOptions.given(run)
     check_output(output, binary=not wants_tsv(output, options))
     if STANDARD in find_sources(corpus).files and vocabulary_path == STANDARD:
         raise OptionError("the corpus and --vocab cannot both be standard input")

@@ -27,7 +27,7 @@ def debias(
 
     The words keep their order, and `vectors` is not changed. The new vectors are the result's `.vectors`.
     """
-    options = options or DebiasOptions()
+    options = DebiasOptions.given(options)
     check_one_standard_input(options, vectors, options.equalize)
     if output is not None:
         check_vector_output(output, write)

@@ -56,7 +56,7 @@ def encode_text(
 
     The words are those of `vocab` or of `vectors`, in order. `matrix` names a `.npy` for each id's vector.
     """
-    options, text, run = options or EncodeOptions(), text or TextOptions(), run or RunOptions()
+    options, text, run = EncodeOptions.given(options), TextOptions.given(text), RunOptions.given(run)
     by_suffix = "npy" if format_suffix(output) == ".npy" or options.form != "ids" else "text"
     as_array = (options.format or by_suffix) == "npy"
     _check_request(length, vocab is not None, vectors is not None, output, matrix, options)

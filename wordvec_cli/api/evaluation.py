@@ -44,7 +44,7 @@ def evaluate_each(
     read: ReadOptions | None = None,
 ) -> list[Evaluation]:
     """`evaluate` for several files, with the sets read once and one file in memory at a time."""
-    options = options or EvaluationOptions()
+    options = EvaluationOptions.given(options)
     everything = not analogies and not similarity
     questions = _read_sets(analogies, ANALOGY_SETS, read_questions, everything)
     pairs = _read_sets(similarity, SIMILARITY_SETS, read_rated_pairs, everything)

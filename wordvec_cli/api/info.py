@@ -31,7 +31,7 @@ def describe_file(path: PathLike, options: ReadOptions | None = None) -> dict[st
     The result can be written as JSON. It has "kind", figures that depend on the kind, and under "meta"
     whatever was recorded about how the file was made.
     """
-    options = options or ReadOptions()
+    options = ReadOptions.given(options)
     with open_source(path, options, thread_count()) as source:
         if os.fspath(path).endswith(SIDECAR_SUFFIX):
             return _description(source)

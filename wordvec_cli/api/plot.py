@@ -25,7 +25,7 @@ def plot_words(
     read: ReadOptions | None = None,
 ) -> dict[str, tuple[float, float]]:
     """Draw `words` with their neighbours, and an arrow for each of `pairs`. Returns the words' points."""
-    options = options or PlotOptions()
+    options = PlotOptions.given(options)
     chosen = list(dict.fromkeys(listed(words)))
     # Without neighbours there are no groups for colours to tell apart.
     marks = {word: Mark(word, group if options.count else None, True) for group, word in enumerate(chosen)}

@@ -16,7 +16,7 @@ def tokenize(
     corpus: Corpus, output: PathLike, *, text: TextOptions | None = None, run: ThreadOptions | None = None
 ) -> None:
     """Write the tokens that the trainers would see, with a line for each line of the corpus."""
-    pieces = tokenized_text(corpus, text or TextOptions(), (run or ThreadOptions()).threads)
+    pieces = tokenized_text(corpus, TextOptions.given(text), ThreadOptions.given(run).threads)
     with open_output(output) as stream:
         stream.writelines(pieces)
 
@@ -39,7 +39,7 @@ def join_phrases(
         check_output(listing)
         if os.path.realpath(listing) == os.path.realpath(output):
             raise OptionError("--list and -o name the same output; give each its own")
-    settings = options or PhraseOptions(), text or TextOptions(), run or RunOptions()
+    settings = PhraseOptions.given(options), TextOptions.given(text), RunOptions.given(run)
     with join_collocations(corpus, *settings) as joined, open_output(output) as stream:
         stream.writelines(joined.text)
         stream.flush()

@@ -50,10 +50,10 @@ def train_sgns(
     Without `vocab` the words are counted from the corpus. `limits`, if given, cut down either kind.
     With subwords, `keep_ngrams` puts the n-grams' table in the result, so that it answers for unseen words.
     """
-    options, run = options or SgnsOptions(), run or TrainRunOptions()
-    checkpointer = Checkpointer("train-sgns", options, checkpoints or CheckpointOptions())
+    options, run = SgnsOptions.given(options), TrainRunOptions.given(run)
+    checkpointer = Checkpointer("train-sgns", options, CheckpointOptions.given(checkpoints))
     if vocab is None or isinstance(vocab, Vocabulary):
-        text = (text or TextOptions()).resolved()
+        text = TextOptions.given(text).resolved()
     else:
         vocab, text = load_vocabulary(vocab, text)
     if vocab is not None and limits is not None:
@@ -64,7 +64,7 @@ def train_sgns(
             )
     if options.subwords is not None and keep_ngrams:
         require_memory(options.buckets * options.dim, "the n-grams", "lower --buckets or --dim")
-    job = SgnsJob(corpus, vocab, limits or VocabOptions(), text, options)
+    job = SgnsJob(corpus, vocab, VocabOptions.given(limits), text, options)
     with training_backend(run).sgns(job) as trainer:
         words = trainer.vocabulary.words
         log.info(f"training on {trainer.units:,} tokens of {len(words):,} words")
@@ -85,8 +85,8 @@ def train_glove(
     run: GloveRunOptions | None = None,
 ) -> Vectors:
     """Train GloVe vectors on a file of co-occurrences and the vocabulary file that it was counted with."""
-    options, run = options or GloveOptions(), run or GloveRunOptions()
-    checkpointer = Checkpointer("train-glove", options, checkpoints or CheckpointOptions())
+    options, run = GloveOptions.given(options), GloveRunOptions.given(run)
+    checkpointer = Checkpointer("train-glove", options, CheckpointOptions.given(checkpoints))
     vocabulary, tokenizer = read_vocabulary(vocab), _recorded_tokenizer(cooccurrences, vocab)
     job = GloveJob(cooccurrences, vocabulary, input_name(vocab), options, parse_size(run.memory))
     with training_backend(run).glove(job) as trainer:
@@ -110,7 +110,7 @@ def train_svd(
 
     from wordvec_cli.train.svd import positive_pmi, svd_vectors
 
-    options, vocabulary = options or SvdOptions(), read_vocabulary(vocab)
+    options, vocabulary = SvdOptions.given(options), read_vocabulary(vocab)
     require_memory(6 * len(vocabulary) * options.dim, "the decomposition", "lower --dim, or use fewer words")
     with open_cooccurrences(cooccurrences, vocabulary, vocab) as reader:
         pmi = positive_pmi(reader.blocks(), len(vocabulary), options)
@@ -118,7 +118,7 @@ def train_svd(
         raise WordvecError(f"{reader.label}: no pair has a positive PMI; lower --shift, or count more text")
     log.info(f"factorising {pmi.nnz:,} positive cells of {len(vocabulary):,} words")
     with threadpool_limits(1):  # BLAS rounds differently at each thread count
-        matrix = svd_vectors(pmi, options, thread_count((run or ThreadOptions()).threads))
+        matrix = svd_vectors(pmi, options, thread_count(ThreadOptions.given(run).threads))
     tokenizer = _recorded_tokenizer(cooccurrences, vocab)
     return Vectors(vocabulary.words, matrix, meta=_origin("train-svd", options, tokenizer))
 

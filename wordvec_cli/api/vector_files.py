@@ -22,7 +22,7 @@ def load_vectors(
     """
     if top is not None and top < 1:
         raise OptionError(f"--top must be at least 1, not {top}")
-    return read_vectors(path, options or ReadOptions(), top, thread_count(threads))
+    return read_vectors(path, ReadOptions.given(options), top, thread_count(threads))
 
 
 def as_vectors(source: Vectors | PathLike, read: ReadOptions | None, top: int | None = None) -> Vectors:
@@ -33,7 +33,7 @@ def check_vector_output(path: PathLike, options: WriteOptions | None = None) -> 
     """Fail now, before any work, if `save_vectors` could not write there."""
     from wordvec_cli.formats.vectors.saving import check_destination
 
-    check_destination(path, options or WriteOptions())
+    check_destination(path, WriteOptions.given(options))
 
 
 def save_vectors(
@@ -53,7 +53,7 @@ def save_vectors(
     if vectors.matrix.dtype != np.float32:
         with np.errstate(over="ignore"):
             vectors = dataclasses.replace(vectors, matrix=vectors.matrix.astype(np.float32))
-    write_vectors(vectors, path, options or WriteOptions(), thread_count(threads))
+    write_vectors(vectors, path, WriteOptions.given(options), thread_count(threads))
 
 
 def convert_vectors(
@@ -71,7 +71,7 @@ def convert_vectors(
     check_vector_output(output, writing)
     vectors = load_vectors(source, reading, top=top, threads=threads)
     save_vectors(vectors, output, writing, threads=threads)
-    name = output_format(output, writing or WriteOptions())
+    name = output_format(output, WriteOptions.given(writing))
     log.info(f"wrote {len(vectors):,} words of {vectors.dim} dimensions to {output_name(output)}, as {name}")
     if vectors.subwords and name != "safetensors":
         log.info("left out the n-grams, which answer for unseen words; a .safetensors output keeps them")

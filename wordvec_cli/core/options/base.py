@@ -2,11 +2,13 @@
 
 import dataclasses
 import math
+import os
 import re
+import reprlib
 import types
 import typing
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 from wordvec_cli.core.errors import OptionError
 
@@ -32,14 +34,19 @@ class Spec:
     def spelling(self) -> str:
         return self.flag or "--" + self.name.replace("_", "-")
 
-    def check(self, value: Any) -> None:
-        if value is None and self.optional:
-            return
-        if demand := self._unmet_demand(value):
-            raise OptionError(f"{self.spelling} must be {demand}, not {value!r}")
+    def checked(self, value: Any) -> Any:
+        """The value as one of Python's own types, so that it compares, and is recorded, as a flag's would."""
+        if isinstance(value, os.PathLike):
+            value = os.fspath(value)
+        elif type(value).__module__ == "numpy" and getattr(value, "ndim", None) == 0:
+            value = value.item()
+        if not (value is None and self.optional) and (demand := self._unmet_demand(value)):
+            raise OptionError(f"{self.spelling} must be {demand}, not {reprlib.repr(value)}")
+        return value
 
     def _unmet_demand(self, value: Any) -> str | None:
-        if not issubclass(type(value), (int, float) if self.kind is float else self.kind):
+        kinds = (int, float) if self.kind is float else self.kind
+        if not isinstance(value, kinds) or isinstance(value, bool) != (self.kind is bool):
             return f"of type {self.kind.__name__}"
         if self.choices and value not in self.choices:
             return "one of " + ", ".join(self.choices)
@@ -65,7 +72,16 @@ class Options:
 
     def __post_init__(self) -> None:
         for spec in self.specs():
-            spec.check(getattr(self, spec.name))
+            object.__setattr__(self, spec.name, spec.checked(getattr(self, spec.name)))
+
+    @classmethod
+    def given(cls, value: object) -> Self:
+        """What a caller passed for this group: the group itself, or None for its defaults."""
+        if value is None:
+            return cls()
+        if not isinstance(value, cls):
+            raise OptionError(f"expected {cls.__name__}(...) or None, not {type(value).__name__}")
+        return value
 
     @classmethod
     def specs(cls) -> list[Spec]:

@@ -1,7 +1,7 @@
 """Options that say where and with what a job runs. docs/training.md says when they change its bytes."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, Self
 
 from wordvec_cli.core.errors import OptionError
 from wordvec_cli.core.limits import MAX_THREADS
@@ -13,6 +13,13 @@ class ThreadOptions(Options):
     threads: int | None = option(
         None, "Threads to use.", minimum=1, maximum=MAX_THREADS, shown_default="all usable processors"
     )
+
+    @classmethod
+    def given(cls, value: object) -> Self:
+        """Any run class serves for any other. Fields that it lacks keep their defaults."""
+        if isinstance(value, ThreadOptions) and not isinstance(value, cls):
+            return cls(**vars(value))
+        return super().given(value)
 
 
 @dataclass(frozen=True, kw_only=True)

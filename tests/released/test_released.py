@@ -1,0 +1,76 @@
+"""What was written against a release, or stored by one, still works.
+
+The files in `22fc042/` were written by that commit. Its checkpoints come from the commands below, stopped
+after two of their four epochs.
+"""
+
+import json
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from tests.backends.contract import losses
+from tests.released.interface import flags, parameters
+from wordvec_cli import api
+
+STORED = Path(__file__).parent / "22fc042"
+INTERFACE = json.loads((STORED / "interface.json").read_text(encoding="utf-8"))
+SGNS = "train-sgns corpus.txt --vocab vocab.txt --dim 8 --sample 0 --epochs 4 --threads 1"
+CHECKPOINTS = {
+    "skipgram": SGNS,
+    "cbow": f"{SGNS} --model cbow",
+    "subwords": f"{SGNS} --subwords 2-3 --buckets 50",
+    "tree": f"{SGNS} --loss hierarchical",
+    "glove": "train-glove cells.bin --vocab vocab.txt --dim 8 --epochs 4",
+}
+
+
+def released(group):
+    return {key.split()[1]: value for key, value in INTERFACE.items() if key.split()[0] == group}
+
+
+@pytest.fixture
+def stored(folder):
+    shutil.copytree(STORED, folder, dirs_exist_ok=True)
+
+
+@pytest.mark.parametrize(("command", "then"), released("commands").items(), ids=released("commands"))
+def test_flags_and_their_choices_remain(command, then):
+    now = flags(command)
+    assert not [flag for flag in then if flag not in now or set(then[flag]) - set(now[flag])]
+
+
+@pytest.mark.parametrize(("name", "then"), released("api").items(), ids=released("api"))
+def test_public_names_take_the_same_calls(name, then):
+    now = parameters(getattr(api, name))
+    assert name in api.__all__
+    for old, new in zip(then["positional"], now["positional"][: len(then["positional"])], strict=True):
+        assert new in (old, old + "=")
+    was, present = ({*one["positional"], *one["keyword"]} for one in (then, now))
+    assert not [old for old in was if not {old, old + "="} & present]
+    assert not [new for new in present - was if not new.endswith("=")]
+
+
+def test_vectors_open_whole(wordvec, stored):
+    vectors, text = api.load_vectors("v.safetensors"), api.load_vectors("v.txt")
+    assert vectors.words == text.words
+    assert np.array_equal(vectors.matrix, text.matrix)
+    assert vectors.meta["tokenizer"]["lowercase"] is text.meta["tokenizer"]["lowercase"] is True
+    assert wordvec("neighbors", "v.safetensors", "a9", "-n", 3).ok().out == Path("unseen.tsv").read_bytes()
+
+
+def test_a_vocabulary_keeps_its_tokeniser(wordvec, stored, folder):
+    (folder / "upper.txt").write_bytes((folder / "corpus.txt").read_bytes().upper())
+    wordvec("cooccur", "upper.txt", "--vocab", "vocab.txt", "--window", 3, "-o", "again.bin").ok()
+    assert (folder / "again.bin").read_bytes() == (folder / "cells.bin").read_bytes()
+
+
+@pytest.mark.parametrize("name", CHECKPOINTS)
+def test_checkpoints_resume(wordvec, stored, name):
+    run = CHECKPOINTS[name].split()
+    resumed = wordvec(*run, "--checkpoint", f"{name}.ckpt", "--resume").ok()
+    assert "resuming after 2 epochs" in resumed.err
+    (third, _), afresh = losses(resumed), losses(wordvec(*run).ok())
+    assert abs(third - afresh[2]) < abs(third - afresh[0])
