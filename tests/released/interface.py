@@ -1,4 +1,4 @@
-"""Prints what programs may rely on: `python -m tests.released.interface > tests/released/COMMIT/interface.json`."""
+"""Prints what programs may rely on. At a release, keep it as `COMMIT/interface.json` in this folder."""
 
 import dataclasses
 import inspect
