@@ -1,14 +1,16 @@
 import gzip
+import io
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from wordvec_cli.core.errors import WordvecError
-from wordvec_cli.formats import word_lists
-from wordvec_cli.formats.word_lists import read_named_sets, read_pairs, read_words
+from wordvec_cli.core.errors import OptionError, WordvecError
+from wordvec_cli.formats import list_rows
+from wordvec_cli.formats.word_lists import read_groups, read_named_sets, read_pairs, read_scores, read_words
 
-READERS = [read_words, read_pairs, read_named_sets]
+READERS = [read_words, read_pairs, read_named_sets, read_groups, read_scores]
 
 
 @pytest.fixture
@@ -37,6 +39,21 @@ def saved(tmp_path):
         ",#tag,he\n,女,男\n",
         "#tag,he\n女\u3000男\n",
         "#tag he\n女、男\n",
+        "word1,word2\n#tag,he\n女,男\n",
+        "Word 2;note;Word 1\nhe;;#tag\n男;x;女\n",
+        "female_word male_word\n#tag he\n女 男\n",
+        ",female,male\n0,#tag,he\n1,女,男\n",
+        ",0,1\n0,#tag,he\n1,女,男\n",
+        "0,1\n#tag,he\n女,男\n",
+        '"f" "m"\n"1" "#tag" "he"\n"2" "女" "男"\n',
+        "1. #tag he\n2. 女 男\n",
+        "Gender pairs\n#tag,he\n女,男\n",
+        "pairs,\n,\nword1,word2\n#tag,he\n女,男\n",
+        "My own pairs\n\n#tag he\n女 男\n",
+        '[\n  ["#tag", "he"],\n  ["女", "男"]\n]',
+        '["#tag", "he"]\n["女", "男"]\n',
+        '{"#tag": "he", "女": "男"}',
+        '[{"word2": "he", "word1": "#tag"}, {"word1": "女", "word2": "男"}]',
         gzip.compress("#tag he\n女 男\n".encode(), mtime=0),
     ],
 )
@@ -66,13 +83,21 @@ def test_a_word_of_a_pair_may_hold_a_separator(saved, content, first):
         "#tag,,\n1999,,\n,,\n-ish,,\n",
         '"#tag";\n"1999";\n"-ish";\n',
         "#tag\t\n\t1999\n-ish\n",
+        '["#tag", 1999, "-ish"]',
+        '{"keep": ["#tag", "1999", "-ish"]}',
+        ",word\n0,#tag\n1,1999\n2,-ish\n",
+        "count,word\n7,#tag\n7,1999\n,-ish\n",
+        "1 #tag\n2 1999\n3 -ish\n",
+        "Words to keep\n\n#tag\n1999\n-ish\n",
     ],
 )
 def test_words_as_people_save_them(saved, content):
     assert read_words(saved(content)) == ["#tag", "1999", "-ish"]
 
 
-@pytest.mark.parametrize("words", [["red fox", "1,000", ",", '"', "x\x85y"], ["1,000"]])
+@pytest.mark.parametrize(
+    "words", [["red fox", "1,000", ",", '"', "x\x85y"], ["1,000"], ["[CLS]", "]"], ["word", "b"]]
+)
 def test_odd_words_stay_whole(saved, words):
     assert read_words(saved("\n".join(words))) == words
 
@@ -84,6 +109,8 @@ def test_odd_words_stay_whole(saved, words):
         "A b:, x, y\r\nC: z,,\r\n,,\r\n",
         '"A b:";"x";"y"\n"C:";"z";""\n',
         "A b：x、y\nC:\tz",
+        "A b,C\nx,z\ny,\n",
+        '{"A b": ["x", "y"], "C": ["z"]}',
     ],
 )
 def test_named_sets(saved, content):
@@ -95,6 +122,15 @@ def test_named_sets(saved, content):
     [
         (read_pairs, "a b\n\nc\n", "line 3: expected 2 words, found 1"),
         (read_pairs, "a,b,c\n", "line 1: expected 2 words, found 3"),
+        (read_pairs, "she,\nwoman,man\ngirl,boy\n", "line 1: expected 2 words, found 1"),
+        (read_pairs, "word1,word2,note\nshe,,x\n", "line 2: expected 2 words, found 1"),
+        (read_pairs, "word1,word2\n", "holds only a header"),
+        (read_pairs, '[["a", "b"], ["c"]]', "entry 2: expected 2 words, found 1"),
+        (read_words, "\n['a', 'b']", "line 2: not valid JSON"),
+        (read_words, '["a", true]', "expected .* found bool"),
+        (read_groups, "x,y,z\na,b,c\nd,,f\n", "line 3: expected 3 words, found 2"),
+        (read_groups, "x,x\na,b\n", "the header must give each column a name"),
+        (read_scores, "word,share,n\na,1,2\nb,,3\n", "line 3: no score"),
         (read_pairs, ",,\n", "holds no pairs"),
         (read_words, "a b\nc d\n", "line 1: expected 1 word, found 2"),
         (read_words, "a, b, c\n", "line 1: expected 1 word, found 3"),
@@ -111,13 +147,59 @@ def test_bad_lists_name_the_file_and_the_line(saved, reader, content, message):
         reader(saved(content))
 
 
+def test_a_one_column_table_has_a_header(tmp_path):
+    (tmp_path / "words.csv").write_text("word\na\nb\n")
+    assert read_words(tmp_path / "words.csv") == ["a", "b"]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "x y z\na b c\nd e f\n",
+        "My groups\n,x,y,z\n0,a,b,c\n,,,\n1,d,e,f\n",
+        '{"x": ["a", "d"], "y": ["b", "e"], "z": ["c", "f"]}',
+    ],
+)
+def test_groups_take_their_names_from_the_header(saved, content):
+    assert read_groups(saved(content)) == (["x", "y", "z"], [("a", "b", "c"), ("d", "e", "f")])
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "a 90\nb -2.5\n",
+        "job;women\na;90%\nb;-2,5%\n",
+        "year,occupation,share\n2000,a,80\n2010,a,100\n2010,b,-2.5\n",
+        '{"a": 90, "b": -2.5}',
+    ],
+)
+def test_scores_as_people_save_them(saved, content):
+    assert read_scores(saved(content)) == {"a": 90, "b": -2.5}
+
+
+def test_python_values_stand_for_files():
+    words, pairs = ["a b", "word"], [("a", "b"), ("c", "d")]
+    for value in (words, set(words), iter(words), np.array(words), dict.fromkeys(words).keys()):
+        assert read_words(value) == words
+    for value in (pairs, dict(pairs), np.array(pairs), zip("ac", "bd", strict=True), io.StringIO("a b\nc d")):
+        assert read_pairs(value) == pairs
+    assert read_scores({"a": np.float32(0.5)}) == {"a": 0.5}
+
+
+@pytest.mark.parametrize("value", [5, None, b"a", [1, 2], [[object()]], np.array(3)])
+@pytest.mark.parametrize("reader", READERS)
+def test_a_wrong_type_is_told_what_is_accepted(reader, value):
+    with pytest.raises(OptionError, match="a file's path or"):
+        reader(value)
+
+
 def test_a_huge_file_is_refused(saved, monkeypatch):
-    monkeypatch.setattr(word_lists, "MAX_LIST_BYTES", 8)
+    monkeypatch.setattr(list_rows, "MAX_LIST_BYTES", 8)
     with pytest.raises(WordvecError, match="larger than"):
         read_words(saved("a\n" * 5))
 
 
-@given(st.sampled_from(READERS), st.text('ab:",; \t\r\n\0') | st.binary())
+@given(st.sampled_from(READERS), st.text('aB1[]:",; \t\r\n') | st.binary())
 def test_damaged_lists_are_read_or_refused(saved, reader, content):
     try:
         entries = reader(saved(content))

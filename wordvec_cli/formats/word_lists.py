@@ -1,129 +1,117 @@
-"""Lists of words and of pairs, as people type them or save them from a spreadsheet.
+"""Lists of words, pairs, groups and scores, from a file or a Python value.
 
 There are no comments: `#tag` is a word. Quotes protect a word that holds a space or a separator.
 """
 
-import csv
 import re
-from collections.abc import Iterable
+from collections.abc import Mapping
+from statistics import fmean
+from typing import Any
 
-from wordvec_cli.core.errors import WordvecError
-from wordvec_cli.streams import PathLike, input_name, open_input
+from wordvec_cli.core.errors import OptionError, WordvecError
+from wordvec_cli.formats.list_rows import (
+    SEPARATORS,
+    Lines,
+    ListSource,
+    Shape,
+    is_path,
+    items_of,
+    load,
+    source_name,
+    split_lines,
+)
+from wordvec_cli.formats.list_table import read_table
 
-MAX_LIST_BYTES = 32 << 20
-MAX_LINE_CHARACTERS = 100_000
+NamedSets = list[tuple[str, list[str]]]
 
-# The likelier to stand inside a word, the later it is tried. The last three are typed in Japanese.
-SEPARATORS = "\t;, \u3000、，"
-_SPREADSHEET_HINT = re.compile(r"sep=.")
-_NUMBER = re.compile(r"[\d,.]+")
-
-
-def read_words(path: PathLike) -> list[str]:
-    """One word a line, in order and without repeats."""
-    lines = read_lines(path)
-    words: dict[str, None] = {}
-    for number, line in lines.items():
-        cells = split_cells(line if len(line) == 1 else line.rstrip("\t;, "), "\t")
-        if len(cells) > 1:
-            raise _not_one_word(path, number, len(cells))
-        words.update(dict.fromkeys(cells))
-    # One line with a space or a comma is a word such as `red fox`; if all have one, they are columns.
-    for separator in SEPARATORS:
-        if all(
-            len(split_cells(line, separator)) > 1 and not _NUMBER.fullmatch(line) for line in lines.values()
-        ):
-            number, line = next(iter(lines.items()))
-            raise _not_one_word(path, number, len(split_cells(line, separator)))
-    return list(words)
-
-
-def read_pairs(path: PathLike) -> list[tuple[str, str]]:
-    """Two words a line, with a tab, a semicolon, a comma or spaces between them."""
-    lines = {number: line for number, line in read_lines(path).items() if line.strip('\t;, "')}
-    # What splits every line in two comes first, so that `1,000 many` is read like its neighbours.
-    shared = next(
-        (s for s in SEPARATORS if all(len(split_cells(line, s)) == 2 for line in lines.values())), ""
-    )
-    pairs = []
-    for number, line in lines.items():
-        splits = (split_cells(line, separator) for separator in shared or SEPARATORS)
-        cells = next((cells for cells in splits if len(cells) == 2), None)
-        if cells is None:
-            raise WordvecError(
-                f"{input_name(path)}: line {number}: expected 2 words, found {len(_all_cells(line))}; "
-                "give one pair a line"
-            )
-        pairs.append((cells[0], cells[1]))
-    if not pairs:
-        raise WordvecError(f"{input_name(path)}: holds no pairs; give one pair a line")
-    return pairs
+_WORDS = Shape(
+    plural="words",
+    expected="one word a line, in quotes if it holds a space or a comma",
+    example="['abbess', 'abbot']",
+    words=1,
+)
+_PAIRS = Shape(plural="pairs", expected="one pair a line", example="[('she', 'he')]", words=2)
+_GROUPS = Shape(
+    plural="groups",
+    expected="a word for each group that the header names",
+    example="{'jewish': ['rabbi'], 'christian': ['priest'], 'muslim': ['imam']}",
+    words=2,
+    headed=True,
+)
+_SCORES = Shape(
+    plural="scores",
+    expected="a word and then a score, as in 'nurse 0.9'",
+    example="{'nurse': 0.9}",
+    words=1,
+    scored=True,
+)
 
 
-def read_named_sets(path: PathLike) -> list[tuple[str, list[str]]]:
-    """One set a line: its name, a colon, then its words."""
+def read_words(source: ListSource) -> list[str]:
+    """One word a row, in order and without repeats."""
+    return list(dict.fromkeys(entry.words[0] for entry in read_table(source, _WORDS).entries))
+
+
+def read_pairs(source: ListSource) -> list[tuple[str, str]]:
+    return [(first, second) for (first, second), _, _ in read_table(source, _PAIRS).entries]
+
+
+def read_groups(source: ListSource) -> tuple[list[str], list[tuple[str, ...]]]:
+    """The groups' names, from the header, and the rows of matching words."""
+    names, entries = read_table(source, _GROUPS)
+    if not all(names) or len(set(names)) < len(names):
+        raise WordvecError(
+            f"{source_name(source, 'groups')}: the header must give each column a name of its own"
+        )
+    return names, [entry.words for entry in entries]
+
+
+def read_scores(source: ListSource) -> dict[str, float]:
+    """A word and a number a row. A word in several rows, as for several years, gets their mean."""
+    scores: dict[str, list[float]] = {}
+    for (word,), score, _ in read_table(source, _SCORES).entries:
+        scores.setdefault(word, []).append(score)
+    return {word: fmean(values) for word, values in scores.items()}
+
+
+def read_named_sets(source: ListSource) -> NamedSets:
+    """Lines of a name, a colon and words; a column for each set, under its name; or a mapping."""
+    name = source_name(source, "sets")
+    content = load(source, name)
+    if not isinstance(content, Lines):
+        return _sets_of_value(content, name, is_path(source))
+    if len(content) > 1 and not any(":" in line or "：" in line for line in content.values()):
+        sheet = split_lines(content, name, _GROUPS)
+        if sheet.separator.strip(" \u3000"):
+            header, *rows = (row.cells for row in sheet.rows)
+            columns = ([word for row in rows for word in row[i : i + 1] if word] for i in range(len(header)))
+            return [(title, read_words(words)) for title, words in zip(header, columns, strict=True) if words]
     sets = []
-    for number, line in read_lines(path).items():
-        name, colon, rest = line.replace("：", ":", 1).partition(":")
-        if name.count('"') % 2:  # a spreadsheet quoted the name with its colon
+    for number, line in content.items():
+        title, colon, rest = line.replace("：", ":", 1).partition(":")
+        if title.count('"') % 2:  # a spreadsheet quoted the name with its colon
             rest = rest.replace('"', "", 1)
         if words := _all_cells(rest):
-            sets.append((name.strip('\t;, "'), list(dict.fromkeys(words))))
+            sets.append((title.strip('\t;, "'), list(dict.fromkeys(words))))
         elif colon or _all_cells(line):
             raise WordvecError(
-                f"{input_name(path)}: line {number}: expected a name, a colon and words, "
+                f"{name}: line {number}: expected a name, a colon and words, "
                 "as in 'Family: home parents children'"
             )
     return sets
 
 
-def read_lines(path: PathLike) -> dict[int, str]:
-    """The lines that hold anything, by their numbers."""
-    name = input_name(path)
-    with open_input(path) as stream:
-        data = stream.read(MAX_LIST_BYTES + 1)
-    if len(data) > MAX_LIST_BYTES:
-        raise WordvecError(f"{name}: larger than {MAX_LIST_BYTES >> 20} MB; is it really a word list?")
-    lines = {}
-    for number, raw in enumerate(data.splitlines(), 1):
-        try:
-            line = raw.decode("utf-8-sig").strip(" \t\v\f")
-        except UnicodeDecodeError:
-            line = None
-        if line is None or "\0" in line:
-            raise WordvecError(f"{name}: line {number}: not UTF-8 text; save the list as UTF-8")
-        if len(line) > MAX_LINE_CHARACTERS:
-            raise WordvecError(f"{name}: line {number}: too long for a word list; give one entry a line")
-        if line and not (number == 1 and _SPREADSHEET_HINT.fullmatch(line)):
-            lines[number] = line
-    if not lines:
-        raise WordvecError(f"{name}: holds no words; give one entry a line")
-    return lines
-
-
-def split_cells(line: str, separator: str) -> list[str]:
-    """The line's filled cells. A quote that does not close is part of a word."""
-    if '"' in line:
-        try:
-            return _filled(next(csv.reader([line], delimiter=separator, skipinitialspace=True, strict=True)))
-        except csv.Error:
-            if line.count('"') % 2 == 0:  # the quotes are sound, so another separator follows them
-                return [line]
-    return _filled(line.split(separator))
-
-
-def _filled(cells: Iterable[str]) -> list[str]:
-    return [word for cell in cells if (word := cell.strip(" \t"))]
+def _sets_of_value(value: Any, name: str, from_file: bool) -> NamedSets:
+    try:
+        named = value.items() if isinstance(value, Mapping) else items_of(value)
+        return [(str(title), read_words(items_of(words))) for title, words in named]
+    except (TypeError, ValueError, WordvecError):
+        raise (WordvecError if from_file else OptionError)(
+            f"{name}: expected a file's path or names with their words, as in {{'Family': ['home']}}"
+        ) from None
 
 
 def _all_cells(line: str) -> list[str]:
     """Split at every separator outside quotes."""
     found = re.findall(f'"([^"]*)"|([^{SEPARATORS}]+)', line)
-    return _filled(quoted or bare for quoted, bare in found)
-
-
-def _not_one_word(path: PathLike, number: int, found: int) -> WordvecError:
-    return WordvecError(
-        f"{input_name(path)}: line {number}: expected 1 word, found {found}; give one word a line, "
-        "in quotes if it holds a space or a comma"
-    )
+    return [word for quoted, bare in found if (word := (quoted or bare).strip(" \t"))]
