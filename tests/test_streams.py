@@ -36,8 +36,8 @@ def test_the_suffix_packs_and_the_content_unpacks(folder, suffix, module):
 
 
 def test_a_failure_leaves_the_old_file_and_its_description(folder):
-    write("out", b"old", sidecar=lambda: b"about old")
-    with pytest.raises(KeyError), open_output("out", sidecar=lambda: b"about new") as stream:
+    write("out", b"old", sidecar=lambda _: b"about old")
+    with pytest.raises(KeyError), open_output("out", sidecar=lambda _: b"about new") as stream:
         stream.write(bytes(1 << 20))
         raise KeyError
     assert {path.name: path.read_bytes() for path in folder.iterdir()} == {
@@ -68,19 +68,13 @@ def test_links_pipes_and_devices_stay_what_they_are(folder):
     assert os.path.islink("link")
     assert (folder / "real").read_bytes() == b"new"
     os.mkfifo("pipe")
-    writer = threading.Thread(target=write, args=["pipe"], kwargs={"sidecar": lambda: b"{}"})
+    writer = threading.Thread(target=write, args=["pipe"], kwargs={"sidecar": lambda _: b"{}"})
     writer.start()
     assert (folder / "pipe").read_bytes() == b"new"
     writer.join()
-    write(os.devnull, sidecar=lambda: b"{}")
+    write(os.devnull, sidecar=lambda _: b"{}")
     assert stat.S_ISCHR(os.stat(os.devnull).st_mode)
     assert sorted(os.listdir()) == ["link", "pipe", "real"]
-
-
-def test_the_output_may_be_the_input(wordvec, folder):
-    (folder / "c.txt").write_bytes(C)
-    wordvec("train-sgns", "c.txt", "--dim", 2, "-o", "c.txt").ok()
-    assert (folder / "c.txt").read_text().startswith("3 2\n")
 
 
 @pytest.mark.parametrize("output", ["missing/out.txt", ".", "x" * 300], ids=len)

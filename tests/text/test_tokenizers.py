@@ -10,7 +10,7 @@ from tests.text.corpora import saved, split_lines, zipf_text
 from wordvec_cli.core.errors import WordvecError
 from wordvec_cli.core.options.text import TextOptions
 from wordvec_cli.text import sources
-from wordvec_cli.text.japanese import Segmenter
+from wordvec_cli.text.segmenters import Segmenter
 from wordvec_cli.text.tokenizers import Tokenizer
 
 WORDS = ("--tokenizer", "words")

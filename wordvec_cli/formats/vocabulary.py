@@ -10,13 +10,15 @@ import numpy as np
 
 from wordvec_cli.core.errors import WordvecError
 from wordvec_cli.core.limits import MAX_TOKEN_BYTES, MAX_WORDS
+from wordvec_cli.core.report import log
 from wordvec_cli.core.vocabulary import Vocabulary
-from wordvec_cli.formats.meta import Meta, open_described, read_meta
+from wordvec_cli.formats.meta import Meta, has_foreign_words, open_described, read_meta
 from wordvec_cli.streams import PathLike, input_name, open_input
 
 KIND = "vocabulary"
 
 _BLOCK = 1 << 20
+_SAMPLED_WORDS, _LONGEST_SAMPLED = 32, 100
 _SPACE = " \t\v\f"
 _NOT_TEXT = "\0\udc80-\udcff"  # NUL, and bytes that are not UTF-8
 _WORD = f"[^{_SPACE}\n{_NOT_TEXT}]"
@@ -35,6 +37,32 @@ def write_vocabulary(path: PathLike, vocabulary: Vocabulary, tokenizer: dict[str
             entries = zip(vocabulary.words[part], vocabulary.counts[part].tolist(), strict=True)
             stream.write("".join([f"{word} {count}\n" for word, count in entries]).encode())
         meta.update(tokenizer=tokenizer, words=len(vocabulary), vocabulary_digest=vocabulary.digest)
+        meta.update(sample=_sample(vocabulary))
+
+
+def _sample(vocabulary: Vocabulary) -> dict[str, int]:
+    """Some words' counts, mostly of common ones. An edit leaves them be, and another count does not."""
+    ranks = np.geomspace(1, len(vocabulary), _SAMPLED_WORDS).round().astype(int) - 1
+    sampled = {vocabulary.words[rank]: int(vocabulary.counts[rank]) for rank in ranks}
+    return {word: count for word, count in sampled.items() if len(word) <= _LONGEST_SAMPLED}
+
+
+def is_same_or_edited(path: PathLike, meta: Meta, sample: object) -> bool:
+    """Whether the file is the one that `meta` describes, or an edit of it, and not a new count."""
+    try:
+        vocabulary = read_vocabulary(path)
+    except WordvecError:
+        return True  # whoever reads it as a vocabulary will name the fault
+    if vocabulary.digest == meta.get("vocabulary_digest"):
+        return True
+    sample = sample if isinstance(sample, dict) else {}
+    entries = zip(vocabulary.words, vocabulary.counts.tolist(), strict=True)
+    recounted = [count != sample[word] for word, count in entries if word in sample]
+    only_added = bool(sample) and recounted == [False] * len(sample)
+    if 4 * sum(recounted) > len(recounted) or (not only_added and has_foreign_words(meta, vocabulary.words)):
+        return False
+    log.info(f"{input_name(path)}: edited since it was counted; it keeps the tokeniser of its .meta.json")
+    return True
 
 
 def read_vocabulary_meta(path: PathLike) -> Meta:

@@ -8,8 +8,9 @@ import numpy as np
 
 from wordvec_cli.core.arrays import Bytes
 from wordvec_cli.core.options.text import TextOptions
+from wordvec_cli.core.spelling import lower_case
 from wordvec_cli.kernels.text import prose
-from wordvec_cli.text.japanese import Segmenter
+from wordvec_cli.text.segmenters import Segmenter
 
 _CATEGORY_ROLES = {
     **dict.fromkeys(("Lu", "Ll", "Lt", "Lm", "Lo", "Nl", "No"), prose.LETTER),
@@ -73,7 +74,7 @@ class Tokenizer:
             return tokens
         text = tokens.decode()
         if self._lowercase:
-            text = text.lower()
+            text = lower_case(text)
         if self._roles is not None:
             text = unicodedata.normalize("NFC", text)
         return text.encode()

@@ -6,7 +6,6 @@ Each attempt at a task writes under a new name and returns it, so a repeat never
 import bisect
 import itertools
 import os
-import shutil
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -14,19 +13,16 @@ from typing import Any, BinaryIO
 
 from wordvec_cli.core.errors import WordvecError
 from wordvec_cli.streams import reporting
+from wordvec_cli.streams.drafts import claim_drafts
 
 
 @contextmanager
 def temporary_folder(parent: str | None, purpose: str) -> Iterator[str]:
-    with reporting(parent or "the temporary folder", purpose):
-        folder = os.path.abspath(tempfile.mkdtemp(prefix=".wordvec-", dir=parent))
-    try:
-        yield folder
-    finally:
-        with suppress(OSError):  # once it is renamed, a task that still runs can add nothing
-            os.rename(folder, folder + "-old")
-            folder += "-old"
-        shutil.rmtree(folder, ignore_errors=True)
+    label = parent or "the temporary folder"
+    with claim_drafts(os.path.abspath(parent or tempfile.gettempdir()), label, purpose) as stem:
+        with reporting(label, purpose):
+            os.mkdir(stem + ".folder", 0o700)
+        yield stem + ".folder"
 
 
 @contextmanager

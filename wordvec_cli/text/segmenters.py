@@ -4,6 +4,7 @@ They are plain child processes on pipes. `multiprocessing` would import the call
 its workers behind after a kill.
 """
 
+import functools
 import os
 import queue
 import re
@@ -11,10 +12,13 @@ import shlex
 import subprocess
 import sys
 import unicodedata
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import IO, Any, cast
 
 from wordvec_cli.core.errors import WordvecError, import_extra
+
+SEGMENTED = ("ja",)
 
 _SIZE_BYTES = 8
 _SURFACE = "%m"
@@ -81,15 +85,22 @@ def _receive(pipe: IO[bytes]) -> bytes | None:
     return message if header and len(message) == size else None
 
 
-def _serve(form: str) -> None:
+@functools.cache
+def _mecab(form: str) -> Callable[[str], str]:
     fugashi, unidic = _mecab_modules()
     settings = ["-d", unidic.DICDIR, "-r", os.path.join(unidic.DICDIR, "mecabrc"), "-O", ""]
     formats = ["-F", form + r"\s", "-U", _SURFACE + r"\s", "-E", r"\s"]
     parse = fugashi.GenericTagger(shlex.join(settings + formats)).parse
+    return lambda line: " ".join(map(parse, _PIECE.findall(unicodedata.normalize("NFC", line))))
+
+
+def segment_here(line: str, settings: Mapping[str, Any]) -> str:
+    return _mecab(_DICTIONARY_FORM if settings.get("dictionary_forms") else _SURFACE)(line)
+
+
+def _serve(form: str) -> None:
     while (text := _receive(sys.stdin.buffer)) is not None:
-        lines = (unicodedata.normalize("NFC", line) for line in text.decode().split("\n"))
-        segmented = "\n".join(" ".join(map(parse, _PIECE.findall(line))) for line in lines)
-        _send(sys.stdout.buffer, segmented.encode())
+        _send(sys.stdout.buffer, "\n".join(map(_mecab(form), text.decode().split("\n"))).encode())
 
 
 if __name__ == "__main__":

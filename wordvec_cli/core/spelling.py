@@ -1,0 +1,91 @@
+"""The rules that give a token its spelling, in plain Python, for corpora and for single words alike."""
+
+import re
+import unicodedata
+from collections.abc import Mapping
+from typing import Any
+
+# What a character does in `--tokenizer words`. The first three make up words.
+LETTER, DIGIT, MARK, JOINER, APOSTROPHE, DIGIT_JOINER, INVISIBLE, SEPARATOR = range(8)
+
+CATEGORY_ROLES = {
+    **dict.fromkeys(("Lu", "Ll", "Lt", "Lm", "Lo", "Nl", "No"), LETTER),
+    **dict.fromkeys(("Mn", "Mc", "Me"), MARK),
+    "Nd": DIGIT,
+    "Cf": INVISIBLE,  # soft hyphens and direction marks
+}
+SPECIAL_ROLES = {
+    **dict.fromkeys("'’", APOSTROPHE),
+    # For phrases, Catalan (l·l, also by NFC), Hebrew abbreviations, and Persian and Indic spelling.
+    **dict.fromkeys("_·\u0387\u05f3\u05f4\u200c\u200d", JOINER),
+    **dict.fromkeys(".,\u066b\u066c", DIGIT_JOINER),
+    "\u200b": SEPARATOR,  # the zero-width space
+    **dict.fromkeys(map(chr, [*range(0xFE00, 0xFE10), *range(0xE0000, 0xE01F0)]), INVISIBLE),  # selectors
+}
+IDEOGRAPH_PLANES = range(0x20000, 0x40000)
+
+ASCII_SPACE = " \t\n\v\f\r"
+_SPACED_TOKEN = re.compile(f"[^{ASCII_SPACE}]+")
+
+
+def lower_case(text: str) -> str:
+    """The one way to lower-case. Different words stay different: `maße` and `masse`, `kır` and `kir`.
+
+    Python turns `İ` into `i` with a second dot above it, which looks like `i` and is not.
+    """
+    return text.lower().replace("i\u0307", "i")
+
+
+def _role(character: str) -> int:
+    if character in SPECIAL_ROLES:
+        return SPECIAL_ROLES[character]
+    if ord(character) >= IDEOGRAPH_PLANES.start:
+        return LETTER if ord(character) in IDEOGRAPH_PLANES else SEPARATOR
+    return CATEGORY_ROLES.get(unicodedata.category(character), SEPARATOR)
+
+
+def prose_words(text: str) -> list[str]:
+    """What `--tokenizer words` keeps of a short text. Corpora go through a kernel that does the same."""
+    roles, kept, previous = [*map(_role, text), SEPARATOR], [], SEPARATOR
+    for character, role, following in zip(text, roles, roles[1:], strict=False):
+        if role == DIGIT_JOINER:
+            joins = previous == following == DIGIT
+        elif role in (JOINER, APOSTROPHE):
+            joins = previous <= MARK and following <= MARK
+        else:
+            joins = role != MARK or previous != SEPARATOR
+        if role != INVISIBLE:
+            previous = role if joins else SEPARATOR
+            kept.append({SEPARATOR: " ", APOSTROPHE: "'"}.get(previous, character))
+    return "".join(kept).split()
+
+
+def fold(tokens: str, settings: Mapping[str, Any]) -> str:
+    """Give split tokens their final spelling. `settings` are a tokeniser's, as records hold them."""
+    if settings.get("lowercase"):
+        tokens = lower_case(tokens)
+    if settings.get("tokenizer", "whitespace") != "whitespace" or settings.get("normalize"):
+        tokens = unicodedata.normalize("NFC", tokens)
+    return tokens
+
+
+def normalized(text: str, settings: Mapping[str, Any]) -> str:
+    return unicodedata.normalize("NFKC", text) if settings.get("normalize") else text
+
+
+def plain_tokens(text: str, settings: Mapping[str, Any]) -> list[str]:
+    """A short text's tokens by every rule but a segmenter's."""
+    if delimiter := settings.get("delimiter"):
+        items = (normalized(item, settings).strip(ASCII_SPACE) for item in text.split(delimiter))
+        tokens = [re.sub(f"[{ASCII_SPACE}]", " ", item) for item in items if item]
+    elif settings.get("tokenizer", "whitespace") == "whitespace":
+        tokens = _SPACED_TOKEN.findall(normalized(text, settings))
+    else:
+        tokens = prose_words(normalized(text, settings))
+    return [fold(token, settings) for token in tokens]
+
+
+def could_give(settings: Mapping[str, Any], word: str) -> bool:
+    """Whether this tokeniser can have made the word."""
+    tokens = plain_tokens(word, settings)
+    return tokens == [word] or (settings.get("tokenizer") == "whitespace" and " ".join(tokens) == word)

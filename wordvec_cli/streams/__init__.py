@@ -1,0 +1,34 @@
+"""Opens inputs, replaces outputs atomically, and gives a run its scratch space."""
+
+from wordvec_cli.streams.inputs import Input, open_input
+from wordvec_cli.streams.outputs import check_output, open_output, replacing
+from wordvec_cli.streams.paths import (
+    SIDECAR_SUFFIX,
+    STANDARD,
+    PathLike,
+    format_suffix,
+    input_name,
+    is_regular_file,
+    is_replaceable,
+    output_name,
+    reporting,
+)
+from wordvec_cli.streams.scratch import Scratch
+
+__all__ = [
+    "SIDECAR_SUFFIX",
+    "STANDARD",
+    "Input",
+    "PathLike",
+    "Scratch",
+    "check_output",
+    "format_suffix",
+    "input_name",
+    "is_regular_file",
+    "is_replaceable",
+    "open_input",
+    "open_output",
+    "output_name",
+    "replacing",
+    "reporting",
+]

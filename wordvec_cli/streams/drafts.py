@@ -1,0 +1,89 @@
+"""Temporary files that need a name, and the removal of those that a killed run left.
+
+A run holds a lock on `.wordvec-ID.lock` for as long as it uses any `.wordvec-ID.*`. The system frees the lock
+when its holder dies, and never before, which a process id or an age could not promise.
+"""
+
+import os
+import re
+import shutil
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from wordvec_cli.streams.paths import reporting
+
+_LOCK = ".lock"
+_LOCK_NAME = re.compile(r"\.wordvec-[0-9a-f]{12}\.lock")
+
+if sys.platform == "win32":
+    import msvcrt
+
+    def _lock(descriptor: int) -> None:
+        msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
+else:
+    import fcntl
+
+    def _lock(descriptor: int) -> None:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+
+
+@contextmanager
+def claim_drafts(folder: str, label: str, action: str) -> Iterator[str]:
+    """A stem in `folder`. Whatever the caller names STEM.tmp, .about or .folder is removed at the end."""
+    remove_abandoned(folder)
+    stem, descriptor = "", None
+    try:
+        with reporting(label, action):
+            while descriptor is None:
+                stem = os.path.join(folder, f".wordvec-{os.urandom(6).hex()}")
+                descriptor = _create_locked(stem + _LOCK)
+        yield stem
+    finally:
+        _remove(stem, descriptor)
+
+
+def _create_locked(path: str) -> int | None:
+    """None if another run took the file for abandoned in the moment before it was locked."""
+    descriptor = os.open(path, os.O_RDWR | os.O_CREAT | os.O_EXCL, 0o666)
+    try:
+        _lock(descriptor)
+        os.stat(path)
+    except (BlockingIOError, PermissionError, FileNotFoundError):
+        os.close(descriptor)
+        return None
+    except OSError:
+        pass  # a file system without locks, where no other run will get this one either
+    return descriptor
+
+
+def remove_abandoned(folder: str) -> None:
+    with suppress(OSError):
+        for name in filter(_LOCK_NAME.fullmatch, os.listdir(folder)):
+            path = os.path.join(folder, name)
+            with suppress(OSError), open(path, "r+b", 0) as file:
+                _lock(file.fileno())
+                _remove_drafts(path.removesuffix(_LOCK))
+                if sys.platform == "win32":  # it cannot remove an open file
+                    file.close()
+                os.unlink(path)
+
+
+def _remove(stem: str, descriptor: int | None) -> None:
+    try:
+        _remove_drafts(stem)
+    finally:
+        if descriptor is not None:
+            os.close(descriptor)
+    with suppress(OSError):
+        os.unlink(stem + _LOCK)
+
+
+def _remove_drafts(stem: str) -> None:
+    for suffix in (".tmp", ".about"):
+        with suppress(OSError):
+            os.unlink(stem + suffix)
+    with suppress(OSError):  # once it is renamed, a cluster's task that still runs can add nothing
+        os.rename(stem + ".folder", stem + ".leaving")
+    for suffix in (".folder", ".leaving"):
+        shutil.rmtree(stem + suffix, ignore_errors=True)

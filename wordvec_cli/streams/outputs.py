@@ -1,0 +1,149 @@
+"""Outputs that end up whole or untouched."""
+
+import errno
+import io
+import os
+import stat
+import sys
+import tempfile
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from typing import IO, Any, BinaryIO, cast
+
+from xopen import xopen
+
+from wordvec_cli.core.errors import WordvecError
+from wordvec_cli.streams.clashes import refuse_clash
+from wordvec_cli.streams.drafts import claim_drafts, remove_abandoned
+from wordvec_cli.streams.paths import (
+    BUFFER_BYTES,
+    SIDECAR_SUFFIX,
+    STANDARD,
+    PathLike,
+    compression_of,
+    is_replaceable,
+    output_name,
+    reporting,
+)
+
+_ON_WINDOWS = sys.platform == "win32"
+
+
+def _refuse_terminal(stream: IO[Any], label: str) -> None:
+    if stream.isatty():
+        raise WordvecError(f"{label}: will not write binary data to a terminal; use -o FILE or a pipe")
+
+
+def check_output(path: PathLike, *, binary: bool = False, inputs: Iterable[object] = ()) -> None:
+    """Fail now, before any work, if the output could not be written later, or would harm one of `inputs`.
+
+    Each of those is a path, a list of paths or an open file. Any other value is passed over.
+    """
+    label = output_name(path)
+    with reporting(label, "write"):
+        if os.fspath(path) == STANDARD:
+            if sys.stdout is None:
+                raise OSError(errno.EBADF, "it is closed")
+            if binary:
+                _refuse_terminal(sys.stdout, label)
+        elif os.path.isdir(path) or not os.path.basename(path):
+            raise OSError(errno.EISDIR, "it is a folder; give a file's name")
+        elif os.path.exists(path) and not os.access(path, os.W_OK):
+            raise OSError(errno.EACCES, os.strerror(errno.EACCES))
+        elif is_replaceable(path):
+            with suppress(FileNotFoundError):
+                os.stat(path)  # finds a name that is too long, or a loop of links
+            folder = os.path.dirname(os.path.realpath(path))
+            if not os.path.isdir(folder):
+                raise OSError(errno.ENOENT, "its folder does not exist; create it first")
+            tempfile.TemporaryFile(dir=folder).close()
+            remove_abandoned(folder)
+    refuse_clash(path, inputs)
+
+
+@contextmanager
+def replacing(path: PathLike, sidecar: Callable[[], bytes] | None = None) -> Iterator[str]:
+    """Give a name to write under, and move it over `path` only if the block succeeds.
+
+    The old `.meta.json` goes before the data is replaced and the new one comes after, so that a kill
+    at any moment leaves no description beside the wrong data.
+    """
+    label, target = output_name(path), os.path.realpath(path)
+    with claim_drafts(os.path.dirname(target), label, "write") as stem:
+        draft, sidecar_draft = stem + ".tmp", stem + ".about"
+        yield draft
+        with reporting(label, "write"):
+            with open(draft, "r+b") as written:
+                os.fsync(written.fileno())
+            with suppress(FileNotFoundError):
+                os.chmod(draft, stat.S_IMODE(os.stat(target).st_mode))
+            if sidecar:
+                with open(sidecar_draft, "xb") as described:
+                    described.write(sidecar())
+            if os.path.lexists(target + SIDECAR_SUFFIX):
+                os.unlink(target + SIDECAR_SUFFIX)
+            os.replace(draft, target)
+        if sidecar:
+            with suppress(OSError):  # the data is whole, and works without its description
+                os.replace(sidecar_draft, target + SIDECAR_SUFFIX)
+
+
+class _Writer(io.RawIOBase):
+    """Names the output in every failure, and leaves the closing of `sink` to its owner."""
+
+    def __init__(self, sink: Any, label: str, is_file: bool) -> None:
+        self._sink, self._label = sink, label
+        self._is_windows_pipe = _ON_WINDOWS and not is_file  # once closed, it gives EINVAL
+        self.abandoned = False
+
+    def writable(self) -> bool:
+        return True
+
+    def write(self, data: Any) -> int:
+        if self.abandoned:
+            return memoryview(data).nbytes
+        with reporting(self._label, "write"):
+            try:
+                count = self._sink.write(data)
+                self._sink.flush()
+            except OSError as error:
+                if error.errno == errno.EINVAL and self._is_windows_pipe:
+                    raise BrokenPipeError(errno.EPIPE, os.strerror(errno.EPIPE)) from error
+                raise
+        return int(count)
+
+
+@contextmanager
+def open_output(
+    path: PathLike, *, binary: bool = False, sidecar: Callable[[str], bytes] | None = None
+) -> Iterator[BinaryIO]:
+    """Write bytes to `-`, a pipe, a device, or a file that ends up whole or untouched.
+
+    The suffix picks the compression. `sidecar` is given the written file, and returns its `.meta.json`.
+    """
+    label, compression = output_name(path), compression_of(path)
+    check_output(path, binary=binary)
+    with ExitStack() as stack:
+        sink: IO[bytes]
+        with reporting(label, "write"):
+            if os.fspath(path) == STANDARD:
+                sink = sys.stdout.buffer
+            elif is_replaceable(path):
+                draft: str = stack.enter_context(
+                    replacing(path, (lambda: sidecar(draft)) if sidecar else None)
+                )
+                sink = stack.enter_context(open(draft, "xb", 0))
+            else:
+                sink = stack.enter_context(open(path, "ab", 0))
+        if binary or compression:
+            _refuse_terminal(sink, label)
+        writer = _Writer(sink, label, is_replaceable(path))
+        buffered = stack.enter_context(io.BufferedWriter(writer, BUFFER_BYTES))
+        stream: Any = buffered
+        if compression:
+            stream = stack.enter_context(xopen(buffered, "wb", threads=0, format=compression))
+        try:
+            yield cast(BinaryIO, stream)
+        except BaseException:
+            writer.abandoned = True  # closing must not fail again, nor end a cut archive properly
+            raise

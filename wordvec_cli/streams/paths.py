@@ -1,0 +1,92 @@
+"""What a path names, and what messages call it."""
+
+import os
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Literal
+
+from wordvec_cli.core.errors import WordvecError
+
+PathLike = str | os.PathLike[str]
+STANDARD = "-"
+SIDECAR_SUFFIX = ".meta.json"
+
+_COMPRESSIONS: dict[str, Literal["gz", "bz2", "xz", "zst"]] = {
+    ".gz": "gz",
+    ".bz2": "bz2",
+    ".xz": "xz",
+    ".zst": "zst",
+}
+BUFFER_BYTES = 1 << 16
+
+
+def input_name(path: PathLike) -> str:
+    return "standard input" if os.fspath(path) == STANDARD else os.fspath(path)
+
+
+def output_name(path: PathLike) -> str:
+    return "standard output" if os.fspath(path) == STANDARD else os.fspath(path)
+
+
+def format_suffix(path: PathLike) -> str:
+    """The lower-cased suffix that names the format: `.bin` for `v.bin.gz`."""
+    stem, suffix = os.path.splitext(os.fspath(path).lower())
+    return os.path.splitext(stem)[1] if suffix in _COMPRESSIONS else suffix
+
+
+def is_regular_file(path: PathLike) -> bool:
+    """Whether the path can be read twice, and may have a `.meta.json` beside it."""
+    return os.fspath(path) != STANDARD and os.path.isfile(path) and not _names_descriptor(path)
+
+
+@contextmanager
+def reporting(name: str, action: str) -> Iterator[None]:
+    """Turn a system error into one line. A closed pipe is no error, and passes through."""
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise WordvecError(f"{name}: cannot {action}: {error.strerror or error}") from error
+
+
+def _names_descriptor(path: PathLike) -> bool:
+    """/dev/stdout may lead to a regular file, but that file is the shell's to manage."""
+    absolute = os.path.abspath(path)
+    folder = os.path.realpath(os.path.dirname(absolute))
+    return absolute.startswith(("/dev/std", "/dev/fd/")) or (
+        folder.startswith("/proc/") and folder.endswith("/fd")
+    )
+
+
+def is_replaceable(path: PathLike) -> bool:
+    """Whether the output is a file that can be swapped whole, unlike a pipe or a device."""
+    if os.fspath(path) == STANDARD or _names_descriptor(path):
+        return False
+    return os.path.isfile(path) or not os.path.exists(path)
+
+
+def compression_of(path: PathLike) -> Literal["gz", "bz2", "xz", "zst"] | None:
+    return _COMPRESSIONS.get(os.path.splitext(path)[1].lower())
+
+
+def sidecar_path(path: PathLike) -> str:
+    """Where the description lies: beside the data itself, if the path is a link to it."""
+    return (os.path.realpath(path) if os.path.islink(path) else os.fspath(path)) + SIDECAR_SUFFIX
+
+
+def is_corpus_name(name: str) -> bool:
+    """Whether an entry of a folder or an archive counts as part of a corpus."""
+    return not name.startswith(".") and not name.endswith(SIDECAR_SUFFIX) and name != "__MACOSX"
+
+
+def walk(path: str, ancestors: tuple[str, ...] = ()) -> Iterator[tuple[str, os.stat_result]]:
+    """The path and all that a corpus takes from under it, folders too: depth first, names in byte order."""
+    with reporting(path, "read"):
+        status = os.stat(path)
+        names = sorted(os.listdir(path), key=os.fsencode) if stat.S_ISDIR(status.st_mode) else []
+    yield path, status
+    if names and (real := os.path.realpath(path)) not in ancestors:  # a link may lead back up
+        for name in filter(is_corpus_name, names):
+            yield from walk(os.path.join(path, name), (*ancestors, real))
