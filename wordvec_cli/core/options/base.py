@@ -29,6 +29,7 @@ class Spec:
     flag: str | None = None
     metavar: str | None = None
     shown_default: str | None = None
+    repeatable: bool = False
 
     @property
     def spelling(self) -> str:
