@@ -76,7 +76,7 @@ def test_refusals_leave_no_picture(wordvec, folder, monkeypatch):
     wordvec("plot", "v.txt", "-o", "p.png").failed("nothing to draw", status=2)
     wordvec("plot", "v.txt", "a", "b", "-n", 600, "-o", "p.png").failed("1,000 words", status=2)
     monkeypatch.setitem(sys.modules, "matplotlib.figure", None)
-    wordvec("plot", "v.txt", "a", "-o", "p.png").failed("pip install 'wordvec-cli[plot]'")
+    wordvec("plot", "v.txt", "a", "-o", "p.png").failed("'plot' extra", sys.executable, '"matplotlib>=')
     assert not (folder / "p.png").exists()
 
 

@@ -1,10 +1,6 @@
 """Load and save vectors, in any format."""
 
-import dataclasses
-
-import numpy as np
-
-from wordvec_cli.core.errors import OptionError, WordvecError
+from wordvec_cli.core.errors import OptionError, WordvecError, wrong_type
 from wordvec_cli.core.options.vector_files import ReadOptions, WriteOptions
 from wordvec_cli.core.parallel import thread_count
 from wordvec_cli.core.report import log
@@ -45,14 +41,10 @@ def save_vectors(
     """
     from wordvec_cli.formats.vectors.saving import write_vectors
 
-    shape = vectors.matrix.shape
-    if len(shape) != 2 or shape[0] != len(vectors.words) or 0 in shape:
-        raise WordvecError(
-            f"{vectors.name}: {len(vectors):,} words and a matrix of shape {shape}; give each word one row"
-        )
-    if vectors.matrix.dtype != np.float32:
-        with np.errstate(over="ignore"):
-            vectors = dataclasses.replace(vectors, matrix=vectors.matrix.astype(np.float32))
+    if not isinstance(vectors, Vectors):
+        raise wrong_type("vectors", "Vectors(words, matrix)", vectors)
+    if not vectors:
+        raise WordvecError(f"{vectors.name}: no words, so there is nothing to write")
     write_vectors(vectors, path, WriteOptions.given(options), thread_count(threads))
 
 

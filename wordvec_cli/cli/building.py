@@ -39,6 +39,19 @@ output_option = click.option(
 )
 
 
+format_option = click.option(
+    "--format",
+    "table_format",
+    type=click.Choice(["tsv", "csv"]),
+    help="tsv keeps words as they are; csv is safe to open in a spreadsheet.  [default: tsv]",
+)
+
+
+def check_one_format(table_format: str | None, as_json: bool) -> None:
+    if table_format and as_json:
+        raise click.UsageError("give --format or --json, not both")
+
+
 def options(parameter: str, group: type[Options]) -> Callable[[Callback], Callback]:
     """Add a flag for each field of `group`, and pass the checked group as `parameter`."""
 
@@ -67,4 +80,7 @@ def _flag(spec: Spec) -> Callable[[Callback], Callback]:
         return click.option(names, spec.name, is_flag=True, default=spec.default, help=text)
     kind = click.Choice(spec.choices) if spec.choices else spec.kind
     metavar = spec.metavar or {int: "N", float: "X"}.get(spec.kind)
-    return click.option(spec.spelling, spec.name, type=kind, default=spec.default, metavar=metavar, help=text)
+    many = getattr(spec, "repeatable", False)
+    return click.option(
+        spec.spelling, spec.name, type=kind, default=spec.default, metavar=metavar, multiple=many, help=text
+    )

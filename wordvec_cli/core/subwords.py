@@ -1,10 +1,12 @@
 """Character n-grams, hashed as fastText hashes them."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from wordvec_cli.core.arrays import Floats
+from wordvec_cli.core.compact import MatrixField, Rows, stored_values
 
 END_OF_LINE = "</s>"
 
@@ -30,16 +32,24 @@ def ngram_buckets(word: str, shortest: int, longest: int, buckets: int) -> list[
     ]
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Subwords:
     """A row per hash bucket, from which a word outside the vocabulary gets a vector."""
 
     shortest: int
     longest: int
-    matrix: Floats
+    matrix: MatrixField = MatrixField()  # noqa: RUF009
+
+    if TYPE_CHECKING:
+
+        @property
+        def stored(self) -> Rows: ...
+
+    def __repr__(self) -> str:
+        return f"<Subwords: {self.shortest} to {self.longest} characters, in {len(self.stored):,} buckets>"
 
     def compose(self, word: str) -> Floats:
         """The mean of the word's n-gram rows; zero if it has none."""
-        rows = ngram_buckets(word, self.shortest, self.longest, len(self.matrix))
-        total: Floats = self.matrix[rows].sum(axis=0, dtype=np.float32)
+        rows = ngram_buckets(word, self.shortest, self.longest, len(stored_values(self.stored)))
+        total: Floats = self.stored[rows].sum(axis=0, dtype=np.float32)
         return total / np.float32(max(len(rows), 1))

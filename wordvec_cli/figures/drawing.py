@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any
 
 from wordvec_cli.core.errors import import_extra
+from wordvec_cli.core.quoting import quoted
 from wordvec_cli.core.report import log
 from wordvec_cli.streams import PathLike, check_output, format_suffix, open_output
 
@@ -28,9 +29,10 @@ _UNDRAWABLE = ("Cc", "Cs", "Cn", "Zl", "Zp")  # controls, stray bytes, non-chara
 _NO_STAMP = {"png": {"Software": None}, "svg": {"Creator": None, "Date": None}}
 
 
-def check_figure(path: PathLike, format: str | None = None) -> None:
+def check_figure(path: PathLike | None, format: str | None = None) -> None:
     """Fail now, before any work, if the picture could not be drawn or written."""
-    check_output(path, binary=_kind(path, format) == "png")
+    if path is not None:
+        check_output(path, binary=_kind(path, format) == "png")
     with _hushed():
         import_extra("matplotlib.figure", "plot", "drawing a picture")
 
@@ -43,15 +45,14 @@ def label(word: str, longest: int = 40) -> str:
 
 @contextmanager
 def drawing(
-    path: PathLike, labels: Iterable[str], inches: tuple[float, float], format: str | None = None
+    path: PathLike | None, labels: Iterable[str], inches: tuple[float, float], format: str | None = None
 ) -> Iterator["Figure"]:
-    """Give a figure to draw on, and save it whole if the block succeeds.
+    """Give a figure to draw on, and save it whole if the block succeeds and there is a `path`.
 
     `labels` are the user's texts that will be drawn, each passed through `label`. They choose the fonts.
     """
     check_figure(path, format)
-    kind, picture = _kind(path, format), io.BytesIO()
-    if format is None and format_suffix(path) not in ("", f".{kind}"):
+    if path is not None and format is None and format_suffix(path) not in ("", ".png", ".svg"):
         log.warning("%s: writing PNG; name the file .png or .svg", path)
     with _hushed():
         from matplotlib import style
@@ -62,9 +63,21 @@ def drawing(
             figure = Figure(figsize=inches, dpi=DPI)
             FigureCanvasAgg(figure)
             yield figure
-            figure.savefig(picture, format=kind, metadata=_NO_STAMP[kind])
-    with open_output(path, binary=kind == "png") as stream:
-        stream.write(picture.getbuffer())
+    if path is not None:
+        kind = _kind(path, format)
+        picture = rendered(figure, kind)
+        with open_output(path, binary=kind == "png") as stream:
+            stream.write(picture)
+
+
+def rendered(figure: "Figure", kind: str = "png") -> bytes:
+    """The file's bytes. A result whose `_repr_png_` returns them shows itself in a notebook."""
+    from matplotlib import style
+
+    picture = io.BytesIO()
+    with _hushed(), style.context(["default", _SETTINGS]):
+        figure.savefig(picture, format=kind, dpi=DPI, metadata=_NO_STAMP[kind])
+    return picture.getvalue()
 
 
 def _kind(path: PathLike, format: str | None) -> str:
@@ -96,9 +109,9 @@ def _fonts_for(labels: list[str]) -> list[str]:
     if missing:
         example = next(text for text in labels if not missing.isdisjoint(text))
         log.warning(
-            "no installed font can draw '%s', so it may show as boxes; for Japanese, install "
+            "no installed font can draw %s, so it may show as boxes; for Japanese, install "
             "Noto Sans CJK JP (Debian and Ubuntu: fonts-noto-cjk), and for other scripts their Noto font",
-            example,
+            quoted(example),
         )
     return [*families, "sans-serif"]  # the last is for whatever shows an SVG
 

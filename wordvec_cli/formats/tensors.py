@@ -15,6 +15,7 @@ from wordvec_cli.core.arrays import AnyArray
 from wordvec_cli.core.errors import WordvecError
 
 _DTYPES = {"F64": "<f8", "F32": "<f4", "I64": "<i8", "I32": "<i4", "U64": "<u8", "U32": "<u4", "U8": "|u1"}
+_DTYPES |= {"F16": "<f2", "I8": "|i1"}
 _LENGTH_BYTES = 8
 _ALIGNMENT = 64
 _WRITE_BYTES = 1 << 20

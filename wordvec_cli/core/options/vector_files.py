@@ -58,3 +58,6 @@ class WriteOptions(Options):
         shown_default=f"by suffix ({', '.join(SUFFIXES)}), else text",
     )
     digits: int = option(6, "Significant digits in text; 9 is lossless.", minimum=1, maximum=9)
+    dtype: Literal["float32", "float16", "int8"] = option(
+        "float32", "Type of the values in a .safetensors file: float16 takes half the space, int8 a quarter."
+    )

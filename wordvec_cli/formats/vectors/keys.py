@@ -1,8 +1,8 @@
 """Words as a format can hold them."""
 
 from wordvec_cli.core.errors import WordvecError
+from wordvec_cli.core.quoting import quoted
 from wordvec_cli.core.report import log
-from wordvec_cli.formats.vectors.rows import quoted
 
 
 def encode_words(words: list[str], separators: str, label: str) -> list[bytes]:
@@ -13,7 +13,9 @@ def encode_words(words: list[str], separators: str, label: str) -> list[bytes]:
     try:
         return [word.encode() for word in words]
     except UnicodeEncodeError as error:
-        raise WordvecError(f"{label}: the word {error.object!a} is not valid Unicode; remove it") from None
+        raise WordvecError(
+            f"{label}: the word {quoted(error.object)} is not valid Unicode; remove it"
+        ) from None
 
 
 def _respelled(words: list[str], separators: str, label: str) -> list[str]:
@@ -31,5 +33,6 @@ def _respelled(words: list[str], separators: str, label: str) -> list[str]:
     log.warning(
         f"{label}: this format cannot hold the space in {quoted(words[changed[0]])}, "
         f"so it is written as {quoted(respelled[changed[0]])}{more}"
+        + ("; a .safetensors output keeps spaces" if " " in separators else "")
     )
     return respelled

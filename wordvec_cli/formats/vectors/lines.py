@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from wordvec_cli.core.arrays import Floats
-from wordvec_cli.formats.vectors.rows import quoted
+from wordvec_cli.core.quoting import quoted
 
 
 class Parsed(NamedTuple):
@@ -83,7 +83,7 @@ def _numbers(fields: list[bytes], suspect: bool) -> list[float]:
             return list(map(float, fields))
     bad = next(field for field in fields if not is_number(field))
     hint = " (decimals need a point, not a comma)" if is_number(bad.replace(b",", b".")) else ""
-    raise _BadLine(f"{quoted(bad.decode(errors='replace'))} is not a number{hint}")
+    raise _BadLine(f"{quoted(bad)} is not a number{hint}")
 
 
 def _is_phrase(words: list[bytes], key: bytes, values: bytes) -> bool:

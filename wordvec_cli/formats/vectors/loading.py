@@ -2,10 +2,10 @@
 
 import importlib
 import os
-from dataclasses import replace
 from types import ModuleType
 
 from wordvec_cli.core.options.vector_files import FORMATS, SUFFIXES, ReadOptions
+from wordvec_cli.core.quoting import quoted
 from wordvec_cli.core.vectors import Vectors
 from wordvec_cli.formats.meta import meta_path, read_meta
 from wordvec_cli.formats.vectors.detect import detect
@@ -28,7 +28,7 @@ def read_source(source: Source, top: int | None = None) -> tuple[Vectors, str]:
     sidecar = meta_path(source.path)
     if meta.get("kind", "vectors") != "vectors":
         raise source.error(
-            f"not vectors: {sidecar} gives its kind as '{meta['kind']}'; give the trained vectors, "
+            f"not vectors: {sidecar} gives its kind as {quoted(meta['kind'])}; give the trained vectors, "
             "or delete that description if it is out of date"
         )
     found = detect(source, meta.get("format") or _suggested_by_name(source.path))
@@ -42,7 +42,7 @@ def read_source(source: Source, top: int | None = None) -> tuple[Vectors, str]:
                 f"has {len(vectors):,} words of {vectors.dim} dimensions, but {sidecar} says {words:,} of "
                 f"{meta.get('dim', vectors.dim)}; get a whole copy or, after an edit, delete that description"
             )
-    return replace(vectors, meta={key: meta[key] for key in meta if key not in FILE_KEYS}), found.format
+    return vectors.described({key: meta[key] for key in meta if key not in FILE_KEYS}), found.format
 
 
 def format_module(name: str) -> ModuleType:

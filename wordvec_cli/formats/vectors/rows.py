@@ -3,45 +3,45 @@
 from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from itertools import chain, islice
 
 import numpy as np
 
-from wordvec_cli.core.arrays import Floats, row_ranges
+from wordvec_cli.core.arrays import Floats, Int64s, row_ranges
+from wordvec_cli.core.compact import CompactRows, Rows
 from wordvec_cli.core.errors import WordvecError
 from wordvec_cli.core.limits import MAX_TOKEN_BYTES, MAX_WORDS
+from wordvec_cli.core.quoting import quoted
 from wordvec_cli.core.report import log
 from wordvec_cli.core.subwords import Subwords
-from wordvec_cli.core.vectors import Vectors
+from wordvec_cli.core.vectors import RepeatedWordError, Vectors
 from wordvec_cli.formats.vectors.source import Source
 
 # Files may come from fastText, which sets no limit, so this lies above what our trainer allows.
 MAX_STORED_NGRAM = 255
 _COPIES_AHEAD = 4
+_FLOAT16_INFINITY = 0x7C00
 
 
-def quoted(word: str) -> str:
-    return f"'{word}'" if len(word) <= 60 else f"'{word[:57]}...'"
-
-
-def first_non_finite(matrix: Floats) -> int | None:
+def first_non_finite(matrix: Rows) -> int | None:
     for rows in row_ranges(*matrix.shape):
-        if not (finite := np.isfinite(matrix[rows])).all():
+        with np.errstate(all="ignore"):
+            finite = np.isfinite(matrix[rows])
+        if not finite.all():
             return int(rows.start + finite.all(axis=1).argmin())
     return None
 
 
-def _surely_finite(matrix: Floats) -> bool:
-    """One call that frees the GIL. It also fails on values so large that their squares overflow."""
+def _surely_finite(matrix: Rows) -> bool:
+    """Quick, and frees the GIL. It also fails on values so large that their squares overflow."""
     with np.errstate(all="ignore"):
-        return bool(np.isfinite(np.vecdot(matrix, matrix)).all())
-
-
-def _surely_distinct(words: list[str]) -> bool:
-    """Sorting hashes takes a third of the time of indexing the words, which one query does not need."""
-    hashes = np.fromiter(map(hash, words), np.int64, len(words))
-    hashes.sort()
-    return bool((hashes[1:] != hashes[:-1]).all()) and all(words)
+        if not isinstance(matrix, CompactRows):
+            return bool(np.isfinite(np.vecdot(matrix, matrix)).all())
+        if matrix.scales is not None:
+            return bool(np.isfinite(matrix.scales**2).all())
+    bits = matrix.values.view(np.uint16)  # NumPy's float16 arithmetic is slow
+    return all((bits[rows] & 0x7FFF).max() < _FLOAT16_INFINITY for rows in row_ranges(*bits.shape))
 
 
 class StoredSubwords(Subwords):
@@ -60,9 +60,10 @@ class StoredSubwords(Subwords):
 def checked_vectors(
     source: Source,
     words: list[str],
-    matrix: Floats,
+    matrix: Rows,
     *,
-    ngrams: tuple[int, int, Floats] | None = None,
+    ngrams: tuple[int, int, Rows] | None = None,
+    counts: Int64s | None = None,
     unit: str = "row",
     places: Sequence[Sequence[int]] = (),
 ) -> Vectors:
@@ -74,15 +75,16 @@ def checked_vectors(
     subwords = StoredSubwords(*ngrams) if ngrams else None
     if subwords:
         subwords.label = source.label
-    with ThreadPoolExecutor(1) as beside:
+    vectors = None
+    with ThreadPoolExecutor(1) as beside, suppress(RepeatedWordError):
         finite = beside.submit(_surely_finite, matrix)
-        distinct = _surely_distinct(words)
+        vectors = Vectors(words, matrix, subwords, source.label, counts=counts)
     if not finite.result() and (bad := first_non_finite(matrix)) is not None:
         raise source.error(
             f"{place(bad)}: a value of {quoted(words[bad])} is not a finite float32; correct or remove it"
         )
-    if distinct:
-        return Vectors(words, matrix, subwords, source.label)
+    if vectors is not None and all(words):
+        return vectors
 
     first_rows: dict[str, int] = {}
     repeats = [row for row, word in enumerate(words) if word and first_rows.setdefault(word, row) != row]
@@ -96,11 +98,15 @@ def checked_vectors(
         )
     if not all(words):
         log.warning(f"{source.label}: {place(words.index(''))}: no word; rows without one are left out")
-    return Vectors(list(first_rows), _keep(matrix, list(first_rows.values())), subwords, source.label)
+    kept = list(first_rows.values())
+    counts = None if counts is None else counts[kept]
+    return Vectors(list(first_rows), _keep(matrix, kept), subwords, source.label, counts=counts)
 
 
-def _keep(matrix: Floats, kept: list[int]) -> Floats:
+def _keep(matrix: Rows, kept: list[int]) -> Rows:
     """Close the gaps in place where possible: one repeated word must not double the memory."""
+    if isinstance(matrix, CompactRows):
+        return matrix.taking(kept)
     if not matrix.flags.writeable:
         return matrix[kept]
     for rows in row_ranges(len(kept), matrix.shape[1]):

@@ -5,12 +5,13 @@ from dataclasses import replace
 
 from wordvec_cli.core.errors import OptionError, WordvecError
 from wordvec_cli.core.options.vector_files import FORMATS, SUFFIXES, WriteOptions
+from wordvec_cli.core.quoting import quoted
 from wordvec_cli.core.vectors import Vectors
 from wordvec_cli.formats.meta import open_described
 from wordvec_cli.formats.vectors import projector
 from wordvec_cli.formats.vectors.keys import encode_words
 from wordvec_cli.formats.vectors.loading import FILE_KEYS, format_module
-from wordvec_cli.formats.vectors.rows import first_non_finite, quoted
+from wordvec_cli.formats.vectors.rows import first_non_finite
 from wordvec_cli.formats.vectors.word_list import word_list_path, writing_word_list
 from wordvec_cli.streams import (
     PathLike,
@@ -28,6 +29,8 @@ def output_format(path: PathLike, options: WriteOptions) -> str:
 
 def check_destination(path: PathLike, options: WriteOptions) -> None:
     name = output_format(path, options)
+    if options.dtype != "float32" and name != "safetensors":
+        raise OptionError(f"--dtype {options.dtype} needs a .safetensors output, not {name}")
     if FORMATS[name].word_list and not is_replaceable(path):
         check_output(path)
         raise OptionError(f"--format {name} writes two files, so it needs -o FILE, not {output_name(path)}")
@@ -38,7 +41,7 @@ def check_destination(path: PathLike, options: WriteOptions) -> None:
 
 def write_vectors(vectors: Vectors, path: PathLike, options: WriteOptions, threads: int) -> None:
     check_destination(path, options)
-    name, label, matrix = output_format(path, options), output_name(path), vectors.matrix
+    name, label, matrix = output_format(path, options), output_name(path), vectors.stored
     if (bad := first_non_finite(matrix)) is not None:
         raise WordvecError(
             f"{label}: not written: a value of {quoted(vectors.words[bad])} is not a finite float32"

@@ -1,7 +1,6 @@
 """An open vector file: its first bytes for detection, then its content in blocks or whole."""
 
 import codecs
-import mmap
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
@@ -9,13 +8,15 @@ from itertools import chain
 
 from wordvec_cli.core.errors import WordvecError
 from wordvec_cli.core.limits import MAX_DIM, MAX_WORDS
+from wordvec_cli.core.mapped import MappedFile
 from wordvec_cli.core.options.vector_files import ReadOptions
+from wordvec_cli.core.quoting import quoted
 from wordvec_cli.core.report import progress
 from wordvec_cli.streams import Input, PathLike, open_input, reporting
 
 HEAD_BYTES = 1 << 20
 
-Content = mmap.mmap | bytearray
+Content = MappedFile | bytearray
 
 
 class Source:
@@ -59,7 +60,7 @@ class Source:
         # Windows cannot replace a mapped file, and an output may be the input itself.
         if self.size and sys.platform != "win32":
             with reporting(self.label, "map into memory"):
-                return mmap.mmap(self._stream.fileno(), 0, access=mmap.ACCESS_READ)
+                return MappedFile.of(self._stream.fileno(), self.label)
         whole = bytearray()
         for block in self.blocks():
             whole += block
@@ -91,7 +92,7 @@ class Source:
                 words.append(key.decode(self._encoding, self.options.errors))
         except UnicodeError:
             raise self.error(
-                f"{unit} {places[len(words)]}: the word {keys[len(words)][:40]!r} is not valid "
+                f"{unit} {places[len(words)]}: the word {quoted(keys[len(words)])} is not valid "
                 f"{self._encoding}; give --encoding, or --errors replace"
             ) from None
         return words

@@ -1,0 +1,84 @@
+"""Matrices stored as float16, or as int8 with a scale for each row."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from wordvec_cli.core.arrays import AnyArray, Floats, row_ranges
+from wordvec_cli.core.mapped import check_unchanged
+
+_INT8_PEAK = 127
+
+
+@dataclass(frozen=True, eq=False)
+class CompactRows:
+    """Indexing gives float32 rows. A row of `values` points the same way, which is all a cosine needs."""
+
+    values: AnyArray
+    scales: Floats | None = None
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.values.shape
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def __getitem__(self, rows: Any) -> Floats:
+        wide: Floats = self.values[rows].astype(np.float32)
+        if self.scales is not None:
+            wide *= self.scales[rows][..., None]
+        return wide
+
+    def taking(self, rows: Any) -> "CompactRows":
+        return CompactRows(self.values[rows], None if self.scales is None else self.scales[rows])
+
+    @cached_property
+    def expanded(self) -> Floats:
+        whole = self[:]
+        whole.flags.writeable = False  # queries would not see a change
+        return whole
+
+
+Rows = Floats | CompactRows
+
+
+def compacted(matrix: Rows, dtype: str) -> CompactRows:
+    """Round to `float16` or `int8`. Values past the range of float16 become infinite."""
+    values = np.empty(matrix.shape, dtype)
+    scales = np.empty(len(matrix), np.float32) if dtype == "int8" else None
+    for rows in row_ranges(*matrix.shape):
+        block = matrix[rows]
+        with np.errstate(all="ignore"):
+            if scales is not None:
+                scales[rows] = np.abs(block).max(axis=1) / np.float32(_INT8_PEAK)
+                steps = np.rint(block / np.where(scales[rows] > 0, scales[rows], np.float32(1))[:, None])
+                block = steps.clip(-_INT8_PEAK, _INT8_PEAK)
+            values[rows] = block
+    return CompactRows(values, scales)
+
+
+def stored_values(rows: Rows) -> AnyArray:
+    """The array that holds the rows, each up to its scale, once it is known to be safe to read."""
+    values = rows.values if isinstance(rows, CompactRows) else rows
+    check_unchanged(values)
+    return values
+
+
+class MatrixField:
+    """A dataclass field that takes rows of either kind, keeps them as `stored`, and reads as float32.
+
+    Compact rows are so expanded only for a caller that needs the whole matrix.
+    """
+
+    def __set__(self, owner: object, rows: AnyArray | CompactRows) -> None:
+        vars(owner)["stored"] = rows
+
+    def __get__(self, owner: object, kind: type | None = None) -> Floats:
+        if owner is None:
+            raise AttributeError("matrix")  # tells `dataclass` that there is no default
+        rows: Rows = vars(owner)["stored"]
+        stored_values(rows)
+        return rows.expanded if isinstance(rows, CompactRows) else rows

@@ -1,0 +1,84 @@
+"""Tables of words: tab-separated for programs, harmless on a terminal, or CSV for spreadsheets."""
+
+import json
+import os
+import re
+import sys
+import unicodedata
+from collections.abc import Container, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import BinaryIO
+
+from wordvec_cli.core.quoting import for_terminal
+from wordvec_cli.core.report import log
+from wordvec_cli.streams import STANDARD, PathLike, format_suffix, open_output
+
+Row = Sequence[str]
+
+_BREAKS = str.maketrans({"\t": "\\t", "\n": "\\n", "\r": "\\r"})
+# Spreadsheets skip leading blanks, and those set to Japanese take the wide signs for the narrow.
+_FORMULA = re.compile(r"[\s\0\ufeff]*[-+=@－＋＝＠]|[\t\r]")
+_NEGATIVE_NUMBER = re.compile(r"[-+](\d+\.?\d*(e[-+]?\d+)?%?)?", re.ASCII)  # or a lone dash, for "none"
+_NEEDS_QUOTES = re.compile(r'[\s",;]|^$')
+
+
+def csv_cell(text: str) -> str:
+    """A cell that stays one cell. An apostrophe goes before what a spreadsheet would run as a formula."""
+    if _FORMULA.match(text) and not _NEGATIVE_NUMBER.fullmatch(text):
+        text = f"'{text}"
+    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
+
+
+class Table:
+    """An open table. `for_a_person` says that it is tab-separated and goes to a terminal."""
+
+    def __init__(self, stream: BinaryIO, format: str, on_terminal: bool) -> None:
+        self._stream, self._csv, self._on_terminal = stream, format == "csv", on_terminal
+        self.for_a_person = on_terminal and not self._csv
+
+    def write(self, rows: Iterable[Row], *, numbers: Container[int] | None = None) -> None:
+        """Write rows, and flush them. Given the columns of `numbers`, a person gets padded columns."""
+        if self._csv:
+            self.write_lines(",".join(map(csv_cell, row)) for row in rows)
+            return
+        unbroken = ([cell.translate(_BREAKS) for cell in row] for row in rows)
+        if self.for_a_person and numbers is not None:
+            self.write_lines(_aligned([list(map(for_terminal, row)) for row in unbroken], numbers))
+        else:
+            self.write_lines(map("\t".join, unbroken))
+
+    def write_json(self, report: object, indent: int | None = None) -> None:
+        self.write_lines([json.dumps(report, ensure_ascii=False, indent=indent)])
+
+    def write_lines(self, lines: Iterable[str]) -> None:
+        for line in map(for_terminal, lines) if self._on_terminal else lines:
+            self._stream.write(f"{line}\n".encode(errors="backslashreplace"))
+        self._stream.flush()
+
+
+@contextmanager
+def open_table(path: PathLike, format: str | None = None, *, by_suffix: bool = False) -> Iterator[Table]:
+    """`format` is tsv or csv. With `by_suffix`, a name that ends in `.csv` asks for CSV too.
+
+    Commands that have always written tabs under such a name go on doing so, since programs read them.
+    """
+    if format is None and format_suffix(path) == ".csv":
+        if by_suffix:
+            format = "csv"
+        else:
+            log.warning(f"{os.fspath(path)}: writing tabs; for a spreadsheet, give --format csv")
+    with open_output(path) as stream:
+        yield Table(stream, format or "tsv", os.fspath(path) == STANDARD and sys.stdout.isatty())
+
+
+def _aligned(rows: Sequence[Row], numbers: Container[int]) -> Iterator[str]:
+    widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        gaps = (" " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True))
+        cells = (gap + row[at] if at in numbers else row[at] + gap for at, gap in enumerate(gaps))
+        yield "  ".join(cells).rstrip(" ")
+
+
+def _width(text: str) -> int:
+    shown = (char for char in text if not unicodedata.combining(char))
+    return sum(2 if unicodedata.east_asian_width(char) in "WF" else 1 for char in shown)
