@@ -1,16 +1,15 @@
 """Refuses a model that cannot fit, before hours go into it."""
 
-import os
-
 from wordvec_cli.core.errors import WordvecError
 
 
 def require_memory(floats: int, what: str, remedy: str) -> None:
-    if not hasattr(os, "sysconf"):  # Windows refuses the allocation itself
-        return
-    needed, installed = 4 * floats, os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
-    if needed > installed:
+    import proclimits
+
+    budget = proclimits.get_memory_budget()
+    needed, allowed = 4 * floats, budget.limit if budget else proclimits.get_machine_memory_bytes()
+    if allowed is not None and needed > allowed:
+        whose = "this container or job is allowed" if budget else "this machine has"
         raise WordvecError(
-            f"{what} would take {needed / 1e9:,.1f} GB, and this machine has {installed / 1e9:,.1f} GB; "
-            f"{remedy}"
+            f"{what} would take {needed / 1e9:,.1f} GB, and {whose} {allowed / 1e9:,.1f} GB; {remedy}"
         )

@@ -5,29 +5,20 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from pathlib import Path
 from typing import TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
-
-_CGROUP = Path("/sys/fs/cgroup")
-_QUOTA_FILES = (("cpu.max",), ("cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"))
 
 
 def thread_count(asked: int | None = None) -> int:
     """The number asked for, or else the processors that affinity and a container's quota allow."""
     if asked:
         return asked
+    import proclimits  # here, so that commands without threads start sooner
+
     allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    for names in _QUOTA_FILES:
-        try:
-            quota, period = map(int, " ".join((_CGROUP / name).read_text() for name in names).split())
-        except (OSError, ValueError):  # no such cgroup, or a quota of "max"
-            continue
-        if quota > 0:
-            return min(allowed, math.ceil(quota / period))
-    return allowed
+    return min(allowed, math.ceil(proclimits.get_cpu_limit() or allowed))
 
 
 def ordered_map(function: Callable[[Item], Result], items: Iterable[Item], threads: int) -> Iterator[Result]:
