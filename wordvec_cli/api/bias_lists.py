@@ -43,7 +43,12 @@ def read_axis_lists(options: AxisOptions, equalize: PathLike | None = None) -> t
 
 def read_weat_tests(axis: str | None, own: Sequence[PathLike]) -> list[WeatTest]:
     """The user's tests, then the axis's. The English ones span several axes, so they serve any other."""
-    built_in = sorted((_BUILT_IN / (axis or AXES[0]) / "weat").glob("*.txt"))
+    built_in = [
+        p
+        for p in sorted((_BUILT_IN / "weat").glob("*.txt"))
+        if p.stem.endswith("-ja") == (axis == "gender-ja")
+    ]
+    built_in = [p for p in built_in if not p.stem.startswith("religion")]
     return [_read_test(path, input_name(path)) for path in own] + [_read_test(p, p.stem) for p in built_in]
 
 
@@ -60,7 +65,7 @@ def _read_test(path: PathLike, name: str) -> WeatTest:
 def _axis_holding(pairs: Sequence[Pair]) -> str | None:
     """Whoever gives `she he` still wants `queen` left alone; whoever gives `old young` does not."""
     words = {word.lower() for pair in pairs for word in pair}
-    for axis in AXES:
+    for axis in AXES[:2]:
         own = [word for pair in read_pairs(_BUILT_IN / axis / "pairs.txt") for word in pair]
         if words <= {word.lower() for word in own + read_words(_BUILT_IN / axis / "keep.txt")}:
             log.info(f"the pairs are all words of --axis {axis}, so its other lists apply")

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from wordvec_cli.core.errors import OptionError
 from wordvec_cli.core.options.base import Options, option
 
-AXES = ("gender", "gender-ja")
+AXES = ("gender", "gender-ja", "race", "religion", "age")
 
 
 class DebiasMethod(NamedTuple):
