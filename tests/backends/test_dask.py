@@ -303,7 +303,7 @@ class TestRefusals:
 
     def test_missing_extra(self, wordvec, backend_flags, monkeypatch):
         monkeypatch.setitem(sys.modules, "distributed", None)
-        wordvec("train-sgns", "corpus.txt", *backend_flags).failed("wordvec-cli[dask]")
+        wordvec("train-sgns", "corpus.txt", *backend_flags).failed("'dask' extra")
 
     @pytest.mark.parametrize(("hidden", "remedy"), [("corpus.txt", "same path"), ("shared", "--temp-dir")])
     def test_a_path_that_one_worker_cannot_see(self, wordvec, folder, client, backend_flags, hidden, remedy):

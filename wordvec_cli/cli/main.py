@@ -10,6 +10,7 @@ from typing import Any, NoReturn
 import click
 
 from wordvec_cli.core.errors import OptionError, WordvecError
+from wordvec_cli.core.quoting import message_line
 from wordvec_cli.core.version import VERSION
 
 # Summaries stand here so that `wordvec --help` loads no command.
@@ -69,7 +70,7 @@ def one_line(message: str) -> str:
 
 
 def _fail(message: str, status: int) -> int:
-    click.echo(f"wordvec: error: {one_line(message)}", err=True)
+    click.echo(f"wordvec: error: {message_line(message)}", err=True)
     return status
 
 

@@ -1,6 +1,7 @@
 """What the epoch loop asks of a trainer, and what a trainer is given."""
 
 import functools
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -47,6 +48,7 @@ class TrainingData(NamedTuple):
     units: int  # tokens or cells in an epoch
     rounds: int  # in an epoch
     digest: Callable[[], str]  # the same on every backend, and worked out only for a checkpoint
+    untrained_loss: float = math.inf  # what a model that knows nothing would report
 
 
 class Trainer(ABC):

@@ -4,13 +4,13 @@ import dataclasses
 import math
 import os
 import re
-import reprlib
 import types
 import typing
 from dataclasses import dataclass
 from typing import Any, Literal, Self
 
 from wordvec_cli.core.errors import OptionError
+from wordvec_cli.core.quoting import quoted
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class Spec:
         elif type(value).__module__ == "numpy" and getattr(value, "ndim", None) == 0:
             value = value.item()
         if not (value is None and self.optional) and (demand := self._unmet_demand(value)):
-            raise OptionError(f"{self.spelling} must be {demand}, not {reprlib.repr(value)}")
+            raise OptionError(f"{self.spelling} must be {demand}, not {quoted(value)}")
         return value
 
     def _unmet_demand(self, value: Any) -> str | None:
@@ -106,7 +106,7 @@ def parse_size(text: str, flag: str = "--memory") -> int:
     """Bytes in a size such as `500M` or `1.5GB`. Units are powers of 1,024."""
     match = re.fullmatch(r"(\d{1,15}(?:\.\d*)?|\.\d+) *(?:([KMGT])I?)?(B?)", text.strip().upper())
     if not match or not (match[2] or match[3]) or float(match[1]) == 0:
-        raise OptionError(f"{flag} must be a size with its unit, such as 500M or 2G, not {text!r}")
+        raise OptionError(f"{flag} must be a size with its unit, such as 500M or 2G, not {quoted(text)}")
     return math.ceil(float(match[1]) * (1 << 10 * " KMGT".index(match[2] or " ")))
 
 
@@ -115,5 +115,5 @@ def check_encoding(name: str) -> None:
         b"\n\n\n\n".decode(name, "replace")
     except (LookupError, ValueError):
         raise OptionError(
-            f"--encoding must name a text encoding, such as utf-8 or cp932, not {name!r}"
+            f"--encoding must name a text encoding, such as utf-8 or cp932, not {quoted(name)}"
         ) from None

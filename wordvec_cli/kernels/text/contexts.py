@@ -16,9 +16,7 @@ _NEARNESS = (1 / np.sqrt(np.arange(1, REACH + 1))).astype(np.float32)
 class ContextSums(NamedTuple):
     slots: Int32s  # per word: its place in `sums`, or UNWANTED
     sums: Floats  # slots x groups x columns
-    window: (
-        Floats  # scratch: a long sum is then rounded once for each occurrence, not ten times
-    )
+    window: Floats  # scratch: a long sum is then rounded once for each occurrence, not ten times
 
 
 @inline
