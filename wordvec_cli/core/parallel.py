@@ -2,6 +2,7 @@
 
 import math
 import os
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -21,8 +22,16 @@ def thread_count(asked: int | None = None) -> int:
     return min(allowed, math.ceil(proclimits.get_cpu_limit() or allowed))
 
 
-def ordered_map(function: Callable[[Item], Result], items: Iterable[Item], threads: int) -> Iterator[Result]:
-    """Like `map`, on threads. It reads only a little ahead, so memory stays bounded."""
+def ordered_map(
+    function: Callable[[Item], Result],
+    items: Iterable[Item],
+    threads: int,
+    stopping: threading.Event | None = None,
+) -> Iterator[Result]:
+    """Like `map`, on threads. It reads only a little ahead, so memory stays bounded.
+
+    `stopping` is set once the results are no longer wanted, for long tasks to end early.
+    """
     pool = ThreadPoolExecutor(threads)
     running: deque[Future[Result]] = deque()
     try:
@@ -33,4 +42,6 @@ def ordered_map(function: Callable[[Item], Result], items: Iterable[Item], threa
         while running:
             yield running.popleft().result()
     finally:
+        if stopping:
+            stopping.set()
         pool.shutdown(cancel_futures=True)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from wordvec_cli.core.errors import WordvecError
+from wordvec_cli.core.quoting import quoted
 from wordvec_cli.core.report import log
 from wordvec_cli.formats.list_rows import NUMBER, ListSource, Row, Shape, Sheet, read_sheet
 from wordvec_cli.streams import format_suffix
@@ -234,7 +235,7 @@ def _entry(sheet: Sheet, row: Row, columns: _Columns, shape: Shape) -> Entry:
 
 def _misfit(sheet: Sheet, row: Row, columns: _Columns, shape: Shape) -> WordvecError:
     if shape.scored or shape.sectioned:
-        shown = repr((row.line or ", ".join(row.cells))[:60])
+        shown = quoted(row.line or ", ".join(row.cells))
         return WordvecError(f"{sheet.at(row)}: expected {shape.expected}; found {shown}")
     count = len(columns.words)
     cells = row.cells[columns.words[0] :] if columns.exact else [_cell(row.cells, c) for c in columns.words]
