@@ -1,44 +1,76 @@
+import itertools
+
 import numpy as np
 import pytest
 
 from tests.kernels import reference
-from tests.kernels.test_negative import alone
 from wordvec_cli.core.cooccurrences import RECORD
 from wordvec_cli.core.options.training import GloveOptions
-from wordvec_cli.kernels.train.cells import CELL, place_cells, shuffle_cells, survey_records
-from wordvec_cli.kernels.train.glove import GloveWeights, train_cell_blocks
+from wordvec_cli.kernels.simd.estimates import INVERSE_ROOT_BITS
+from wordvec_cli.kernels.train.cells import BLOCK_CELL, CELL, expand_cells, place_cells, survey_records
+from wordvec_cli.kernels.train.glove import STEP_CELLS, Side, Window
+from wordvec_cli.schedule.blocks import block_order
+from wordvec_cli.schedule.team import ThreadTeam
 from wordvec_cli.train.glove import reference as plain_glove
-from wordvec_cli.train.glove.plan import GloveModel, lane_rates
+from wordvec_cli.train.glove.cell_store import order_block
+from wordvec_cli.train.glove.plan import GloveModel, deal_words, glove_classes, step_rule
+from wordvec_cli.train.glove.trainer import train_window
 
 
 def random_records(count, words):
     rng, records = np.random.default_rng(0), np.empty(count, RECORD)
-    records["word1"], records["word2"] = rng.integers(1, words + 1, size=(2, count))
-    records["value"] = rng.uniform(0.1, 30, count)
+    records["word1"], records["word2"] = np.add(
+        np.divmod(rng.choice(words**2, count, replace=False), words), 1
+    )
+    records["value"] = np.exp(rng.uniform(-4, 4, count))
     return records
 
 
-def as_cells(records, classes):
-    sizes, cells = np.zeros(classes**2, np.int64), np.empty(len(records), CELL)
+def as_window(records, classes):
+    blocks, cells = block_order(len(classes.members)), np.empty(len(records), BLOCK_CELL)
+    sizes, cursors = np.zeros((2, len(blocks)), np.int64)
     survey_records(records, 0, classes, sizes)
-    place_cells(records, classes, 10.0, 0.75, sizes.cumsum() - sizes, cells)
-    return cells
+    starts = np.append(0, sizes[blocks].cumsum())
+    cursors[blocks] = starts[:-1]
+    place_cells(records, classes, cursors, cells)
+    for start, stop in itertools.pairwise(starts):
+        order_block(cells[start:stop])
+    return Window(blocks, starts, cells)
 
 
-def test_cells_are_sorted_by_block_with_their_logarithm_and_weight():
-    records = random_records(500, 30)
-    cells = as_cells(records, 4)
-    expected = records[np.argsort((records["word1"] - 1) % 4 * 4 + (records["word2"] - 1) % 4, kind="stable")]
-    assert np.array_equal([cells["word"] + 1, cells["context"] + 1], [expected["word1"], expected["word2"]])
-    np.testing.assert_allclose(cells["log_count"], np.log(expected["value"]), rtol=1e-6)
-    np.testing.assert_allclose(cells["weight"], np.minimum(expected["value"] / 10, 1) ** 0.75, rtol=1e-6)
+def plain_blocks(window, classes):
+    for block, (start, stop) in zip(window.blocks, itertools.pairwise(window.starts), strict=True):
+        plain, members = np.empty(stop - start, CELL), classes.members[[*divmod(block, len(classes.members))]]
+        expand_cells(window.cells[start:stop], *members, np.log(10), 0.75, plain)
+        yield plain
+
+
+def rough_inverse_root(sums):
+    return (INVERSE_ROOT_BITS - (sums.astype(np.float32).view(np.int32) >> 1)).view(np.float32)
+
+
+@pytest.mark.parametrize(("words", "count"), [(30, 4), (3_000, 8), (1 << 16, 1), (3_000_000, 64)])
+def test_cells_of_eight_bytes_keep_their_words_logarithm_and_weight(words, count):
+    records, classes = random_records(500, words), deal_words(words, count)
+    records[0] = words, words, 1.0
+    cells = np.concatenate(list(plain_blocks(as_window(records, classes), classes)))
+    cells, records = np.sort(cells), np.sort(records)
+    assert BLOCK_CELL.itemsize == 8
+    assert np.array_equal([cells["word"] + 1, cells["context"] + 1], [records["word1"], records["word2"]])
+    np.testing.assert_allclose(cells["log_count"], np.log(records["value"]), rtol=1e-6)
+    np.testing.assert_allclose(cells["weight"], np.minimum(records["value"] / 10, 1) ** 0.75, rtol=1e-6)
+
+
+@pytest.mark.parametrize(("words", "classes"), [(1, 1), (65_536, 1), (65_537, 2), (100_000_000, 2_048)])
+def test_few_cells_of_many_words_get_classes_whose_places_fit(words, classes):
+    assert glove_classes(words, 100) == classes
 
 
 def test_the_checksum_ignores_cuts_and_notices_changes():
-    records = random_records(50, 9)
+    records, classes = random_records(50, 9), deal_words(9, 1)
 
     def checksum(part, first=0):
-        return int(survey_records(part.copy(), first, 1, np.zeros(1, np.int64)))
+        return int(survey_records(part.copy(), first, classes, np.zeros(1, np.int64)))
 
     whole = checksum(records)
     assert (checksum(records[:20]) + checksum(records[20:], 20)) % 2**64 == whole != checksum(records[::-1])
@@ -46,19 +78,17 @@ def test_the_checksum_ignores_cuts_and_notices_changes():
     assert checksum(records) != whole
 
 
-def test_shuffling_is_fisher_yates():
-    halves, expected = np.arange(40).reshape(20, 2), np.arange(40).reshape(20, 2)
-    shuffle_cells(halves, 5, 3)
-    for at in range(1, 20):
-        other = (reference.splitmix(reference.splitmix(5, 3), at) >> 32) * (at + 1) >> 32
-        expected[[at, other]] = expected[[other, at]]
-    assert np.array_equal(halves, expected)
+def test_the_rough_inverse_root_is_as_near_as_promised():
+    sums = np.geomspace(1, 1e30, 10_000)
+    np.testing.assert_allclose(rough_inverse_root(sums), plain_glove.inverse_root(sums), rtol=0.035)
 
 
-@pytest.mark.parametrize("dim", [1, 14, 15, 50])
-def test_agrees_with_the_reference(dim):
-    options, records = GloveOptions(dim=dim, lr=0.2), random_records(60, 8)
-    model, losses = GloveModel(8, options, 1), np.zeros(1)
+@pytest.mark.parametrize(("dim", "count"), [(1, 1), (6, 2), (7, 1), (14, 2), (15, 1), (50, 2)])
+def test_agrees_with_the_reference(dim, count, monkeypatch):
+    """Steps have every size here."""
+    monkeypatch.setattr(plain_glove, "inverse_root", rough_inverse_root)
+    options, classes = GloveOptions(dim=dim, lr=0.2), deal_words(24, count)
+    model, window = GloveModel(24, options, 1), as_window(random_records(250, 24), classes)
     lanes = {"input": [*range(dim), dim], "output": [*range(dim), dim + 1]}
 
     def parameters():
@@ -67,21 +97,20 @@ def test_agrees_with_the_reference(dim):
             weights[side + part][:, lanes[side]].astype(float) for side in lanes for part in ("s", "_sums")
         ]
 
-    expected = words, word_sums, contexts, context_sums = parameters()
-    rates, loss = np.append(np.full(dim, 0.2), 1), 0.0
-    for i, j, count in records.tolist():
-        cell = (words[i - 1], contexts[j - 1], count, 10, 0.75)
-        loss += plain_glove.loss(*cell)
-        on_word, on_context = plain_glove.gradients(*cell)
-        plain_glove.adagrad(words[i - 1], word_sums[i - 1], on_word, rates)
-        plain_glove.adagrad(contexts[j - 1], context_sums[j - 1], on_context, rates)
+    expected, rates, loss = parameters(), np.append(np.full(dim, 0.2), 1), 0.0
+    words, contexts = (list(map(plain_glove.Row, *side)) for side in (expected[:2], expected[2:]))
+    for cells in plain_blocks(window, classes):
+        for run in np.split(cells, np.flatnonzero(np.diff(cells["word"])) + 1):
+            for step in np.split(run, range(STEP_CELLS, len(run), STEP_CELLS)):
+                rows = words[step["word"][0]], [contexts[one] for one in step["context"]]
+                loss += plain_glove.step(*rows, np.exp(step["log_count"]), rates, 10, 0.75)
 
-    weights = GloveWeights(model.words, model.contexts, lane_rates(options))
-    train_cell_blocks(alone(), weights, np.array([0, 60]), as_cells(records, 1), losses)
-    assert losses[0] == pytest.approx(loss, rel=3e-3)
+    sides, losses = tuple(Side(matrix, classes.members) for matrix in model.matrices), np.zeros(count**2)
+    with ThreadTeam(2) as team:
+        train_window(team, sides, step_rule(options), window, losses)
+    assert losses.sum() == pytest.approx(loss, rel=1e-4)
     for trained, wanted in zip(parameters(), expected, strict=True):
-        # The kernel's inverse root is within 0.2%, of moves that add up to about 0.5.
-        np.testing.assert_allclose(trained, wanted, rtol=1e-2, atol=1e-3)
+        np.testing.assert_allclose(trained, wanted, rtol=1e-3, atol=2e-4)
     assert (model.words[:, dim + 1] == 1).all()
     assert (model.contexts[:, dim] == 1).all()
 

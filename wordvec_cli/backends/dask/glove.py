@@ -11,16 +11,17 @@ from wordvec_cli.backends.dask.rows import RowShard, places_of
 from wordvec_cli.backends.dask.shared import fill, new_file, reading, remove
 from wordvec_cli.backends.dask.superblocks import SQUARE_SIDE, Superblock
 from wordvec_cli.backends.dask.tasks import TaskContext
-from wordvec_cli.core.arrays import AnyArray, Int32s, Int64s, sort_cursors
+from wordvec_cli.core.arrays import Int32s, Int64s, sort_cursors
 from wordvec_cli.core.cooccurrences import RECORD
 from wordvec_cli.core.report import progress
 from wordvec_cli.formats.cooccurrences import open_cooccurrences
-from wordvec_cli.kernels.train.cells import CELL, shuffle_cells
-from wordvec_cli.kernels.train.glove import GloveWeights, train_cell_blocks
-from wordvec_cli.kernels.train.groups import renumber_cells
+from wordvec_cli.kernels.train.cells import BLOCK_CELL, PLACE_BITS
+from wordvec_cli.kernels.train.glove import Side, Window
 from wordvec_cli.schedule.team import ThreadTeam
-from wordvec_cli.train.glove.plan import glove_classes, lane_rates, shuffle_key
+from wordvec_cli.train.glove.cell_store import order_block
+from wordvec_cli.train.glove.plan import deal_words, glove_classes, step_rule
 from wordvec_cli.train.glove.records import Records
+from wordvec_cli.train.glove.trainer import train_window
 from wordvec_cli.train.protocol import GloveJob, Totals, TrainingData
 
 _MOST_STRETCH_CELLS = 1 << 23
@@ -44,7 +45,7 @@ def sort_records(cluster: Cluster, folder: str, job: GloveJob, path: str) -> tup
     shared_job, workers = cluster.share(job), len(cluster.workers())
     if not is_plain:
         path, count = cluster.result(cluster.submit(None, unpack_records, shared_job, path, folder))
-    room = max(min(job.memory // CELL.itemsize, _MOST_STRETCH_CELLS), _FEWEST_STRETCH_CELLS)
+    room = max(min(job.memory // BLOCK_CELL.itemsize, _MOST_STRETCH_CELLS), _FEWEST_STRETCH_CELLS)
     stretches = even_ranges(count, workers * math.ceil(count / room / workers))
     runs, checksum = [], 0
     with progress("reading", count, "cells") as advance:
@@ -53,9 +54,9 @@ def sort_records(cluster: Cluster, folder: str, job: GloveJob, path: str) -> tup
             runs.append(run)
             checksum += part_sum
             advance(len(stretch))
-    classes, key = glove_classes(len(job.vocabulary), count), shuffle_key(job.options)
+    classes = glove_classes(len(job.vocabulary), count)
     shares = even_ranges(classes, 2 * workers)
-    joining = cluster.spread(join_classes, [(runs, share, classes, key, folder) for share in shares])
+    joining = cluster.spread(join_classes, [(runs, share, classes, folder) for share in shares])
     paths, starts = zip(*itertools.chain.from_iterable(cluster.results(joining)), strict=True)
     remove(runs if is_plain else [*runs, path])
     data = TrainingData(job.vocabulary, count, 1, lambda: f"{checksum % 2**64:016x}")
@@ -78,8 +79,8 @@ def sort_stretch(task: TaskContext, job: GloveJob, path: str, stretch: range, fo
     ):
         records = Records(reader.read_range, reader.records or 0, len(job.vocabulary), team)
         sizes, checksum = records.survey(stretch)
-        (starts, _), cells = sort_cursors(sizes), np.empty(len(stretch), CELL)
-        records.place(stretch, sizes, starts, job.options, cells)
+        (starts, _), cells = sort_cursors(sizes), np.empty(len(stretch), BLOCK_CELL)
+        records.place(stretch, sizes, starts, cells)
     with new_file(folder) as file:
         file.write(starts.data)
         file.write(cells.view(np.uint8).data)
@@ -87,9 +88,9 @@ def sort_stretch(task: TaskContext, job: GloveJob, path: str, stretch: range, fo
 
 
 def join_classes(
-    task: TaskContext, runs: list[str], chosen: range, classes: int, key: int, folder: str
+    task: TaskContext, runs: list[str], chosen: range, classes: int, folder: str
 ) -> list[tuple[str, Int64s]]:
-    """Write each chosen input class's blocks: the runs' cells in the records' order, and then shuffled."""
+    """Write each chosen input class's blocks: the cells of all the runs, in training order."""
     header = (classes**2 + 1) * _OFFSET_BYTES
 
     def join(input_class: int) -> tuple[str, Int64s]:
@@ -100,16 +101,16 @@ def join_classes(
                 fill(own, file, input_class * classes * _OFFSET_BYTES)
         sizes = np.diff(edges)
         starts, cursors = sort_cursors(sizes)
-        halves = np.empty((starts[-1], 2), np.int64)
+        cells = np.empty(starts[-1], BLOCK_CELL)
         for at, run in enumerate(runs):
             with reading(run) as file:
                 for block in np.flatnonzero(sizes[at]).tolist():
-                    piece = halves[cursors[at, block] :][: sizes[at, block]]
-                    fill(piece, file, header + int(edges[at, block]) * CELL.itemsize)
+                    piece = cells[cursors[at, block] :][: sizes[at, block]].view(np.uint8)
+                    fill(piece, file, header + int(edges[at, block]) * BLOCK_CELL.itemsize)
+        for start, stop in itertools.pairwise(starts):
+            order_block(cells[start:stop])
         with new_file(folder) as file:
-            for block, (start, stop) in enumerate(itertools.pairwise(starts), input_class * classes):
-                shuffle_cells(halves[start:stop], key, block)
-                file.write(halves[start:stop].data)
+            file.write(cells.view(np.uint8).data)
         return file.name, starts
 
     with ThreadTeam(task.threads) as team:
@@ -119,7 +120,8 @@ def join_classes(
 class Glove:
     def __init__(self, job: GloveJob, cells: Cells) -> None:
         self.classes = len(cells.paths)
-        self.input_class: Int32s = np.arange(len(job.vocabulary), dtype=np.int32) % np.int32(self.classes)
+        seats, self._members = deal_words(len(job.vocabulary), self.classes)
+        self.input_class: Int32s = seats >> PLACE_BITS
         self._cells, self._options = cells, job.options
 
     def round_plan(self, epoch: int, number: int) -> None:
@@ -136,35 +138,31 @@ class Glove:
     ) -> Totals:
         order, losses = superblock.blocks(), np.zeros(self.classes**2)
         sizes = np.diff(self._cells.starts).ravel()[order]
-        places = [places_of(rows.words, len(self.input_class)) for rows in (inputs, outputs)]
-        model = GloveWeights(inputs.values, outputs.values, lane_rates(self._options))
+        sides, rule = (self._side(inputs), self._side(outputs)), step_rule(self._options)
         count = int(sizes.sum())
         step = SQUARE_SIDE**2 * (_SQUARES_PER_THREAD * task.threads if task.threads > 1 else 1)
-        windows = [slice(first, first + step) for first in range(0, len(order), step)]
-        buffer = np.empty(max(sizes[window].sum() for window in windows), CELL)
-
-        def train_window(blocks: Int64s, starts: Int64s) -> None:
-            self._read(team, blocks, starts, buffer, places)
-            team.work_through(
-                self.classes, blocks, lambda one: train_cell_blocks(one, model, starts, buffer, losses)
-            )
-
+        spans = [slice(first, first + step) for first in range(0, len(order), step)]
+        buffer = np.empty(max(sizes[span].sum() for span in spans), BLOCK_CELL)
         with ThreadTeam(min(task.threads, superblock.width)) as team:
-            for window in windows:
+            for span in spans:
                 task.stop_if_abandoned()
-                train_window(order[window], np.concatenate([[0], sizes[window].cumsum()]))
+                window = Window(order[span], np.concatenate([[0], sizes[span].cumsum()]), buffer)
+                self._read(team, window)
+                train_window(team, sides, rule, window, losses)
         return Totals(count, float(losses.sum()), count)
 
-    def _read(
-        self, team: ThreadTeam, blocks: Int64s, starts: Int64s, buffer: AnyArray, places: list[Int32s]
-    ) -> None:
+    def _side(self, shard: RowShard) -> Side:
+        return Side(shard.values, places_of(shard.words, len(self.input_class))[self._members])
+
+    def _read(self, team: ThreadTeam, window: Window) -> None:
+        blocks, starts, buffer = window
+
         def read(thread: int) -> None:
             for ticket in range(thread, len(blocks), team.size):
                 input_class, output_class = divmod(int(blocks[ticket]), self.classes)
                 cells = buffer[starts[ticket] : starts[ticket + 1]]
-                offset = int(self._cells.starts[input_class, output_class]) * CELL.itemsize
+                offset = int(self._cells.starts[input_class, output_class]) * BLOCK_CELL.itemsize
                 with reading(self._cells.paths[input_class]) as file:
                     fill(cells.view(np.uint8), file, offset)
-                renumber_cells(cells, *places)
 
         team.each(read)

@@ -3,20 +3,25 @@
 A word's row is (vector, bias, 1) and a context's is (vector, 1, bias), so one dot product includes both
 biases. The constant lanes and the padding have a rate of zero. The second half of each row holds
 its AdaGrad sums.
+
+A step takes up to eight cells of one word. It scores them together, moves each context, and moves the word
+once, by the sum of their gradients.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from wordvec_cli.core.arrays import LANES, AnyArray, Doubles, Floats, Int64s
+from wordvec_cli.core.arrays import LANES, AnyArray, Doubles, Floats, Int32s, Int64s
 from wordvec_cli.kernels.jit import inline, kernel
+from wordvec_cli.kernels.simd.estimates import capped_exp, rough_inverse_root
 from wordvec_cli.kernels.simd.lanes import (
     Lanes,
     Row,
+    eight_dots,
     first_lane,
     fma,
-    inverse_root,
+    fold,
     load,
     row,
     splat,
@@ -26,59 +31,132 @@ from wordvec_cli.kernels.simd.lanes import (
 from wordvec_cli.kernels.simd.primitives import keep_rolled, prefetch
 from wordvec_cli.kernels.train.board import ABSENT, Claimant, claim, release
 
-_LOOK_AHEAD = 3  # cells; any further, and the fetched rows push each other out of the nearest cache
+STEP_CELLS = 8
+# Rows of a thread's scratch, with a lane for each cell of the step.
+SCRATCH_SHAPE = (3, LANES)
+_LOG_COUNTS, _IN_USE, _PULLS = range(3)
+_CELLS_BETWEEN_STOPS = 4096
 
 
-class GloveWeights(NamedTuple):
-    words: Floats
-    contexts: Floats
+class Side(NamedTuple):
+    """The words, or the contexts. The one at a place in a class has `matrix[rows[class, place]]`."""
+
+    matrix: Floats
+    rows: Int32s
+
+
+class Rule(NamedTuple):
     rates: Floats  # of each lane: a row for words, and one for contexts
+    log_x_max: float
+    alpha: float
+
+
+class Window(NamedTuple):
+    """Blocks that are in memory together. `blocks[i]` has `cells[starts[i]:starts[i + 1]]`."""
+
+    blocks: Int64s
+    starts: Int64s
+    cells: AnyArray
+
+
+@inline
+def _begin_step(cells: AnyArray, first: int, scratch: Floats) -> int:
+    """Put the step's counts in lanes, and return how many cells it has."""
+    word, size = cells[np.uint64(first)]["word"], 0
+    store(row(scratch, _IN_USE), 0, splat(0.0))
+    while size < min(STEP_CELLS, len(cells) - first) and cells[np.uint64(first + size)]["word"] == word:
+        scratch[_LOG_COUNTS, np.uint64(size)] = cells[np.uint64(first + size)]["log_count"]
+        scratch[_IN_USE, np.uint64(size)] = 1
+        size += 1
+    return size
+
+
+@inline
+def _row_of(side: Side, places: AnyArray, at: int) -> Row:
+    """A short step is filled up with the cells after it, or with the last one. Those have no pull."""
+    return row(side.matrix, side.rows[places[np.uint64(min(at, len(places) - 1))]])
+
+
+@inline
+def _four_rows(side: Side, places: AnyArray, at: int) -> Row:
+    return (
+        _row_of(side, places, at),
+        _row_of(side, places, at + 1),
+        _row_of(side, places, at + 2),
+        _row_of(side, places, at + 3),
+    )
 
 
 @inline
 def _adagrad(moved: Row, column: int, width: int, value: Lanes, step: Lanes) -> None:
-    """The sum takes in this step before dividing it, so no weight ever moves by more than 1."""
+    """The sum takes in this step before dividing it, so no weight ever moves by much more than 1."""
     squares = fma(step, step, load(moved, width + column))
     store(moved, width + column, squares)
-    store(moved, column, fma(step, inverse_root(squares), value))
+    store(moved, column, fma(step, rough_inverse_root(squares), value))
 
 
 @inline
-def _train_cells(weights: GloveWeights, cells: AnyArray) -> float:
-    words, contexts, rates = weights
-    width, last, loss = rates.shape[1], len(cells) - 1, 0.0
-    for at in range(len(cells)):
-        cell, ahead = cells[at], cells[np.uint64(min(at + _LOOK_AHEAD, last))]
-        word, context = row(words, cell["word"]), row(contexts, cell["context"])
-        coming = (row(words, ahead["word"]), row(contexts, ahead["context"]))
-        products = splat(0.0)
+def _move_contexts(contexts: Row, pulls: Floats, column: int, width: int, word: Lanes, sum_: Lanes) -> Lanes:
+    """Move four contexts along `word`, and add their pulls on the word to `sum_`."""
+    for at in range(4):
+        pull, context = splat(pulls[at]), load(contexts[at], column)
+        _adagrad(contexts[at], column, width, context, pull * word)
+        sum_ = fma(pull, context, sum_)
+    return sum_
+
+
+@inline
+def _train_cells(words: Side, contexts: Side, rule: Rule, cells: AnyArray, scratch: Floats) -> float:
+    """Here each side's `rows` are those of one class."""
+    word_rates, context_rates, width = row(rule.rates, 0), row(rule.rates, 1), rule.rates.shape[1]
+    word_places, context_places, pulls = cells["word"], cells["context"], scratch[_PULLS]
+    first, losses = 0, splat(0.0)
+    while first < len(cells):
+        size = _begin_step(cells, first, scratch)
+        word, next_word = _row_of(words, word_places, first), _row_of(words, word_places, first + size)
+        low, high = (
+            _four_rows(contexts, context_places, first),
+            _four_rows(contexts, context_places, first + 4),
+        )
+
+        halves, log_counts = eight_dots(low + high, word, width), load(row(scratch, _LOG_COUNTS), 0)
+        errors = log_counts - fold(halves, halves)
+        weights = capped_exp((log_counts - rule.log_x_max) * rule.alpha) * load(row(scratch, _IN_USE), 0)
+        store(row(scratch, _PULLS), 0, weights * errors)
+        losses = fma(weights * errors, errors, losses)
+
         for column in range(0, width, LANES):
             keep_rolled()
-            products = fma(load(word, column), load(context, column), products)
-        error = cell["log_count"] - total(products)
-        pull = error * cell["weight"]
-        loss += first_lane(pull * error)
-        for column in range(0, width, LANES):
-            keep_rolled()
-            prefetch(coming, column)  # in the longer loop, where the fetches are spread out
-            prefetch(coming, width + column)
-            w, c = load(word, column), load(context, column)
-            _adagrad(word, column, width, w, pull * (c * load(row(rates, 0), column)))
-            _adagrad(context, column, width, c, pull * (w * load(row(rates, 1), column)))
-    return loss / 2
+            prefetch(next_word, column)
+            prefetch(next_word, width + column)
+            value = load(word, column)
+            along = value * load(context_rates, column)
+            pulled = _move_contexts(low, pulls, column, width, along, splat(0.0))
+            if size > 4:
+                pulled = _move_contexts(high, pulls[4:], column, width, along, pulled)
+            _adagrad(word, column, width, value, pulled * load(word_rates, column))
+        first += size
+    return float(first_lane(total(losses))) / 2
 
 
 @kernel
 def train_cell_blocks(
-    claimant: Claimant, weights: GloveWeights, starts: Int64s, cells: AnyArray, losses: Doubles
+    claimant: Claimant, sides: tuple[Side, Side], rule: Rule, window: Window, losses: Doubles, scratch: Floats
 ) -> int:
-    """Train blocks from the board until it is FINISHED or BLOCKED. `starts` follows the board's list."""
+    """Train blocks from the board until it is FINISHED or BLOCKED. The window follows the board's list."""
     board, own, last = claimant.board, claimant.own, claimant.own[0]
     while True:
         block, last = claim(board, own, last)
         if block < 0:
             return block
-        at = board.places[block]
-        if at != ABSENT:  # else the run has just been called off
-            losses[block] = _train_cells(weights, cells[starts[at] : starts[at + 1]])
+        at, (word_class, context_class) = board.places[block], divmod(block, len(sides[0].rows))
+        words = Side(sides[0].matrix, sides[0].rows[word_class])
+        contexts = Side(sides[1].matrix, sides[1].rows[context_class])
+        cells = window.cells[window.starts[at] : window.starts[at + 1]]
+        for first in range(0, len(cells), _CELLS_BETWEEN_STOPS):
+            if board.places[block] == ABSENT:  # the run has been called off
+                break
+            losses[block] += _train_cells(
+                words, contexts, rule, cells[first:][:_CELLS_BETWEEN_STOPS], scratch
+            )
         release(board, block)

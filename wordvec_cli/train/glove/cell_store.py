@@ -1,28 +1,25 @@
 """GloVe's cells in training order: in memory if they fit the budget, and else in a temporary file."""
 
-import itertools
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
 from wordvec_cli.core.arrays import AnyArray, Int64s, sort_cursors
-from wordvec_cli.kernels.train.cells import CELL, shuffle_cells
+from wordvec_cli.kernels.train.cells import BLOCK_CELL, CELL, expand_cells
+from wordvec_cli.kernels.train.glove import Window
 from wordvec_cli.schedule.team import ThreadTeam
 from wordvec_cli.streams import Scratch
-from wordvec_cli.train.glove.plan import shuffle_key
+from wordvec_cli.train.glove.plan import step_rule
 from wordvec_cli.train.glove.records import Records
 from wordvec_cli.train.protocol import GloveJob
 
 _SMALLEST_BUFFER = 1 << 10
+_CELLS_AT_ONCE = 1 << 22  # in one read or write, which Ctrl-C must wait for
 
 
-class Window(NamedTuple):
-    """Consecutive blocks that are in memory together. `blocks[i]` has `cells[starts[i]:starts[i + 1]]`."""
-
-    blocks: Int64s
-    starts: Int64s
-    cells: AnyArray
+def order_block(cells: AnyArray) -> None:
+    """Sort by word, since a step takes cells of one. The order of the records then has no effect."""
+    cells.view("<u8").sort(kind="stable")  # next to free on what `cooccur` writes, which is sorted already
 
 
 class CellStore:
@@ -35,56 +32,80 @@ class CellStore:
         thread_sizes, checksum = records.survey(everything)
         self.digest, self.count, self.classes = f"{checksum:016x}", records.count, records.classes
         sizes = thread_sizes.sum(axis=0)
-        self._blocks, self._spill = blocks, spill
+        self.members, self._rule = records.word_classes.members, step_rule(job.options)
+        self._blocks, self._spill, self._team = blocks, spill, team
         self._starts = np.concatenate([[0], sizes[blocks].cumsum()])
         block_starts = np.empty_like(sizes)
         block_starts[blocks] = self._starts[:-1]
-        room = max(job.memory // CELL.itemsize, sizes.max(), _SMALLEST_BUFFER)
-        self._buffer = np.empty(min(room, records.count), CELL)
+        room = max(job.memory // BLOCK_CELL.itemsize, sizes.max(), _SMALLEST_BUFFER)
+        self._buffer = np.empty(min(room, records.count), BLOCK_CELL)
         self._in_memory = len(self._buffer) == records.count
 
         if self._in_memory:
-            records.place(everything, thread_sizes, block_starts, job.options, self._buffer)
+            records.place(everything, thread_sizes, block_starts, self._buffer)
         else:
             for first in everything[:: len(self._buffer)]:
-                self._spill_stretch(records, everything[first : first + len(self._buffer)], block_starts, job)
+                self._spill_stretch(records, everything[first : first + len(self._buffer)], block_starts)
         done = 0
-        for window in self.windows():
-            _shuffle(window, shuffle_key(job.options), team)
+        for window in self.block_windows():
+            self._each_block(window, lambda cells, _, span: order_block(cells[span]))
             if not self._in_memory:
-                spill.write(window.cells.view(np.uint8), done)
-                done += window.cells.nbytes
+                _transfer(spill.write, window.cells, done)
+                done += len(window.cells)
 
-    def _spill_stretch(self, records: Records, stretch: range, cursors: Int64s, job: GloveJob) -> None:
+    def _spill_stretch(self, records: Records, stretch: range, cursors: Int64s) -> None:
         """Sort one bufferful by block, and append each block's part at its cursor in the file."""
         thread_sizes, _ = records.survey(stretch)
         sizes, (starts, _) = thread_sizes.sum(axis=0), sort_cursors(thread_sizes)
-        records.place(stretch, thread_sizes, starts, job.options, self._buffer)
+        records.place(stretch, thread_sizes, starts, self._buffer)
         for block in np.flatnonzero(sizes):
             part = self._buffer[starts[block] : starts[block] + sizes[block]]
-            self._spill.write(part.view(np.uint8), int(cursors[block]) * CELL.itemsize)
+            _transfer(self._spill.write, part, int(cursors[block]))
         cursors += sizes
 
-    def windows(self) -> Iterator[Window]:
+    def block_windows(self) -> Iterator[Window]:
         """Each window lasts until the next is asked for."""
+        return self._windows(len(self._buffer))
+
+    def windows(self) -> Iterator[Window]:
+        """The same in smaller windows, with each cell as a CELL."""
+        room = min(len(self._buffer), max(_CELLS_AT_ONCE, int(np.diff(self._starts).max())))
+        plain = np.empty(room, CELL)
+
+        def expand(cells: AnyArray, block: int, span: slice) -> None:
+            words, contexts = (self.members[one] for one in divmod(block, self.classes))
+            expand_cells(cells[span], words, contexts, self._rule.log_x_max, self._rule.alpha, plain[span])
+
+        for window in self._windows(room):
+            self._each_block(window, expand)
+            yield window._replace(cells=plain[: len(window.cells)])
+
+    def _windows(self, room: int) -> Iterator[Window]:
         first = 0
         while first < len(self._blocks):
             offset = int(self._starts[first])
-            stop = int(np.searchsorted(self._starts, offset + len(self._buffer), "right")) - 1
-            cells = self._buffer[: self._starts[stop] - offset]
+            stop = int(np.searchsorted(self._starts, offset + room, "right")) - 1
+            starts = self._starts[first : stop + 1] - offset
+            cells = self._buffer[offset if self._in_memory else 0 :][: starts[-1]]
             if not self._in_memory:
-                self._spill.read_into(cells.view(np.uint8), offset * CELL.itemsize)
-            yield Window(self._blocks[first:stop], self._starts[first : stop + 1] - offset, cells)
+                _transfer(self._spill.read_into, cells, offset)
+            yield Window(self._blocks[first:stop], starts, cells)
             first = stop
 
+    def _each_block(self, window: Window, use: Callable[[AnyArray, int, slice], None]) -> None:
+        """On all threads, pass `use` the window's cells, a block's number, and its span among them."""
+        waiting = iter(np.flatnonzero(np.diff(window.starts)).tolist())
 
-def _shuffle(window: Window, key: int, team: ThreadTeam) -> None:
-    halves = window.cells.view(np.int64).reshape(-1, 2)
-    waiting = iter(list(zip(window.blocks.tolist(), itertools.pairwise(window.starts.tolist()), strict=True)))
+        def serve(thread: int) -> None:
+            for at in waiting:
+                if self._team.stopping.is_set():
+                    break
+                use(window.cells, int(window.blocks[at]), slice(window.starts[at], window.starts[at + 1]))
 
-    def serve(thread: int) -> None:
-        for block, (start, stop) in waiting:
-            if not team.stopping.is_set():
-                shuffle_cells(halves[start:stop], key, block)
+        self._team.each(serve)
 
-    team.each(serve)
+
+def _transfer(read_or_write: Callable[[AnyArray, int], int], cells: AnyArray, cells_before: int) -> None:
+    for first in range(0, len(cells), _CELLS_AT_ONCE):
+        part = cells[first : first + _CELLS_AT_ONCE]
+        read_or_write(part.view(np.uint8), (cells_before + first) * BLOCK_CELL.itemsize)

@@ -1,29 +1,47 @@
-"""GloVe's classes and the layout of its weights. Word i is in class i mod P, as a word and as a context."""
+"""GloVe's classes, the constants of its step, and the layout of its weights."""
+
+import math
 
 import numpy as np
 
-from wordvec_cli.core.arrays import Floats, aligned_zeros, padded_width
+from wordvec_cli.core.arrays import Floats, aligned_zeros, padded_width, row_ranges
 from wordvec_cli.core.memory import require_memory
 from wordvec_cli.core.options.training import GloveOptions
+from wordvec_cli.kernels.train.cells import PLACE_BITS, WordClasses
+from wordvec_cli.kernels.train.glove import Rule
 from wordvec_cli.schedule.blocks import power_of_two_within
 from wordvec_cli.train.protocol import Weights
-from wordvec_cli.train.weights import fill_uniform, kernel_key
+from wordvec_cli.train.weights import fill_uniform
 
 _FEWEST_BLOCK_CELLS = 10_000
 _FEWEST_CLASS_WORDS = 16
 _MOST_CLASSES = 256
+_DEALT_SINGLY = 64  # words of each class
+_RUN_WORDS = 16
 # Rows start at a length of about 0.9. Stanford's start near zero, a saddle that takes epochs to leave.
 _START_SPREAD = 1.5
 
 
 def glove_classes(words: int, cells: int) -> int:
-    return power_of_two_within(
-        min((cells / _FEWEST_BLOCK_CELLS) ** 0.5, words / _FEWEST_CLASS_WORDS, _MOST_CLASSES)
-    )
+    """As many as the data keeps busy, but enough for a place within one to fit a cell."""
+    busy = min((cells / _FEWEST_BLOCK_CELLS) ** 0.5, words / _FEWEST_CLASS_WORDS, _MOST_CLASSES)
+    return max(power_of_two_within(busy), 1 << ((words - 1) >> PLACE_BITS).bit_length())
 
 
-def shuffle_key(options: GloveOptions) -> int:
-    return kernel_key(options.seed, "cells")
+def deal_words(words: int, classes: int) -> WordClasses:
+    """Deal the words out in turns, the same for words and contexts.
+
+    The common ones go singly, to even out the work. The rest go in runs, so that a block's rows lie on few
+    pages. Each turn starts one class on, or a class's rows would all contend for the same cache sets.
+    """
+    word = np.arange(words, dtype=np.int32)
+    length = np.where(word < _DEALT_SINGLY * classes, np.int32(1), np.int32(_RUN_WORDS))
+    run, within = np.divmod(word, length)
+    turn = run // classes
+    word_class, place = (run + turn) % classes, turn * length + within
+    members = np.zeros((classes, place.max() + 1), np.int32)
+    members[word_class, place] = word
+    return WordClasses(word_class << PLACE_BITS | place, members)
 
 
 def lane_rates(options: GloveOptions) -> Floats:
@@ -36,6 +54,10 @@ def lane_rates(options: GloveOptions) -> Floats:
     return rates
 
 
+def step_rule(options: GloveOptions) -> Rule:
+    return Rule(lane_rates(options), math.log(options.x_max), float(options.alpha))
+
+
 class GloveModel:
     """Both matrices at their seeded start, as `kernels.train.glove` lays them out."""
 
@@ -45,7 +67,8 @@ class GloveModel:
         self.words, self.contexts = self.matrices = [aligned_zeros((words, 2 * width)) for _ in range(2)]
         for name, matrix, constant in ("words", self.words, dim + 1), ("contexts", self.contexts, dim):
             fill_uniform(matrix[:, : dim + 2], _START_SPREAD / dim**0.5, options.seed, name, threads)
-            matrix[:, constant] = matrix[:, width:] = 1
+            for rows in row_ranges(*matrix.shape):  # in parts, so that Ctrl-C gets through
+                matrix[rows, constant] = matrix[rows, width:] = 1
 
     def weights(self) -> Weights:
         """Each row is the vector and two more lanes: (bias, 1) for a word, and (1, bias) for a context."""

@@ -7,13 +7,12 @@ import numpy as np
 
 from wordvec_cli.core.arrays import AnyArray, Int64s, sort_cursors
 from wordvec_cli.core.cooccurrences import RECORD, Cooccurrences
-from wordvec_cli.core.options.training import GloveOptions
 from wordvec_cli.core.report import progress
 from wordvec_cli.formats.cooccurrences import open_cooccurrences
 from wordvec_cli.kernels.train.cells import place_cells, survey_records
 from wordvec_cli.schedule.team import ThreadTeam
 from wordvec_cli.streams import Scratch
-from wordvec_cli.train.glove.plan import glove_classes
+from wordvec_cli.train.glove.plan import deal_words, glove_classes
 from wordvec_cli.train.protocol import GloveJob
 
 ReadRange = Callable[[int, int, Cooccurrences], Cooccurrences]
@@ -26,25 +25,21 @@ class Records:
 
     def __init__(self, read: ReadRange, count: int, words: int, team: ThreadTeam) -> None:
         self.count, self.classes = count, glove_classes(words, count)
-        self._read, self._team = read, team
+        self.word_classes, self._read, self._team = deal_words(words, self.classes), read, team
 
     def survey(self, stretch: range) -> tuple[Int64s, int]:
         """The records that each thread finds for each block, and a 64-bit checksum."""
         sizes = np.zeros((self._team.size, self.classes**2), np.int64)
         checksums = self._visit(
-            stretch, lambda thread, first, part: survey_records(part, first, self.classes, sizes[thread])
+            stretch, lambda thread, first, part: survey_records(part, first, self.word_classes, sizes[thread])
         )
         return sizes, checksums % 2**64
 
-    def place(
-        self, stretch: range, sizes: Int64s, block_starts: Int64s, options: GloveOptions, cells: AnyArray
-    ) -> None:
+    def place(self, stretch: range, sizes: Int64s, block_starts: Int64s, cells: AnyArray) -> None:
         """Write the cells of a surveyed stretch, those of block b from `block_starts[b]` on."""
         _, cursors = sort_cursors(sizes, block_starts)
-        weighting = (float(options.x_max), float(options.alpha))
         self._visit(
-            stretch,
-            lambda thread, _, part: place_cells(part, self.classes, *weighting, cursors[thread], cells),
+            stretch, lambda thread, _, part: place_cells(part, self.word_classes, cursors[thread], cells)
         )
 
     def _visit(self, stretch: range, use: Callable[[int, int, Cooccurrences], np.uint64 | None]) -> int:

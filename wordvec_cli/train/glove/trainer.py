@@ -5,15 +5,15 @@ from contextlib import contextmanager
 
 import numpy as np
 
-from wordvec_cli.core.arrays import Doubles
+from wordvec_cli.core.arrays import Doubles, aligned_zeros
 from wordvec_cli.core.options.run import RunOptions
 from wordvec_cli.core.report import Advance, log
-from wordvec_cli.kernels.train.glove import GloveWeights, train_cell_blocks
+from wordvec_cli.kernels.train.glove import SCRATCH_SHAPE, Rule, Side, Window, train_cell_blocks
 from wordvec_cli.schedule.blocks import block_order
 from wordvec_cli.schedule.team import ThreadTeam
 from wordvec_cli.streams import Scratch
-from wordvec_cli.train.glove.cell_store import CellStore, Window
-from wordvec_cli.train.glove.plan import GloveModel, lane_rates
+from wordvec_cli.train.glove.cell_store import CellStore
+from wordvec_cli.train.glove.plan import GloveModel, step_rule
 from wordvec_cli.train.glove.records import open_records
 from wordvec_cli.train.protocol import GloveJob, Totals, Trainer, TrainingData
 
@@ -31,23 +31,28 @@ def sorted_cells(job: GloveJob, team: ThreadTeam, run: RunOptions) -> Iterator[C
         yield cells
 
 
+def train_window(
+    team: ThreadTeam, sides: tuple[Side, Side], rule: Rule, window: Window, losses: Doubles
+) -> None:
+    """Train the window's blocks, and add to the loss of each."""
+    team.work_through(
+        len(sides[0].rows),
+        window.blocks,
+        lambda one: train_cell_blocks(one, sides, rule, window, losses, aligned_zeros(SCRATCH_SHAPE)),
+    )
+
+
 class GloveTrainer(Trainer):
     def __init__(self, job: GloveJob, cells: CellStore, team: ThreadTeam) -> None:
         model = GloveModel(len(job.vocabulary), job.options, team.size)
         super().__init__(TrainingData(job.vocabulary, cells.count, 1, lambda: cells.digest), model)
-        self._cells, self._classes, self._team = cells, cells.classes, team
-        self._weights = GloveWeights(model.words, model.contexts, lane_rates(job.options))
+        self._cells, self._team, self._rule = cells, team, step_rule(job.options)
+        self._sides = Side(model.words, cells.members), Side(model.contexts, cells.members)
         log.info(f"word classes: {cells.classes:,}")
 
     def train_round(self, epoch: int, number: int, advance: Advance) -> Totals:
-        losses = np.zeros(self._classes**2)
-        for window in self._cells.windows():
-            self._train_window(window, losses)
+        losses = np.zeros(self._cells.classes**2)
+        for window in self._cells.block_windows():
+            train_window(self._team, self._sides, self._rule, window, losses)
             advance(len(window.cells))
         return Totals(self.units, float(losses.sum()), self.units)
-
-    def _train_window(self, window: Window, losses: Doubles) -> None:
-        blocks, starts, cells = window
-        self._team.work_through(
-            self._classes, blocks, lambda one: train_cell_blocks(one, self._weights, starts, cells, losses)
-        )
