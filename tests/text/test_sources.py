@@ -12,7 +12,7 @@ from xopen import xopen
 from tests.text.corpora import C, saved
 from wordvec_cli.core.errors import WordvecError
 from wordvec_cli.core.options.text import TextOptions
-from wordvec_cli.text import sources
+from wordvec_cli.text import blocks
 from wordvec_cli.text.sources import cut_blocks, find_sources
 
 C_COUNTS = "a 150\nb 100\nc 50\n"
@@ -119,11 +119,11 @@ def test_paths_are_checked_before_any_reading(wordvec):
     encoding=st.sampled_from(["utf-8", "utf-16", "cp932"]),
 )
 def test_lines_are_cut_alike_however_the_bytes_arrive(monkeypatch, text, size, encoding):
-    monkeypatch.setattr(sources, "BLOCK_BYTES", 8)
+    monkeypatch.setattr(blocks, "BLOCK_BYTES", 8)
 
     def line_pieces(chunks, encoding="utf-8"):
-        blocks = cut_blocks(chunks, "c", TextOptions(encoding=encoding))
-        return [piece for block in blocks for piece in block.data.decode().splitlines(keepends=True)]
+        cut = cut_blocks(chunks, "c", TextOptions(encoding=encoding))
+        return [piece for block in cut for piece in block.data.decode().splitlines(keepends=True)]
 
     lines = [line + "\n" for line in text.splitlines()]
     whole = line_pieces(pieces(text.encode(encoding), size), encoding)

@@ -11,7 +11,7 @@ from wordvec_cli.core.options.counting import VocabOptions
 from wordvec_cli.core.options.run import RunOptions
 from wordvec_cli.core.options.text import TextOptions
 from wordvec_cli.core.vocabulary import Vocabulary
-from wordvec_cli.text import sources, token_ids
+from wordvec_cli.text import blocks, token_ids
 from wordvec_cli.text.lines import line_ids
 from wordvec_cli.text.token_ids import read_ids, read_token_ids
 
@@ -30,7 +30,7 @@ def vocabulary_of(counts):
 
 @pytest.fixture
 def small_blocks(monkeypatch):
-    monkeypatch.setattr(sources, "BLOCK_BYTES", 100)
+    monkeypatch.setattr(blocks, "BLOCK_BYTES", 100)
     monkeypatch.setattr(token_ids, "IDS_AT_ONCE", 7)
 
 

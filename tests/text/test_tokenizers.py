@@ -1,4 +1,6 @@
+import os
 import re
+import subprocess
 import sys
 import unicodedata
 
@@ -9,7 +11,9 @@ from hypothesis import strategies as st
 from tests.text.corpora import saved, split_lines, zipf_text
 from wordvec_cli.core.errors import WordvecError
 from wordvec_cli.core.options.text import TextOptions
-from wordvec_cli.text import sources
+from wordvec_cli.core.spelling import lower_case, prose_words
+from wordvec_cli.text import blocks
+from wordvec_cli.text.query_words import query_tokens
 from wordvec_cli.text.segmenters import Segmenter
 from wordvec_cli.text.tokenizers import Tokenizer
 
@@ -65,7 +69,7 @@ def test_spellings_that_fold_together_are_one_word(wordvec):
 @pytest.mark.parametrize("options", [(), WORDS])
 @pytest.mark.parametrize("line_end", [b"\n", b" "])
 def test_blocks_leave_no_mark(wordvec, monkeypatch, options, line_end):
-    monkeypatch.setattr(sources, "BLOCK_BYTES", 64)
+    monkeypatch.setattr(blocks, "BLOCK_BYTES", 64)
     data = zipf_text(1500).replace(b"\n", line_end)
     expected = "".join(" ".join(line) + "\n" for line in split_lines(data))
     assert wordvec("tokenize", saved("c", data), *options, "--threads", 3).ok().text == expected
@@ -91,7 +95,7 @@ def test_japanese(wordvec):
 
 
 def test_one_long_japanese_line_on_several_processes(wordvec, monkeypatch):
-    monkeypatch.setattr(sources, "BLOCK_BYTES", 1 << 14)
+    monkeypatch.setattr(blocks, "BLOCK_BYTES", 1 << 14)
     outcome = wordvec("vocab", saved("c", "猫が走る。" * 5000), *JA, "--threads", 3)
     assert outcome.ok().text == "が 5000\n猫 5000\n走る 5000\n"
 
@@ -110,9 +114,113 @@ def test_a_dead_segmenter_is_one_line():
 
 def test_a_missing_extra_gives_the_install_command(wordvec, monkeypatch):
     monkeypatch.setitem(sys.modules, "fugashi", None)
-    wordvec("tokenize", "-", *JA, stdin=b"a").failed("pip install 'wordvec-cli[ja]'")
+    wordvec("tokenize", "-", *JA, stdin=b"a").failed("'ja' extra")
 
 
 @pytest.mark.parametrize("options", [(), WORDS])
 def test_dictionary_forms_need_japanese(wordvec, options):
     wordvec("tokenize", "-", "--dictionary-forms", *options, stdin=b"a").failed("--tokenizer ja", status=2)
+
+
+@given(st.text("aİ猫𠮷7\u0301\xad\ufe0f'’_.,- 👍", max_size=20))
+def test_a_query_follows_the_rules_of_the_kernel(text):
+    assert (
+        prose_words(text) == Tokenizer(TextOptions(tokenizer="words")).split(text.encode()).decode().split()
+    )
+
+
+def test_a_query_word_goes_through_the_recorded_tokeniser_without_numba():
+    assert query_tokens("Trump!", {"tokenizer": "words", "lowercase": True}) == ["trump"]
+    assert query_tokens(" Ｗhole Milk", {"delimiter": ",", "normalize": "nfkc"}) == ["Whole Milk"]
+    program = (
+        "import sys; from wordvec_cli.text.query_words import query_tokens as q; "
+        "assert q('走った', {'tokenizer': 'ja', 'dictionary_forms': True}) == ['走る', 'た']; "
+        "sys.exit('numba' in sys.modules)"
+    )
+    assert subprocess.run([sys.executable, "-c", program], check=False).returncode == 0
+
+
+def test_the_same_word_stays_the_same_and_different_ones_differ(wordvec):
+    text = "İzmir izmir I\u0307zmir i\u0307zmir\n".encode()
+    for options in ((), WORDS):
+        assert (
+            wordvec("vocab", "-", *options, "--lowercase", "--min-count", 1, stdin=text).text == "izmir 4\n"
+        )
+    assert lower_case("Maße MASSE Kır kir") == "maße masse kır kir"
+
+
+@pytest.mark.parametrize(
+    ("text", "mention"),
+    [
+        (
+            "今天天气很好，我们去公园散步。",
+            "Chinese without spaces between words; to segment it, pass --tokenizer zh",
+        ),
+        ("วันนี้อากาศดีมาก เราไปเดินเล่นที่สวน", "Thai"),
+        ("ມື້ນີ້ອາກາດດີຫຼາຍ", "Lao"),
+        ("ថ្ងៃនេះអាកាសធាតុល្អណាស់", "Khmer"),
+        ("ဒီနေ့ရာသီဥတုကောင်းတယ်", "Burmese"),
+        ("今天 天气 很 好 ， 我们 去 公园 散步 。", None),
+        ("วันนี้ อากาศ ดี มาก", None),
+        ("오늘은 날씨가 좋습니다", None),
+    ],
+)
+def test_any_script_without_spaces_gets_a_warning(wordvec, text, mention):
+    err = tokenize(wordvec, f"{text}\n" * 50).err
+    assert err.count("warning") == bool(mention)
+    assert not mention or (mention in err and "segment" in err)
+
+
+def test_chinese(wordvec):
+    outcome = tokenize(wordvec, "今天天气很好，我们去公园散步。\n\n涨了3.5倍 OK\n", "--tokenizer", "zh")
+    assert (outcome.text, outcome.err.count("warning")) == (
+        "今天天气 很 好 我们 去 公园 散步\n\n涨 了 3.5 倍 OK\n",
+        0,
+    )
+
+
+def test_a_user_dictionary_and_numbers_stay_whole_in_later_steps_too(wordvec):
+    saved("c", "鬼滅の刃と自然言語処理は3.5倍、1,000円、2. 5人\n")
+    saved("d.csv", "鬼滅の刃,,,100,名詞,固有名詞\n自然言語処理,,,100,名詞,一般\n")
+    wordvec("vocab", "c", *JA, "--dictionary-forms", "--user-dict", "d.csv", "--min-count", 1, "-o", "v").ok()
+    with open("v", encoding="utf-8") as vocabulary:
+        assert {"鬼滅の刃", "自然言語処理", "3.5", "1,000", "2", "5"} <= set(vocabulary.read().split())
+    assert " 0.0% of" in wordvec("encode", "c", "--vocab", "v", "--length", 3).ok().err
+    os.remove("d.csv")
+    wordvec("encode", "c", "--vocab", "v", "--length", 3).failed("--user-dict", "gone")
+
+
+def test_nfkc(wordvec):
+    assert (
+        tokenize(wordvec, "ＡＢＣ\u3000ｶﾞｽ ﬁn\n", "--normalize", "nfkc", "--lowercase").text
+        == "abc ガス fin\n"
+    )
+
+
+@given(text=st.text("aé ,、\t\n", max_size=30), delimiter=st.sampled_from(",、\t "))
+def test_a_delimiter_agrees_with_split_and_strip(text, delimiter):
+    lines = Tokenizer(TextOptions(delimiter=delimiter)).split(text.encode()).split(b"\n")
+    found = [[item.replace(b"\xff", b" ").decode() for item in line.split()] for line in lines]
+    items = [[item.strip().replace("\t", " ") for item in line.split(delimiter)] for line in text.split("\n")]
+    assert found == [list(filter(None, line)) for line in items]
+
+
+def test_items_with_spaces_survive_every_step(wordvec):
+    saved("baskets.csv", "Whole Milk, rye bread,jam\n" * 20)
+    split = ("--delimiter", ",", "--lowercase")
+    assert wordvec("tokenize", "baskets.csv", *split).ok().text == "whole milk,rye bread,jam\n" * 20
+    assert "warning" not in wordvec("vocab", "baskets.csv", *split, "-o", "v").ok().err
+    cells = wordvec("cooccur", "baskets.csv", "--vocab", "v", "--format", "tsv").ok().text
+    assert "whole milk\trye bread\t20\n" in cells
+    wordvec("train-sgns", "baskets.csv", *split, "--dim", 8, "--sample", 0, "-o", "v.safetensors").ok()
+    assert "rye bread\t" in wordvec("neighbors", "v.safetensors", "whole milk").ok().text
+    assert wordvec("encode", "baskets.csv", "--vectors", "v.safetensors", "--length", 3).text[:6] == "4 3 2\n"
+    joined = wordvec("phrases", "baskets.csv", "--token-delimiter", ",", "--delimiter", "+", "--threshold", 1)
+    assert joined.ok().text == "Whole Milk+rye bread,jam\n" * 20
+
+
+@pytest.mark.parametrize(
+    "options", [("--delimiter", ", "), ("--delimiter", ""), ("--delimiter", ",", *WORDS)]
+)
+def test_a_delimiter_is_one_character_and_the_only_splitter(wordvec, options):
+    wordvec("vocab", "-", *options).failed("--delimiter", status=2)

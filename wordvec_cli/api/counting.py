@@ -1,5 +1,9 @@
 """Count words and co-occurrences. Kernels load only once counting starts."""
 
+import dataclasses
+import os
+from typing import Literal
+
 from wordvec_cli.backends.choice import cpu_backend
 from wordvec_cli.core.errors import OptionError
 from wordvec_cli.core.options.counting import CooccurOptions, VocabOptions
@@ -10,15 +14,36 @@ from wordvec_cli.core.vocabulary import Vocabulary
 from wordvec_cli.count.cooccurrences import CooccurJob
 from wordvec_cli.formats.cooccurrences import wants_tsv
 from wordvec_cli.formats.meta import meta_path
-from wordvec_cli.formats.vocabulary import read_vocabulary, read_vocabulary_meta, write_vocabulary
-from wordvec_cli.streams import STANDARD, PathLike, check_output
-from wordvec_cli.text.sources import Corpus, find_sources
+from wordvec_cli.formats.vocabulary import (
+    VocabularySource,
+    read_vocabulary,
+    read_vocabulary_meta,
+    write_vocabulary,
+)
+from wordvec_cli.streams import PathLike, check_output
+from wordvec_cli.text.sources import Corpus, find_sources_for
 
 
-def load_vocabulary(path: PathLike, text: TextOptions | None = None) -> tuple[Vocabulary, TextOptions]:
-    """Read a vocabulary, and complete `text` with the tokeniser that its `.meta.json` records."""
-    text = TextOptions.given(text).inherit(read_vocabulary_meta(path).get("tokenizer"), meta_path(path))
-    return read_vocabulary(path), text
+def load_vocabulary(
+    path: VocabularySource, text: TextOptions | None = None
+) -> tuple[Vocabulary, TextOptions]:
+    """Read a vocabulary, and complete `text` with the tokeniser that it records.
+
+    In place of a file, it takes a `Vocabulary`, `{word: count}`, pairs of word and count, or words alone.
+    """
+    text = TextOptions.given(text)
+    if isinstance(path, str | os.PathLike):
+        recorded = read_vocabulary_meta(path).get("tokenizer")
+        text = text.inherit(recorded, meta_path(path))
+        return dataclasses.replace(read_vocabulary(path), tokenizer=recorded), text
+    vocabulary = read_vocabulary(path)
+    return vocabulary, text.preferred_to(vocabulary.tokenizer)
+
+
+def warn_if_swapped_otherwise(vocabulary: Vocabulary, text: TextOptions) -> None:
+    """`--swap` is not inherited, and its loss would show nowhere else."""
+    if (swap := (vocabulary.tokenizer or {}).get("swap")) is not None and text.swap is None:
+        log.warning(f"the vocabulary was counted with --swap {swap}; to swap in this step too, give it again")
 
 
 def count_words(
@@ -28,26 +53,27 @@ def count_words(
     options: VocabOptions | None = None,
     text: TextOptions | None = None,
     run: ClusterOptions | None = None,
+    format: Literal["text", "csv"] | None = None,
 ) -> Vocabulary:
     """Build a corpus's vocabulary, the most frequent word first, and write it to `output` if given."""
-    text = TextOptions.given(text).resolved()
-    if output is not None:
-        check_output(output)
-    sources = find_sources(corpus)
+    options, text = VocabOptions.given(options), TextOptions.given(text).resolved()
     backend = cpu_backend(ClusterOptions.given(run))
-    vocabulary, tokens, distinct = backend.count_words(sources, VocabOptions.given(options), text)
+    if format not in (None, "text", "csv"):
+        raise OptionError("--format must be one of text, csv")
+    sources = find_sources_for(corpus, text, [] if output is None else [output])
+    vocabulary, tokens, distinct = backend.count_words(sources, options, text)
     if output is not None:
-        write_vocabulary(output, vocabulary, text.settings())
+        write_vocabulary(output, vocabulary, text.settings(), as_csv=format == "csv")
     log.info(
         f"{tokens:,} tokens, {distinct:,} distinct; kept {len(vocabulary):,} words, "
         f"which cover {vocabulary.counts.sum() / tokens:.1%} of the text"
     )
-    return vocabulary
+    return dataclasses.replace(vocabulary, tokenizer=text.settings())
 
 
 def count_cooccurrences(
     corpus: Corpus,
-    vocabulary_path: PathLike,
+    vocabulary_path: VocabularySource,
     output: PathLike,
     *,
     options: CooccurOptions | None = None,
@@ -57,11 +83,12 @@ def count_cooccurrences(
     """Write how often the vocabulary's words occur near each other, and return the number of cells."""
     options, run = CooccurOptions.given(options), ClusterOptions.given(run)
     check_output(output, binary=not wants_tsv(output, options))
-    if STANDARD in find_sources(corpus).files and vocabulary_path == STANDARD:
-        raise OptionError("the corpus and --vocab cannot both be standard input")
+    sources = find_sources_for(corpus, TextOptions.given(text), [output], vocabulary_path)
     vocabulary, text = load_vocabulary(vocabulary_path, text)
+    check_output(output, inputs=text.files)
+    warn_if_swapped_otherwise(vocabulary, text)
     tokens, cells = cpu_backend(run).write_cooccurrences(
-        CooccurJob(corpus, vocabulary, text, options, output)
+        CooccurJob(sources, vocabulary, text, options, output)
     )
     log.info(f"{tokens:,} tokens, {len(vocabulary):,} words, {cells:,} cells")
     return cells

@@ -1,5 +1,6 @@
 """Text as input for a neural network."""
 
+import numbers
 import os
 import re
 from collections.abc import Callable
@@ -8,23 +9,26 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from wordvec_cli.api.counting import load_vocabulary
 from wordvec_cli.api.vector_files import as_vectors
 from wordvec_cli.core.arrays import AnyArray
-from wordvec_cli.core.errors import OptionError, WordvecError
+from wordvec_cli.core.errors import OptionError, WordvecError, wrong_type
 from wordvec_cli.core.options.encode import MAX_LENGTH, EncodeOptions
 from wordvec_cli.core.options.run import RunOptions
 from wordvec_cli.core.options.text import TextOptions
-from wordvec_cli.core.options.vector_files import ReadOptions
+from wordvec_cli.core.options.vector_files import FORMATS, SUFFIXES, ReadOptions
 from wordvec_cli.core.report import log
 from wordvec_cli.core.vectors import Vectors
 from wordvec_cli.formats.encoded import write_npy
 from wordvec_cli.formats.meta import meta_path, open_described
-from wordvec_cli.formats.vocabulary import read_vocabulary, read_vocabulary_meta
+from wordvec_cli.formats.vectors.word_list import word_list_path
+from wordvec_cli.formats.vocabulary import VocabularySource
 from wordvec_cli.streams import PathLike, Scratch, check_output, format_suffix
+from wordvec_cli.streams.clashes import check_apart
 from wordvec_cli.text.id_forms import Embedding, id_lines, one_hot
 from wordvec_cli.text.lines import line_ids
 from wordvec_cli.text.padding import FIRST_WORD_ID, Padder
-from wordvec_cli.text.sources import Corpus, find_sources
+from wordvec_cli.text.sources import Corpus, find_sources_for
 from wordvec_cli.text.token_ids import read_ids
 
 
@@ -44,7 +48,7 @@ def encode_text(
     output: PathLike,
     *,
     length: int,
-    vocab: PathLike | None = None,
+    vocab: VocabularySource | None = None,
     vectors: Vectors | PathLike | None = None,
     matrix: PathLike | None = None,
     options: EncodeOptions | None = None,
@@ -60,13 +64,16 @@ def encode_text(
     by_suffix = "npy" if format_suffix(output) == ".npy" or options.form != "ids" else "text"
     as_array = (options.format or by_suffix) == "npy"
     _check_request(length, vocab is not None, vectors is not None, output, matrix, options)
+    length = int(length)
     check_output(output, binary=as_array)
-    label = find_sources(corpus).label
+    outputs_named = [output] if matrix is None else [output, matrix]
+    sources = find_sources_for(corpus, text, outputs_named, vocab, vectors, _word_list_of(vectors))
+    label = sources.label
 
     embedding = None
     if vocab is not None:
-        words = read_vocabulary(vocab).words[: options.top]
-        text = text.inherit(read_vocabulary_meta(vocab).get("tokenizer"), meta_path(vocab))
+        vocabulary, text = load_vocabulary(vocab, text)
+        words = vocabulary.words[: options.top]
     elif vectors is not None:
         loaded, described_in = _load(vectors, read, options.top)
         words = loaded.words[: options.top]
@@ -77,7 +84,7 @@ def encode_text(
     # Neither output replaces an old file until both are written.
     with ExitStack() as outputs:
         stream, meta = outputs.enter_context(open_described(output, "encoded text", binary=as_array))
-        rows = padder.rows(line_ids(corpus, words, text, run.threads))
+        rows = padder.rows(line_ids(sources, words, text, run.threads))
         if as_array:
             with Scratch(run.temp_dir) as store:  # the header needs the number of lines first
                 for some in rows:
@@ -101,6 +108,8 @@ def encode_text(
 def _check_request(
     length: int, vocab: bool, vectors: bool, output: PathLike, matrix: PathLike | None, options: EncodeOptions
 ) -> None:
+    if not isinstance(length, numbers.Integral) or isinstance(length, bool):
+        raise wrong_type("--length", "a whole number", length)
     if not 1 <= length <= MAX_LENGTH:
         raise OptionError(f"--length must be from 1 to {MAX_LENGTH:,}, not {length}")
     if vocab == vectors:
@@ -108,9 +117,16 @@ def _check_request(
     if vocab and (matrix is not None or options.form == "vectors"):
         raise OptionError("--matrix and --as vectors need --vectors FILE in place of --vocab")
     if matrix is not None:
-        if os.path.realpath(matrix) == os.path.realpath(output):
-            raise OptionError("--matrix and -o name the same output; give each its own")
+        check_apart(output, matrix, "--matrix")
         check_output(matrix, binary=True)
+
+
+def _word_list_of(vectors: object) -> str | None:
+    """The second file of vectors that have two."""
+    if not isinstance(vectors, str | os.PathLike):
+        return None
+    name = SUFFIXES.get(format_suffix(vectors))
+    return word_list_path(vectors, name) if name and FORMATS[name].word_list else None
 
 
 def _load(vectors: Vectors | PathLike, read: ReadOptions | None, top: int | None) -> tuple[Vectors, str]:

@@ -1,22 +1,25 @@
 """Rewrite a corpus as text: tokenised, or with its phrases joined."""
 
-import os
+from typing import Literal
 
 from wordvec_cli.core.errors import OptionError
 from wordvec_cli.core.options.phrases import PhraseOptions
 from wordvec_cli.core.options.run import RunOptions, ThreadOptions
 from wordvec_cli.core.options.text import TextOptions
 from wordvec_cli.count.phrases import Phrase, join_collocations
-from wordvec_cli.streams import PathLike, check_output, open_output
+from wordvec_cli.formats.tables import open_table
+from wordvec_cli.streams import PathLike, open_output
+from wordvec_cli.streams.clashes import check_apart
 from wordvec_cli.text.lines import tokenized_text
-from wordvec_cli.text.sources import Corpus
+from wordvec_cli.text.sources import Corpus, find_sources_for
 
 
 def tokenize(
     corpus: Corpus, output: PathLike, *, text: TextOptions | None = None, run: ThreadOptions | None = None
 ) -> None:
     """Write the tokens that the trainers would see, with a line for each line of the corpus."""
-    pieces = tokenized_text(corpus, TextOptions.given(text), ThreadOptions.given(run).threads)
+    text = TextOptions.given(text)
+    pieces = tokenized_text(find_sources_for(corpus, text, [output]), text, ThreadOptions.given(run).threads)
     with open_output(output) as stream:
         stream.writelines(pieces)
 
@@ -29,21 +32,24 @@ def join_phrases(
     options: PhraseOptions | None = None,
     text: TextOptions | None = None,
     run: RunOptions | None = None,
+    format: Literal["tsv", "csv"] | None = None,
 ) -> list[Phrase]:
     """Write the tokenised corpus with its collocations joined, and return those, best first in each pass.
 
-    `listing` names a file for them, as lines of phrase, count and score.
+    `listing` names a file for them, as lines of phrase, count and score, in `format`.
     """
-    check_output(output)
+    options, text, run = PhraseOptions.given(options), TextOptions.given(text), RunOptions.given(run)
+    if format not in (None, "tsv", "csv") or (format and listing is None):
+        raise OptionError("--format must be tsv or csv, and is that of --list FILE")
+    if text.delimiter and text.delimiter in options.delimiter:
+        raise OptionError("--delimiter holds the --token-delimiter, so phrases would fall apart; change it")
+    sources = find_sources_for(corpus, text, [output] if listing is None else [output, listing])
     if listing is not None:
-        check_output(listing)
-        if os.path.realpath(listing) == os.path.realpath(output):
-            raise OptionError("--list and -o name the same output; give each its own")
-    settings = PhraseOptions.given(options), TextOptions.given(text), RunOptions.given(run)
-    with join_collocations(corpus, *settings) as joined, open_output(output) as stream:
+        check_apart(output, listing, "--list")
+    with join_collocations(sources, options, text, run) as joined, open_output(output) as stream:
         stream.writelines(joined.text)
         stream.flush()
         if listing is not None:
-            with open_output(listing) as table:
-                table.writelines("{}\t{}\t{:.6g}\n".format(*phrase).encode() for phrase in joined.phrases)
+            with open_table(listing, format) as table:
+                table.write((one.text, str(one.occurrences), f"{one.score:.6g}") for one in joined.phrases)
     return joined.phrases

@@ -1,26 +1,53 @@
 """`wordvec phrases`."""
 
+from dataclasses import dataclass
+from typing import Literal
+
 import click
 
 from wordvec_cli.cli.building import options, output_option, subcommand
+from wordvec_cli.core.options.base import Spec, option
 from wordvec_cli.core.options.phrases import PhraseOptions
 from wordvec_cli.core.options.run import RunOptions
 from wordvec_cli.core.options.text import TextOptions
+
+
+@dataclass(frozen=True, kw_only=True)
+class _TextFlags(TextOptions):
+    """Here `--delimiter` joins the words of a phrase, so the one that splits tokens has another name."""
+
+    token_delimiter: str | None = option(
+        None, "Split at this character alone, as --delimiter does in other commands.", metavar="CHAR"
+    )
+
+    @classmethod
+    def specs(cls) -> list[Spec]:
+        return [spec for spec in super().specs() if spec.name != "delimiter"]
+
+    def plain(self) -> TextOptions:
+        values = {spec.name: getattr(self, spec.name) for spec in TextOptions.specs()}
+        return TextOptions(**values | {"delimiter": self.token_delimiter})
 
 
 @subcommand("phrases", "wordvec phrases corpus.txt --tokenizer words --lowercase --passes 2 -o phrased.txt")
 @click.argument("corpus", nargs=-1, required=True)
 @output_option
 @click.option("--list", "listing", metavar="FILE", help="Also write each phrase with its count and score.")
+@click.option(
+    "--format",
+    type=click.Choice(["tsv", "csv"]),
+    help="Of --list. csv is safe to open in a spreadsheet.  [default: tsv]",
+)
 @options("phrases", PhraseOptions)
-@options("text", TextOptions)
+@options("text", _TextFlags)
 @options("run", RunOptions)
 def command(
     corpus: tuple[str, ...],
     output: str,
     listing: str | None,
+    format: Literal["tsv", "csv"] | None,
     phrases: PhraseOptions,
-    text: TextOptions,
+    text: _TextFlags,
     run: RunOptions,
 ) -> None:
     """Join collocations, such as new_york, and write the tokenised text, a line for a line.
@@ -29,4 +56,4 @@ def command(
     """
     from wordvec_cli.api.text import join_phrases
 
-    join_phrases(corpus, output, listing=listing, options=phrases, text=text, run=run)
+    join_phrases(corpus, output, listing=listing, options=phrases, text=text.plain(), run=run, format=format)

@@ -18,7 +18,7 @@ SPECIAL_ROLES = {
     **dict.fromkeys("'’", APOSTROPHE),
     # For phrases, Catalan (l·l, also by NFC), Hebrew abbreviations, and Persian and Indic spelling.
     **dict.fromkeys("_·\u0387\u05f3\u05f4\u200c\u200d", JOINER),
-    **dict.fromkeys(".,\u066b\u066c", DIGIT_JOINER),
+    **dict.fromkeys(".,．\u066b\u066c", DIGIT_JOINER),
     "\u200b": SEPARATOR,  # the zero-width space
     **dict.fromkeys(map(chr, [*range(0xFE00, 0xFE10), *range(0xE0000, 0xE01F0)]), INVISIBLE),  # selectors
 }

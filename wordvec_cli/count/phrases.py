@@ -19,7 +19,7 @@ from wordvec_cli.core.report import log
 from wordvec_cli.count.cooccurrences import count_cooccurrences
 from wordvec_cli.kernels.text.collocations import join_pairs
 from wordvec_cli.streams import Scratch
-from wordvec_cli.text.lines import Detokenizer, join_text
+from wordvec_cli.text.lines import Detokenizer, as_written, join_text
 from wordvec_cli.text.scanning import WordCounter, scan
 from wordvec_cli.text.sources import Corpus, find_sources
 from wordvec_cli.text.token_ids import ID_BYTES, IDS_AT_ONCE, read_ids
@@ -69,7 +69,7 @@ def join_collocations(
 
         spell, starts = Detokenizer(counter.table.spelled()), range(0, store.size // ID_BYTES, IDS_AT_ONCE)
         pieces = ordered_map(lambda start: spell(read_ids(store, start, IDS_AT_ONCE)), starts, threads)
-        yield Joined(phrases, join_text(pieces))
+        yield Joined(phrases, as_written(join_text(pieces), text))
 
 
 def _one_pass(

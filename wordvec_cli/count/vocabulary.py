@@ -13,4 +13,4 @@ def count_words(sources: Sources, limits: VocabOptions, text: TextOptions, threa
     counter = WordCounter()
     for _ in scan(sources, text, threads, counter.count):
         pass
-    return counter.table.most_frequent(limits, sources.label)[0], counter.tokens, len(counter.table)
+    return counter.table.most_frequent(limits, sources.label)[0], counter.tokens, counter.table.distinct

@@ -4,11 +4,13 @@ import errno
 import io
 import os
 import re
+import shutil
 import stat
 import sys
+import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from typing import Any
+from typing import IO, Any
 
 from xopen import xopen
 
@@ -22,6 +24,7 @@ _ARCHIVES = {
     "rar": rb"Rar!\x1a\x07",
 }
 _ARCHIVE_HEAD_BYTES = 265
+_SPOOLED_IN_MEMORY = 64 << 20
 _ONE_MEMBER = {"zip": "unzip -p", "tar": "tar -xOf", "7z": "7z e -so", "rar": "unrar p -inul"}
 
 
@@ -31,6 +34,9 @@ class Input(io.BufferedReader):
     label: str
     plain_size: int | None
     archive: str | None  # its kind, such as "zip"
+
+    def chunks(self, size: int) -> Iterator[bytes]:
+        return iter(lambda: self.read(size), b"")
 
 
 def shrank(label: str) -> WordvecError:
@@ -89,15 +95,33 @@ class _Reader(io.RawIOBase):
             raise shrank(self._label)
 
 
-def unpacked(source: Any, label: str, file: os.stat_result | None = None, size: int | None = None) -> Input:
-    """An open binary stream, with gzip, bzip2, xz or zstd undone. Given its `file`, that may not shrink."""
-    packed = io.BufferedReader(_Reader(source, label, file), BUFFER_BYTES)
+def unpacked(source: Any, label: str, size: int | None = None) -> Input:
+    """An open binary stream, with gzip, bzip2, xz or zstd undone. `size` is that of a whole regular file."""
+    is_own_file = isinstance(source, io.BufferedReader | io.FileIO)  # a GzipFile has its source's descriptor
+    packed = io.BufferedReader(
+        _Reader(source, label, file_status(source) if is_own_file else None), BUFFER_BYTES
+    )
     content: Any = xopen(packed, "rb", threads=0)
     stream = Input(_Reader(content, label), BUFFER_BYTES)
     stream.label, stream.plain_size = label, size if content is packed else None
     head = stream.peek(_ARCHIVE_HEAD_BYTES)
     stream.archive = next((kind for kind, magic in _ARCHIVES.items() if re.match(magic, head, re.S)), None)
     return stream
+
+
+@contextmanager
+def seekable(stream: Input) -> Iterator[IO[bytes]]:
+    """For a format whose index comes last: the file itself, or a copy of a pipe or of what was packed."""
+    if stream.plain_size is not None:
+        with open(stream.fileno(), "rb", closefd=False) as file:
+            yield file
+            if os.fstat(file.fileno()).st_size < stream.plain_size:
+                raise shrank(stream.label)
+        return
+    with tempfile.SpooledTemporaryFile(_SPOOLED_IN_MEMORY) as copy:
+        with reporting("the temporary folder", f"hold a copy of {stream.label}"):
+            shutil.copyfileobj(stream, copy)
+        yield copy
 
 
 def unreadable_archive(stream: Input) -> WordvecError:
@@ -120,8 +144,7 @@ def open_input(path: PathLike, *, archives: bool = False) -> Iterator[Input]:
             if standard and sys.stdin is None:
                 raise OSError(errno.EBADF, "it is closed")
             source = sys.stdin.buffer if standard else stack.enter_context(open(path, "rb"))
-        file = file_status(source)
-        stream = unpacked(source, label, file, file.st_size if file and is_regular_file(path) else None)
+        stream = unpacked(source, label, os.fstat(source.fileno()).st_size if is_regular_file(path) else None)
         if stream.archive and not archives:
             raise unreadable_archive(stream)
         yield stream

@@ -1,5 +1,6 @@
 """Outputs that end up whole or untouched."""
 
+import codecs
 import errno
 import io
 import os
@@ -12,7 +13,8 @@ from typing import IO, Any, BinaryIO, cast
 
 from xopen import xopen
 
-from wordvec_cli.core.errors import WordvecError
+from wordvec_cli.core.errors import WordvecError, wrong_type
+from wordvec_cli.core.quoting import for_terminal
 from wordvec_cli.streams.clashes import refuse_clash
 from wordvec_cli.streams.drafts import claim_drafts, remove_abandoned
 from wordvec_cli.streams.paths import (
@@ -39,6 +41,8 @@ def check_output(path: PathLike, *, binary: bool = False, inputs: Iterable[objec
 
     Each of those is a path, a list of paths or an open file. Any other value is passed over.
     """
+    if not isinstance(path, str | os.PathLike):
+        raise wrong_type("an output", "a path, or - for standard output", path)
     label = output_name(path)
     with reporting(label, "write"):
         if os.fspath(path) == STANDARD:
@@ -89,11 +93,14 @@ def replacing(path: PathLike, sidecar: Callable[[], bytes] | None = None) -> Ite
 
 
 class _Writer(io.RawIOBase):
-    """Names the output in every failure, and leaves the closing of `sink` to its owner."""
+    """Names the output in every failure, and spells out what a terminal would obey. `sink` stays open."""
 
     def __init__(self, sink: Any, label: str, is_file: bool) -> None:
         self._sink, self._label = sink, label
         self._is_windows_pipe = _ON_WINDOWS and not is_file  # once closed, it gives EINVAL
+        self._terminal_text = (
+            codecs.getincrementaldecoder("utf-8")("backslashreplace") if sink.isatty() else None
+        )
         self.abandoned = False
 
     def writable(self) -> bool:
@@ -102,6 +109,14 @@ class _Writer(io.RawIOBase):
     def write(self, data: Any) -> int:
         if self.abandoned:
             return memoryview(data).nbytes
+        if self._terminal_text is None:
+            return self._send(data)
+        harmless = for_terminal(self._terminal_text.decode(bytes(data))).encode()
+        while harmless:
+            harmless = harmless[self._send(harmless) :]
+        return memoryview(data).nbytes
+
+    def _send(self, data: Any) -> int:
         with reporting(self._label, "write"):
             try:
                 count = self._sink.write(data)
@@ -121,8 +136,8 @@ def open_output(
 
     The suffix picks the compression. `sidecar` is given the written file, and returns its `.meta.json`.
     """
-    label, compression = output_name(path), compression_of(path)
     check_output(path, binary=binary)
+    label, compression = output_name(path), compression_of(path)
     with ExitStack() as stack:
         sink: IO[bytes]
         with reporting(label, "write"):

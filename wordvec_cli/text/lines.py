@@ -7,12 +7,14 @@ import numpy as np
 from wordvec_cli.core.arrays import Int32s
 from wordvec_cli.core.options.text import TextOptions
 from wordvec_cli.core.parallel import thread_count
-from wordvec_cli.kernels.text.interning import LINE_END, UNKNOWN
+from wordvec_cli.core.report import log
+from wordvec_cli.kernels.text.interning import GAP, LINE_END, UNKNOWN
 from wordvec_cli.kernels.text.spelling_out import spell_out
 from wordvec_cli.text.scanning import Tokens, scan
 from wordvec_cli.text.sources import Corpus, find_sources
+from wordvec_cli.text.word_table import split_words
 
-__all__ = ["LINE_END", "UNKNOWN", "Detokenizer", "join_text", "line_ids", "tokenized_text"]
+__all__ = ["LINE_END", "UNKNOWN", "Detokenizer", "as_written", "join_text", "line_ids", "tokenized_text"]
 
 
 def line_ids(
@@ -25,19 +27,31 @@ def line_ids(
     positions = {word: position for position, word in reversed(list(enumerate(words)))}
 
     def look_up(tokens: Tokens) -> Int32s:
-        found = [positions.get(word, UNKNOWN) for word in tokens.spelled.decode().split(" ")[:-1]]
+        found = [positions.get(word, UNKNOWN) for word in split_words(tokens.spelled)[:-1]]
         return np.array([*found, LINE_END], np.int32)[tokens.ids]
 
     return scan(find_sources(corpus), text, thread_count(threads), look_up)
 
 
 def tokenized_text(corpus: Corpus, text: TextOptions, threads: int | None = None) -> Iterator[bytes]:
-    """The corpus as UTF-8 with one space between tokens."""
+    """The corpus as UTF-8 with one space between tokens, or else the delimiter."""
 
     def spell(tokens: Tokens) -> bytes:
         return Detokenizer(tokens.spelled)(tokens.ids)
 
-    return join_text(scan(find_sources(corpus), text, thread_count(threads), spell))
+    return as_written(join_text(scan(find_sources(corpus), text, thread_count(threads), spell)), text)
+
+
+def as_written(pieces: Iterable[bytes], text: TextOptions) -> Iterator[bytes]:
+    """Text from `join_text`, in a form that gives the same tokens when it is read with the same delimiter."""
+    gap, may_warn = bytes([GAP]), True
+    for piece in pieces:
+        if text.delimiter:
+            piece = piece.replace(b" ", text.delimiter.encode())
+        if gap in piece and text.delimiter in (None, " ") and may_warn:
+            log.warning("spaces inside tokens are written as _; to keep them, give a delimiter")
+            may_warn = False
+        yield piece.replace(gap, b"_" if text.delimiter in (None, " ") else b" ")
 
 
 class Detokenizer:

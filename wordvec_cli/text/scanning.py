@@ -1,6 +1,5 @@
 """The one pass over a corpus: its blocks, tokenised on all threads."""
 
-import re
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -15,27 +14,30 @@ from wordvec_cli.core.options.text import TextOptions
 from wordvec_cli.core.parallel import ordered_map
 from wordvec_cli.core.report import Advance, log, progress
 from wordvec_cli.kernels.text.interning import LINE_END, renumber
-from wordvec_cli.text.sources import Block, Sources
+from wordvec_cli.text.blocks import Block
+from wordvec_cli.text.decoding import count_byte
+from wordvec_cli.text.sources import Sources
+from wordvec_cli.text.swapping import Swapper
 from wordvec_cli.text.tokenizers import Tokenizer
+from wordvec_cli.text.unspaced import unspaced_warning
 from wordvec_cli.text.word_table import WordTable
 
 Result = TypeVar("Result")
-
-_SAMPLE_BYTES = 8192
-_JAPANESE_RUN = re.compile("[ぁ-ヿ一-鿿]+")
-_UNSPACED_RUN = 4  # segmented Japanese averages under two characters a word
 
 
 @dataclass(frozen=True)
 class Tokens:
     """A block's tokens, as `ids` into its own few words, with LINE_END for every line end.
 
-    `spelled` has each word followed by a space. Words that differed only before folding appear twice.
+    `spelled` has each word followed by a space. A word appears twice if it differed only before folding, or
+    was swapped in; then its count may be 0.
     """
 
     ids: Int32s
     spelled: bytes
     counts: Int64s
+    block: Block
+    swapped: int = 0
 
 
 def tokenize_block(block: Block, tokenizer: Tokenizer) -> Tokens:
@@ -47,30 +49,43 @@ def tokenize_block(block: Block, tokenizer: Tokenizer) -> Tokens:
         ends = np.flatnonzero(np.frombuffer(spelled, np.uint8) == ord(" "))
         too_long = np.diff(ends, prepend=-1) > MAX_TOKEN_BYTES + 1
         if too_long.any():
-            line = block.first_line + np.count_nonzero(ids[: np.argmax(ids == too_long.argmax())] == LINE_END)
+            lines = int(np.count_nonzero(ids[: np.argmax(ids == too_long.argmax())] == LINE_END))
             raise WordvecError(
-                f"{block.label}: line {line}: a token of more than {MAX_TOKEN_BYTES:,} bytes, the limit; "
-                "remove it, or for text without spaces pass --tokenizer ja or words"
+                f"{block.place(lines)}: a token of more than {MAX_TOKEN_BYTES:,} bytes, the limit; "
+                "remove it, or for text without spaces pass --tokenizer ja, zh or words"
             )
-    return Tokens(ids, spelled, table.counts)
+    return Tokens(ids, spelled, table.counts, block)
 
 
 def scan(
-    sources: Sources, text: TextOptions, threads: int, work: Callable[[Tokens], Result]
+    sources: Sources,
+    text: TextOptions,
+    threads: int,
+    work: Callable[[Tokens], Result],
+    key_field: str | None = None,
 ) -> Iterator[Result]:
     """Pass each block's tokens to `work`, on some thread, and yield the results in order."""
-    has_tokens = False
 
-    def noting(tokens: Tokens) -> Result:
-        nonlocal has_tokens
-        if tokens.spelled:
-            has_tokens = True
-        return work(tokens)
+    def noting(tokens: Tokens) -> tuple[Result, bool, int]:
+        return work(tokens), bool(tokens.spelled), tokens.swapped
 
+    has_tokens, swapped = False, 0
     with progress("reading", sources.plain_size(), "bytes") as advance:
-        yield from scan_blocks(sources.blocks(text), text, threads, noting, advance)
+        for result, has_some, some in scan_blocks(
+            sources.blocks(text, key_field), text, threads, noting, advance
+        ):
+            has_tokens, swapped = has_tokens or has_some, swapped + some
+            yield result
+    check_reading(sources.label, text, has_tokens, swapped)
+
+
+def check_reading(label: str, text: TextOptions, has_tokens: bool, swapped: int) -> None:
     if not has_tokens:
-        raise WordvecError(f"{sources.label}: has no tokens; give a corpus of text")
+        raise WordvecError(f"{label}: has no tokens; give a corpus of text")
+    if swapped:
+        log.info(f"--swap exchanged {swapped:,} tokens, in half of the lines")
+    elif text.swap is not None:
+        log.warning(f"{label}: --swap exchanged no token; check that the pairs are spelled as its tokens are")
 
 
 def scan_blocks(
@@ -79,30 +94,27 @@ def scan_blocks(
     threads: int,
     work: Callable[[Tokens], Result],
     advance: Advance = lambda size: None,
+    lines_before: int = 0,
 ) -> Iterator[Result]:
-    """As `scan`, for any part of a corpus, even an empty one."""
+    """As `scan`, for any part of a corpus, even an empty one. Only `--swap` needs `lines_before`."""
+    swapper = None if text.swap is None else Swapper(text)
 
-    def watched() -> Iterator[Block]:
-        may_warn = text.tokenizer != "ja"
+    def watched() -> Iterator[tuple[Block, int]]:
+        may_warn, line = True, lines_before
         for block in blocks:
-            if may_warn and _is_unspaced_japanese(block.data[:_SAMPLE_BYTES]):
-                log.warning(
-                    f"{block.label}: looks like Japanese without spaces between words; pass --tokenizer ja"
-                )
+            if may_warn and (warning := unspaced_warning(block.data, text)):
+                log.warning(f"{block.label}: {warning}")
                 may_warn = False
             advance(len(block.data))
-            yield block
+            yield block, line
+            line += count_byte(block.data, "\n") if swapper else 0
+
+    def task(placed: tuple[Block, int]) -> Result:
+        tokens = tokenize_block(placed[0], tokenizer)
+        return work(swapper(tokens, placed[1]) if swapper else tokens)
 
     with Tokenizer(text) as tokenizer:
-        yield from ordered_map(lambda block: work(tokenize_block(block, tokenizer)), watched(), threads)
-
-
-def _is_unspaced_japanese(sample: bytes) -> bool:
-    if b"\xe3\x81" not in sample:  # how most hiragana start
-        return False
-    text = sample.decode(errors="ignore")
-    runs = _JAPANESE_RUN.findall(text)
-    return sum(map(len, runs)) >= max(_UNSPACED_RUN * len(runs), len(text) / 3)
+        yield from ordered_map(task, watched(), threads)
 
 
 class WordCounter:
@@ -114,7 +126,7 @@ class WordCounter:
     def __init__(self, words: list[str] | None = None) -> None:
         self.table = WordTable(len(words) if words else 1 << 17)
         self.table.add_words(words or [])
-        self.tokens = 0
+        self.tokens = self.swapped = 0
         self._new_words = words is None
         self._lock = threading.Lock()
 
@@ -123,6 +135,7 @@ class WordCounter:
         total = int(tokens.counts.sum())
         with self._lock:
             self.tokens += total
+            self.swapped += tokens.swapped
             return self.table.add(tokens.spelled + b"\n", tokens.counts, new_words=self._new_words)
 
     def encode(self, tokens: Tokens) -> Int32s:

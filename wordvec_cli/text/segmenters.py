@@ -1,4 +1,4 @@
-"""Segment Japanese with MeCab, in processes of its own, because fugashi holds the GIL.
+"""Segment Japanese with MeCab and Chinese with jieba, in processes of their own, because both hold the GIL.
 
 They are plain child processes on pipes. `multiprocessing` would import the caller's script again, and leave
 its workers behind after a kill.
@@ -13,30 +13,41 @@ import subprocess
 import sys
 import unicodedata
 from collections.abc import Callable, Mapping
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from typing import IO, Any, cast
 
 from wordvec_cli.core.errors import WordvecError, import_extra
 
-SEGMENTED = ("ja",)
+SEGMENTED = ("ja", "zh")
 
+_MODULES = {"ja": ("fugashi", "unidic_lite"), "zh": ("rjieba",)}
+_PROGRAMS = {"ja": "MeCab", "zh": "jieba"}
 _SIZE_BYTES = 8
 _SURFACE = "%m"
 _DICTIONARY_FORM = "%f[10]"  # UniDic's orthBase: uninflected, in the spelling that the text used
 # MeCab slows down on very long input and then gives up, so long lines go to it a few sentences at a time.
 _PIECE = re.compile(r".{1,2000}$|.{1,2000}[。！？]|.{1,2000}[、\s]|.{2000}")
+_NUMBER = re.compile(r"\d[.,．]\d")
+_SPLIT_NUMBER = re.compile(r"(?<=\d) ?([.,．]) ?(?=\d)")
+_SPACE_BY_DIGIT = re.compile(r"(?<=[\d.,．])\s+(?=[\d.,．])")
 
 
-def _mecab_modules() -> list[Any]:
-    return [import_extra(name, "ja", "--tokenizer ja") for name in ("fugashi", "unidic_lite")]
+def segmenter_modules(language: str) -> list[Any]:
+    return [import_extra(name, language, f"--tokenizer {language}") for name in _MODULES[language]]
 
 
 class Segmenter:
     """Puts spaces between words. Threads may share one; it starts a process for each that it needs."""
 
-    def __init__(self, dictionary_forms: bool) -> None:
-        _mecab_modules()
-        self._form = _DICTIONARY_FORM if dictionary_forms else _SURFACE
+    def __init__(self, language: str = "ja", dictionary_forms: bool = False, user_dict: Any = None) -> None:
+        segmenter_modules(language)
+        self._cleanup, compiled = ExitStack(), ""
+        if user_dict is not None:
+            from wordvec_cli.text.user_dictionary import compiled_dictionary
+
+            compiled = self._cleanup.enter_context(compiled_dictionary(user_dict))
+        self._language = language
+        self._arguments = [language, _DICTIONARY_FORM if dictionary_forms else _SURFACE, compiled]
         self._started: list[subprocess.Popen[bytes]] = []
         self._idle: queue.SimpleQueue[subprocess.Popen[bytes]] = queue.SimpleQueue()
 
@@ -44,34 +55,42 @@ class Segmenter:
         try:
             process = self._idle.get_nowait()
         except queue.Empty:
-            process = self._start()
+            process = start_python(__name__, *self._arguments)
+            self._started.append(process)
         with suppress(OSError):  # a dead process shows in the missing answer
             _send(cast(IO[bytes], process.stdin), text)
         segmented = _receive(cast(IO[bytes], process.stdout))
         if segmented is None:
-            last_words = process.communicate()[1].decode(errors="replace").strip().rpartition("\n")[2]
+            packages = " ".join(_MODULES[self._language]).replace("_", "-")
+            remedy = "check that --user-dict was built for unidic-lite" if self._arguments[2] else ""
             raise WordvecError(
-                f"--tokenizer ja: MeCab stopped ({last_words or f'status {process.returncode}'}); "
-                "check the free memory, or run: pip install --force-reinstall fugashi unidic-lite"
+                f"--tokenizer {self._language}: {_PROGRAMS[self._language]} stopped ({last_words(process)}); "
+                + (remedy or f"check the free memory, or run: pip install --force-reinstall {packages}")
             )
         self._idle.put(process)
         return segmented
 
-    def _start(self) -> subprocess.Popen[bytes]:
-        process = subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__, self._form],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
-        )
-        self._started.append(process)
-        return process
-
     def close(self) -> None:
-        for process in self._started:
-            with suppress(OSError), process:
-                process.kill()
+        with self._cleanup:
+            for process in self._started:
+                with suppress(OSError), process:
+                    process.kill()
+
+
+def start_python(module: str, *arguments: str) -> subprocess.Popen[bytes]:
+    return subprocess.Popen(
+        [sys.executable, "-P", "-m", module, *arguments],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
+    )
+
+
+def last_words(process: subprocess.Popen[bytes]) -> str:
+    """Wait for its end, and give the last line that it wrote to standard error, or else its status."""
+    lines = process.communicate()[1].decode(errors="replace").strip("\n- ").splitlines()
+    return lines[-1] if lines else f"status {process.returncode}"
 
 
 def _send(pipe: IO[bytes], message: bytes) -> None:
@@ -86,22 +105,47 @@ def _receive(pipe: IO[bytes]) -> bytes | None:
 
 
 @functools.cache
-def _mecab(form: str) -> Callable[[str], str]:
-    fugashi, unidic = _mecab_modules()
+def _line_segmenter(language: str, form: str, user_dict: str) -> Callable[[str], str]:
+    parse = _mecab(form, user_dict) if language == "ja" else _jieba()
+
+    def spaced(text: str) -> str:
+        return " ".join(map(parse, _PIECE.findall(text)))
+
+    def segment(line: str) -> str:
+        line = unicodedata.normalize("NFC", line)
+        if not _NUMBER.search(line):
+            return spaced(line)
+        # Put 3.5 together again. Spaces that the text itself had there are kept, by cutting at them first.
+        parts = map(spaced, _SPACE_BY_DIGIT.split(line))
+        return " ".join(_SPLIT_NUMBER.sub(r"\1", part) for part in parts)
+
+    return segment
+
+
+def _mecab(form: str, user_dict: str) -> Callable[[str], str]:
+    fugashi, unidic = segmenter_modules("ja")
     settings = ["-d", unidic.DICDIR, "-r", os.path.join(unidic.DICDIR, "mecabrc"), "-O", ""]
     formats = ["-F", form + r"\s", "-U", _SURFACE + r"\s", "-E", r"\s"]
-    parse = fugashi.GenericTagger(shlex.join(settings + formats)).parse
-    return lambda line: " ".join(map(parse, _PIECE.findall(unicodedata.normalize("NFC", line))))
+    tagger = fugashi.GenericTagger(shlex.join(settings + formats + (["-u", user_dict] if user_dict else [])))
+    return cast(Callable[[str], str], tagger.parse)
+
+
+def _jieba() -> Callable[[str], str]:
+    (jieba,) = segmenter_modules("zh")
+    return lambda text: " ".join(jieba.cut(text))
 
 
 def segment_here(line: str, settings: Mapping[str, Any]) -> str:
-    return _mecab(_DICTIONARY_FORM if settings.get("dictionary_forms") else _SURFACE)(line)
+    """Segment a word or two in this process, with no user dictionary."""
+    form = _DICTIONARY_FORM if settings.get("dictionary_forms") else _SURFACE
+    return _line_segmenter(settings["tokenizer"], form, "")(line)
 
 
-def _serve(form: str) -> None:
+def _serve(language: str, form: str, user_dict: str) -> None:
+    segment = _line_segmenter(language, form, user_dict)
     while (text := _receive(sys.stdin.buffer)) is not None:
-        _send(sys.stdout.buffer, "\n".join(map(_mecab(form), text.decode().split("\n"))).encode())
+        _send(sys.stdout.buffer, "\n".join(map(segment, text.decode().split("\n"))).encode())
 
 
 if __name__ == "__main__":
-    _serve(sys.argv[1])
+    _serve(*sys.argv[1:])

@@ -1,162 +1,203 @@
-"""A corpus's files, read as blocks of clean UTF-8."""
+"""What a corpus is made of: files, folders, archives, tables, open files and lists of tokens."""
 
-import codecs
 import io
 import os
 import stat
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import partial
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from itertools import chain, count
+from typing import IO, Any, TypeAlias
 
-import numpy as np
-
-from wordvec_cli.core.errors import OptionError, WordvecError
+from wordvec_cli.core.errors import OptionError, WordvecError, wrong_type
 from wordvec_cli.core.options.text import TextOptions
+from wordvec_cli.core.quoting import quoted
 from wordvec_cli.streams import (
-    SIDECAR_SUFFIX,
     STANDARD,
+    Input,
     PathLike,
+    check_output,
     input_name,
     is_regular_file,
     open_input,
-    reporting,
 )
+from wordvec_cli.streams.inputs import shrank, unpacked
+from wordvec_cli.streams.paths import walk
+from wordvec_cli.text import blocks
+from wordvec_cli.text.archives import members
+from wordvec_cli.text.blocks import BLOCK_BYTES, Block, cut_blocks, row_blocks
+from wordvec_cli.text.tables import TableReader, table_kind
+from wordvec_cli.text.values import CORPUS_TYPES, token_rows
 
-Corpus = PathLike | Sequence[PathLike]
+__all__ = [
+    "BLOCK_BYTES",
+    "Block",
+    "Corpus",
+    "Sources",
+    "cut_blocks",
+    "file_blocks",
+    "find_sources",
+    "find_sources_for",
+    "is_plain_text",
+]
 
-BLOCK_BYTES = 1 << 20
-# Where to cut a line that is longer than a block, best first.
-_BREAKS = [mark.encode() for mark in " \t\v\f。\u3000\xa0、，;,"]
+Corpus: TypeAlias = "PathLike | IO[Any] | Iterable[PathLike | IO[Any]] | Iterable[Iterable[str]] | Sources"
+
+_NOTHING = object()
 
 
-@dataclass(frozen=True)
-class Block:
-    """UTF-8 with LF line ends and no NUL. Unless it ends in LF, the next block goes on with its line."""
-
-    data: bytes
-    label: str
-    first_line: int
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Sources:
-    """The files of a corpus, in order."""
+    """A corpus's paths and open files, in order, or else its `token_lists`. It can be read once.
 
-    files: list[str]
+    `sizes` has each regular file's size when it was found. `given` is `parts` before folders were walked.
+    """
+
+    parts: Sequence[str | IO[Any]]
     label: str
+    token_lists: Iterable[Any] | None = None
+    sizes: dict[str, int] = field(default_factory=dict)
+    given: Sequence[str | IO[Any]] = ()
 
-    def blocks(self, text: TextOptions) -> Iterator[Block]:
-        for path in self.files:
-            with open_input(path) as stream:
-                yield from cut_blocks(iter(partial(stream.read, BLOCK_BYTES), b""), stream.label, text)
+    @property
+    def files(self) -> list[str]:
+        return [part for part in self.parts if isinstance(part, str)]
+
+    @property
+    def is_all_paths(self) -> bool:
+        return self.token_lists is None and len(self.files) == len(self.parts)
+
+    def blocks(self, text: TextOptions, key_field: str | None = None) -> Iterator[Block]:
+        """With `key_field`, every file must be a table, and its blocks carry that field as `keys`."""
+        if self.token_lists is not None:
+            if text.field or key_field is not None:
+                raise OptionError("--field and --id need a table, and token lists have no fields")
+            yield from row_blocks(token_rows(self.token_lists, self.label, text), self.label, text)
+        tables, numbers = TableReader(text, key_field), count()
+        for part in self.parts:
+            is_decoded = not isinstance(part, str) and isinstance(part.read(0), str)
+            with self._opened(part, is_decoded) as stream:
+                own_text = replace(text, encoding="utf-8") if is_decoded else text
+                yield from file_blocks(stream, own_text, tables, numbers)
+
+    @contextmanager
+    def _opened(self, part: str | IO[Any], is_decoded: bool) -> Iterator[Input]:
+        if isinstance(part, str):
+            self.refuse_shrunk([part])
+            with open_input(part, archives=True) as stream:
+                yield stream
+        else:
+            yield unpacked(_Encoded(part) if is_decoded else part, _name(part))
+
+    def refuse_shrunk(self, paths: Iterable[str]) -> None:
+        for path in paths:
+            if path in self.sizes and os.path.exists(path) and os.path.getsize(path) < self.sizes[path]:
+                raise shrank(path)
 
     def plain_size(self) -> int | None:
         """Roughly the bytes to come, for a progress bar. Unknown if the first file is a pipe or packed."""
-        if not all(map(is_regular_file, self.files)):
+        if not self.is_all_paths or not all(map(is_regular_file, self.files)):
             return None
-        with open_input(self.files[0]) as stream:
-            return stream.plain_size and sum(map(os.path.getsize, self.files))
+        with open_input(self.files[0], archives=True) as stream:
+            return (
+                None
+                if stream.archive or not stream.plain_size
+                else sum(map(self.sizes.__getitem__, self.files))
+            )
+
+
+def file_blocks(
+    stream: Input, text: TextOptions, tables: TableReader | None = None, numbers: Iterator[int] | None = None
+) -> Iterator[Block]:
+    """Of one whole file: text, a table, or an archive of those. Each takes the next of `numbers`."""
+    tables, numbers = tables or TableReader(text), numbers or count()
+    for member in members(stream):
+        number, rows = next(numbers), tables.rows(member, text)
+        if rows is None:
+            found = cut_blocks(member.chunks(blocks.BLOCK_BYTES), member.label, text)
+        else:
+            found = row_blocks(rows, member.label, text)
+        for block in found:
+            yield replace(block, file=number)
+
+
+def is_plain_text(stream: Input, text: TextOptions) -> bool:
+    """Whether any line of the file can be read without those before it."""
+    return not (stream.archive or text.field or table_kind(stream, text))
+
+
+class _Encoded(io.RawIOBase):
+    """A file that was opened as text, as UTF-8."""
+
+    def __init__(self, file: IO[str]) -> None:
+        self._file = file
+
+    def read(self, size: int = -1) -> bytes:
+        try:
+            return self._file.read(max(size // 4, 1)).encode(errors="surrogatepass")
+        except UnicodeError as error:
+            raise WordvecError(f"{_name(self._file)}: {error}; open it with its own encoding") from None
+
+
+def _name(part: str | IO[Any]) -> str:
+    name = part if isinstance(part, str) else getattr(part, "name", None)
+    return input_name(name) if name and isinstance(name, str) else "the open file"
+
+
+def _is_part(value: object) -> bool:
+    return isinstance(value, str | os.PathLike) or callable(getattr(value, "read", None))
 
 
 def find_sources(corpus: Corpus) -> Sources:
-    """Walk the folders among `corpus`, and fail now if a path is missing."""
-    paths = [os.fspath(path) for path in ([corpus] if isinstance(corpus, str | os.PathLike) else corpus)]
-    if not paths:
-        raise OptionError("no corpus given; name a file, a folder, or - for standard input")
-    if paths.count(STANDARD) > 1:
-        raise OptionError("standard input (-) can be read only once")
-    files = []
-    for path in paths:
-        found = [path] if path == STANDARD else list(_walk(path))
-        if not found:
-            raise WordvecError(f"{path}: the folder has no files to read; put the corpus's text files in it")
-        files += found
-    more = f" and {len(paths) - 1:,} more" if len(paths) > 1 else ""
-    return Sources(files, input_name(paths[0]) + more)
+    """Walk the folders among `corpus`, and fail now if a path is missing.
 
-
-def _walk(path: str, ancestors: tuple[str, ...] = ()) -> Iterator[str]:
-    with reporting(path, "read"):
-        is_folder = stat.S_ISDIR(os.stat(path).st_mode)
-        names = sorted(os.listdir(path), key=os.fsencode) if is_folder else []
-    if not is_folder:
-        yield path
-    elif (real := os.path.realpath(path)) not in ancestors:  # a link may lead back up
-        for name in names:
-            if not name.startswith(".") and not name.endswith(SIDECAR_SUFFIX):
-                yield from _walk(os.path.join(path, name), (*ancestors, real))
-
-
-def cut_blocks(
-    chunks: Iterable[bytes], label: str, text: TextOptions, first_line: int = 1
-) -> Iterator[Block]:
-    """Decode a file, or a part of one that starts on a line, and cut it into blocks.
-
-    A line is cut only if it fills a block by itself. Those cuts depend on that line alone, so every
-    route to the same text gives a tokeniser the same pieces.
+    It takes an item from a generator, so pass on the result, which serves as a corpus too.
     """
-    decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(text.encoding)(text.errors), True)
-    line, pending, line_is_open = first_line, b"", False
-    chunks = iter(chunks)
-    while True:
-        chunk = next(chunks, b"")
-        try:
-            pending += _decode(decoder, chunk, text.encoding)
-        except _NotText as fault:
-            number = line + pending.count(b"\n") + fault.lines_before
-            raise WordvecError(f"{label}: line {number}: {fault.cause}") from None
-        while len(pending) >= BLOCK_BYTES or (pending and not chunk):
-            size = _block_size(pending) if len(pending) >= BLOCK_BYTES else len(pending)
-            data, pending = pending[:size], pending[size:]
-            yield Block(data, label, line)
-            line += int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))
-            line_is_open = not data.endswith(b"\n")
-        if not chunk:
-            break
-    if line_is_open:
-        yield Block(b"\n", label, line)
+    if isinstance(corpus, Sources):
+        return corpus
+    if not _is_part(corpus) and (not isinstance(corpus, Iterable) or isinstance(corpus, bytes | bytearray)):
+        raise wrong_type("a corpus", CORPUS_TYPES, corpus)
+    if hasattr(corpus, "columns"):  # a data frame iterates over its columns' names
+        raise wrong_type("a corpus", CORPUS_TYPES + ", as frame['text'].str.split() is", corpus)
+    items: Iterator[Any] = iter([corpus] if _is_part(corpus) else corpus)  # type: ignore[arg-type]
+    if (first := next(items, _NOTHING)) is _NOTHING:
+        raise OptionError("no corpus given, or a generator that is used up; name a file, a folder, or -")
+    if not _is_part(first):
+        return Sources([], "the token lists", chain([first], items))
+    given = [os.fspath(part) if isinstance(part, os.PathLike) else part for part in chain([first], items)]
+    if given.count(STANDARD) > 1:
+        raise OptionError("standard input (-) can be read only once")
+    parts: list[str | IO[Any]] = []
+    sizes: dict[str, int] = {}
+    for part in given:
+        if not _is_part(part):
+            raise wrong_type("a corpus that starts with a path", "all paths or open files", part)
+        parts += _files_under(part, sizes) if isinstance(part, str) and part != STANDARD else [part]
+    more = f" and {len(given) - 1:,} more" if len(given) > 1 else ""
+    return Sources(parts, _name(given[0]) + more, sizes=sizes, given=given)
 
 
-@dataclass
-class _NotText(Exception):
-    lines_before: int
-    cause: str
+def find_sources_for(
+    corpus: Corpus, text: TextOptions, outputs: Sequence[PathLike], *inputs: object
+) -> Sources:
+    """As `find_sources`, for a run that writes `outputs`, and reads `inputs` too. They must not clash."""
+    for output in outputs:
+        check_output(output)
+    sources, others = find_sources(corpus), [*inputs, *text.files]
+    for output in outputs:
+        check_output(output, inputs=[*sources.given, *others])
+    if sum(isinstance(one, str) and one == STANDARD for one in [*sources.parts, *others]) > 1:
+        raise OptionError("the corpus and another input cannot both be standard input")
+    return sources
 
 
-def _decode(decoder: io.IncrementalNewlineDecoder, chunk: bytes, encoding: str) -> bytes:
-    """The next chunk as UTF-8. An empty chunk is the end."""
-    state = decoder.getstate()
-    try:
-        # A BOM goes wherever it stands, because `cat` leaves one at the start of each file.
-        data = decoder.decode(chunk, final=not chunk).replace("\ufeff", "").encode()
-    except UnicodeError as error:
-        good, cause = "", str(error)
-        if isinstance(error, UnicodeDecodeError):
-            decoder.setstate(state)
-            good_bytes = max(len(chunk) - (len(error.object) - error.start), 0)
-            good, cause = decoder.decode(chunk[:good_bytes]), f"byte 0x{error.object[error.start]:02x}"
-        _refuse_nul(good.encode(errors="replace"))  # of two faults, the first is named
-        raise _NotText(
-            good.count("\n") + (decoder.getstate()[1] & 1),  # the low bit is a CR held back
-            f"not {encoding} text ({cause}); name its encoding with --encoding, or pass --errors replace",
-        ) from None
-    _refuse_nul(data)
-    return data
-
-
-def _refuse_nul(data: bytes) -> None:
-    if (nul := data.find(0)) >= 0:
-        raise _NotText(
-            data.count(b"\n", 0, nul),
-            "NUL in text; for UTF-16 pass --encoding utf-16-le or utf-16-be, and leave binary files out",
+def _files_under(path: str, sizes: dict[str, int]) -> list[str]:
+    if "\0" in path or (len(path.split()) > 2 and os.sep not in path and not os.path.lexists(path)):
+        raise WordvecError(
+            f"{quoted(path)}: cannot read: no such file; in Python, split a text into a list of tokens"
         )
-
-
-def _block_size(pending: bytes) -> int:
-    for mark in (b"\n", *_BREAKS):
-        if (found := pending.rfind(mark, 0, BLOCK_BYTES)) >= 0:
-            return found + len(mark)
-    size = BLOCK_BYTES - 1
-    while pending[size] & 0xC0 == 0x80:  # inside a character
-        size -= 1
-    return size
+    found = {name: status for name, status in walk(path) if not stat.S_ISDIR(status.st_mode)}
+    if not found:
+        raise WordvecError(f"{path}: the folder has no files to read; put the corpus's text files in it")
+    sizes |= {name: status.st_size for name, status in found.items() if stat.S_ISREG(status.st_mode)}
+    return list(found)

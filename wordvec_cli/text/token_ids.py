@@ -14,6 +14,7 @@ from wordvec_cli.core.options.counting import VocabOptions
 from wordvec_cli.core.options.run import RunOptions
 from wordvec_cli.core.options.text import TextOptions
 from wordvec_cli.core.parallel import ordered_map, thread_count
+from wordvec_cli.core.quoting import quoted
 from wordvec_cli.core.report import log
 from wordvec_cli.core.vocabulary import Vocabulary
 from wordvec_cli.kernels.text.interning import LINE_END, UNKNOWN, renumber
@@ -90,8 +91,7 @@ def read_token_ids(
             result = TokenIds(vocabulary, second, vocabulary.counts, sources.label)
             del new_ids, first_ids
         else:
-            result = TokenIds(vocabulary, first, counter.table.counts.copy(), sources.label)
-            check_agreement(vocabulary, result.occurrences, sources.label)
+            result = known_token_ids(vocabulary, first, counter.table.counts.copy(), sources.label)
         del counter  # its rare words would stay in memory for the whole run
         yield result
 
@@ -123,6 +123,14 @@ def renumbered(store: IdStore, new_ids: Int32s, threads: int) -> Iterator[Int32s
     return ordered_map(piece, range(0, store.size // ID_BYTES, IDS_AT_ONCE), threads)
 
 
+def known_token_ids(vocabulary: Vocabulary, store: IdStore, occurrences: Int64s, label: str) -> TokenIds:
+    """Ids under a given vocabulary. One that came without counts takes the corpus's."""
+    if not vocabulary.is_counted:
+        vocabulary = Vocabulary(vocabulary.words, np.maximum(occurrences, 1))
+    check_agreement(vocabulary, occurrences, label)
+    return TokenIds(vocabulary, store, occurrences, label)
+
+
 def check_agreement(vocabulary: Vocabulary, occurrences: Int64s, label: str) -> None:
     """Warn if the words' shares differ from the vocabulary's by more than chance explains."""
     remedy = "if the vocabulary is this corpus's, pass the --tokenizer and --lowercase that made it"
@@ -134,6 +142,6 @@ def check_agreement(vocabulary: Vocabulary, occurrences: Int64s, label: str) -> 
     if beyond_chance.clip(0).sum() / (2 * total) > _SHARP_DISAGREEMENT:
         worst = int(beyond_chance.argmax())
         log.warning(
-            f"{label}: counts disagree sharply with the vocabulary's ('{vocabulary.words[worst]}' occurs "
-            f"{occurrences[worst]:,} times, not about {expected[worst]:,.0f}); {remedy}"
+            f"{label}: counts disagree sharply with the vocabulary's ({quoted(vocabulary.words[worst])} "
+            f"occurs {occurrences[worst]:,} times, not about {expected[worst]:,.0f}); {remedy}"
         )

@@ -6,40 +6,24 @@ from typing import Self
 
 import numpy as np
 
+from wordvec_cli.core import spelling
 from wordvec_cli.core.arrays import Bytes
 from wordvec_cli.core.options.text import TextOptions
-from wordvec_cli.core.spelling import lower_case
-from wordvec_cli.kernels.text import prose
-from wordvec_cli.text.segmenters import Segmenter
-
-_CATEGORY_ROLES = {
-    **dict.fromkeys(("Lu", "Ll", "Lt", "Lm", "Lo", "Nl", "No"), prose.LETTER),
-    **dict.fromkeys(("Mn", "Mc", "Me"), prose.MARK),
-    "Nd": prose.DIGIT,
-    "Cf": prose.INVISIBLE,  # soft hyphens and direction marks
-}
-_SPECIAL_ROLES = {
-    "'’": prose.APOSTROPHE,
-    # For phrases, Catalan (l·l, also by NFC), Hebrew abbreviations, and Persian and Indic spelling.
-    "_·\u0387\u05f3\u05f4\u200c\u200d": prose.JOINER,
-    ".,\u066b\u066c": prose.DIGIT_JOINER,
-    "\u200b": prose.SEPARATOR,  # the zero-width space
-}
-_VARIATION_SELECTORS = (slice(0xFE00, 0xFE10), slice(0xE0000, 0xE01F0))
-_IDEOGRAPH_PLANES = slice(0x20000, 0x40000)
+from wordvec_cli.kernels.text.delimited import separate_items
+from wordvec_cli.kernels.text.interning import GAP
+from wordvec_cli.kernels.text.prose import extract_words
+from wordvec_cli.text.segmenters import SEGMENTED, Segmenter
+from wordvec_cli.text.user_dictionary import dictionary_words, is_compiled
 
 
 @functools.cache
 def _roles() -> Bytes:
     """What each code point does in `--tokenizer words`."""
-    roles = np.full(0x110000, prose.SEPARATOR, np.uint8)
-    categories = map(unicodedata.category, map(chr, range(_IDEOGRAPH_PLANES.start)))
-    roles[: _IDEOGRAPH_PLANES.start] = [_CATEGORY_ROLES.get(name, prose.SEPARATOR) for name in categories]
-    roles[_IDEOGRAPH_PLANES] = prose.LETTER
-    for selectors in _VARIATION_SELECTORS:
-        roles[selectors] = prose.INVISIBLE
-    for characters, role in _SPECIAL_ROLES.items():
-        roles[list(map(ord, characters))] = role
+    roles, ideographs = np.full(0x110000, spelling.SEPARATOR, np.uint8), spelling.IDEOGRAPH_PLANES
+    categories = map(unicodedata.category, map(chr, range(ideographs.start)))
+    roles[: ideographs.start] = [spelling.CATEGORY_ROLES.get(name, spelling.SEPARATOR) for name in categories]
+    roles[ideographs.start : ideographs.stop] = spelling.LETTER
+    roles[list(map(ord, spelling.SPECIAL_ROLES))] = list(spelling.SPECIAL_ROLES.values())
     return roles
 
 
@@ -47,10 +31,15 @@ class Tokenizer:
     """Tokenises in two steps, `split` and `fold`. Threads may share one."""
 
     def __init__(self, text: TextOptions) -> None:
-        text = text.resolved()
-        self._lowercase = bool(text.lowercase)
+        self._text = text = text.resolved()
+        self._settings = text.settings()
         self._roles = None if text.tokenizer == "whitespace" else _roles()
-        self._segmenter = Segmenter(bool(text.dictionary_forms)) if text.tokenizer == "ja" else None
+        self._segmenter = None
+        if text.tokenizer in SEGMENTED:
+            words = text.user_dict
+            if words is not None and text.normalize and not is_compiled(words):
+                words = [spelling.normalized(word, self._settings) for word in dictionary_words(words)]
+            self._segmenter = Segmenter(text.tokenizer, bool(text.dictionary_forms), words)
 
     def __enter__(self) -> Self:
         return self
@@ -60,21 +49,30 @@ class Tokenizer:
             self._segmenter.close()
 
     def split(self, data: bytes) -> bytes:
-        """Put whitespace between the tokens."""
-        if self._segmenter:
-            data = self._segmenter(data)
+        """Put whitespace between the tokens of a block's data, and GAP for a space inside one."""
+        if self._text.delimiter:
+            data = self._normalized(data.replace(b"\0", b" ").replace(self._text.delimiter.encode(), b"\0"))
+            out = np.empty(len(data), np.uint8)
+            return out[: separate_items(np.frombuffer(data, np.uint8), out)].tobytes()
+        data = self._normalized(data)
         if self._roles is None:
-            return data
+            return data.replace(b"\0", bytes([GAP]))
+        if self._segmenter:
+            data = self._segmenter(data.replace(b"\0", b" "))
         out = np.empty(len(data), np.uint8)
-        return out[: prose.extract_words(np.frombuffer(data, np.uint8), self._roles, out)].tobytes()
+        return out[: extract_words(np.frombuffer(data, np.uint8), self._roles, out)].tobytes()
+
+    def _normalized(self, data: bytes) -> bytes:
+        if not self._text.normalize or data.isascii():
+            return data
+        # Most lines are normal already, which `normalize` sees quickly.
+        return "\n".join(
+            [spelling.normalized(line, self._settings) for line in data.decode().split("\n")]
+        ).encode()
 
     def fold(self, tokens: bytes) -> bytes:
         """Give tokens their final spelling. It holds the GIL, so pass each distinct token only once."""
-        if self._roles is None and not self._lowercase:
+        if self._roles is None and not self._text.lowercase:
             return tokens
-        text = tokens.decode()
-        if self._lowercase:
-            text = lower_case(text)
-        if self._roles is not None:
-            text = unicodedata.normalize("NFC", text)
-        return text.encode()
+        folded = spelling.fold(tokens.decode(errors="surrogateescape"), self._settings)
+        return folded.encode(errors="surrogateescape")

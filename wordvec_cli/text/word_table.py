@@ -7,7 +7,7 @@ from wordvec_cli.core.errors import WordvecError
 from wordvec_cli.core.limits import MAX_WORDS
 from wordvec_cli.core.options.counting import VocabOptions
 from wordvec_cli.core.vocabulary import Vocabulary
-from wordvec_cli.kernels.text.interning import HEAD_BYTES, Spaced, Table, find_spaces, intern_tokens
+from wordvec_cli.kernels.text.interning import GAP, HEAD_BYTES, Spaced, Table, find_spaces, intern_tokens
 from wordvec_cli.kernels.text.spelling_out import spell_out
 
 _UNWEIGHTED = np.empty(0, np.int64)
@@ -15,6 +15,20 @@ _PADDING = b" " * (1 + HEAD_BYTES)
 _SLOTS_PER_WORD = 4
 _BYTES_PER_WORD = 16
 _WORDS_AT_ONCE = 1 << 14  # keeps a text's offsets within 32 bits, even if every word is of the longest
+# Whitespace inside a word is held as bytes that UTF-8 never has. Other tools' words may have a form feed.
+_WHITESPACE, _STAND_INS = b" \t\v\f\r\n", bytes(range(GAP, GAP - 6, -1))
+_HIDE_WHITESPACE = bytes.maketrans(_WHITESPACE + b"\0", _STAND_INS + b" ")
+_SHOW_WHITESPACE = bytes.maketrans(_STAND_INS + b" ", _WHITESPACE + b"\0")
+
+
+def spelled_words(words: list[str]) -> bytes:
+    """Words as a table holds them, with a space between each two."""
+    return "\0".join(words).encode().translate(_HIDE_WHITESPACE)
+
+
+def split_words(spelled: bytes) -> list[str]:
+    """The reverse of `spelled_words`."""
+    return spelled.translate(_SHOW_WHITESPACE).decode().split("\0")
 
 
 class WordTable:
@@ -37,6 +51,11 @@ class WordTable:
     @property
     def counts(self) -> Int64s:
         return self._counts[: self._size]
+
+    @property
+    def distinct(self) -> int:
+        """The words that were counted, and not merely given an id."""
+        return int(np.count_nonzero(self.counts))
 
     def spelled(self) -> bytes:
         """The words in the order of their ids, each followed by a space."""
@@ -61,12 +80,16 @@ class WordTable:
                 return ids[:written]
             self._grow()
 
+    def find(self, spelled: bytes, count: int) -> Int32s:
+        """The ids of `count` single-spaced words, or UNKNOWN. It changes nothing, so threads may share it."""
+        return self.add(spelled, np.zeros(count, np.int64), new_words=False)
+
     def add_words(self, words: list[str]) -> Int32s:
-        """Give an id to each of `words`, which hold no whitespace, without counting them."""
+        """Give an id to each of `words`, without counting them."""
         ids, nothing = np.empty(len(words), np.int32), np.zeros(_WORDS_AT_ONCE, np.int64)
         for first in range(0, len(words), _WORDS_AT_ONCE):
             part = slice(first, first + _WORDS_AT_ONCE)
-            ids[part] = self.add(" ".join(words[part]).encode(), nothing)
+            ids[part] = self.add(spelled_words(words[part]), nothing)
         return ids
 
     def merge(self, other: "WordTable") -> Int32s:
@@ -95,7 +118,7 @@ class WordTable:
     def words(self, ids: AnyArray) -> list[str]:
         out = np.empty(self.sizes()[ids].sum() + len(ids), np.uint8)
         spell_out(ids.astype(np.int32), self._pool, self._starts, out)
-        return out.tobytes().decode().split(" ")[1:]
+        return split_words(out.tobytes())[1:]
 
     def most_frequent(self, limits: VocabOptions, label: str) -> tuple[Vocabulary, Int64s]:
         """The vocabulary, by falling count and then by bytes, and the id here of each of its words."""

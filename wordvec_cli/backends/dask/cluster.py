@@ -11,12 +11,12 @@ from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
 import dask
-from distributed import Client, KilledWorker
+from distributed import Client, KilledWorker, get_worker
 from distributed.comm import CommClosedError
 from distributed.versions import VersionMismatchWarning
 
 from wordvec_cli.backends.dask.shared import temporary_folder
-from wordvec_cli.backends.dask.tasks import abandon, run_task, version_fault
+from wordvec_cli.backends.dask.tasks import TaskContext, abandon, run_task, version_fault
 from wordvec_cli.core.errors import OptionError, WordvecError
 from wordvec_cli.core.report import log
 from wordvec_cli.core.version import VERSION
@@ -36,6 +36,7 @@ class Cluster:
         self._client, self._address, self._cleanup = client, address, cleanup
         self._run = os.urandom(6).hex()
         self._submitted = 0
+        self._has_fma: bool | None = None
 
     def check_workers(self) -> None:
         deadline = time.monotonic() + CONNECT_SECONDS
@@ -56,6 +57,10 @@ class Cluster:
         for who, theirs in found.items():
             if theirs != VERSION:
                 raise version_fault(who, theirs, VERSION)
+        kinds = {has_fma: worker for worker, has_fma in self._ask_workers(_has_fma).items()}
+        if len(kinds) > 1:
+            raise _mixed_processors(f"worker {kinds[True]}", f"worker {kinds[False]}")
+        self._has_fma = next(iter(kinds), None)
 
     def _ask_workers(self, function: Callable[..., Any], *arguments: Any) -> dict[str, Any]:
         """The answers of those that live to give one."""
@@ -109,7 +114,8 @@ class Cluster:
         self._submitted += 1
         key = (f"{function.__name__}-{self._run}", self._submitted)
         place = {"workers": [worker], "allow_other_workers": True} if worker else {}
-        return self._client.submit(run_task, self._run, VERSION, function, *arguments, key=key, **place)
+        call = (_on_like_processor, self._has_fma, function, *arguments)
+        return self._client.submit(run_task, self._run, VERSION, *call, key=key, **place)
 
     def spread(self, function: Callable[..., Any], calls: Iterable[Sequence[Any]]) -> list[Future]:
         """Submit a task for each row of arguments, to the workers in turn."""
@@ -142,6 +148,29 @@ def even_ranges(length: int, parts: int) -> list[range]:
     """Cut `range(length)` into that many parts, or fewer if it is too short."""
     ranges = (range(length * part // parts, length * (part + 1) // parts) for part in range(parts))
     return [one for one in ranges if one]
+
+
+def _has_fma() -> bool:
+    from wordvec_cli.kernels.processor import has_fused_multiply_add
+
+    return has_fused_multiply_add()
+
+
+def _mixed_processors(with_it: str, without_it: str) -> WordvecError:
+    return WordvecError(
+        f"{with_it} has fused multiply-add and {without_it} has not, so results would depend on where each "
+        "task ran; use workers of one kind"
+    )
+
+
+def _on_like_processor(
+    task: TaskContext, has_fma: bool | None, function: Callable[..., Any], *arguments: Any
+) -> Any:
+    """A worker may have joined since the client's checks."""
+    if has_fma not in (None, _has_fma()):
+        ours, theirs = f"worker {get_worker().address}", "the rest of the cluster"
+        raise _mixed_processors(*((theirs, ours) if has_fma else (ours, theirs)))
+    return function(task, *arguments)
 
 
 def _first_unseen(files: list[tuple[str, int]]) -> int | None:

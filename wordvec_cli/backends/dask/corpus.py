@@ -1,5 +1,9 @@
 """Workers tokenise and count the shards of a corpus. Only the vocabulary comes to the client."""
 
+import dataclasses
+import itertools
+import os
+from collections import deque
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -10,15 +14,18 @@ from wordvec_cli.backends.dask.shards import Shard, cut_shards, read_shard
 from wordvec_cli.backends.dask.shared import JoinedFiles, new_file, remove
 from wordvec_cli.backends.dask.tasks import TaskContext, noting_warnings
 from wordvec_cli.core.arrays import Int32s, Int64s
-from wordvec_cli.core.errors import WordvecError
+from wordvec_cli.core.errors import OptionError
 from wordvec_cli.core.options.counting import VocabOptions
 from wordvec_cli.core.options.text import TextOptions
 from wordvec_cli.core.report import log, progress
 from wordvec_cli.core.vocabulary import Vocabulary
 from wordvec_cli.kernels.text.interning import LINE_END, UNKNOWN
-from wordvec_cli.text.scanning import WordCounter, scan_blocks
+from wordvec_cli.text.decoding import count_byte
+from wordvec_cli.text.scanning import WordCounter, check_reading, scan_blocks
 from wordvec_cli.text.sources import Block, Sources
-from wordvec_cli.text.token_ids import TokenIds, append_ids, check_agreement, renumbered
+from wordvec_cli.text.swapping import read_swap_pairs
+from wordvec_cli.text.token_ids import TokenIds, append_ids, known_token_ids, renumbered
+from wordvec_cli.text.user_dictionary import dictionary_words, is_compiled
 from wordvec_cli.text.word_table import WordTable
 
 _MERGED_AT_ONCE = 8
@@ -31,36 +38,52 @@ class Stream(NamedTuple):
     size: int
 
 
-class Scanned(NamedTuple):
-    """A shard's words stay with the workers. Their order, and so `stream`, may differ between attempts."""
-
-    words: WordTable
+class Summary(NamedTuple):
     stream: Stream | None
     tokens: int
+    swapped: int
     warnings: list[str]
 
 
+class Scanned(NamedTuple):
+    """A shard's words stay with the workers. Their order, and so its stream, may differ between attempts."""
+
+    words: WordTable
+    summary: Summary
+
+
+def count_lines(task: TaskContext, shard: Shard, text: TextOptions) -> int:
+    return read_shard(
+        shard, text, lambda blocks: sum(count_byte(one.data, "\n") for one in _watched(task, blocks))
+    )
+
+
+def _watched(task: TaskContext, blocks: Iterator[Block]) -> Iterator[Block]:
+    for block in blocks:
+        task.stop_if_abandoned()
+        yield block
+
+
 def scan_shard(
-    task: TaskContext, shard: Shard, text: TextOptions, known: list[str] | None, folder: str | None
+    task: TaskContext,
+    shard: Shard,
+    lines_before: int,
+    text: TextOptions,
+    known: list[str] | None,
+    folder: str | None,
 ) -> Scanned:
     """Count all words, or only the `known` ones. With a folder, write the ids there."""
 
-    def watched(blocks: Iterator[Block]) -> Iterator[Block]:
-        for block in blocks:
-            task.stop_if_abandoned()
-            yield block
-
     def scan(blocks: Iterator[Block]) -> Scanned:
         counter, stream = WordCounter(known), None
+        work = counter.count if folder is None else counter.encode
         with noting_warnings() as warnings:
+            pieces = scan_blocks(_watched(task, blocks), text, task.threads, work, lines_before=lines_before)
             if folder is None:
-                for _ in scan_blocks(watched(blocks), text, task.threads, counter.count):
-                    pass
+                deque(pieces, maxlen=0)
             else:
-                stream = _write_stream(
-                    scan_blocks(watched(blocks), text, task.threads, counter.encode), folder
-                )
-        return Scanned(counter.table, stream, counter.tokens, warnings)
+                stream = _write_stream(pieces, folder)
+        return Scanned(counter.table, Summary(stream, counter.tokens, counter.swapped, warnings))
 
     return read_shard(shard, text, scan)
 
@@ -71,19 +94,19 @@ def _write_stream(pieces: Iterator[Int32s], folder: str) -> Stream:
         return Stream(file.name, file.tell())
 
 
-def summarise(_: TaskContext, scanned: Scanned) -> tuple[Stream | None, int, list[str]]:
-    return scanned[1:]
+def summarise(_: TaskContext, scanned: Scanned) -> Summary:
+    return scanned.summary
 
 
 def merge_words(_: TaskContext, parts: list[Scanned]) -> Scanned:
     table = WordTable(max(len(part.words) for part in parts) * 2)
     for part in parts:
         table.merge(part.words)
-    return Scanned(table, None, sum(part.tokens for part in parts), [])
+    return Scanned(table, Summary(None, 0, 0, []))
 
 
 def choose_words(_: TaskContext, merged: Scanned, limits: VocabOptions, label: str) -> tuple[Vocabulary, int]:
-    return merged.words.most_frequent(limits, label)[0], len(merged.words)
+    return merged.words.most_frequent(limits, label)[0], merged.words.distinct
 
 
 def count_known(_: TaskContext, merged: Scanned) -> Int64s:
@@ -91,12 +114,12 @@ def count_known(_: TaskContext, merged: Scanned) -> Int64s:
 
 
 def renumber_shard(task: TaskContext, scanned: Scanned, words: list[str], folder: str) -> Stream:
-    assert scanned.stream
+    assert scanned.summary.stream
     table = WordTable(len(words))
     table.add_words(words)
     new_ids = table.merge(scanned.words)
     new_ids[new_ids >= len(words)] = UNKNOWN
-    first = JoinedFiles([scanned.stream])
+    first = JoinedFiles([scanned.summary.stream])
     return _write_stream(renumbered(first, np.append(new_ids, np.int32(LINE_END)), task.threads), folder)
 
 
@@ -104,17 +127,40 @@ def digest_ids(_: TaskContext, ids: TokenIds) -> str:
     return ids.digest()
 
 
+def _with_lists_read(text: TextOptions) -> TextOptions:
+    """So that the workers need not see the lists' files."""
+    if text.swap is not None:
+        text = dataclasses.replace(text, swap=read_swap_pairs(text))
+    if is_compiled(text.user_dict):
+        return dataclasses.replace(text, user_dict=os.path.abspath(str(text.user_dict)))
+    return dataclasses.replace(text, user_dict=dictionary_words(text.user_dict)) if text.user_dict else text
+
+
 class Reading:
     """One pass over a corpus."""
 
     def __init__(self, cluster: Cluster, sources: Sources, text: TextOptions) -> None:
-        self._cluster, self._text, self._label = cluster, text, sources.label
+        if not sources.is_all_paths:
+            raise OptionError(
+                f"{sources.label}: a cluster's workers read only files, by their paths; "
+                "save it as a file that they all see, or leave out the scheduler"
+            )
+        if text.field:
+            raise OptionError("--field cannot run on a cluster; leave out --scheduler")
+        self._cluster, self._sources, self._label = cluster, sources, sources.label
+        self._text = _with_lists_read(text)
         self._shards = cut_shards(sources.files, cluster.shared_inputs(sources.files), len(cluster.workers()))
 
+    def _lines_before(self) -> list[int]:
+        """Each shard's place in the corpus. Only `--swap` needs it, and pays for it with one more reading."""
+        if self._text.swap is None:
+            return [0] * len(self._shards)
+        counts = self._cluster.spread(count_lines, [(shard, self._text) for shard in self._shards[:-1]])
+        return [0, *itertools.accumulate(self._cluster.results(counts))]
+
     def _scan(self, known: Future | None, folder: str | None) -> list[Future]:
-        return self._cluster.spread(
-            scan_shard, [(shard, self._text, known, folder) for shard in self._shards]
-        )
+        placed = zip(self._shards, self._lines_before(), strict=True)
+        return self._cluster.spread(scan_shard, [(*place, self._text, known, folder) for place in placed])
 
     def _summaries(self, scans: list[Future]) -> list[Future]:
         return self._cluster.spread(summarise, [(scan,) for scan in scans])
@@ -128,20 +174,20 @@ class Reading:
         return parts[0]
 
     def _follow(self, summaries: list[Future]) -> tuple[list[Stream], int]:
-        """Wait for the shards in order, and repeat their first warning. Return the streams and tokens."""
+        """Wait for the shards in order, and repeat the first warnings. Return the streams and tokens."""
         sizes = [sum(part.stop - part.start for part in shard) for shard in self._shards]
-        streams, total, may_warn = [], 0, True
+        done: list[Summary] = []
         with progress("reading", sum(sizes), "bytes") as advance:
-            for size, (stream, tokens, warnings) in zip(sizes, self._cluster.results(summaries), strict=True):
-                if warnings and may_warn:
-                    log.warning(warnings[0])
-                    may_warn = False
-                streams.append(stream)
-                total += tokens
+            for size, summary in zip(sizes, self._cluster.results(summaries), strict=True):
+                if not any(earlier.warnings for earlier in done):
+                    for warning in summary.warnings:
+                        log.warning(warning)
+                done.append(summary)
                 advance(size)
-        if not total:
-            raise WordvecError(f"{self._label}: has no tokens; give a corpus of text")
-        return streams, total
+        self._sources.refuse_shrunk(self._sources.files)
+        tokens = sum(summary.tokens for summary in done)
+        check_reading(self._label, self._text, tokens > 0, sum(summary.swapped for summary in done))
+        return [summary.stream for summary in done if summary.stream], tokens
 
     def count_words(self, limits: VocabOptions) -> tuple[Vocabulary, int, int]:
         """The vocabulary, and the numbers of tokens and of distinct words."""
@@ -166,9 +212,7 @@ class Reading:
             )
             del scans
             streams, _ = self._follow(summaries)
-            occurrences = cluster.result(counted)
-            check_agreement(vocabulary, occurrences, self._label)
-            return TokenIds(vocabulary, JoinedFiles(streams), occurrences, self._label)
+            return known_token_ids(vocabulary, JoinedFiles(streams), cluster.result(counted), self._label)
         scans = self._scan(None, folder)
         summaries, chosen = self._summaries(scans), self._choose(scans, limits)
         first_streams, _ = self._follow(summaries)

@@ -31,9 +31,10 @@ class CooccurOptions(Options):
     memory: str = option(
         "2G", "Memory for counting. A corpus too long for it is counted in parts, on disk.", metavar="SIZE"
     )
-    format: Literal["binary", "tsv"] | None = option(
+    format: Literal["binary", "tsv", "csv"] | None = option(
         None,
-        "Stanford's 16-byte records, which the trainers take, or lines of word1, word2 and value to read.",
+        "Stanford's 16-byte records, which the trainers take, or lines of word1, word2 and value to read. "
+        "csv is safe to open in a spreadsheet.",
         shown_default="tsv for a .tsv file, else binary",
     )
 

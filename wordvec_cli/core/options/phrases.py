@@ -6,6 +6,7 @@ from typing import Literal
 
 from wordvec_cli.core.errors import OptionError
 from wordvec_cli.core.options.base import Options, option
+from wordvec_cli.core.quoting import quoted
 
 _THRESHOLDS = {"word2phrase": 100.0, "npmi": 0.5}
 
@@ -33,7 +34,9 @@ class PhraseOptions(Options):
                 f"--threshold for --score npmi must be from -1 to below 1, not {self.threshold}"
             )
         if not re.fullmatch(r"\S*", self.delimiter) or not self.delimiter.isprintable():
-            raise OptionError(f"--delimiter must be printable and hold no space, not {self.delimiter!r}")
+            raise OptionError(
+                f"--delimiter must be printable and hold no space, not {quoted(self.delimiter)}"
+            )
 
     @property
     def least_score(self) -> float:

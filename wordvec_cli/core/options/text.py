@@ -1,49 +1,133 @@
 """How a corpus's bytes become tokens."""
 
 import dataclasses
+import os
+from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass
 from typing import Any, Literal, Self
 
-from wordvec_cli.core.errors import OptionError, WordvecError
+from wordvec_cli.core.errors import OptionError, WordvecError, wrong_type
 from wordvec_cli.core.options.base import Options, check_encoding, option
+from wordvec_cli.core.quoting import quoted
 
 _UNSET_MEANS = {"tokenizer": "whitespace", "lowercase": False, "dictionary_forms": False}
+_RECORDED_IF_SET = ("normalize", "delimiter", "user_dict")
+_LISTS = {
+    "field": "a name or a list of names",
+    "user_dict": "a path or a list of words",
+    "swap": "a path, a built-in axis or a list of pairs",
+}
 
 
 @dataclass(frozen=True, kw_only=True)
 class TextOptions(Options):
     """A tokeniser setting left at None follows the `.meta.json` of the vocabulary or vectors in use."""
 
-    tokenizer: Literal["whitespace", "words", "ja"] | None = option(
+    field: str | Sequence[str] | None = option(
         None,
-        "Split at ASCII whitespace, take the words out of raw prose, or segment Japanese.",
+        "Take the text from this field of CSV, TSV, JSON Lines or Parquet. Repeat it for more fields.",
+        metavar="NAME",
+        repeatable=True,
+    )
+    input_format: Literal["text", "csv", "tsv", "jsonl", "parquet"] | None = option(
+        None, "The kind of every file in the corpus, as for a pipe.", shown_default="by suffix"
+    )
+    tokenizer: Literal["whitespace", "words", "ja", "zh"] | None = option(
+        None,
+        "Split at ASCII whitespace, take the words out of raw prose, or segment Japanese or Chinese.",
         shown_default="whitespace",
     )
+    delimiter: str | None = option(
+        None, r"Split at this character alone, so that tokens may hold spaces. \t is a tab.", metavar="CHAR"
+    )
     lowercase: bool | None = option(None, "Put tokens in lower case.", shown_default="off")
+    normalize: Literal["nfkc"] | None = option(
+        None, "Give wide, narrow and ligature characters their plain forms.", shown_default="off"
+    )
     dictionary_forms: bool | None = option(
         None, "With --tokenizer ja, replace inflected words by their dictionary forms.", shown_default="off"
     )
+    user_dict: str | os.PathLike[str] | Iterable[str] | None = option(
+        None, "With --tokenizer ja, keep these words whole: a list, or MeCab's .csv or .dic.", metavar="FILE"
+    )
+    swap: str | os.PathLike[str] | Iterable[Sequence[str]] | None = option(
+        None,
+        "Exchange paired words in half of the lines: a file of pairs, or a built-in axis such as gender.",
+        metavar="PAIRS",
+    )
+    swap_seed: int = option(1, "Chooses the lines for --swap.", minimum=0, maximum=2**63 - 1)
     encoding: str = option("utf-8", "The corpus's encoding, such as cp932 or utf-16.", metavar="NAME")
     errors: Literal["strict", "replace", "ignore"] = option(
         "strict", "What to do with bytes that the encoding does not allow."
     )
 
     def __post_init__(self) -> None:
-        super().__post_init__()
+        for spec in TextOptions.specs():
+            value = getattr(self, spec.name)
+            checked = _path_or_list(spec.name, value) if spec.name in _LISTS else spec.checked(value)
+            object.__setattr__(self, spec.name, checked)
+        fields = (self.field,) if isinstance(self.field, str) else self.field or None
+        if fields and not (isinstance(fields, tuple) and all(isinstance(name, str) for name in fields)):
+            raise wrong_type("field", _LISTS["field"], self.field)
+        object.__setattr__(self, "field", fields)
+        if self.delimiter == r"\t":
+            object.__setattr__(self, "delimiter", "\t")
+        self._check_mix()
+
+    def _check_mix(self) -> None:
         check_encoding(self.encoding)
-        if self.dictionary_forms and self.tokenizer not in (None, "ja"):
-            raise OptionError("--dictionary-forms needs --tokenizer ja")
+        for name in ("dictionary_forms", "user_dict"):
+            if getattr(self, name) and self.tokenizer not in (None, "ja"):
+                raise OptionError(f"{_spelled(name)} needs --tokenizer ja")
+        if self.field and self.input_format == "text":
+            raise OptionError("--field needs a table; leave out --input-format text")
+        if self.delimiter is None:
+            return
+        if (
+            len(self.delimiter) != 1
+            or self.delimiter in "\n\r\0\ufeff"
+            or "\ud800" <= self.delimiter < "\ue000"
+        ):
+            raise OptionError(
+                f"--delimiter must be one character within a line, not {quoted(self.delimiter)}"
+            )
+        if self.tokenizer not in (None, "whitespace"):
+            raise OptionError(
+                f"--delimiter does the splitting itself; leave out --tokenizer {self.tokenizer}"
+            )
+
+    @property
+    def files(self) -> list[object]:
+        """What these options read besides the corpus, for `check_output`."""
+        return [given for given in (self.user_dict, self.swap) if not isinstance(given, tuple)]
+
+    def _tokenizer_settings(self) -> dict[str, Any]:
+        settings = {name: getattr(self, name) or unset for name, unset in _UNSET_MEANS.items()}
+        return settings | {name: getattr(self, name) for name in _RECORDED_IF_SET if getattr(self, name)}
 
     def settings(self) -> dict[str, Any]:
         """What decides the tokens, as a `.meta.json` holds it under "tokenizer"."""
-        return {name: getattr(self, name) or unset for name, unset in _UNSET_MEANS.items()}
+        settings = self._tokenizer_settings()
+        if isinstance(self.user_dict, str):
+            settings["user_dict"] = os.path.abspath(self.user_dict)
+        elif self.user_dict:
+            settings["user_dict"] = list(map(str, self.user_dict))  # type: ignore[arg-type]
+        if self.swap is not None:
+            settings |= {
+                "swap": self.swap if isinstance(self.swap, str) else "pairs",
+                "swap_seed": self.swap_seed,
+            }
+        return settings
 
     def resolved(self) -> Self:
         """These options, with defaults for what is still unset."""
-        return dataclasses.replace(self, **self.settings())
+        return dataclasses.replace(self, **self._tokenizer_settings())
 
     def inherit(self, settings: Any, source: str) -> Self:
-        """These options, completed by the `settings()` found in the file `source` (None if it has none)."""
+        """These options, completed by the `settings()` found in the file `source` (None if it has none).
+
+        `--swap` belongs to one corpus, and is not taken over. A user dictionary may have moved.
+        """
         if settings is None:
             return self.resolved()
         try:
@@ -52,18 +136,62 @@ class TextOptions(Options):
             raise WordvecError(
                 f"{source}: names an unknown tokeniser; upgrade wordvec, or delete it to go on without it"
             ) from None
-        for name, value in recorded.settings().items():
-            asked = getattr(self, name)
+        if self.user_dict and recorded.user_dict:
+            recorded = dataclasses.replace(recorded, user_dict=self.user_dict)
+        for name in (*_UNSET_MEANS, *_RECORDED_IF_SET):
+            asked, value = getattr(self, name), getattr(recorded, name)
             if asked not in (None, value):
                 raise WordvecError(
                     f"{source}: made with {_flag(name, value)}, not {_flag(name, asked)}; "
                     "leave the option out, or delete this file to go on without it"
                 )
-        return dataclasses.replace(self, **recorded.settings())
+        if (
+            isinstance(recorded.user_dict, str)
+            and not self.user_dict
+            and not os.path.isfile(recorded.user_dict)
+        ):
+            raise WordvecError(
+                f"{source}: made with --user-dict {recorded.user_dict}, which is gone; give its new place"
+            )
+        return dataclasses.replace(self, **recorded._tokenizer_settings())
+
+    def preferred_to(self, settings: Mapping[str, Any] | None) -> Self:
+        """As `inherit`, from a Python value, which has no record to delete: in a conflict, these win."""
+        is_set = any(getattr(self, name) is not None for name in (*_UNSET_MEANS, *_RECORDED_IF_SET))
+        try:
+            return self.inherit(settings and dict(settings), "the vocabulary")
+        except WordvecError:
+            if is_set:
+                return self.resolved()
+            raise
 
 
-def _flag(name: str, value: str | bool) -> str:
-    spelled = name.replace("_", "-")
-    if isinstance(value, bool):
-        return f"--{spelled}" if value else f"--no-{spelled}"
-    return f"--{spelled} {value}"
+def _path_or_list(name: str, value: Any) -> Any:
+    """A generator is read now, since a run may need it more than once."""
+    if value is None or isinstance(value, str | os.PathLike):
+        return value if value is None else os.fspath(value)
+    if not isinstance(value, Iterable) or isinstance(value, bytes) or hasattr(value, "read"):
+        raise wrong_type(name, _LISTS[name], value)
+    if isinstance(value, Mapping) and name == "swap":
+        value = value.items()
+    elif hasattr(value, "columns"):  # a data frame
+        value = value.to_numpy().tolist()  # type: ignore[attr-defined]
+    elif isinstance(value, Set):
+        value = sorted(value, key=str)
+    return tuple(value)
+
+
+def _spelled(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def _flag(name: str, value: object) -> str:
+    if value is None or isinstance(value, bool):
+        return (
+            _spelled(name)
+            if value
+            else f"no {_spelled(name)}"
+            if value is None
+            else f"--no-{_spelled(name)[2:]}"
+        )
+    return f"{_spelled(name)} {value if name in ('tokenizer', 'normalize') else quoted(value)}"

@@ -11,6 +11,7 @@ from wordvec_cli.kernels.simd.primitives import load_eight
 
 LINE_END = -1
 UNKNOWN = -2
+GAP = 0xFF  # a space inside a token; UTF-8 never has this byte
 HEAD_BYTES = 16  # a text must have this many readable bytes after its end
 
 _NEWLINE = 10

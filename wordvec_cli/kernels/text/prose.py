@@ -3,10 +3,8 @@
 import numpy as np
 
 from wordvec_cli.core.arrays import Bytes
+from wordvec_cli.core.spelling import APOSTROPHE, DIGIT, DIGIT_JOINER, INVISIBLE, JOINER, MARK, SEPARATOR
 from wordvec_cli.kernels.jit import inline, kernel
-
-# What a character does. The first three make up words.
-LETTER, DIGIT, MARK, JOINER, APOSTROPHE, DIGIT_JOINER, INVISIBLE, SEPARATOR = range(8)
 
 _NEWLINE, _SPACE, _APOSTROPHE = 10, 32, 39
 

@@ -1,0 +1,76 @@
+"""Counterfactual substitution (Maudslay, Gonen, Cotterell and Teufel, 2019), on a block's ids."""
+
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from wordvec_cli.core.errors import OptionError
+from wordvec_cli.core.options.fairness import AXES
+from wordvec_cli.core.options.text import TextOptions
+from wordvec_cli.core.quoting import quoted
+from wordvec_cli.core.spelling import fold, lower_case, normalized
+from wordvec_cli.formats.axes import swap_pairs
+from wordvec_cli.formats.word_lists import read_pairs
+from wordvec_cli.kernels.text.swapping import swap_in_lines
+from wordvec_cli.text.word_table import WordTable, spelled_words
+
+if TYPE_CHECKING:
+    from wordvec_cli.text.scanning import Tokens
+
+# `--tokenizer words` keeps these on the word, as in `she's` and `John's`.
+_ENDINGS = ("", "'s", "'d", "'ll")
+
+
+def read_swap_pairs(text: TextOptions) -> list[tuple[str, str]]:
+    """The pairs that `text.swap` names or holds."""
+    if isinstance(text.swap, str) and text.swap in AXES:
+        return swap_pairs("gender-ja" if (text.swap, text.tokenizer) == ("gender", "ja") else text.swap)
+    if isinstance(text.swap, str) and text.swap.isalpha() and not os.path.exists(text.swap):
+        raise OptionError(
+            f"--swap must be a file of pairs or one of {', '.join(AXES)}, not {quoted(text.swap)}"
+        )
+    return read_pairs(text.swap or ())
+
+
+def _in_each_case(first: str, second: str) -> Iterator[tuple[str, str]]:
+    yield first, second
+    yield lower_case(first), lower_case(second)
+    yield first[0].upper() + first[1:], second[0].upper() + second[1:]
+    yield first.upper(), second.upper()
+
+
+def partners_of(pairs: Iterable[tuple[str, str]], text: TextOptions) -> dict[str, str]:
+    """Each word's partner, spelled as tokens are. A word in several pairs takes its first."""
+    settings, partners = text.settings(), dict[str, str]()
+    for pair in pairs:
+        for ending in _ENDINGS:
+            for cased in _in_each_case(*pair):
+                tail = ending.upper() if all(map(str.isupper, cased)) else ending
+                first, second = (fold(normalized(word + tail, settings), settings) for word in cased)
+                partners.setdefault(first, second)
+                partners.setdefault(second, first)
+    return partners
+
+
+class Swapper:
+    """Threads may share one."""
+
+    def __init__(self, text: TextOptions) -> None:
+        partners = partners_of(read_swap_pairs(text), text)
+        self._seed, self._table = text.swap_seed, WordTable(len(partners))
+        self._table.add_words(list(partners))
+        self._partners = np.array([spelled_words([word]) for word in partners.values()], object)
+
+    def __call__(self, tokens: "Tokens", line: int) -> "Tokens":
+        """`line` is the number of lines in the corpus before these tokens."""
+        found = self._table.find(tokens.spelled, len(tokens.counts))
+        paired = np.flatnonzero(found >= 0)
+        partners = np.full(len(found), -1, np.int32)
+        partners[paired] = len(found) + np.arange(len(paired))
+        counts = np.append(tokens.counts, np.zeros(len(paired), np.int64))
+        swapped = swap_in_lines(tokens.ids, partners, counts, self._seed, line)
+        spelled = b" ".join([*self._partners[found[paired]], b""])
+        return replace(tokens, spelled=tokens.spelled + spelled, counts=counts, swapped=swapped)

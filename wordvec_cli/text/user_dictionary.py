@@ -1,0 +1,86 @@
+"""A user's Japanese words, compiled into a dictionary that MeCab consults beside its own."""
+
+import csv
+import os
+import shlex
+import sys
+import tempfile
+import unicodedata
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from wordvec_cli.core.errors import WordvecError
+from wordvec_cli.core.quoting import quoted
+from wordvec_cli.core.report import log
+from wordvec_cli.core.spelling import prose_words
+from wordvec_cli.formats.list_rows import Lines, load, source_name, split_cells
+from wordvec_cli.formats.word_lists import read_words
+from wordvec_cli.streams import open_input, reporting
+from wordvec_cli.streams.drafts import claim_drafts
+from wordvec_cli.text.segmenters import last_words, segmenter_modules, start_python
+
+_PROPER_NOUN = "名詞,固有名詞,一般,*,*,*"
+# Below that of any two of UniDic's words, but too high to win where it would cut a neighbour in two.
+_COST = 1000
+_MECAB_COLUMNS = 4
+
+
+def is_compiled(source: object) -> bool:
+    return isinstance(source, str) and source.lower().endswith(".dic")
+
+
+def dictionary_words(source: Any) -> list[str]:
+    """Of a list, or the first column of MeCab's CSV."""
+    content = load(source, source_name(source, "words"))
+    if isinstance(content, Lines):
+        rows = ((split_cells(line, ","), line.partition("\t")[0]) for line in content.values())
+        content = [cells[0] if len(cells) >= _MECAB_COLUMNS else word for cells, word in rows]
+    return list(dict.fromkeys(unicodedata.normalize("NFC", word) for word in read_words(content)))
+
+
+@contextmanager
+def compiled_dictionary(source: Any) -> Iterator[str]:
+    """The path of a `.dic` file, for as long as the block lasts."""
+    if is_compiled(source):
+        with open_input(source):  # names a missing file
+            yield source
+        return
+    words, label = dictionary_words(source), "the temporary folder"
+    if broken := next((word for word in words if prose_words(word) != [word]), None):
+        log.warning(
+            f"--user-dict: {quoted(broken)} will lose its spaces and punctuation, as every token does"
+        )
+    with claim_drafts(tempfile.gettempdir(), label, "hold --user-dict") as stem:
+        folder = stem + ".folder"
+        with reporting(label, "hold --user-dict"):
+            os.mkdir(folder, 0o700)
+            _write_entries(os.path.join(folder, "user.csv"), words)
+        with start_python(__name__, folder) as compiler:  # it prints, and exits on failure
+            cause = last_words(compiler)
+        if compiler.returncode:
+            raise WordvecError(f"{source_name(source, 'words')}: MeCab refused it ({quoted(cause)})")
+        yield os.path.join(folder, "user.dic")
+
+
+def _write_entries(path: str, words: list[str]) -> None:
+    contexts = [_context_id(f"{side}-id.def") for side in ("left", "right")]
+    with open(path, "w", encoding="utf-8", newline="") as file:
+        csv.writer(file, lineterminator="\n").writerows(
+            [word, *contexts, _COST, *_PROPER_NOUN.split(","), "*", word, word, "*", word] for word in words
+        )
+
+
+def _context_id(name: str) -> str:
+    with open(os.path.join(segmenter_modules("ja")[1].DICDIR, name), encoding="utf-8") as file:
+        return next(line.split()[0] for line in file if line.split()[1].startswith(_PROPER_NOUN))
+
+
+def _compile(folder: str) -> None:
+    fugashi, unidic = segmenter_modules("ja")
+    os.chdir(folder)
+    fugashi.build_dictionary(f"mecab -f utf8 -t utf8 -d {shlex.quote(unidic.DICDIR)} -u user.dic user.csv")
+
+
+if __name__ == "__main__":
+    _compile(sys.argv[1])
