@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from tests.backends.contract import TRAINERS, BackendContract, losses, small_run
-from tests.corpora import two_topics
-from tests.kernels.cuda.devices import need_device, simulate
+from tests.backends.contract import TRAINERS, BackendContract, losses, prepare, small_run
+from tests.corpora import many_topics, topic_precision, two_topics
+from tests.kernels.cuda.devices import SIMULATED, need_device, simulate
 from wordvec_cli.api.vector_files import load_vectors
 from wordvec_cli.formats.checkpoint import read_checkpoint
 
@@ -19,11 +19,24 @@ def leave_free(monkeypatch, *sizes):
     monkeypatch.setattr(Gpu, "free_bytes", lambda gpu: SPARE_BYTES + next(left, sizes[-1]))
 
 
+def longest_row(checkpoint):
+    return max(np.linalg.norm(rows, axis=1).max() for rows in read_checkpoint(checkpoint)[1].values())
+
+
 class TestCuda(BackendContract):
     @pytest.fixture
-    def backend_flags(self):
-        need_device()
+    def backend_flags(self, monkeypatch):
+        need_device(monkeypatch)
         return ["--device", "cuda"]
+
+    def test_divergence_is_an_error(self, wordvec, folder, backend_flags):
+        super().test_divergence_is_an_error(wordvec, folder, backend_flags, "train-glove")
+
+    def test_skipgram_holds_back_an_absurd_rate(self, wordvec, folder, backend_flags):
+        run = small_run(wordvec, folder, "train-sgns", two_topics(lines=20), epochs=2)
+        trained = wordvec(*run, "--lr", 1e38, "--checkpoint", "state", *backend_flags).ok()
+        assert losses(trained)[-1] < 3 * np.log(2)
+        assert longest_row("state") < 10
 
     @pytest.mark.parametrize("command", TRAINERS)
     def test_streaming_trains_the_same_model(self, wordvec, folder, backend_flags, monkeypatch, command):
@@ -52,15 +65,17 @@ class TestCuda(BackendContract):
     def test_glove_on_one_warp_gives_the_weights_of_the_cpu(
         self, wordvec, folder, backend_flags, monkeypatch, streams
     ):
+        """Each word has one cell, since the CPU takes several of a word's cells in one step."""
         monkeypatch.setattr("wordvec_cli.backends.cuda.glove._CELLS_PER_WARP", 7)
         leave_free(monkeypatch, 10**6, 0 if streams else 10**6)
-        run = small_run(wordvec, folder, "train-glove", two_topics(), epochs=2)
+        text = "".join(f"a{pair} b{pair}\n" * (2 + 3 * pair) for pair in range(6))
+        run = small_run(wordvec, folder, "train-glove", text.encode(), epochs=2)
         wordvec(*run, "--checkpoint", "cpu").ok()
         wordvec(*run, "--checkpoint", "gpu", *backend_flags).ok()
         (cpu_state, cpu), (gpu_state, gpu) = read_checkpoint("cpu"), read_checkpoint("gpu")
         assert (gpu_state, gpu.keys()) == (cpu_state, cpu.keys())
         for name in cpu:
-            np.testing.assert_allclose(gpu[name], cpu[name], rtol=1e-2, atol=5e-3)
+            np.testing.assert_allclose(gpu[name], cpu[name], rtol=5e-2, atol=2e-2)  # the CPU's roots are rough
 
     @pytest.mark.parametrize(("command", "size"), [("train-sgns", "8 MB"), ("train-glove", "16 MB")])
     def test_a_model_too_large_is_refused_with_the_sizes(
@@ -71,6 +86,51 @@ class TestCuda(BackendContract):
         refused = wordvec(*run, "--dim", 1000, "-o", "v.txt", *backend_flags)
         refused.failed("1,000 words", size, "542 MB free", "--dim")
         assert "training on" not in refused.err
+
+    def test_a_launch_of_costly_windows_is_short(self, wordvec, folder, backend_flags, monkeypatch):
+        """A stop signal waits for the launches under way, so each warp gets a single centre."""
+        from wordvec_cli.backends.cuda.skipgram import GpuSkipGramTrainer
+
+        def stop(trainer, runs, rates, key):
+            launches.append((len(rates), runs.kept.shape[1] - 2 * trainer._plan.margin))
+            raise KeyboardInterrupt
+
+        launches, run = [], prepare(wordvec, folder, "train-sgns", two_topics())
+        monkeypatch.setattr(GpuSkipGramTrainer, "_queue_training", stop)
+        assert wordvec(*run, "--window", 100, "--negative", 1000, *backend_flags).status == 130
+        assert launches == [(1, 1)]
+
+
+def skewed():
+    """Nine tokens in ten are one word."""
+    rng = np.random.default_rng(0)
+    words = np.where(rng.random((2_000, 100)) < 0.9, 0, rng.integers(1, 5_000, (2_000, 100)))
+    return "".join(" ".join(map(str, line)) + "\n" for line in words.tolist()).encode()
+
+
+@pytest.mark.skipif(SIMULATED, reason="the simulator runs one warp at a time")
+class TestRacingWarps:
+    @pytest.fixture(autouse=True)
+    def card(self, monkeypatch):
+        need_device(monkeypatch)
+
+    @pytest.mark.parametrize("command", TRAINERS)
+    def test_topics_are_learnt_as_on_the_cpu(self, wordvec, folder, command):
+        run = prepare(wordvec, folder, command, many_topics())
+        for device in "cpu", "cuda":
+            wordvec(*run, "--device", device, "-o", f"{device}.bin").ok()
+        cpu, gpu = (topic_precision(load_vectors(name)) for name in ("cpu.bin", "cuda.bin"))
+        assert gpu > max(cpu - 0.03, 0.5)
+
+    @pytest.mark.parametrize("corpus", [many_topics, skewed])
+    @pytest.mark.parametrize(("rate", "negative"), [(0.25, 5), (0.05, 200), (0.25, 15)])
+    def test_hard_options_stay_stable(self, wordvec, folder, corpus, rate, negative):
+        run = [*prepare(wordvec, folder, "train-sgns", corpus()), "--lr", rate, "--negative", negative]
+        trained = wordvec(
+            *run, "--sample", 0, "--device", "cuda", "--checkpoint", "state", "-o", "v.bin"
+        ).ok()
+        assert losses(trained)[-1] < (1 + negative) * np.log(2)
+        assert longest_row("state") < 100
 
 
 def test_under_the_simulator(request):

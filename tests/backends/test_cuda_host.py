@@ -22,7 +22,6 @@ from wordvec_cli.train.word2vec.plan import plan_corpus
         ("train-sgns", "--loss", "softmax"),
         ("train-sgns", "--subwords", "3-6"),
         ("train-sgns", "--window", 101),
-        ("train-sgns", "--negative", 101),
         ("train-sgns", "--dim", 1025),
         ("train-glove", "--dim", 1025),
         ("train-glove", "--scheduler", "cluster"),
@@ -36,7 +35,7 @@ def test_an_option_that_the_gpu_lacks_is_refused(wordvec, folder, command, flag,
 @pytest.mark.parametrize("command", TRAINERS)
 def test_without_the_extra(wordvec, folder, monkeypatch, command):
     monkeypatch.setitem(sys.modules, "numba_cuda", None)
-    wordvec(*prepare(wordvec, folder, command, C), "--device", "cuda").failed("wordvec-cli[cuda]")
+    wordvec(*prepare(wordvec, folder, command, C), "--device", "cuda").failed("'cuda' extra")
 
 
 @pytest.mark.parametrize("command", TRAINERS)

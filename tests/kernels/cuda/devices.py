@@ -15,15 +15,19 @@ def need_extra():
     pytest.importorskip("numba_cuda", reason="the 'cuda' extra is not installed")
 
 
-def need_device():
+def need_device(monkeypatch):
     need_extra()
+    if SIMULATED:
+        # The simulator polls its threads without a pause, which takes half of the time from them.
+        thread = "numba.cuda.simulator.kernel.BlockThread"
+        monkeypatch.setattr(f"{thread}.is_alive", lambda lane: bool(lane.join()))
     from wordvec_cli.kernels.cuda.runtime import open_card
 
     try:
         with open_card():
             pass
     except WordvecError:
-        pytest.skip("no GPU; this case runs under the simulator in test_under_the_simulator")
+        pytest.skip("no GPU; the cases that the simulator can take run in test_under_the_simulator")
 
 
 def simulate(request, test_class):

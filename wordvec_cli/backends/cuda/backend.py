@@ -18,8 +18,8 @@ from wordvec_cli.train.word2vec.plan import plan_walk
 if TYPE_CHECKING:
     from wordvec_cli.kernels.cuda.runtime import Gpu
 
-# A row must fit a warp's registers, and a run must end well within a display driver's two seconds.
-LIMITS = {"dim": 1_024, "window": 100, "negative": 100}
+# A row must fit a warp's registers, and one centre's window must train in a fraction of a second.
+LIMITS = {"dim": 1_024, "window": 100}
 _ONLY_CHOICES = {"model": "skipgram", "loss": "negative", "subwords": None}
 
 

@@ -4,8 +4,8 @@ import numpy as np
 
 from wordvec_cli.backends.cuda.memory import input_fits
 from wordvec_cli.core.arrays import Int32s, Int64s
-from wordvec_cli.kernels.cuda.jit import DeviceArray
 from wordvec_cli.kernels.cuda.runtime import DoubleBuffer, Gpu
+from wordvec_cli.kernels.cuda.windows import Spans
 from wordvec_cli.kernels.text.interning import LINE_END
 from wordvec_cli.text.token_ids import ID_BYTES, IDS_AT_ONCE, IdStore
 from wordvec_cli.train.word2vec.plan import CorpusPlan
@@ -30,8 +30,7 @@ class DeviceIds:
         else:
             self._buffers = DoubleBuffer(gpu, (most_spans * (longest_span + 2 * plan.margin),), np.int32)
 
-    def batch(self, starts: Int64s, span_ids: int) -> tuple[DeviceArray, DeviceArray]:
-        """The ids and the table of spans, as `draw_runs` takes them."""
+    def batch(self, starts: Int64s, span_ids: int) -> Spans:
         if self._buffers is None:
             ids, offsets = self._resident, starts
         else:
@@ -40,7 +39,7 @@ class DeviceIds:
             for offset, start in zip(offsets.tolist(), starts.tolist(), strict=True):
                 self._read(buffer[offset : offset + width], start - self._margin)
             ids = self._buffers.send(len(starts) * width)
-        return ids, self._spans.put(np.column_stack([starts, offsets]))
+        return Spans(ids, self._spans.put(np.column_stack([starts, offsets])), span_ids)
 
     def _read(self, ids: Int32s, start: int) -> None:
         """Beyond either end of the corpus lie line ends."""

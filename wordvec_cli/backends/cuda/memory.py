@@ -3,6 +3,7 @@
 from wordvec_cli.core.arrays import Floats
 from wordvec_cli.core.errors import WordvecError
 from wordvec_cli.core.report import log
+from wordvec_cli.kernels.cuda.jit import DeviceArray
 from wordvec_cli.kernels.cuda.runtime import Gpu
 
 # Left free for batches (under 400 MB at the largest --window), the kernels' code, and a display.
@@ -39,7 +40,7 @@ class DeviceWeights:
         self._device = [gpu.upload(matrix) for matrix in matrices]
         self._host_is_behind = False
 
-    def for_training(self) -> list[object]:
+    def for_training(self) -> list[DeviceArray]:
         self._host_is_behind = True
         return self._device
 

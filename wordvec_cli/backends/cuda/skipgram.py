@@ -10,8 +10,9 @@ from wordvec_cli.core.arrays import Floats, Int64s, padded_width
 from wordvec_cli.core.options.training import SgnsOptions
 from wordvec_cli.core.report import Advance
 from wordvec_cli.kernels.cuda.runtime import DoubleBuffer, Gpu
-from wordvec_cli.kernels.cuda.skipgram import RUN_IDS, draw_runs, run_trainer
+from wordvec_cli.kernels.cuda.skipgram import Model, Noise, Pace, group_size, run_trainer
 from wordvec_cli.kernels.cuda.warp import WARP
+from wordvec_cli.kernels.cuda.windows import Runs, draw_runs
 from wordvec_cli.schedule.team import ThreadTeam
 from wordvec_cli.text.token_ids import TokenIds
 from wordvec_cli.train.protocol import Totals, Weights
@@ -24,8 +25,10 @@ _WORDS_PER_WARP = 8
 # A row's rate, times the predictions that other warps are making from a stale copy of it.
 _MOST_STALE_RATE = 2.0
 # One warp's work in a launch, in multiply-adds and in runs: little enough for Ctrl-C to be prompt.
-_WORK_PER_LAUNCH = 1 << 26
+_WORK_PER_LAUNCH = 1 << 24
 _MOST_TURNS = 8
+_LONGEST_RUN = 128
+_SLOT_WORK = 256  # what a slot's sum and sigmoid cost, in the same measure
 _TABLE_VALUES = 6  # for each word: its chance to stay, two ceilings, and a row of the alias table
 
 
@@ -40,14 +43,11 @@ def rate_ceilings(plan: CorpusPlan, warps: int) -> tuple[Floats, Floats]:
     the commonest words, which have so many updates that a lower rate costs them nothing.
     """
     negative, pairs = plan.options.negative, sum(plan.reach)
-    predictions = np.stack([plan.shares * (negative + 1), (plan.shares + negative * plan.noise) * pairs])
+    slot_shares = (plan.shares + negative * plan.noise) / (negative + 1)
+    predictions = np.stack([plan.shares, slot_shares * pairs]) * group_size(plan.options.dim, negative)
     with np.errstate(divide="ignore", over="ignore"):
         ceilings = np.minimum(_MOST_STALE_RATE / (predictions * (warps - 1)), np.finfo(np.float32).max)
     return ceilings[0].astype(np.float32), ceilings[1].astype(np.float32)
-
-
-def _runs_in(ids: int) -> int:
-    return math.ceil(ids / RUN_IDS)
 
 
 class GpuSkipGramTrainer(CorpusTrainer):
@@ -57,60 +57,57 @@ class GpuSkipGramTrainer(CorpusTrainer):
         options, words = plan.options, len(corpus.vocabulary)
         check_room(gpu, words, options)
         super().__init__(corpus, plan, team, words)
-        round_jobs, job_runs = math.ceil(plan.length / plan.job_size / plan.rounds), _runs_in(plan.job_size)
-        words_in_use = int(np.count_nonzero(plan.shares))
+        centre_work = sum(plan.reach) * (options.negative + 1) * (options.dim + _SLOT_WORK)
+        warp_ids = max(_WORK_PER_LAUNCH // centre_work, 1)
+        self._run_ids = min(warp_ids, _LONGEST_RUN)
+        round_jobs = math.ceil(plan.length / plan.job_size / plan.rounds)
+        job_runs, words_in_use = self._runs_in(plan.job_size), int(np.count_nonzero(plan.shares))
         self._warps = max(1, min(gpu.warps, words_in_use // _WORDS_PER_WARP, round_jobs * job_runs))
-        run_work = RUN_IDS * sum(plan.reach) * (options.negative + 1) * (options.dim + 8 * WARP)
-        runs = self._warps * min(max(_WORK_PER_LAUNCH // run_work, 1), _MOST_TURNS)
+        runs = self._warps * min(warp_ids // self._run_ids, _MOST_TURNS)
         self._most_spans = min(max(runs // job_runs, 1), round_jobs)
-        self._longest_span = min(runs * RUN_IDS, plan.job_size)
-        runs = self._most_spans * _runs_in(self._longest_span)
+        self._longest_span = min(runs * self._run_ids, plan.job_size)
+        runs = self._most_spans * self._runs_in(self._longest_span)
 
         self._gpu, self._on_card = gpu, DeviceWeights(gpu, self._inputs, self._outputs)
-        self._keep = gpu.upload(plan.keep)
-        self._tables = [
-            gpu.upload(one) for one in (*rate_ceilings(plan, self._warps), whole_noise_table(plan))
-        ]
+        self._train = run_trainer(options.dim, group_size(options.dim, options.negative))
+        self._sampling = gpu.upload_fields(plan.sampling)
+        self._ceilings = [gpu.upload(one) for one in rate_ceilings(plan, self._warps)]
+        self._noise_table = gpu.upload(whole_noise_table(plan))
         self._ids = DeviceIds(gpu, corpus.store, plan, self._most_spans, self._longest_span)
-        self._kept = gpu.empty((runs, RUN_IDS + 2 * plan.margin, 3), np.int32)
+        self._kept = gpu.empty((runs, self._run_ids + 2 * plan.margin, 3), np.int32)
         self._lengths, self._rates = gpu.empty((runs,), np.int32), DoubleBuffer(gpu, (runs,), np.float32)
+
+    def _runs_in(self, ids: int) -> int:
+        return math.ceil(ids / self._run_ids)
 
     def train_round(self, epoch: int, number: int, advance: Advance) -> Totals:
         plan, jobs = self._plan, self._plan.job_starts(epoch, number)
         with np.errstate(over="ignore"):  # an absurd rate shows up as divergence
-            rates = plan.rates(epoch, number, len(jobs) * _runs_in(plan.job_size)).astype(np.float32)
-        window_key, done = plan.round(epoch, number).window_key, 0
+            rates = plan.rates(epoch, number, len(jobs) * self._runs_in(plan.job_size)).astype(np.float32)
+        window_key, done = kernel_key(plan.options.seed, "windows", epoch), 0
         for first in range(0, len(jobs), self._most_spans):
             for skipped in range(0, plan.job_size, self._longest_span):
                 starts = jobs[first : first + self._most_spans] + skipped
-                span_ids = min(self._longest_span, plan.job_size - skipped)
-                runs = len(starts) * _runs_in(span_ids)
+                runs = self._draw(starts, min(self._longest_span, plan.job_size - skipped), window_key)
                 noise_key = kernel_key(plan.options.seed, "noise", epoch, number, done)
-                self._queue_batch(starts, span_ids, rates[done : done + runs], window_key, noise_key)
-                done += runs
+                self._queue_training(runs, rates[done : done + len(runs.lengths)], noise_key)
+                done += len(runs.lengths)
         tokens, loss, samples = self._gpu.take_totals()
         advance(int(tokens))
         return Totals(int(tokens), float(loss), int(samples))
 
-    def _queue_batch(
-        self, starts: Int64s, span_ids: int, rates: Floats, window_key: int, noise_key: int
-    ) -> None:
-        gpu, plan, runs = self._gpu, self._plan, len(rates)
-        drawn = (self._kept, self._lengths[:runs])
-        drawing = (span_ids, plan.margin, self._keep, *plan.reach, window_key)
-        gpu.launch(
-            draw_runs,
-            math.ceil(runs / WARP),
-            *self._ids.batch(starts, span_ids),
-            *drawing,
-            *drawn,
-            gpu.totals,
-        )
-        warps = math.ceil(runs / math.ceil(runs / self._warps))  # so that none idles in the last turn
-        model = (*self._on_card.for_training(), *self._tables)
-        pace = (self._rates.put(rates), noise_key, plan.loss_mask)
-        train = run_trainer(plan.options.dim, plan.options.negative)
-        gpu.launch(train, warps, *drawn, *model, *pace, gpu.totals)
+    def _draw(self, starts: Int64s, span_ids: int, key: int) -> Runs:
+        gpu, count = self._gpu, len(starts) * self._runs_in(span_ids)
+        spans, runs = self._ids.batch(starts, span_ids), Runs(self._kept, self._lengths[:count])
+        gpu.launch(draw_runs, math.ceil(count / WARP), spans, self._sampling, key, runs, gpu.totals)
+        return runs
+
+    def _queue_training(self, runs: Runs, rates: Floats, key: int) -> None:
+        warps = math.ceil(len(rates) / math.ceil(len(rates) / self._warps))  # none idles in the last turn
+        model = Model(*self._on_card.for_training(), *self._ceilings)
+        noise = Noise(self._noise_table, self._plan.options.negative, key)
+        pace = Pace(self._rates.put(rates), self._plan.loss_mask)
+        self._gpu.launch(self._train, warps, runs, model, noise, pace, self._gpu.totals)
 
     def weights(self) -> Weights:
         self._on_card.pull()

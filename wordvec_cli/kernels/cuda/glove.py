@@ -1,12 +1,11 @@
-"""GloVe's step, a warp to a cell, on the rows and by the rule of `kernels.train.glove`."""
+"""GloVe's step, on the rows of `kernels.train.glove`. A warp takes one cell at a time."""
 
 import functools
 import math
 
 import numpy as np
-from numba import cuda
 
-from wordvec_cli.kernels.cuda.jit import DeviceArray, Kernel, device, kernel
+from wordvec_cli.kernels.cuda.jit import DeviceArray, Kernel, cuda, device
 from wordvec_cli.kernels.cuda.runtime import LOSS
 from wordvec_cli.kernels.cuda.warp import (
     ONE,
@@ -72,4 +71,4 @@ def cell_trainer(columns: int) -> Kernel:
         if cuda.threadIdx.x == 0:
             cuda.atomic.add(totals, LOSS, np.float64(loss) / 2)
 
-    return kernel(train_cells)
+    return Kernel(train_cells)

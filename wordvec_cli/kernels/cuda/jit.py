@@ -1,29 +1,91 @@
-"""The decorators of GPU code. Under NUMBA_ENABLE_CUDASIM=1 it all runs as Python, a thread for each lane."""
+"""How GPU code is compiled and kept. Under NUMBA_ENABLE_CUDASIM=1 it runs as Python instead."""
 
 import functools
+import hashlib
+import os
+import pickle
+import shutil
 from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
 from types import FunctionType
 from typing import Any, TypeVar, cast
 
-from numba import cuda
+import numpy as np
+from numba import cuda as numba_cuda
 from numba.extending import is_jitted
 
+from wordvec_cli.kernels.cache import cache_folder, source_digest
+
 Function = TypeVar("Function", bound=Callable[..., Any])
-Kernel = Any
 DeviceArray = Any
 
-SIMULATED = bool(cuda.config.ENABLE_CUDASIM)
+SIMULATED = bool(numba_cuda.config.ENABLE_CUDASIM)
 
 
-def kernel(function: Callable[..., None]) -> Kernel:
-    """Compile an entry point for the card at hand, on its first launch."""
-    return cuda.jit(fastmath=True)(function)
+class _SimulatedCuda:
+    """The simulator puts its own `numba_cuda` in this module while `_simulate` runs.
+
+    Helpers reach it through here, and so stay plain functions. The simulator's own calls cost far more.
+    """
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(numba_cuda, name)
+
+
+cuda: Any = _SimulatedCuda() if SIMULATED else numba_cuda
+
+
+def _simulate(function: Callable[..., None], arguments: tuple[Any, ...]) -> None:
+    function(*map(_on_host, arguments))
+
+
+def _on_host(value: Any) -> Any:
+    if isinstance(value, tuple):
+        return type(value)(*map(_on_host, value))
+    return value if np.isscalar(value) else np.asarray(value).view(value.dtype)
+
+
+class Kernel:
+    """An entry point, compiled for the card at hand on its first launch, and kept in the user's cache."""
+
+    def __init__(self, function: Callable[..., None]) -> None:
+        self.function = function
+        # Numba's cache sees no edit to a helper's file, and can mix up entries that are saved at once.
+        # So each version of the sources, at each size of a row, has a folder to itself.
+        sizes = [cell.cell_contents for cell in function.__closure__ or ()]
+        key = hashlib.sha256(repr((source_digest(Path(function.__code__.co_filename)), sizes)).encode())
+        self._folder = cache_folder() / f"{function.__name__}-{key.hexdigest()[:32]}"
+
+    @functools.cached_property
+    def _compiled(self) -> Any:
+        with suppress(OSError):
+            self._folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self._folder.mkdir(exist_ok=True)
+        usual, cuda.config.CACHE_DIR = cuda.config.CACHE_DIR, str(self._folder)
+        try:
+            return cuda.jit(fastmath=True, cache=os.access(self._folder, os.W_OK))(self.function)
+        finally:
+            cuda.config.CACHE_DIR = usual
+
+    def launch(self, grid: tuple[int, int, Any], *arguments: object) -> None:
+        """`grid` is the blocks, the threads of each, and the stream."""
+        if SIMULATED:
+            cuda.jit(_simulate)[grid](self.function, arguments)
+            return
+        try:
+            self._compiled[grid](*arguments)
+        except (EOFError, pickle.UnpicklingError):  # a damaged cache
+            shutil.rmtree(self._folder, ignore_errors=True)
+            del self._compiled
+            self._compiled[grid](*arguments)
 
 
 def device(function: Function) -> Function:
     """Compile a helper into its callers, where the lengths of local arrays are constants and loops unroll."""
-    inlining = {} if SIMULATED else {"forceinline": True}
-    return cast(Function, cuda.jit(device=True, fastmath=True, **inlining)(function))
+    if SIMULATED:
+        return function
+    return cast(Function, cuda.jit(device=True, fastmath=True, forceinline=True)(function))
 
 
 def ported(cpu_function: Function) -> Function:

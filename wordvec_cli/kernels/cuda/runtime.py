@@ -1,6 +1,5 @@
 """The card as the host sees it: memory, launches, and copies that overlap them."""
 
-import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -50,6 +49,10 @@ class Gpu:
         self.write(array, values)
         return array
 
+    def upload_fields(self, fields: tuple[Any, ...]) -> Any:
+        """A named tuple, with its arrays on the card."""
+        return type(fields)(*(self.upload(one) if isinstance(one, np.ndarray) else one for one in fields))
+
     def write(self, array: DeviceArray, values: AnyArray) -> None:
         array.copy_to_device(values, stream=self.stream)
         self.wait()
@@ -62,8 +65,8 @@ class Gpu:
         self.stream.synchronize()
 
     def launch(self, kernel: Kernel, warps: int, *arguments: object) -> None:
-        """Queue a kernel. Its arguments are device arrays and Python's integers."""
-        kernel[warps, WARP, self.stream](*arguments)
+        """Queue a kernel. Its arguments are device arrays, Python's integers, and named tuples of them."""
+        kernel.launch((warps, WARP, self.stream), *arguments)
 
     def take_totals(self) -> Doubles:
         """Wait for the kernels, and return what they have added up since the last call."""
@@ -123,16 +126,11 @@ def _first_line(error: Exception) -> str:
 
 @contextmanager
 def _quietly() -> Iterator[None]:
-    interval = sys.getswitchinterval()
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Grid size")  # a small vocabulary gets few warps on purpose
         if SIMULATED:
             warnings.simplefilter("ignore", RuntimeWarning)  # NumPy's scalars warn where hashes wrap round
-            sys.setswitchinterval(1e-6)  # the simulator spins at each barrier for a whole interval
-        try:
-            yield
-        finally:
-            sys.setswitchinterval(interval)
+        yield
 
 
 @contextmanager

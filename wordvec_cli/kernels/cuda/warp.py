@@ -5,12 +5,11 @@ the compiler keeps in registers. A lane only ever touches its own columns, so no
 """
 
 import numpy as np
-from numba import cuda
 
-from wordvec_cli.kernels.cuda.jit import SIMULATED, DeviceArray, device
+from wordvec_cli.kernels.cuda.jit import SIMULATED, DeviceArray, cuda, device
 
-# The simulator spends a Python thread on each lane, so its warps are narrow.
-WARP = 2 if SIMULATED else 32
+# The simulator has no shuffles, so its warps have one lane.
+WARP = 1 if SIMULATED else 32
 ZERO, ONE = np.float32(0), np.float32(1)
 
 _ALL_LANES = 0xFFFFFFFF
@@ -55,22 +54,9 @@ def dot_parts(one: DeviceArray, other: DeviceArray) -> np.float32:
 
 
 @device
-def sum_by_shuffles(values: DeviceArray) -> None:
+def sum_over_lanes(values: DeviceArray) -> None:
     """Replace each value by its sum over the lanes. All lanes must come here together."""
-    for step in range(5):
-        for at in range(len(values)):
-            values[at] += cuda.shfl_xor_sync(_ALL_LANES, values[at], 1 << step)
-
-
-@device
-def sum_in_shared_memory(values: DeviceArray) -> None:
-    """The twin of `sum_by_shuffles` for the simulator, which has no shuffles."""
-    board = cuda.shared.array((WARP, len(values)), np.float32)
-    for at in range(len(values)):
-        board[cuda.threadIdx.x, at] = values[at]
-    cuda.syncthreads()
-    values[:] = board.sum(axis=0)
-    cuda.syncthreads()
-
-
-sum_over_lanes = sum_in_shared_memory if SIMULATED else sum_by_shuffles
+    for distance in range(5):
+        if 1 << distance < WARP:
+            for at in range(len(values)):
+                values[at] += cuda.shfl_xor_sync(_ALL_LANES, values[at], 1 << distance)
