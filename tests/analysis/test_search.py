@@ -43,6 +43,18 @@ def test_threads_and_earlier_queries_change_nothing(large):
         assert kept.neighbors(word) == neighbors(large, word, options=QueryOptions(threads=1))
 
 
+@pytest.mark.parametrize("method", ["add", "mul"])
+def test_many_queries_get_the_very_answers_of_single_ones(method, monkeypatch):
+    monkeypatch.setattr("wordvec_cli.analysis.search._COSINES_AT_ONCE", 20_000)
+    vectors = random_vectors(3000, 70)
+    vectors.matrix[1000:1040] = vectors.matrix[1] + vectors.matrix[2]  # ties
+    vectors.matrix[50:53] *= np.float32([[0], [1e30], [1e-25]])
+    search = searcher(vectors, options=AnalogyOptions(method=method))
+    triples = [vectors.words[row : row + 3] for row in range(30)]
+    assert search.analogy_each(triples) == [search.analogy(*triple) for triple in triples]
+    assert search.neighbors_each(triples) == [search.neighbors(triple) for triple in triples]
+
+
 def test_one_query_copies_no_matrix_and_builds_no_index(large):
     fresh = Vectors(large.words, large.matrix)
     tracemalloc.start()

@@ -1,9 +1,11 @@
 import json
 import sys
 
+import numpy as np
 import pytest
 
 from tests.analysis.samples import V
+from wordvec_cli import api
 from wordvec_cli.cli.main import run
 
 
@@ -53,6 +55,31 @@ def test_json_holds_the_rules_and_the_limit_binds_both_kinds(wordvec):
     assert (report["top"], report["case"], result["name"], result["words"]) == (3, "exact", "v.txt", 3)
     assert result["analogies"]["q.txt"]["accuracy"] is None
     assert result["similarity"]["p.txt"]["answered"] == 2
+
+
+@pytest.mark.parametrize("case", ["fold", "exact"])
+@pytest.mark.parametrize(("first", "second"), [("masse", "maße"), ("kir", "kır")])
+def test_different_words_stay_different(first, second, case):
+    vectors = api.Vectors([first, second, "gewicht", "länge"], [[1, 0], [0, 1], [1, 0.1], [0.1, 1]])
+    pairs = [(second, "länge", 9), (second, "gewicht", 2), ("länge", "gewicht", 3)]
+    result = api.evaluate(vectors, similarity=pairs, options=api.EvaluationOptions(case=case))
+    assert result.similarity["pairs"].spearman == pytest.approx(1)
+
+
+def test_a_dotted_capital_finds_its_word():
+    vectors = api.Vectors(["italya", "b", "c", "d"], api.load_vectors("v.txt").matrix[:4])
+    assert api.evaluate(vectors, analogies=[("İtalya", "b", "c", "d")]).analogies["questions"].right == 1
+
+
+def test_sets_may_be_values():
+    rows = [("a", "b", "c", "d"), ("A", "B", "C", "D"), ("a", "b", "c", "nope")]
+    from_file = api.evaluate("v.txt", analogies="q.txt").analogies["q.txt"]
+    sectioned = api.evaluate("v.txt", analogies={"s1": rows[:2], "s2": rows[2:]})
+    assert sectioned.analogies == {"questions": from_file}
+    for given in (rows, iter(rows), np.array(rows)):
+        assert api.evaluate("v.txt", analogies=given).analogies["questions"].right == 2
+    mixed = api.evaluate("v.txt", analogies=["q.txt", rows, rows[:1]]).analogies
+    assert {name: one.right for name, one in mixed.items()} == {"q.txt": 2, "questions": 2, "questions 2": 1}
 
 
 def test_built_in_sets_by_default_and_by_name(wordvec):

@@ -88,6 +88,13 @@ def test_few_words_or_dimensions(words, dim, projection):
     assert np.isfinite(list(points.values())).sum() == 2 * min(words, 9)
 
 
+def test_python_gets_the_figure_and_needs_no_file(folder):
+    drawn = plot_words(random_vectors(4), ["w0"], pairs=np.array([["w1", "w2"]]))
+    assert {text.get_text() for text in drawn.figure.axes[0].texts} >= set(drawn) == {"w0", "w1", "w2", "w3"}
+    assert drawn._repr_png_().startswith(b"\x89PNG")
+    assert sorted(os.listdir()) == ["odd.txt", "v.txt"]
+
+
 def test_three_points_keep_their_distances():
     vectors = random_vectors(3)
     points = plot_words(vectors, "w0", "p.svg")

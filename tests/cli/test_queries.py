@@ -3,6 +3,7 @@ import os
 import subprocess
 import sys
 import threading
+from dataclasses import replace
 
 import pytest
 
@@ -76,6 +77,108 @@ def test_a_batch_of_neighbors(wordvec):
     )
     wordvec("neighbors", "v.txt", "--minus", "nope", stdin=b"a\nb\n").failed("'nope'")
     wordvec("neighbors", "v.txt", stdin="a\n".encode("utf-16")).failed("line 1", "UTF-8")
+
+
+@pytest.mark.parametrize("end", [b"\r", b"\r\n", b"\n"])
+@pytest.mark.parametrize("piece", [1, 6, 1 << 16])
+def test_a_batch_takes_any_line_ends(wordvec, monkeypatch, end, piece):
+    monkeypatch.setattr("wordvec_cli.formats.queries._READ_BYTES", piece)
+    outcome = wordvec("analogy", "v.txt", "-n", 1, stdin=end.join([b"a b c", b"a b nope", b"b a d", b""]))
+    assert [line[:5] for line in outcome.text.splitlines()] == ["a\tb\tc", "b\ta\td"]
+    outcome.failed("line 2:")
+
+
+def test_similarity(wordvec, folder):
+    assert wordvec("similarity", "v.txt", "a", "b").ok().text == "0.7071\n"
+    assert json.loads(wordvec("similarity", "v.txt", "a", "a", "--json").out)["score"] == 1
+    batch = wordvec("similarity", "v.txt", "-o", "s.csv", stdin=b"a b\na,c\na z\n")
+    batch.failed("line 3", "zero vector")
+    assert (folder / "s.csv").read_text() == "a,b,0.7071\na,c,0.0000\n"
+    wordvec("similarity", "v.txt", "a").failed("A B", status=2)
+
+
+def save(words, name="t.safetensors", **tokenizer):
+    replace(random_vectors(words), meta={"tokenizer": tokenizer}).save(name)
+
+
+@pytest.mark.parametrize("name", ["t.safetensors", "t.txt"])
+def test_a_word_that_is_absent_as_typed_goes_through_the_tokeniser(wordvec, name):
+    save(["trump", "new", "york", "los_angeles", "izmir", "x"], name, tokenizer="words", lowercase=True)
+    for typed, meant in [
+        ("Trump", ["trump"]),
+        ("“Trump,”", ["trump"]),
+        ("İzmir", ["izmir"]),
+        ("Los Angeles", ["los_angeles"]),
+        ("New York", ["new", "york"]),
+    ]:
+        ours, plain = wordvec("neighbors", name, typed).ok(), wordvec("neighbors", name, *meant).ok()
+        assert (ours.out, plain.err) == (plain.out, "")
+        assert all(f"'{word}'" in ours.err for word in [typed, *meant])
+    wordvec("neighbors", name, "New Delhi").failed("'New Delhi' is missing")
+    wordvec("neighbors", name, "...").failed("'...' is missing")
+
+
+def test_a_word_that_is_present_is_taken_as_typed(wordvec):
+    save(["Trump", "trump"], lowercase=True)
+    assert wordvec("neighbors", "t.safetensors", "Trump").ok().text.startswith("trump\t")
+
+
+def test_an_inflected_japanese_word_finds_its_dictionary_form(wordvec):
+    save(["走る", "た", "歩く"], tokenizer="ja", dictionary_forms=True)
+    for typed in ("走った", "走りました"):
+        assert wordvec("similarity", "t.safetensors", typed, "走る").ok().text == "1.0000\n"
+
+
+@pytest.mark.parametrize("tokenizer", [{}, {"delimiter": ","}])
+def test_words_with_spaces_can_be_asked_for(wordvec, tokenizer):
+    save(["whole milk", "rye bread", "whole", "milk"], **tokenizer)
+    asked = ["neighbors", "t.safetensors", "-n", 1, "--keep-query-words"]
+    assert wordvec(*asked, "whole milk").ok().text == "whole milk\t1.0000\n"
+    assert wordvec(*asked, stdin=b"whole milk\n").ok().text == "whole milk\twhole milk\t1.0000\n"
+    pairs = wordvec("similarity", "t.safetensors", stdin=b"whole milk\trye bread\nwhole milk,rye bread\n")
+    first, second = pairs.ok().text.splitlines()
+    assert first == second
+
+
+def test_answers_from_other_vectors(wordvec, folder):
+    (folder / "other.txt").write_bytes(b"x 0 1 0\na 1 0.1 0\ny 1 0 0\n")
+    outcome = wordvec("neighbors", "v.txt", "a", "--in", "other.txt").ok()
+    assert (outcome.text, outcome.err) == ("y\t1.0000\na\t0.9950\nx\t0.0000\n", "")
+    wordvec("neighbors", "v.txt", "x", "--in", "other.txt").failed("v.txt", "'x' is missing")
+    wordvec("neighbors", "v.txt", "a", "--in", "odd.txt").failed("8 dimensions", "align")
+    vectors = random_vectors(60, 30)
+    vectors.save("one.bin")
+    replace(vectors, matrix=vectors.matrix[:, ::-1]).save("turned.bin")
+    assert "align" in wordvec("neighbors", "one.bin", "w1", "--in", "turned.bin").ok().err
+    assert not wordvec("neighbors", "one.bin", "w1", "--in", "one.bin").ok().err
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "neighbors v.txt a -o v.txt",
+        "neighbors v.npy a -o v.words.txt",
+        "neighbors v.npy a -o v.npy.meta.json",
+        "neighbors v.npy a --in v.txt -o v.txt",
+        "analogy v.txt a b c -o v.txt",
+        "similarity v.txt a b -o v.txt",
+        "evaluate v.npy v.txt -o v.txt",
+        "evaluate v.txt --similarity list.txt -o list.txt",
+        "plot v.txt a -o v.txt",
+        "plot v.txt --pairs list.txt -o list.txt",
+        "info v.txt -o v.txt",
+        "convert v.npy -o v.words.txt",
+        "convert v.npy --top 2 -o v.npy.gz",
+        "convert v.txt --words list.txt -o list.txt",
+        "convert v.txt --words v.words.txt -o v.npy",
+    ],
+)
+def test_no_output_destroys_an_input(wordvec, folder, arguments):
+    (folder / "list.txt").write_text("a b\n")
+    wordvec("convert", "v.txt", "-o", "v.npy").ok()
+    before = {path: path.read_bytes() for path in folder.iterdir()}
+    wordvec(*arguments.split()).failed(status=2)
+    assert {path: path.read_bytes() for path in folder.iterdir()} == before
 
 
 def test_json(wordvec):

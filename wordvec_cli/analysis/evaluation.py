@@ -1,14 +1,16 @@
 """Analogy accuracy, and correlation with people's similarity scores, by gensim's rules."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from wordvec_cli.analysis.geometry import COSMUL_EPSILON, shifted, unit_rows
 from wordvec_cli.core.arrays import Doubles, Flags, Floats, Int64s
+from wordvec_cli.core.compact import stored_values
 from wordvec_cli.core.options.evaluation import EvaluationOptions
 from wordvec_cli.core.report import progress
+from wordvec_cli.core.spelling import lower_case
 from wordvec_cli.core.vectors import Vectors
 
 Question = tuple[str, str, str, str]
@@ -64,9 +66,9 @@ class Examiner:
 
     def __init__(self, vectors: Vectors, options: EvaluationOptions) -> None:
         self._options = options
-        self._key = str.upper if options.case == "fold" else str
+        self._key: Callable[[str], str] = lower_case if options.case == "fold" else str
         keys = list(map(self._key, vectors.words[: options.top or None]))
-        self.matrix = vectors.matrix[: len(keys)]
+        self.matrix = stored_values(vectors.stored)[: len(keys)]  # cosines need no scales
         self._rows = dict(zip(reversed(keys), reversed(range(len(keys))), strict=True))
         self._first_spelling = np.array([self._rows[key] for key in keys], np.int64)
 

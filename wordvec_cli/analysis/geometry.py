@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from wordvec_cli.core.arrays import Floats
+from wordvec_cli.core.arrays import AnyArray, Floats
 
 COSMUL_EPSILON = 1e-6  # gensim's, so that scores agree
 
 
-def unit_rows(rows: Floats) -> Floats:
+def unit_rows(rows: AnyArray) -> Floats:
     """A copy with each row at length 1, worked in float64 so that no square overflows or vanishes."""
     wide = rows.astype(np.float64)
     lengths = np.sqrt(np.vecdot(wide, wide))[..., None]

@@ -1,151 +1,149 @@
-"""Nearest words and analogies, in one pass over a matrix that is never copied."""
+"""Nearest words and analogies, one query at a time or many at once, with the same answers either way."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
+from wordvec_cli.analysis.cosines import Candidates
 from wordvec_cli.analysis.geometry import COSMUL_EPSILON, shifted, unit_rows
-from wordvec_cli.analysis.spelling import Suggester
-from wordvec_cli.core.arrays import Floats
-from wordvec_cli.core.errors import WordvecError
+from wordvec_cli.analysis.lookup import Lookup, weighted_terms
+from wordvec_cli.core.arrays import Floats, Int64s
+from wordvec_cli.core.errors import OptionError, QueryError, wrong_type
 from wordvec_cli.core.options.queries import AnalogyOptions, QueryOptions
-from wordvec_cli.core.parallel import ordered_map, thread_count
-from wordvec_cli.core.report import log
-from wordvec_cli.core.vectors import Vectors
+from wordvec_cli.core.quoting import quoted
+from wordvec_cli.core.report import progress
+from wordvec_cli.core.vectors import Answer, Point, Terms, Vectors, word_list
 
-_BLOCK_BYTES = 512 << 10  # stays in a core's cache between its lengths and its dot products
-_SHARE_BYTES = 16 << 20  # the least that is worth a thread
-_SCANS = 12  # scanning the words this often costs about as much as indexing them
-_SAFE_SQUARES = 1e-30, 1e30  # outside these, float32 sums lose digits or overflow
+Item = TypeVar("Item")
+
 _CANCELLED = 1e-6
+_FEWEST_FOR_A_PRODUCT = 4
+_COSINES_AT_ONCE = 16 << 20
+_ROUNDING = 1e-4  # far more than two ways of summing a cosine can differ by
 
 
-class QueryError(WordvecError):
-    """One query cannot be answered; others still can."""
+class Query(NamedTuple):
+    """One unit vector to be near, or the three of 3CosMul; and the rows that may not be answers."""
 
-
-class Answer(NamedTuple):
-    word: str
-    score: float
-
-
-def listed(words: str | Sequence[str]) -> list[str]:
-    """A lone word is not a sequence of letters."""
-    return [words] if isinstance(words, str) else list(words)
+    targets: Floats
+    excluded: list[int]
 
 
 class Searcher:
     """Answers queries about one set of vectors. Keep it for many queries: it remembers the rows' lengths.
 
-    Analogies use 3CosAdd, unless `options` are `AnalogyOptions` that say otherwise.
+    Analogies use 3CosAdd, unless `options` are `AnalogyOptions` that say otherwise. With `among`, the answers
+    come from those vectors, where a query's own words are answers like any other.
     """
 
-    def __init__(self, vectors: Vectors, options: QueryOptions | None = None) -> None:
-        self._options = options = options or QueryOptions()
-        self.vectors = vectors
-        self._candidates = np.asarray(vectors.matrix[: options.top])
-        self._threads = min(thread_count(options.threads), 1 + self._candidates.nbytes // _SHARE_BYTES)
-        self._squares: Floats | None = None
-        self._speller = Suggester(vectors.words)
-        self._lookups = 0
+    def __init__(self, lookup: Lookup, options: QueryOptions, among: Vectors | None = None) -> None:
+        self.lookup, self.vectors, self._options = lookup, lookup.vectors, options
+        self._candidates = Candidates(
+            lookup.vectors if among is None else among, options.top, options.threads
+        )
+        self._excludes = among is None and not options.keep_query_words
 
-    def neighbors(self, words: str | Sequence[str], minus: str | Sequence[str] = ()) -> list[Answer]:
+    def neighbors(self, words: Terms, minus: Terms | None = ()) -> list[Answer]:
         """The words nearest by cosine to the sum of the unit vectors of `words`, less those of `minus`."""
-        words, minus = listed(words), listed(minus)
-        rows, units = self._look_up([*minus, *words])
-        total = units[len(minus) :].sum(axis=0) - units[: len(minus)].sum(axis=0)
-        if np.linalg.norm(total) < _CANCELLED:
-            raise QueryError(f"{self.vectors.name}: the query's words cancel out; change one of them")
-        return self._best(self._cosines(unit_rows(total[None]))[0], rows)
+        return next(self.answers([self.sum_query(words, minus)]))
 
     def analogy(self, a: str, b: str, c: str) -> list[Answer]:
         """A is to B as C is to what?"""
-        if not isinstance(self._options, AnalogyOptions) or self._options.method == "add":
-            return self.neighbors([b, c], [a])
-        rows, units = self._look_up([a, b, c])
-        to_a, to_b, to_c = shifted(self._cosines(units))
-        scores = to_b * to_c / (to_a + COSMUL_EPSILON)
-        return self._best(scores, rows)
+        return next(self.answers([self.analogy_query((a, b, c))]))
+
+    def neighbors_each(self, queries: Iterable[Terms], minus: Terms | None = ()) -> list[list[Answer]]:
+        """`neighbors` for each word, list of words or row of a matrix, by one matrix product."""
+        return list(self.answers([self.sum_query(words, minus) for words in _several(queries)]))
+
+    def analogy_each(self, queries: Iterable[Sequence[str]]) -> list[list[Answer]]:
+        """`analogy` for each `(a, b, c)`, by one matrix product."""
+        return list(self.answers([self.analogy_query(words) for words in _several(queries)]))
+
+    def similarity(self, a: Point, b: Point) -> float:
+        return self.lookup.similarity(a, b)
+
+    def cosines(self, words: Terms, minus: Terms | None = ()) -> Floats:
+        """The query's cosine with every candidate, in the order of their rows."""
+        row: Floats = self._candidates.exact(self.sum_query(words, minus).targets)[0]
+        return row
 
     def unit_vectors(self, words: Sequence[str]) -> Floats:
-        return self._look_up(words)[1]
+        return self.lookup.find(word_list(words, "words")).vectors
 
-    def _look_up(self, words: Sequence[str]) -> tuple[list[int], Floats]:
-        """The rows of those words that have one, and a unit vector for every word."""
-        rows = {word: self._row(word) for word in words}
-        found = {word: self._vector(word, row) for word, row in rows.items()}
-        faults = [
-            f"'{word}' is a zero vector, which has no direction" if row is not None else self._missing(word)
-            for word, row in rows.items()
-            if not found[word].any()
-        ]
-        if faults:
-            raise QueryError(f"{self.vectors.name}: {'; '.join(faults)}")
-        units = unit_rows(np.reshape([found[word] for word in words], (len(words), self.vectors.dim)))
-        return [row for row in rows.values() if row is not None], units
+    def sum_query(self, words: Terms, minus: Terms | None = ()) -> Query:
+        taken, added = weighted_terms(minus, "what is subtracted"), weighted_terms(words, "the query")
+        terms = [*taken, *added]
+        if not terms:
+            raise QueryError(f"{self.vectors.name}: the query is empty; give a word or a vector")
+        vectors, rows = self.lookup.find([point for point, _ in terms])
+        vectors *= np.array([weight for _, weight in terms], np.float32)[:, None]
+        total = vectors[len(taken) :].sum(axis=0) - vectors[: len(taken)].sum(axis=0)
+        if not np.abs(total).max() > _CANCELLED * np.abs(vectors).max():
+            raise QueryError(f"{self.vectors.name}: the query's words cancel out; change one of them")
+        return self._query(unit_rows(total[None]), rows)
 
-    def _row(self, word: str) -> int | None:
-        self._lookups += 1
-        if self._lookups > _SCANS:
-            return self.vectors.index.get(word)
-        try:
-            return self.vectors.words.index(word)
-        except ValueError:
-            return None
+    def analogy_query(self, words: Sequence[str]) -> Query:
+        asked = word_list(words, "an analogy")
+        if len(asked) != 3:
+            raise OptionError(f"an analogy must be three words (a, b, c), not {quoted(words)}")
+        if isinstance(self._options, AnalogyOptions) and self._options.method == "mul":
+            return self._query(*self.lookup.find(asked))
+        return self.sum_query(asked[1:], asked[:1])
 
-    def _vector(self, word: str, row: int | None) -> Floats:
-        if row is not None:
-            return np.asarray(self.vectors.matrix[row])
-        if self.vectors.subwords is None:
-            return np.zeros(self.vectors.dim, np.float32)
-        composed = self.vectors.subwords.compose(word)
-        if composed.any():
-            log.info("'%s' is not in the vocabulary; using its character n-grams", word)
-        return composed
+    def _query(self, targets: Floats, rows: list[int]) -> Query:
+        return Query(targets, [row for row in rows if self._excludes and row < len(self._candidates)])
 
-    def _missing(self, word: str) -> str:
-        near = " or ".join(f"'{known}'" for known in self._speller.suggest(word))
-        return f"'{word}' is missing from the vocabulary" + (f" (did you mean {near}?)" if near else "")
+    def answers(self, queries: Sequence[Query]) -> Iterator[list[Answer]]:
+        """A product only shortlists the rows. Their scores are worked as for a single query."""
+        if len(queries) < _FEWEST_FOR_A_PRODUCT:
+            for query in queries:
+                scores = _scores(self._candidates.exact(query.targets))
+                rows = self._shortlist(scores, query, margin=0)
+                yield self._ranked(rows, scores[rows])
+            return
+        width = len(queries[0].targets) * max(len(self._candidates), 1)
+        step = max(_COSINES_AT_ONCE // width, _FEWEST_FOR_A_PRODUCT)
+        with progress("queries", len(queries), "queries") as advance:
+            for start in range(0, len(queries), step):
+                batch = queries[start : start + step]
+                yield from self._answers_by_product(batch)
+                advance(len(batch))
 
-    def _cosines(self, targets: Floats) -> Floats:
-        """A row of cosines with all candidates for each unit vector in `targets`."""
-        matrix, measured = self._candidates, self._squares is not None
-        squares = np.empty(len(matrix), np.float32) if self._squares is None else self._squares
-        cosines = np.empty((len(targets), len(matrix)), np.float32)
-        step = max(_BLOCK_BYTES // (4 * self.vectors.dim), 1)
-        starts = range(0, len(matrix), step)
+    def _answers_by_product(self, batch: Sequence[Query]) -> Iterator[list[Answer]]:
+        rough = self._candidates.rough(np.concatenate([query.targets for query in batch]))
+        for query, cosines in zip(batch, np.split(rough, len(batch)), strict=True):
+            rows = self._shortlist(_scores(cosines), query, _ROUNDING)
+            yield self._ranked(rows, _scores(self._candidates.exact_at(query.targets, rows)))
 
-        # Not a matrix product: BLAS would start threads of its own, and round by how it splits the rows.
-        def scan(share: int) -> None:
-            first, last = (len(starts) * edge // self._threads for edge in (share, share + 1))
-            with np.errstate(all="ignore"):
-                for start in starts[first:last]:
-                    block = slice(start, start + step)
-                    rows, result = matrix[block], cosines[:, block]
-                    if not measured:
-                        np.vecdot(rows, rows, out=squares[block])
-                    np.vecdot(targets[:, None], rows, out=result)
-
-        shares = range(self._threads)
-        list(ordered_map(scan, shares, self._threads) if self._threads > 1 else map(scan, shares))
-        self._squares = squares
-        safe = (squares > _SAFE_SQUARES[0]) & (squares < _SAFE_SQUARES[1])
-        np.divide(cosines, np.sqrt(squares), out=cosines, where=safe)
-        unsafe = np.flatnonzero(~safe)
-        for start in range(0, len(unsafe), step):
-            some = unsafe[start : start + step]
-            cosines[:, some] = np.vecdot(targets[:, None], unit_rows(matrix[some]))
-        return cosines
-
-    def _best(self, scores: Floats, query_rows: list[int]) -> list[Answer]:
-        """The highest scores. Of equal ones, the word that stands first in the file wins."""
-        options = self._options
-        excluded = [] if options.keep_query_words else [row for row in query_rows if row < len(scores)]
-        scores[excluded] = -np.inf
-        count = min(options.count, len(scores) - len(excluded))
+    def _shortlist(self, scores: Floats, query: Query, margin: float) -> Int64s:
+        """The rows of the highest scores, with all that tie with the last or come within `margin` of it."""
+        scores[query.excluded] = -np.inf
+        count = min(self._options.count, len(scores) - len(query.excluded))
         if count == 0:
-            return []
-        rows = np.flatnonzero(scores >= np.partition(scores, -count)[-count])
-        ranked = rows[np.argsort(-scores[rows], kind="stable")[:count]]
-        return [Answer(self.vectors.words[row], float(scores[row])) for row in ranked]
+            return np.zeros(0, np.int64)
+        last = np.partition(scores, -count)[-count]
+        return np.flatnonzero(scores >= last - margin * max(abs(last), 1) ** 2)
+
+    def _ranked(self, rows: Int64s, scores: Floats) -> list[Answer]:
+        """Of equal scores, the word that stands first in the file wins."""
+        words, best = (
+            self._candidates.vectors.words,
+            np.argsort(-scores, kind="stable")[: self._options.count],
+        )
+        return [Answer(words[rows[place]], float(scores[place])) for place in best]
+
+
+def _scores(cosines: Floats) -> Floats:
+    if len(cosines) == 1:
+        only: Floats = cosines[0]
+        return only
+    to_a, to_b, to_c = shifted(cosines)
+    scores: Floats = to_b * to_c / (to_a + COSMUL_EPSILON)
+    return scores
+
+
+def _several(queries: Iterable[Item]) -> Iterable[Item]:
+    if isinstance(queries, str | bytes) or not isinstance(queries, Iterable):
+        raise wrong_type("queries", "a list with an entry for each query", queries)
+    return queries

@@ -1,17 +1,19 @@
 """Scoring vectors on analogy and similarity sets."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from itertools import chain, count
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from wordvec_cli.analysis.evaluation import Evaluation, Examiner
 from wordvec_cli.api.vector_files import as_vectors
-from wordvec_cli.core.errors import WordvecError
+from wordvec_cli.core.errors import WordvecError, wrong_type
 from wordvec_cli.core.options.evaluation import ANALOGY_SETS, SIMILARITY_SETS, EvaluationOptions
 from wordvec_cli.core.options.vector_files import ReadOptions
 from wordvec_cli.core.vectors import Vectors
 from wordvec_cli.formats.evaluation_sets import read_questions, read_rated_pairs
+from wordvec_cli.formats.list_rows import ListSource, is_path
 from wordvec_cli.streams import STANDARD, PathLike, input_name
 
 Items = TypeVar("Items")
@@ -22,8 +24,8 @@ _BUILT_IN = Path(__file__).parents[1] / "resources" / "evaluation"
 def evaluate(
     vectors: Vectors | PathLike,
     *,
-    analogies: Sequence[PathLike] = (),
-    similarity: Sequence[PathLike] = (),
+    analogies: ListSource = (),
+    similarity: ListSource = (),
     options: EvaluationOptions | None = None,
     read: ReadOptions | None = None,
 ) -> Evaluation:
@@ -31,6 +33,7 @@ def evaluate(
 
     A set is a file or a built-in name: `google` for analogies; `wordsim353`, `men` or `jwsd` for similarity.
     Results are under those names, as in `evaluate("v.txt").analogies["google"].accuracy`.
+    A set may be a value too: `(a, b, c, d)` rows, found under "questions", or `(a, b, score)` under "pairs".
     """
     return evaluate_each([vectors], analogies=analogies, similarity=similarity, options=options, read=read)[0]
 
@@ -38,16 +41,22 @@ def evaluate(
 def evaluate_each(
     sources: Sequence[Vectors | PathLike],
     *,
-    analogies: Sequence[PathLike] = (),
-    similarity: Sequence[PathLike] = (),
+    analogies: ListSource = (),
+    similarity: ListSource = (),
     options: EvaluationOptions | None = None,
     read: ReadOptions | None = None,
 ) -> list[Evaluation]:
     """`evaluate` for several files, with the sets read once and one file in memory at a time."""
     options = EvaluationOptions.given(options)
-    everything = not analogies and not similarity
-    questions = _read_sets(analogies, ANALOGY_SETS, read_questions, everything)
-    pairs = _read_sets(similarity, SIMILARITY_SETS, read_rated_pairs, everything)
+    if is_path(sources) or isinstance(sources, Vectors) or not isinstance(sources, Iterable):
+        raise wrong_type("sources", "a list of paths or Vectors", sources)
+    analogies, similarity = _listed_sets(analogies, "analogies"), _listed_sets(similarity, "similarity")
+    if analogies or similarity:
+        questions = _read_sets(analogies, ANALOGY_SETS, read_questions, "questions")
+        pairs = _read_sets(similarity, SIMILARITY_SETS, read_rated_pairs, "pairs")
+    else:
+        questions = {name: read_questions(_BUILT_IN / f"{name}.txt") for name in ANALOGY_SETS}
+        pairs = {name: read_rated_pairs(_BUILT_IN / f"{name}.txt") for name in SIMILARITY_SETS}
 
     def score(source: Vectors | PathLike) -> Evaluation:
         vectors = as_vectors(source, read, options.top or None)
@@ -63,15 +72,37 @@ def evaluate_each(
     return [score(source) for source in sources]
 
 
+def _listed_sets(asked: Any, name: str) -> list[ListSource]:
+    """One set, or a list of sets, as a list of sets. A set given as a value is itself a list of rows."""
+    if is_path(asked) or any(hasattr(asked, mark) for mark in ("read", "items")):
+        return [asked]
+    if asked is None:
+        return []
+    if isinstance(asked, bytes) or not isinstance(asked, Iterable):
+        raise wrong_type(
+            name, "a file's path, a built-in set's name, a list of rows, or a list of these", asked
+        )
+    items = list(asked)
+    return items if not items or any(map(_is_set, items)) else [items]
+
+
+def _is_set(item: object) -> bool:
+    """As opposed to a row, whose cells are words and numbers."""
+    if is_path(item) or any(hasattr(item, mark) for mark in ("read", "columns")):
+        return True
+    cells = item.values() if isinstance(item, Mapping) else item if isinstance(item, Collection) else ()
+    return any(isinstance(cell, Collection) and not isinstance(cell, str | bytes) for cell in cells)
+
+
 def _read_sets(
-    asked: Sequence[PathLike], built_in: Sequence[str], read: Callable[[PathLike], Items], everything: bool
+    asked: Sequence[ListSource], built_in: Sequence[str], read: Callable[[ListSource], Items], unnamed: str
 ) -> dict[str, Items]:
-    if everything:
-        return {name: read(_BUILT_IN / f"{name}.txt") for name in built_in}
-    sets = {}
-    for path in [asked] if isinstance(asked, str | os.PathLike) else asked:
-        name = os.fspath(path)
-        if name in built_in and not os.path.isfile(name):
+    sets: dict[str, Items] = {}
+    for source in asked:
+        if not isinstance(source, str | os.PathLike):
+            names = chain([unnamed], (f"{unnamed} {number}" for number in count(2)))
+            sets[next(name for name in names if name not in sets)] = read(source)
+        elif (name := os.fspath(source)) in built_in and not os.path.isfile(name):
             sets[name] = read(_BUILT_IN / f"{name}.txt")
         elif name == STANDARD or os.path.exists(name):
             sets[input_name(name)] = read(name)

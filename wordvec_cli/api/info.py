@@ -3,24 +3,23 @@
 import dataclasses
 import os
 import struct
-import tempfile
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
+from wordvec_cli.api.vector_files import check_path
 from wordvec_cli.core.arrays import row_ranges
-from wordvec_cli.core.errors import WordvecError
+from wordvec_cli.core.compact import CompactRows
 from wordvec_cli.core.limits import MAX_WORDS
 from wordvec_cli.core.options.vector_files import ReadOptions
-from wordvec_cli.core.parallel import thread_count
 from wordvec_cli.formats import checkpoint, cooccurrences, vocabulary
 from wordvec_cli.formats.meta import Meta, read_meta
 from wordvec_cli.formats.tensors import is_safetensors, read_layout
 from wordvec_cli.formats.vectors.detect import NotVectors, is_word_counts
-from wordvec_cli.formats.vectors.loading import read_source
-from wordvec_cli.formats.vectors.source import Source, open_source
-from wordvec_cli.streams import SIDECAR_SUFFIX, PathLike, is_regular_file, reporting
+from wordvec_cli.formats.vectors.loading import read_description, read_source
+from wordvec_cli.formats.vectors.source import Source, copy_of_pipe, open_source
+from wordvec_cli.streams import SIDECAR_SUFFIX, PathLike, is_regular_file
 
 _SHOWN_WORDS = 10
 
@@ -31,17 +30,19 @@ def describe_file(path: PathLike, options: ReadOptions | None = None) -> dict[st
     The result can be written as JSON. It has "kind", figures that depend on the kind, and under "meta"
     whatever was recorded about how the file was made.
     """
+    check_path(path, "path")
     options = ReadOptions.given(options)
-    with open_source(path, options, thread_count()) as source:
+    with open_source(path, options) as source:
         if os.fspath(path).endswith(SIDECAR_SUFFIX):
             return _description(source)
-        meta = read_meta(path) or {}
+        meta = read_description(path)
         kind = meta.get("kind") or _kind_by_content(source)
         if kind == "vectors":
-            return _vectors(source)
+            return _vectors(source, meta)
         if is_regular_file(path):
             return _training_file(path, kind, meta)
-        return _piped_training_file(source, kind)
+        with copy_of_pipe(source.blocks(), source.label) as copy:
+            return _training_file(copy, kind, {})
 
 
 def _kind_by_content(source: Source) -> str:
@@ -56,22 +57,26 @@ def _kind_by_content(source: Source) -> str:
     return vocabulary.KIND if is_word_counts(head) else "vectors"
 
 
-def _vectors(source: Source) -> dict[str, Any]:
+def _vectors(source: Source, meta: Meta) -> dict[str, Any]:
     try:
-        vectors, format_name = read_source(source)
+        vectors, format_name = read_source(source, meta)
     except NotVectors as error:
         raise source.error(
             f"not vectors, a vocabulary, co-occurrences or a checkpoint: {error.cause}"
         ) from None
-    blocks = (vectors.matrix[rows].astype(np.float64) for rows in row_ranges(len(vectors), vectors.dim))
+    blocks = (vectors.stored[rows].astype(np.float64) for rows in row_ranges(len(vectors), vectors.dim))
     norms = np.concatenate([np.sqrt(np.vecdot(block, block)) for block in blocks])
     spread = {"min": norms.min(), "median": np.median(norms), "max": norms.max()}
     facts = {"kind": "vectors", "format": format_name, "words": len(vectors), "dim": vectors.dim}
+    if isinstance(vectors.stored, CompactRows):
+        facts["dtype"] = vectors.stored.values.dtype.name
+    if vectors.counts is not None:
+        facts["counts"] = {"min": int(vectors.counts.min()), "max": int(vectors.counts.max())}
     if ngrams := vectors.subwords:
         facts["ngrams"] = {
             "shortest": ngrams.shortest,
             "longest": ngrams.longest,
-            "buckets": len(ngrams.matrix),
+            "buckets": len(ngrams.stored),
         }
     return facts | {
         "norms": {name: float(f"{norm:.6g}") for name, norm in spread.items()},
@@ -110,18 +115,6 @@ def _training_file(path: PathLike, kind: str, meta: Meta) -> dict[str, Any]:
                 total += float(block["value"].sum())
         facts |= {"records": records, "highest_word_id": highest, "total_weight": round(total, 3)}
     return facts | {"meta": _recorded(meta, facts)}
-
-
-def _piped_training_file(source: Source, kind: str) -> dict[str, Any]:
-    """A pipe's first bytes are spent on finding its kind, so its reader gets a copy."""
-    with reporting("the temporary folder", "hold a copy"), tempfile.TemporaryDirectory() as folder:
-        copy = os.path.join(folder, "piped")
-        with open(copy, "wb") as stream:
-            stream.writelines(source.blocks())
-        try:
-            return _training_file(copy, kind, {})
-        except WordvecError as error:
-            raise WordvecError(str(error).replace(copy, source.label)) from None
 
 
 def _description(source: Source) -> dict[str, Any]:

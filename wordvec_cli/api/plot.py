@@ -1,32 +1,43 @@
 """Pictures of words."""
 
-from collections.abc import Sequence
+import os
 
 from wordvec_cli.analysis.layout import project
-from wordvec_cli.analysis.search import listed
 from wordvec_cli.api.queries import searcher
+from wordvec_cli.api.vector_files import check_path, vector_inputs
 from wordvec_cli.core.errors import OptionError
 from wordvec_cli.core.options.plot import MAX_PLOTTED, PlotOptions
 from wordvec_cli.core.options.queries import QueryOptions
 from wordvec_cli.core.options.vector_files import ReadOptions
-from wordvec_cli.core.vectors import Vectors
+from wordvec_cli.core.vectors import Vectors, word_list
 from wordvec_cli.figures.drawing import check_figure
-from wordvec_cli.figures.word_map import Mark, write_word_map
-from wordvec_cli.streams import PathLike
+from wordvec_cli.figures.word_map import Mark, WordMap, draw_word_map
+from wordvec_cli.formats.list_rows import ListSource, is_path
+from wordvec_cli.formats.word_lists import read_pairs, read_words
+from wordvec_cli.streams import PathLike, check_output
 
 
 def plot_words(
     vectors: Vectors | PathLike,
-    words: str | Sequence[str],
-    output: PathLike,
+    words: str | ListSource = (),
+    output: PathLike | None = None,
     *,
-    pairs: Sequence[tuple[str, str]] = (),
+    pairs: ListSource = (),
     options: PlotOptions | None = None,
     read: ReadOptions | None = None,
-) -> dict[str, tuple[float, float]]:
-    """Draw `words` with their neighbours, and an arrow for each of `pairs`. Returns the words' points."""
+) -> WordMap:
+    """Draw `words` with their neighbours, and an arrow for each of `pairs`; save it if there is an `output`.
+
+    A string is a word, and a `Path` a file of words. The result has the `figure`, and each word's point.
+    """
     options = PlotOptions.given(options)
-    chosen = list(dict.fromkeys(listed(words)))
+    if output is not None:
+        check_path(output, "the output")
+        files = [words] if isinstance(words, os.PathLike) else []
+        check_output(output, inputs=[*vector_inputs(vectors), *files, *([pairs] if is_path(pairs) else [])])
+    is_file = isinstance(words, os.PathLike) or hasattr(words, "read")
+    chosen = list(dict.fromkeys(read_words(words) if is_file else word_list(words, "words")))
+    pairs = _pairs(pairs)
     # Without neighbours there are no groups for colours to tell apart.
     marks = {word: Mark(word, group if options.count else None, True) for group, word in enumerate(chosen)}
     for word in (word for pair in pairs for word in pair):
@@ -40,13 +51,21 @@ def plot_words(
 
     search = searcher(vectors, options=QueryOptions(count=options.count or 1), read=read)
     search.unit_vectors(list(marks))  # names all the unknown words at once
-    for group, word in enumerate(chosen if options.count else ()):
-        for near, _ in search.neighbors(word):
+    for group, answers in enumerate(search.neighbors_each(chosen if options.count else ())):
+        for near, _ in answers:
             if search.vectors[near].any():
                 marks.setdefault(near, Mark(near, group, False))
 
     points, captions = project(search.unit_vectors(list(marks)), options.projection)
     places = {word: place for place, word in enumerate(marks)}
-    arrows = [(places[tail], places[head]) for tail, head in dict.fromkeys(map(tuple, pairs))]
-    write_word_map(output, list(marks.values()), points, arrows, captions, options)
-    return {word: (float(x), float(y)) for word, (x, y) in zip(marks, points, strict=True)}
+    arrows = [(places[tail], places[head]) for tail, head in dict.fromkeys(pairs)]
+    return draw_word_map(output, list(marks.values()), points, arrows, captions, options)
+
+
+def _pairs(pairs: ListSource) -> list[tuple[str, str]]:
+    """Plain pairs are taken as they are, even one that reads like a table's header."""
+    if isinstance(pairs, list | tuple) and all(
+        isinstance(pair, list | tuple) and list(map(type, pair)) == [str, str] for pair in pairs
+    ):
+        return [(tail, head) for tail, head in pairs]
+    return read_pairs(pairs)

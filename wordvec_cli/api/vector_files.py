@@ -1,12 +1,17 @@
 """Load and save vectors, in any format."""
 
-from wordvec_cli.core.errors import OptionError, WordvecError, wrong_type
+import os
+from collections.abc import Iterable
+
+from wordvec_cli.core.errors import WordvecError, wrong_type
+from wordvec_cli.core.options.base import Spec
+from wordvec_cli.core.options.run import ThreadOptions
 from wordvec_cli.core.options.vector_files import ReadOptions, WriteOptions
 from wordvec_cli.core.parallel import thread_count
-from wordvec_cli.core.report import log
 from wordvec_cli.core.vectors import Vectors
 from wordvec_cli.formats.vectors.loading import read_vectors
-from wordvec_cli.streams import PathLike, output_name
+from wordvec_cli.formats.vectors.word_list import word_lists_beside
+from wordvec_cli.streams import PathLike, check_output, is_regular_file
 
 
 def load_vectors(
@@ -16,20 +21,18 @@ def load_vectors(
 
     `top` reads only that many rows from the start, which are the most frequent words in most files.
     """
-    if top is not None and top < 1:
-        raise OptionError(f"--top must be at least 1, not {top}")
-    return read_vectors(path, ReadOptions.given(options), top, thread_count(threads))
+    check_path(path, "path")
+    return read_vectors(path, ReadOptions.given(options), whole_number(top, "top"), _threads(threads))
 
 
-def as_vectors(source: Vectors | PathLike, read: ReadOptions | None, top: int | None = None) -> Vectors:
-    return source if isinstance(source, Vectors) else load_vectors(source, read, top=top)
-
-
-def check_vector_output(path: PathLike, options: WriteOptions | None = None) -> None:
-    """Fail now, before any work, if `save_vectors` could not write there."""
-    from wordvec_cli.formats.vectors.saving import check_destination
-
-    check_destination(path, WriteOptions.given(options))
+def as_vectors(
+    source: Vectors | PathLike, read: ReadOptions | None, top: int | None = None, threads: int | None = None
+) -> Vectors:
+    if isinstance(source, Vectors):
+        return source
+    if not isinstance(source, str | os.PathLike):
+        raise wrong_type("vectors", "a file's path or Vectors(words, matrix)", source)
+    return load_vectors(source, read, top=top, threads=threads)
 
 
 def save_vectors(
@@ -37,33 +40,59 @@ def save_vectors(
 ) -> None:
     """Write vectors whole or not at all. The suffix picks the format and the compression.
 
-    Only `.safetensors` keeps n-grams. The other formats keep `vectors.meta` in `PATH.meta.json`.
+    Only `.safetensors` keeps counts and n-grams. The other formats keep `vectors.meta` in `PATH.meta.json`.
     """
     from wordvec_cli.formats.vectors.saving import write_vectors
 
     if not isinstance(vectors, Vectors):
         raise wrong_type("vectors", "Vectors(words, matrix)", vectors)
+    check_path(path, "path")
     if not vectors:
         raise WordvecError(f"{vectors.name}: no words, so there is nothing to write")
-    write_vectors(vectors, path, WriteOptions.given(options), thread_count(threads))
+    write_vectors(vectors, path, WriteOptions.given(options), thread_count(_threads(threads)))
 
 
-def convert_vectors(
-    source: PathLike,
-    output: PathLike,
-    reading: ReadOptions | None = None,
-    writing: WriteOptions | None = None,
+def vector_inputs(*sources: object) -> list[object]:
+    """For `check_output`: the files that these vectors are read from, word lists included."""
+    paths = [source for source in sources if isinstance(source, str | os.PathLike)]
+    return [*paths, *(beside for path in paths for beside in word_lists_beside(path))]
+
+
+def check_vector_output(
+    path: PathLike,
+    options: WriteOptions | None = None,
     *,
-    top: int | None = None,
-    threads: int | None = None,
+    inputs: Iterable[object] = (),
+    source: object = None,
+    same_words: bool = True,
 ) -> None:
-    """Write the vectors of one file, or its first `top` rows, to another. The two may be the same file."""
-    from wordvec_cli.formats.vectors.saving import output_format
+    """Fail now, before any work, if `save_vectors` could not write there, or would harm one of `inputs`.
 
-    check_vector_output(output, writing)
-    vectors = load_vectors(source, reading, top=top, threads=threads)
-    save_vectors(vectors, output, writing, threads=threads)
-    name = output_format(output, WriteOptions.given(writing))
-    log.info(f"wrote {len(vectors):,} words of {vectors.dim} dimensions to {output_name(output)}, as {name}")
-    if vectors.subwords and name != "safetensors":
-        log.info("left out the n-grams, which answer for unseen words; a .safetensors output keeps them")
+    `source` is the vectors being rewritten, which `path` may replace. With `same_words`, the two may also
+    share a word list, as `v.npy` and `v.npy.gz` do.
+    """
+    from wordvec_cli.formats.vectors.saving import check_destination
+
+    check_path(path, "the output")
+    inputs, sources = list(inputs), vector_inputs(source)
+    matrix, *lists = check_destination(path, WriteOptions.given(options))
+    if isinstance(source, str | os.PathLike) and is_regular_file(source) and is_regular_file(path):
+        sources = [] if os.path.samefile(source, path) else sources
+    check_output(matrix, inputs=[*inputs, *sources])
+    for beside in lists:
+        check_output(beside, inputs=[*inputs, *(sources[:1] if same_words else sources)])
+
+
+def check_path(path: object, name: str) -> None:
+    if not isinstance(path, str | os.PathLike):
+        raise wrong_type(name, "a file's path, as a string or a Path", path)
+
+
+def whole_number(value: int | None, name: str) -> int | None:
+    """A keyword argument that is None or at least 1, checked as the flag of that name is."""
+    checked: int | None = Spec(name, None, "", int, optional=True, minimum=1).checked(value)
+    return checked
+
+
+def _threads(asked: int | None) -> int | None:
+    return None if asked is None else ThreadOptions(threads=asked).threads

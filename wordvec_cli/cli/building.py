@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from wordvec_cli.cli.console import reporting_to_stderr
+from wordvec_cli.core.console import reporting_to_stderr
 from wordvec_cli.core.options.base import Options, Spec
 
 Callback = Callable[..., None]

@@ -11,10 +11,13 @@ from wordvec_cli.core.options.vector_files import ReadOptions, WriteOptions
     "convert",
     "wordvec convert glove.6B.50d.txt -o glove.safetensors",
     "wordvec convert cc.en.300.bin.gz --top 10000 -o projector.tsv",
+    "wordvec convert vectors.bin --words vocab.txt --dim 100 --dtype int8 -o small.safetensors",
 )
 @click.argument("vectors")
 @output_option
 @click.option("--top", type=int, metavar="N", help="Read only the first N rows.  [default: all]")
+@click.option("--words", metavar="FILE", help="Keep only the words of a list or of a vocabulary.")
+@click.option("--dim", type=int, metavar="N", help="Shrink to N dimensions, by PCA.  [default: all]")
 @options("writing", WriteOptions)
 @options("reading", ReadOptions)
 @options("run", ThreadOptions)
@@ -22,17 +25,19 @@ def command(
     vectors: str,
     output: str,
     top: int | None,
+    words: str | None,
+    dim: int | None,
     writing: WriteOptions,
     reading: ReadOptions,
     run: ThreadOptions,
 ) -> None:
-    """Write vectors in another format.
+    """Write vectors in another format, or with fewer words, dimensions or bits.
 
     VECTORS is word2vec text or binary, GloVe text, safetensors or a fastText model, compressed or not.
     A .safetensors output opens at once, and is the only one that keeps n-grams for unseen words.
     Beside NAME.npy go the words in NAME.words.txt, and beside NAME.tsv the projector's labels in
     NAME.words.tsv. Add .gz, .bz2, .xz or .zst to compress.
     """
-    from wordvec_cli.api.vector_files import convert_vectors
+    from wordvec_cli.api.shrinking import convert_vectors
 
-    convert_vectors(vectors, output, reading, writing, top=top, threads=run.threads)
+    convert_vectors(vectors, output, reading, writing, top=top, dim=dim, words=words, threads=run.threads)

@@ -1,15 +1,12 @@
 """`wordvec evaluate`."""
 
 import dataclasses
-import json
-import sys
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from wordvec_cli.cli.building import options, output_option, subcommand
-from wordvec_cli.cli.main import one_line
+from wordvec_cli.cli.building import check_one_format, format_option, options, output_option, subcommand
 from wordvec_cli.core.options.evaluation import ANALOGY_SETS, SIMILARITY_SETS, EvaluationOptions
 from wordvec_cli.core.options.vector_files import ReadOptions
 from wordvec_cli.core.report import log
@@ -41,6 +38,7 @@ _COUNTS = ("coverage", "right", "answered", "skipped")
     help=f"Two words and a score a line, or the built-in {', '.join(SIMILARITY_SETS)}. May be repeated.",
 )
 @options("rules", EvaluationOptions)
+@format_option
 @click.option("--json", "as_json", is_flag=True, help="Write one JSON object in place of the table.")
 @output_option
 @options("read", ReadOptions)
@@ -49,6 +47,7 @@ def command(
     analogies: tuple[str, ...],
     similarity: tuple[str, ...],
     rules: EvaluationOptions,
+    table_format: str | None,
     as_json: bool,
     output: str,
     read: ReadOptions,
@@ -59,20 +58,23 @@ def command(
     share of items that could be answered. With no set named, all the built-in ones are used.
     """
     from wordvec_cli.api.evaluation import evaluate_each
-    from wordvec_cli.streams import STANDARD, check_output, open_output
+    from wordvec_cli.api.vector_files import vector_inputs
+    from wordvec_cli.formats.tables import open_table
+    from wordvec_cli.streams import check_output
 
-    check_output(output)
+    check_one_format(table_format, as_json)
+    check_output(output, inputs=[*vector_inputs(*vectors), *analogies, *similarity])
     results = evaluate_each(vectors, analogies=analogies, similarity=similarity, options=rules, read=read)
-    if as_json:
-        report = {"version": _JSON_VERSION, **vars(rules), "vectors": list(map(dataclasses.asdict, results))}
-        text = json.dumps(report, indent=2, ensure_ascii=False)
-    else:
+    with open_table(output, "tsv" if as_json else table_format) as table:
+        if as_json:
+            scores = list(map(dataclasses.asdict, results))
+            table.write_json({"version": _JSON_VERSION, **vars(rules), "vectors": scores}, indent=2)
+            return
         log.info(_in_words(rules))
         rows = list(_table(results, rules))
-        for_a_person = output == STANDARD and sys.stdout.isatty()
-        text = "\n".join(_aligned(rows, len(results) > 1) if for_a_person else map("\t".join, rows))
-    with open_output(output) as stream:
-        stream.write(f"{text}\n".encode(errors="backslashreplace"))
+        if table.for_a_person and len(results) > 1:
+            rows = list(map(_brief, rows))
+        table.write(rows, numbers=range(len(_SHARED), len(rows[0])))
 
 
 def _in_words(rules: EvaluationOptions) -> str:
@@ -88,7 +90,7 @@ def _in_words(rules: EvaluationOptions) -> str:
 
 def _table(results: list["Evaluation"], rules: EvaluationOptions) -> Iterator[list[str]]:
     """A row for each set and section. Each file has its score, headed by its name, and then its counts."""
-    yield [*_SHARED, *(title for result in results for title in (one_line(result.name), *_COUNTS))]
+    yield [*_SHARED, *(title for result in results for title in (result.name, *_COUNTS))]
     for kind, measure in (("analogies", "accuracy"), ("similarity", "spearman")):
         for name in getattr(results[0], kind):
             totals = [getattr(result, kind)[name] for result in results]
@@ -98,14 +100,7 @@ def _table(results: list["Evaluation"], rules: EvaluationOptions) -> Iterator[li
                 *((section, [total.sections[section] for total in totals]) for section in sections),
             ]:
                 cells = [cell for score in scores for cell in _cells(score, measure)]
-                yield [
-                    one_line(name),
-                    one_line(section),
-                    measure,
-                    rules.case,
-                    str(rules.top or "all"),
-                    *cells,
-                ]
+                yield [name, section, measure, rules.case, str(rules.top or "all"), *cells]
 
 
 def _cells(score: Any, measure: str) -> list[str]:
@@ -114,13 +109,7 @@ def _cells(score: Any, measure: str) -> list[str]:
     return ["-" if value is None else f"{value:.4f}", f"{score.coverage:.1%}", *map(str, counts)]
 
 
-def _aligned(rows: list[list[str]], brief: bool) -> Iterator[str]:
-    """Pad the columns. Several files fit a terminal only with score and coverage alone."""
-    shared = len(_SHARED)
-    widths = {
-        column: max(len(row[column]) for row in rows)
-        for column in range(len(rows[0]))
-        if not brief or column < shared or (column - shared) % (len(_COUNTS) + 1) < 2
-    }
-    for row in rows:
-        yield "  ".join(format(row[i], f"{'<' if i < shared else '>'}{width}") for i, width in widths.items())
+def _brief(row: list[str]) -> list[str]:
+    """Several files fit a terminal only with score and coverage alone."""
+    starts = range(len(_SHARED), len(row), len(_COUNTS) + 1)
+    return [*row[: len(_SHARED)], *(cell for start in starts for cell in row[start : start + 2])]

@@ -6,8 +6,7 @@ from typing import Any
 
 import click
 
-from wordvec_cli.cli.building import options, output_option, subcommand
-from wordvec_cli.cli.main import one_line
+from wordvec_cli.cli.building import check_one_format, format_option, options, output_option, subcommand
 from wordvec_cli.core.options.vector_files import ReadOptions
 
 _JSON_VERSION = 1
@@ -15,26 +14,29 @@ _JSON_VERSION = 1
 
 @subcommand("info", "wordvec info vectors.txt", "wordvec info cooccur.bin --json")
 @click.argument("file")
+@format_option
 @click.option("--json", "as_json", is_flag=True, help="Write one JSON object.")
 @output_option
 @options("reading", ReadOptions)
-def command(file: str, as_json: bool, output: str, reading: ReadOptions) -> None:
+def command(file: str, table_format: str | None, as_json: bool, output: str, reading: ReadOptions) -> None:
     """Describe a file: vectors, a vocabulary, co-occurrences, a checkpoint or a .meta.json.
 
     The file is read and checked as other commands would, so a damaged one gets an error. Lines that start
     with "meta." say how it was made.
     """
     from wordvec_cli.api.info import describe_file
-    from wordvec_cli.streams import check_output, open_output
+    from wordvec_cli.api.vector_files import vector_inputs
+    from wordvec_cli.formats.tables import open_table
+    from wordvec_cli.streams import SIDECAR_SUFFIX, check_output
 
-    check_output(output)
+    check_one_format(table_format, as_json)
+    check_output(output, inputs=vector_inputs(file, file.removesuffix(SIDECAR_SUFFIX)))
     facts = describe_file(file, reading)
-    if as_json:
-        text = json.dumps({"version": _JSON_VERSION} | facts, ensure_ascii=False) + "\n"
-    else:
-        text = "".join(f"{one_line(name)}\t{one_line(value)}\n" for name, value in _flattened(facts))
-    with open_output(output) as stream:
-        stream.write(text.encode(errors="backslashreplace"))
+    with open_table(output, "tsv" if as_json else table_format) as table:
+        if as_json:
+            table.write_json({"version": _JSON_VERSION} | facts)
+        else:
+            table.write(_flattened(facts))
 
 
 def _flattened(facts: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:

@@ -2,8 +2,8 @@
 
 import click
 
-from wordvec_cli.cli.building import options, output_option, subcommand
-from wordvec_cli.cli.querying import answer, as_word, check_sources, json_option, taking_words
+from wordvec_cli.cli.building import options, subcommand
+from wordvec_cli.cli.querying import Replies, as_word, replying, taking_words
 from wordvec_cli.core.options.queries import QueryOptions
 from wordvec_cli.core.options.vector_files import ReadOptions
 
@@ -19,27 +19,29 @@ from wordvec_cli.core.options.vector_files import ReadOptions
 @click.option(
     "--minus", multiple=True, type=as_word, metavar="WORD", help="A word to subtract. May be repeated."
 )
+@click.option(
+    "--in", "among", metavar="OTHER", help="Take the answers from other vectors, aligned with VECTORS."
+)
 @options("query", QueryOptions)
-@json_option
-@output_option
+@replying()
 @options("read", ReadOptions)
 def command(
     vectors: str,
     words: tuple[str, ...],
     minus: tuple[str, ...],
+    among: str | None,
     query: QueryOptions,
-    as_json: bool,
-    output: str,
+    replies: Replies,
     read: ReadOptions,
 ) -> None:
     """List the words nearest to a word, or to the sum of several, with their cosines.
 
     With no WORD, each line of standard input is a query, and each answer starts with its query's words.
     """
-    check_sources(vectors, words, output)
+    replies.check_sources(words, vectors, among)
     from wordvec_cli.api.queries import searcher
 
-    search = searcher(vectors, options=query, read=read)
+    search = searcher(vectors, among=among, options=query, read=read)
     if not words:
         search.unit_vectors(minus)  # an unknown one would fail every line
-    answer(lambda asked: search.neighbors(asked, minus), words, output, as_json)
+    replies.answer(search.lookup, words, lambda asked: search.sum_query(asked, minus), search.answers)

@@ -44,7 +44,9 @@ def command(
     """
     from wordvec_cli.api.plot import plot_words
     from wordvec_cli.formats.word_lists import read_pairs, read_words
+    from wordvec_cli.streams import check_output
 
+    check_output(output, inputs=[word_file, pair_file])
     chosen = [*words, *(read_words(word_file) if word_file else ())]
     pairs = [*pair, *(read_pairs(pair_file) if pair_file else ())]
     plot_words(vectors, chosen, output, pairs=pairs, options=picture, read=read)

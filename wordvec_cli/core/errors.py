@@ -3,6 +3,7 @@
 import importlib
 import re
 import sys
+from collections.abc import Callable
 from types import ModuleType
 
 
@@ -19,9 +20,17 @@ class QueryError(WordvecError):
 
 
 class UnknownWordError(QueryError, KeyError):
-    """A word that has no vector."""
+    """A word that has no vector. `explain` adds suggestions, which take too long to find unless asked for."""
 
-    __str__ = QueryError.__str__  # KeyError would put the message in quotes
+    def __init__(self, message: str, explain: Callable[[], str] | None = None) -> None:
+        super().__init__(message)
+        self._explain = explain
+
+    def __str__(self) -> str:
+        return self._explain() if self._explain else str(self.args[0])
+
+    def __reduce__(self) -> tuple[type, tuple[str]]:
+        return type(self), (str(self),)
 
 
 def wrong_type(name: str, accepted: str, value: object) -> OptionError:

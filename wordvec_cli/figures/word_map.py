@@ -9,11 +9,12 @@ import numpy as np
 from wordvec_cli.analysis.layout import place_labels
 from wordvec_cli.core.arrays import Doubles
 from wordvec_cli.core.options.plot import PlotOptions
-from wordvec_cli.figures.drawing import DPI, drawing, label
+from wordvec_cli.figures.drawing import DPI, drawing, label, rendered
 from wordvec_cli.streams import PathLike
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 # Dark enough to read as text on white.
 _COLOURS = ("#0060a8", "#c24e00", "#00795a", "#a3337d", "#5b43b5", "#8a6400", "#b3202c", "#007a8a")
@@ -30,14 +31,23 @@ class Mark:
     chosen: bool
 
 
-def write_word_map(
-    path: PathLike,
+class WordMap(dict[str, tuple[float, float]]):
+    """Each drawn word's point, and the Matplotlib `figure`. A notebook shows it as the picture."""
+
+    figure: "Figure"
+
+    def _repr_png_(self) -> bytes:
+        return rendered(self.figure)
+
+
+def draw_word_map(
+    path: PathLike | None,
     marks: Sequence[Mark],
     points: Doubles,
     arrows: Sequence[tuple[int, int]],
     captions: Sequence[str],
     options: PlotOptions,
-) -> None:
+) -> WordMap:
     """`arrows` join points by their positions in `marks`."""
     title = label(options.title or "", longest=200)
     scale = max(1, np.sqrt(len(marks) / 60))  # the same room for each word
@@ -55,6 +65,9 @@ def write_word_map(
         for tail, head in arrows:
             axes.annotate("", tuple(points[head]), tuple(points[tail]), arrowprops=style, zorder=1)
         _draw_labels(axes, marks, points, arrows)
+    drawn = WordMap((mark.word, (float(x), float(y))) for mark, (x, y) in zip(marks, points, strict=True))
+    drawn.figure = figure
+    return drawn
 
 
 def _colour(mark: Mark) -> str:

@@ -42,6 +42,9 @@ class ReadOptions(Options):
     errors: Literal["strict", "replace", "ignore"] = option(
         "strict", "What to do with bytes that are not valid in that encoding."
     )
+    spaced_words: bool = option(
+        False, "In text vectors, take all that precedes the values as the word, even 'Apollo 11'."
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -1,8 +1,13 @@
-"""word2vec binary: a text header, then for each row a word, a space and raw float32 values."""
+"""word2vec binary: a text header, then for each row a word, a space and raw float32 values.
+
+A word should hold no space, but some writers allow it. Taken for the start of the values, the rest of such a
+word shifts them, and they come out absurdly large or small; so that row is read again in the other ways.
+"""
 
 import re
 from functools import partial
-from typing import BinaryIO, cast
+from itertools import chain
+from typing import BinaryIO, NamedTuple, cast
 
 import numpy as np
 
@@ -15,26 +20,38 @@ from wordvec_cli.formats.vectors.header import Detected, Header
 from wordvec_cli.formats.vectors.rows import RowCollector
 from wordvec_cli.formats.vectors.source import Source
 
+_TELLING_BYTES = 64  # of a row's first values
+_LEAST_LIKELY, _MOST_LIKELY = 1e-12, 1e8
+_PHRASE_BYTES = 1_024
+_FIRST_PART = re.compile(rb"((?:\r?\n)*+)[^ \n]*+ ")
+_FURTHER_PART = re.compile(rb"[^\0- ]*+ ")
+_PLAIN_KEYS = re.compile(rb"(?:\n[^\0- ]++ )*+|(?:[^\0- ]++ )*+")
+_LINE_END = re.compile(rb"\r?\n")
+_WORD_OR_END = re.compile(rb"\s*+(?:[^\0- ]++ |\Z)")
+
+
+class _Split(NamedTuple):
+    """Whole rows: their keys, where their values start, and where the last one ends."""
+
+    keys: list[bytes]
+    starts: Int64s
+    end: int
+
 
 def read(source: Source, found: Detected, meta: Meta, top: int | None) -> Vectors:
     header = cast(Header, found.header)
     width = 4 * header.dim
-    # Each match is a row's key with its space, or else empty for the unfinished rest of the block.
-    row_pattern = re.compile(rb"((?:\r?\n)*+[^ \n]*+ ).{%d}|.+" % width, re.DOTALL)
     rows = RowCollector(source, header.dim, "row", top, min(header.rows, (source.size or 0) // width))
     rest = b""
-    for block in source.blocks(header.end):
-        data = rest + block
-        keys = row_pattern.findall(data)
-        if keys and not keys[-1]:
-            keys.pop()
-        rest = data
-        if keys:
-            ends = (np.fromiter(map(len, keys), np.int64, len(keys)) + width).cumsum()
+    for block in chain(source.blocks(header.end), [None]):
+        data = rest + (block or b"")
+        plain = _plain_rows(data, width)
+        others = _careful_rows(data, plain.end, width, ends_file=block is None)
+        for keys, starts, _ in (plain, others):
             places = range(len(rows) + 1, len(rows) + 1 + len(keys))
-            rows.add(_bare(keys), partial(_gather, data, ends - width, width), places)
-            rest = data[ends[-1] :]
-        if rows.full or len(rest) > MAX_TOKEN_BYTES + width + 2:
+            rows.add(keys, partial(_gather, data, starts, width), places)
+        rest = data[others.end :]
+        if rows.full or len(rest) > MAX_TOKEN_BYTES + width + 2 * _PHRASE_BYTES + 2:
             break
     if rest.strip() and not rows.full:
         if len(rest.partition(b" ")[2]) < width and len(rest) <= MAX_TOKEN_BYTES + width:
@@ -46,9 +63,46 @@ def read(source: Source, found: Detected, meta: Meta, top: int | None) -> Vector
     return rows.vectors()
 
 
-def _bare(keys: list[bytes]) -> list[bytes]:
-    """Keys without the space after them, or the line end that some writers put before them."""
-    return b"".join(keys).replace(b"\r\n", b"").replace(b"\n", b"").split(b" ")[:-1]
+def _plain_rows(data: bytes, width: int) -> _Split:
+    """All the rows but the last, whose sequel is unknown; or none, if any could be read another way."""
+    # Each match is a row's key with its space, or else empty for the unfinished rest of the block.
+    keys = re.findall(rb"((?:\r?\n)*+[^ \n]*+ ).{%d}|.+" % width, data, re.DOTALL)
+    if keys and not keys[-1]:
+        keys.pop()
+    if len(keys) > 1 and _PLAIN_KEYS.fullmatch(b"".join(keys[1:])):
+        starts = (np.fromiter(map(len, keys[:-1]), np.int64) + width).cumsum() - width
+        if _are_likely(data, starts, width):
+            bare = b"".join(keys[:-1]).replace(b"\r\n", b"").replace(b"\n", b"").split(b" ")[:-1]
+            return _Split(bare, starts, int(starts[-1]) + width)
+    return _Split([], np.zeros(0, np.int64), 0)
+
+
+def _careful_rows(data: bytes, at: int, width: int, *, ends_file: bool) -> _Split:
+    """A row at a time. Of the spaces that could end a key, the first of the likeliest does."""
+    keys, starts = [], []
+    last_start = len(data) - width - (0 if ends_file else 2 * _PHRASE_BYTES)
+    while (first := _FIRST_PART.match(data, at)) and first.end() <= last_start:
+        choices = [first.end()]
+        while further := _FURTHER_PART.match(data, choices[-1], first.end() + _PHRASE_BYTES):
+            choices.append(further.end())
+        choices = [start for start in choices if start + width <= len(data)]
+        if len(choices) > 1:
+            choices.sort(key=partial(_doubts, data, width, _LINE_END if first[1] else _WORD_OR_END))
+        keys.append(data[first.end(1) : choices[0] - 1])
+        starts.append(choices[0])
+        at = choices[0] + width
+    return _Split(keys, np.array(starts, np.int64), at)
+
+
+def _doubts(data: bytes, width: int, sequel: re.Pattern[bytes], start: int) -> int:
+    ends_well = start + width == len(data) or sequel.match(data, start + width) is not None
+    return (not ends_well) + (not _are_likely(data, np.array([start]), width))
+
+
+def _are_likely(data: bytes, starts: Int64s, width: int) -> bool:
+    sizes = np.abs(_gather(data, starts, min(width, _TELLING_BYTES)))
+    with np.errstate(invalid="ignore"):
+        return bool((((sizes > _LEAST_LIKELY) & (sizes < _MOST_LIKELY)) | (sizes == 0)).all())
 
 
 def _gather(data: bytes, starts: Int64s, width: int) -> Floats:

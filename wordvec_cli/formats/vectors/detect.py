@@ -8,7 +8,8 @@ from itertools import chain, islice, takewhile
 
 from wordvec_cli.core.errors import WordvecError
 from wordvec_cli.core.options.vector_files import FORMATS
-from wordvec_cli.formats.vectors.header import Detected, find_header
+from wordvec_cli.core.report import log
+from wordvec_cli.formats.vectors.header import Detected, Header, find_header
 from wordvec_cli.formats.vectors.source import HEAD_BYTES, Source
 
 _SAMPLE_LINES = 16
@@ -17,6 +18,7 @@ _MISSPELT_NUMBER = re.compile(rb"[^\0-\x1f\d]*+\d[^\0-\x1f]*+")
 _NOT_TEXT = re.compile("[\x00-\x1f\x7f\ufffd]")
 _LINE = re.compile(rb"\S[^\r\n]*")
 _NUMERAL = re.compile(rb"[-+]?(?:[\d.,]++(?:e[-+]?\d+)?|nan|inf)", re.IGNORECASE)
+_C_DOUBLE = re.compile(rb"-?\d+\.\d{6}")  # as printf's %lf writes it
 _FORMATS = "word2vec text or binary, GloVe text, safetensors, or a fastText model"
 
 
@@ -43,8 +45,29 @@ def detect(source: Source, expected: str | None) -> Detected:
     if header and not (two_columns and expected in _HEADERLESS):
         source.check_shape(header.rows, header.dim)
         binary = _is_binary(source.head[header.end :], expected == "binary")
-        return Detected("binary" if binary else "text", header, header.dim)
+        return (
+            Detected("binary", header, header.dim)
+            if binary
+            else Detected("text", header, _text_dim(source, header))
+        )
     return _detect_headerless(source, expected)
+
+
+def _text_dim(source: Source, header: Header) -> int:
+    """The header's, unless Stanford's `-model 0` or `3` has put two vectors on each line."""
+    lines = _sample(source.head[header.end :])
+    for dim, held in ((2 * header.dim, ""), (2 * header.dim + 2, ", each with its bias")):
+        if len(lines) > 1 and all(
+            len(fields) == dim + 1 and all(map(_C_DOUBLE.fullmatch, fields[1:])) for fields in lines
+        ):
+            source.check_shape(header.rows, dim)
+            log.warning(
+                f"{source.label}: the header says {header.dim} dimensions, but lines have {dim} values, "
+                f"as when Stanford's glove writes a word's two vectors{held}; all are read, "
+                "and -model 2 would write their sum"
+            )
+            return dim
+    return header.dim
 
 
 def _sample(data: bytes) -> list[list[bytes]]:
@@ -90,6 +113,8 @@ def _detect_headerless(source: Source, expected: str | None) -> Detected:
 
     dims = Counter(len(list(takewhile(is_value, reversed(fields[1:])))) for fields in lines)
     dim = max(dims, key=lambda dim: (dims[dim], dim > 0))
+    if source.options.spaced_words:  # the numbers that end a word look like values
+        dim = min(filter(None, dims), default=0)
     if not dim:
         raise NotVectors(source.label, _other_kind(source.head))
     if expected != "glove":
@@ -107,8 +132,8 @@ def _other_kind(head: bytes) -> str:
             "a Python pickle, such as gensim's save() writes, which wordvec never loads; "
             "export it with save_word2vec_format()"
         )
-    if head.startswith(b"PK\x03\x04"):
-        return "a zip archive; unpack it, or pipe one member in with: unzip -p ARCHIVE MEMBER"
+    if _is_raw_doubles(head):
+        return "weights with no words, as in the .bin of Stanford's glove; use the .txt of -binary 0 or 2"
     if _is_old_fasttext(head):
         return "an old fastText model, with no magic number; use its .vec file, or train it again"
     if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or re.match(rb"([\t-~]\0){4}", head):
@@ -118,6 +143,12 @@ def _other_kind(head: bytes) -> str:
     if re.search(rb'\d"?[,;][ "]*-?\d[^a-df-z\n]*$', _sample(head)[-1][-1][-60:]):
         return "has commas or semicolons between its values; separate them by spaces or tabs"
     return f"line 1: not a word followed by numbers, so not a vector file; give {_FORMATS}"
+
+
+def _is_raw_doubles(head: bytes) -> bool:
+    """Every other double of a co-occurrence file is a pair of ids, and so all but zero."""
+    values = struct.unpack_from(f"<{min(len(head) // 8, 64)}d", head)
+    return len(values) >= 4 and all(1e-12 < abs(value) < 1e9 for value in values) and not head.isascii()
 
 
 def _is_old_fasttext(head: bytes) -> bool:

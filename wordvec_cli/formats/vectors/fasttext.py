@@ -19,7 +19,7 @@ from wordvec_cli.formats.vectors.source import Content, Source
 
 # version, dim, model, buckets, shortest and longest n-gram, entries, words, pruned n-grams
 _HEADER = struct.Struct("<4x i i 24x i i i i 12x i i 12x q")
-_ENTRY = re.compile(rb"([^\0]{0,%d}+)\0.{8}[\0\1]" % MAX_TOKEN_BYTES, re.DOTALL)
+_ENTRY = re.compile(rb"([^\0]{0,%d}+)\0(.{8})[\0\1]" % MAX_TOKEN_BYTES, re.DOTALL)
 _MATRIX_HEADER = struct.Struct("<?qq")  # quantised, rows, columns
 _SUPERVISED = 3
 
@@ -49,28 +49,34 @@ def read(source: Source, found: Detected, meta: Meta, top: int | None) -> Vector
     source.check_shape(entries, dim)
 
     content = source.content()
-    keys, at = _read_dictionary(source, content, entries)
+    keys, counts, at = _read_dictionary(source, content, entries)
     stored = _read_input_matrix(source, content, at, size + buckets, dim)
-    keys = keys[:size][:top]
+    keys, counts = keys[:size][:top], counts[:size][:top]
     words = source.decode(keys, range(1, size + 1), "word")
     shortest = max(shortest, 1)
     # Version 11 recorded n-gram sizes for classifiers, but did not use them.
     if not buckets or shortest > longest or (version, model) == (11, _SUPERVISED):
-        return checked_vectors(source, words, stored[: len(words)].copy(), unit="word")
+        return checked_vectors(source, words, stored[: len(words)].copy(), counts=counts, unit="word")
     ngrams = (shortest, longest, stored[size:])
     return checked_vectors(
-        source, words, _compose_all(keys, stored, *ngrams, source.threads), ngrams=ngrams, unit="word"
+        source,
+        words,
+        _compose_all(keys, stored, *ngrams, source.threads),
+        ngrams=ngrams,
+        counts=counts,
+        unit="word",
     )
 
 
-def _read_dictionary(source: Source, content: Content, entries: int) -> tuple[list[bytes], int]:
-    keys, at = [], _HEADER.size
+def _read_dictionary(source: Source, content: Content, entries: int) -> tuple[list[bytes], Int64s, int]:
+    keys, counts, at = [], bytearray(), _HEADER.size
     for number in range(1, entries + 1):
         if not (entry := _ENTRY.match(content, at)):
             raise _damaged(source, f"word {number} is unreadable")
         keys.append(bytes(entry[1]))
+        counts += entry[2]
         at = entry.end()
-    return keys, at
+    return keys, np.frombuffer(counts, "<i8").clip(0), at
 
 
 def _read_input_matrix(source: Source, content: Content, at: int, rows: int, dim: int) -> Floats:

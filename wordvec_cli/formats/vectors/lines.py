@@ -23,7 +23,7 @@ class Parsed(NamedTuple):
 
 
 class _BadLine(Exception):
-    pass
+    advice = ""
 
 
 def is_number(field: bytes) -> bool:
@@ -34,18 +34,21 @@ def is_number(field: bytes) -> bool:
     return b"_" not in field
 
 
-def parse_lines(block: bytes, lines: range, dim: int, *, keyed: bool = True) -> Parsed:
+def parse_lines(block: bytes, lines: range, dim: int, *, keyed: bool = True, spaced: bool = False) -> Parsed:
+    """`spaced` says that extra fields belong to the key, even where they are numbers."""
     keys, numbers, problem = [], [], None
     values = []
     for number, line in zip(lines, block.split(b"\n"), strict=False):
         if not line.strip():
             continue
         try:
-            key, row = _parse_line(line, dim) if keyed else _parse_bare_line(line, dim)
+            key, row = _parse_line(line, dim, spaced) if keyed else _parse_bare_line(line, dim)
         except _BadLine as cause:
             cut = number == lines[-1] and not block.endswith(b"\n")
             problem = f"line {number}: {cause}; " + (
-                "the file looks cut short" if cut else "correct or remove it"
+                "the file looks cut short"
+                if cut and not cause.advice
+                else f"correct or remove it{cause.advice}"
             )
             break
         keys.append(key)
@@ -56,13 +59,16 @@ def parse_lines(block: bytes, lines: range, dim: int, *, keyed: bool = True) -> 
     return Parsed(keys, matrix, numbers, problem, bool(keys) and not block.endswith(b"\n"))
 
 
-def _parse_line(line: bytes, dim: int) -> tuple[bytes, list[float]]:
+def _parse_line(line: bytes, dim: int, spaced: bool) -> tuple[bytes, list[float]]:
     fields = line.rsplit(None, dim)
     if len(fields) > dim:
         before = fields.pop(0)
         key, words = before.lstrip(b" \t\r"), before.split()
-        if len(words) > 1 and not _is_phrase(words, key, line[len(before) :]):
-            raise _miscounted(line, dim)
+        if len(words) > 1 and not _is_phrase(words, key, line[len(before) :], spaced):
+            fault = _miscounted(line, dim)
+            if b"\t" not in key:
+                fault.advice = f" or, if the word is {quoted(key)}, give --spaced-words"
+            raise fault
     elif len(fields) == dim and line[:1].isspace() and is_number(fields[0]):
         key = line[: -len(line.lstrip())].strip(b" \t\r")  # empty, or a form feed: a word to word2vec.c
     else:
@@ -86,11 +92,11 @@ def _numbers(fields: list[bytes], suspect: bool) -> list[float]:
     raise _BadLine(f"{quoted(bad)} is not a number{hint}")
 
 
-def _is_phrase(words: list[bytes], key: bytes, values: bytes) -> bool:
+def _is_phrase(words: list[bytes], key: bytes, values: bytes, spaced: bool) -> bool:
     """Whether extra fields are a key with spaces, rather than extra values or two rows run together."""
     if b"\t" in key:
         return False
-    if values.startswith(b"\t"):
+    if spaced or values.startswith(b"\t"):
         return True
     return not is_number(words[-1]) and sum(map(is_number, words[1:])) < len(values.split())
 

@@ -7,7 +7,7 @@ from types import ModuleType
 from wordvec_cli.core.options.vector_files import FORMATS, SUFFIXES, ReadOptions
 from wordvec_cli.core.quoting import quoted
 from wordvec_cli.core.vectors import Vectors
-from wordvec_cli.formats.meta import meta_path, read_meta
+from wordvec_cli.formats.meta import Meta, held_to_words, meta_path, read_meta
 from wordvec_cli.formats.vectors.detect import detect
 from wordvec_cli.formats.vectors.source import Source, open_source
 from wordvec_cli.formats.vectors.word_list import word_list_path
@@ -17,14 +17,17 @@ from wordvec_cli.streams import PathLike, format_suffix
 FILE_KEYS = {"meta_version", "kind", "written_by", "format", "words", "dim", "digits", "words_sha256"}
 
 
-def read_vectors(path: PathLike, options: ReadOptions, top: int | None, threads: int) -> Vectors:
+def read_vectors(path: PathLike, options: ReadOptions, top: int | None, threads: int | None) -> Vectors:
     with open_source(path, options, threads) as source:
-        return read_source(source, top)[0]
+        return read_source(source, read_description(path), top)[0]
 
 
-def read_source(source: Source, top: int | None = None) -> tuple[Vectors, str]:
+def read_description(path: PathLike) -> Meta:
+    return read_meta(path, format=str, words=int, dim=int, tokenizer=dict) or {}
+
+
+def read_source(source: Source, meta: Meta, top: int | None = None) -> tuple[Vectors, str]:
     """The vectors, and the name of their format."""
-    meta = read_meta(source.path, format=str, words=int, dim=int, tokenizer=dict) or {}
     sidecar = meta_path(source.path)
     if meta.get("kind", "vectors") != "vectors":
         raise source.error(
@@ -42,6 +45,7 @@ def read_source(source: Source, top: int | None = None) -> tuple[Vectors, str]:
                 f"has {len(vectors):,} words of {vectors.dim} dimensions, but {sidecar} says {words:,} of "
                 f"{meta.get('dim', vectors.dim)}; get a whole copy or, after an edit, delete that description"
             )
+        meta = held_to_words(source.path, meta, vectors.words)
     return vectors.described({key: meta[key] for key in meta if key not in FILE_KEYS}), found.format
 
 

@@ -137,6 +137,10 @@ class RowCollector:
     def full(self) -> bool:
         return len(self) == self._top
 
+    @property
+    def last_word(self) -> str:
+        return self._words[-1]
+
     def add(self, keys: Sequence[bytes], values: Callable[[], Floats], places: Sequence[int]) -> None:
         """Add a block of rows. `values` is called on another thread."""
         if self._top is not None:

@@ -27,7 +27,8 @@ def output_format(path: PathLike, options: WriteOptions) -> str:
     return options.format or SUFFIXES.get(format_suffix(path), "text")
 
 
-def check_destination(path: PathLike, options: WriteOptions) -> None:
+def check_destination(path: PathLike, options: WriteOptions) -> list[PathLike]:
+    """Fail if the vectors cannot be written there. Returns the output, and its word list if it has one."""
     name = output_format(path, options)
     if options.dtype != "float32" and name != "safetensors":
         raise OptionError(f"--dtype {options.dtype} needs a .safetensors output, not {name}")
@@ -35,8 +36,10 @@ def check_destination(path: PathLike, options: WriteOptions) -> None:
         check_output(path)
         raise OptionError(f"--format {name} writes two files, so it needs -o FILE, not {output_name(path)}")
     check_output(path, binary=FORMATS[name].binary)
-    if FORMATS[name].word_list:
-        check_output(word_list_path(path, name))
+    if not FORMATS[name].word_list:
+        return [path]
+    check_output(beside := word_list_path(path, name))
+    return [path, beside]
 
 
 def write_vectors(vectors: Vectors, path: PathLike, options: WriteOptions, threads: int) -> None:

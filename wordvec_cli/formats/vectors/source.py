@@ -1,8 +1,10 @@
 """An open vector file: its first bytes for detection, then its content in blocks or whole."""
 
 import codecs
+import os
 import sys
-from collections.abc import Iterator, Sequence
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from itertools import chain
 
@@ -10,6 +12,7 @@ from wordvec_cli.core.errors import WordvecError
 from wordvec_cli.core.limits import MAX_DIM, MAX_WORDS
 from wordvec_cli.core.mapped import MappedFile
 from wordvec_cli.core.options.vector_files import ReadOptions
+from wordvec_cli.core.parallel import thread_count
 from wordvec_cli.core.quoting import quoted
 from wordvec_cli.core.report import progress
 from wordvec_cli.streams import Input, PathLike, open_input, reporting
@@ -23,14 +26,19 @@ class Source:
     """`head` may be looked at freely; the content can be taken once, since it may come from a pipe."""
 
     def __init__(
-        self, path: PathLike, stream: Input, options: ReadOptions, threads: int, cleanup: ExitStack
+        self, path: PathLike, stream: Input, options: ReadOptions, threads: int | None, cleanup: ExitStack
     ) -> None:
         self.path, self.label, self.size = path, stream.label, stream.plain_size
         self.head = stream.read(HEAD_BYTES)
-        self.options, self.threads = options, threads
+        self.options, self._threads = options, threads
         self._stream, self._cleanup = stream, cleanup
         self._encoding = codecs.lookup(options.encoding).name.removesuffix("-sig")
         self._rest: Iterator[bytes] = iter(lambda: stream.read(HEAD_BYTES), b"")
+
+    @property
+    def threads(self) -> int:
+        """Finding the number of cores takes longer than reading a small file."""
+        return thread_count(self._threads) if len(self.head) >= HEAD_BYTES // 2 else 1
 
     def error(self, message: str) -> WordvecError:
         return WordvecError(f"{self.label}: {message}")
@@ -99,6 +107,19 @@ class Source:
 
 
 @contextmanager
-def open_source(path: PathLike, options: ReadOptions, threads: int = 1) -> Iterator[Source]:
+def open_source(path: PathLike, options: ReadOptions, threads: int | None = None) -> Iterator[Source]:
     with open_input(path) as stream, ExitStack() as cleanup:
         yield Source(path, stream, options, threads, cleanup)
+
+
+@contextmanager
+def copy_of_pipe(blocks: Iterable[bytes], label: str) -> Iterator[str]:
+    """A pipe's first bytes are spent on finding its kind, so its reader gets a copy. Errors name the pipe."""
+    with reporting("the temporary folder", "hold a copy"), tempfile.TemporaryDirectory() as folder:
+        copy = os.path.join(folder, "piped")
+        with open(copy, "wb") as stream:
+            stream.writelines(blocks)
+        try:
+            yield copy
+        except WordvecError as error:
+            raise WordvecError(str(error).replace(copy, label)) from None

@@ -36,7 +36,8 @@ def read(source: Source, found: Detected, meta: Meta, top: int | None) -> Vector
             break
     else:
         if header:
-            rows.check_count(header.rows)
+            # Stanford's header leaves out the row that it adds for unknown words.
+            rows.check_count(header.rows + (len(rows) == header.rows + 1 and rows.last_word == "<unk>"))
     return rows.vectors()
 
 
@@ -47,7 +48,7 @@ def parse_blocks(source: Source, start: int, dim: int, *, keyed: bool = True) ->
     def parse(numbered: tuple[bytes, range]) -> Parsed:
         block, lines = numbered
         compiled = parse_compiled(block, lines, dim) if worth_it else None
-        return compiled or parse_lines(block, lines, dim, keyed=keyed)
+        return compiled or parse_lines(block, lines, dim, keyed=keyed, spaced=source.options.spaced_words)
 
     for parsed in ordered_map(parse, _whole_lines(source, start), min(source.threads, _MAX_PARSERS)):
         yield parsed

@@ -20,6 +20,14 @@ def word_list_path(path: PathLike, format_name: str) -> str:
     return f"{stem}{FORMATS[format_name].word_list}"
 
 
+def word_lists_beside(path: PathLike) -> list[str]:
+    """The list that the vectors at `path` may have their words in, if there is one."""
+    suffix = format_suffix(path)
+    names = (name for name, kind in FORMATS.items() if kind.word_list)
+    own = [name for name in names if suffix == FORMATS[name].suffix or suffix not in (".npy", ".tsv")]
+    return [beside for name in own if os.path.isfile(beside := word_list_path(path, name))]
+
+
 def _digest(keys: list[bytes]) -> str:
     return hashlib.sha256(b"\n".join(keys)).hexdigest()
 

@@ -3,10 +3,12 @@
 import logging
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 
-from wordvec_cli.cli.main import one_line
+from wordvec_cli.core.quoting import message_line
 from wordvec_cli.core.report import Advance, bar_factory, log
+
+_BAR_DELAY = 0.3  # seconds; quicker work draws none
 
 
 class _Handler(logging.Handler):
@@ -16,7 +18,7 @@ class _Handler(logging.Handler):
 
     def emit(self, record: logging.LogRecord) -> None:
         label = "" if record.levelno < logging.WARNING else f"wordvec: {record.levelname.lower()}: "
-        line = label + one_line(record.getMessage())
+        line = label + message_line(record.getMessage())
         if self._beside_bars:
             from tqdm import tqdm
 
@@ -29,13 +31,23 @@ class _Handler(logging.Handler):
 def _bar(label: str, total: int | None, unit: str) -> Iterator[Advance]:
     from tqdm import tqdm
 
-    with tqdm(desc=label, total=total, unit=f" {unit}", unit_scale=True, leave=False, delay=0.3) as bar:
+    with tqdm(
+        desc=label, total=total, unit=f" {unit}", unit_scale=True, leave=False, delay=_BAR_DELAY
+    ) as bar:
         yield bar.update
 
 
+def show_progress() -> AbstractContextManager[None]:
+    """Within this block, long work draws progress bars and prints its notes, as the commands do."""
+    return _reporting(quiet=False, bars=sys.stderr is not None)
+
+
+def reporting_to_stderr(quiet: bool) -> AbstractContextManager[None]:
+    return _reporting(quiet, bars=not quiet and sys.stderr is not None and sys.stderr.isatty())
+
+
 @contextmanager
-def reporting_to_stderr(quiet: bool) -> Iterator[None]:
-    bars = not quiet and sys.stderr is not None and sys.stderr.isatty()
+def _reporting(quiet: bool, bars: bool) -> Iterator[None]:
     handler, level = _Handler(bars), log.level
     log.addHandler(handler)
     log.setLevel(logging.WARNING if quiet else logging.INFO)

@@ -1,0 +1,161 @@
+"""From what a user typed to a direction: by the vocabulary, the vectors' tokeniser, or their n-grams."""
+
+import numbers
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from wordvec_cli.analysis.geometry import unit_rows
+from wordvec_cli.analysis.spelling import Suggester
+from wordvec_cli.core.arrays import Floats
+from wordvec_cli.core.compact import stored_values
+from wordvec_cli.core.errors import OptionError, QueryError, UnknownWordError, WordvecError, wrong_type
+from wordvec_cli.core.quoting import quoted, quoted_list
+from wordvec_cli.core.report import log
+from wordvec_cli.core.vectors import Point, Terms, Vectors, float32_array
+
+_SCANS = 12  # scanning the words this often costs about as much as indexing them
+_FAULTS_NAMED = 4
+_TERMS = "a word, a vector, or a list of words, vectors and (word, weight) pairs"
+
+
+class Found(NamedTuple):
+    """A vector for each term, and the rows of the words among them."""
+
+    vectors: Floats
+    rows: list[int]
+
+
+def weighted_terms(terms: Terms | None, name: str) -> list[tuple[Point, float]]:
+    if terms is None:
+        return []
+    if isinstance(terms, str) or _is_vector(terms):
+        return [(terms, 1.0)]  # type: ignore[list-item]
+    if isinstance(terms, bytes) or not isinstance(terms, Iterable):
+        raise wrong_type(name, _TERMS, terms)
+    return [_weighted(term, name) for term in terms]
+
+
+def _weighted(term: Any, name: str) -> tuple[Point, float]:
+    point: Any
+    point, weight = term if isinstance(term, tuple | list) and len(term) == 2 else (term, 1.0)
+    if not ((isinstance(point, str) or _is_vector(point)) and isinstance(weight, numbers.Real)):
+        raise OptionError(f"{name} must be {_TERMS}; found {quoted(term)}")
+    return point, float(weight)
+
+
+def _is_vector(value: object) -> bool:
+    return getattr(value, "ndim", None) == 1 and np.asarray(value).dtype.kind in "fiu"
+
+
+class Lookup:
+    """Finds words in one set of vectors. `tokenize` is the tokeniser that made them."""
+
+    def __init__(self, vectors: Vectors, tokenize: Callable[[str], list[str]] = lambda word: [word]) -> None:
+        self.vectors, self._tokenize = vectors, tokenize
+        self._scans = _SCANS if "index" in vars(vectors) else 0
+        self._noted: set[str] = set()
+
+    def row(self, word: str) -> int | None:
+        self._scans += 1
+        if self._scans > _SCANS:
+            return self.vectors.index.get(word)
+        try:
+            return self.vectors.words.index(word)
+        except ValueError:
+            return None
+
+    def spelled(self, word: str) -> dict[str, int | None]:
+        """The tokens that stand for a word, with their rows: the word itself wherever it has a row."""
+        if (row := self.row(word)) is not None:
+            return {word: row}
+        try:
+            tokens = self._tokenize(word) or [word]
+        except WordvecError as error:
+            raise QueryError(
+                f"{self.vectors.name}: {quoted(word)} is missing as typed, and {error}"
+            ) from None
+        for phrase in ("_".join(tokens), " ".join(tokens)) if len(tokens) > 1 else ():
+            if (row := self.row(phrase)) is not None:
+                return {phrase: row}
+        return {token: None if token == word else self.row(token) for token in tokens}
+
+    def find(self, points: Sequence[Point]) -> Found:
+        """Words give unit vectors, and arrays stay as they are. One error names all the words that fail."""
+        stored_values(self.vectors.stored)
+        found = np.empty((len(points), self.vectors.dim), np.float32)
+        rows: list[int] = []
+        faults: dict[str, bool] = {}  # whether the word has a row
+        for place, point in enumerate(points):
+            if not isinstance(point, str):
+                found[place] = self._checked(point)
+                continue
+            tokens = self.spelled(point)
+            parts = np.array([self._vector(token, row) for token, row in tokens.items()])
+            if not parts.any(axis=1).all():
+                faults[point] = None not in tokens.values()
+                continue
+            self._note(point, tokens)
+            units = unit_rows(self._checked(parts, point))
+            found[place] = units[0] if len(units) == 1 else unit_rows(units.sum(axis=0))
+            rows += [row for row in tokens.values() if row is not None]
+        if faults and all(faults.values()):
+            raise QueryError(self._describe(faults, suggest=False))
+        if faults:
+            raise UnknownWordError(self._describe(faults, False), lambda: self._describe(faults, True))
+        return Found(found, list(dict.fromkeys(rows)))
+
+    def similarity(self, a: Point, b: Point) -> float:
+        for name, point in (("a", a), ("b", b)):
+            if not (isinstance(point, str) or _is_vector(point)):
+                raise wrong_type(name, "a word or a vector", point)
+        first, second = unit_rows(self.find([a, b]).vectors)
+        if not (first.any() and second.any()):
+            raise QueryError(f"{self.vectors.name}: a zero vector has no direction")
+        return float(np.clip(np.vecdot(first, second), -1, 1))
+
+    def _checked(self, values: object, word: str | None = None) -> Floats:
+        vector, dim = float32_array(values, "a vector"), self.vectors.dim
+        if vector.shape[-1] != dim:
+            raise OptionError(f"{self.vectors.name}: a vector needs {dim} values, not {vector.shape[-1]:,}")
+        if not np.isfinite(vector).all():
+            whose = "the query" if word is None else quoted(word)
+            raise QueryError(f"{self.vectors.name}: a value of {whose} is not a finite float32")
+        return vector
+
+    def _vector(self, token: str, row: int | None) -> Floats:
+        if row is not None:
+            return self.vectors.stored[row]
+        if self.vectors.subwords is None:
+            return np.zeros(self.vectors.dim, np.float32)
+        return self.vectors.subwords.compose(token)
+
+    def _note(self, word: str, tokens: dict[str, int | None]) -> None:
+        if tokens.get(word) is not None or word in self._noted:
+            return
+        self._noted.add(word)
+        if word not in tokens:
+            used = quoted_list(tokens) if len(tokens) == 1 else f"the sum of {quoted_list(tokens)}"
+            log.info(f"{quoted(word)} is not in the vocabulary; using {used}, as the tokeniser has it")
+        if composed := [token for token, row in tokens.items() if row is None]:
+            log.info(f"{quoted_list(composed)} is not in the vocabulary; using its character n-grams")
+
+    def _describe(self, faults: dict[str, bool], suggest: bool) -> str:
+        named = [
+            f"{quoted(word)} is a zero vector, which has no direction"
+            if has_row
+            else f"{quoted(word)} is missing from the vocabulary{self._suggestion(word) if suggest else ''}"
+            for word, has_row in list(faults.items())[:_FAULTS_NAMED]
+        ]
+        more = f"; {len(faults) - len(named):,} more words fail too" if len(faults) > len(named) else ""
+        return f"{self.vectors.name}: {'; '.join(named)}{more}"
+
+    def _suggestion(self, word: str) -> str:
+        near = " or ".join(map(quoted, self._speller.suggest(word)))
+        return f" (did you mean {near}?)" if near else ""
+
+    @cached_property
+    def _speller(self) -> Suggester:
+        return Suggester(self.vectors.words)

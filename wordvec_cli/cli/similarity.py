@@ -1,0 +1,31 @@
+"""`wordvec similarity`."""
+
+import click
+
+from wordvec_cli.cli.building import options, subcommand
+from wordvec_cli.cli.querying import Replies, as_word, check_words, replying, taking_words
+from wordvec_cli.core.options.vector_files import ReadOptions
+
+
+@taking_words
+@subcommand(
+    "similarity",
+    "wordvec similarity vectors.txt coffee tea",
+    "wordvec similarity vectors.safetensors < pairs.txt",
+)
+@click.argument("vectors")
+@click.argument("words", nargs=-1, type=as_word, metavar="[A B]")
+@replying(by_suffix=True)
+@options("read", ReadOptions)
+def command(vectors: str, words: tuple[str, ...], replies: Replies, read: ReadOptions) -> None:
+    """Print the cosine of two words, from -1 to 1.
+
+    With no words, each line of standard input is a pair, and each cosine follows its pair's words.
+    """
+    check_words(words, "A B")
+    replies.check_sources(words, vectors)
+    from wordvec_cli.api.queries import word_lookup
+    from wordvec_cli.api.vector_files import load_vectors
+
+    lookup = word_lookup(load_vectors(vectors, read))
+    replies.answer(lookup, words, lambda pair: lookup.similarity(*pair), list, width=2)
