@@ -1,4 +1,4 @@
-"""One analogy from the shell, and writing text, against gensim: `python -m benchmarks.query FOLDER`.
+"""One query, many queries, and writing text, against gensim: `python -m benchmarks.query FOLDER`.
 
 FOLDER gets about 1.5 GB of random vectors, which later runs reuse.
 """
@@ -15,7 +15,7 @@ from gensim.models import KeyedVectors
 
 import wordvec_cli
 from benchmarks.measure import WORDVEC, median_run, print_table
-from wordvec_cli.api.vector_files import save_vectors
+from wordvec_cli.api.vector_files import load_vectors, save_vectors
 from wordvec_cli.core.vectors import Vectors
 
 # Our file, gensim's file, and how gensim loads it.
@@ -68,6 +68,21 @@ def query_rows(folder: Path, repeats: int) -> Iterator[tuple[str, ...]]:
         yield kind, *figures, f"{theirs.seconds / ours.seconds:.1f}x"
 
 
+def many_queries_row(folder: Path, queries: int) -> tuple[str, ...]:
+    """Inside one process. gensim answers one query at a time, so a tenth of them are timed."""
+    ours, theirs = load_vectors(folder / "v.safetensors"), KeyedVectors.load(str(folder / "v.kv"))
+    words, sample = ours.words[:queries], ours.words[: queries // 10]
+    theirs.fill_norms()
+    started = time.perf_counter()
+    found = ours.most_similar_each(words)
+    between = time.perf_counter()
+    expected = [theirs.most_similar(word) for word in sample]
+    our_rate, their_rate = len(words) / (between - started), len(sample) / (time.perf_counter() - between)
+    if [answers[0][0] for answers in found[: len(sample)]] != [answers[0][0] for answers in expected]:
+        raise SystemExit("many queries: the answers differ")
+    return f"{len(words):,}", f"{our_rate:,.0f}/s", f"{their_rate:,.0f}/s", f"{our_rate / their_rate:.1f}x"
+
+
 def writing_row(folder: Path, repeats: int) -> tuple[str, ...]:
     """Timed inside the process, as at the end of a training run, when Numba is loaded already."""
     vectors, path = random_vectors(100_000, 100), folder / "written.txt"
@@ -98,6 +113,7 @@ def main() -> None:
     write_files(folder, asked.words, asked.dim)
     title = f"One analogy on {asked.words:,} x {asked.dim}"
     print_table((title, "wordvec", "gensim", "Speed"), query_rows(folder, asked.repeats))
+    print_table(("Queries at once", "wordvec", "gensim", "Speed"), [many_queries_row(folder, 2_000)])
     print_table(("Writing text", "wordvec", "gensim", "Speed"), [writing_row(folder, asked.repeats)])
 
 
