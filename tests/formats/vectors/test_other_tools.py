@@ -56,10 +56,9 @@ def test_stanfords_header_leaves_out_its_last_row():
             load(b"2 1\n" + rows)
 
 
-@pytest.mark.parametrize("values", [6, 8])
-def test_stanfords_header_counts_one_of_two_vectors(values, caplog):
-    rows = b"".join(word + b" -0.250000" * values + b"\n" for word in (b"a", b"b", b"<unk>"))
-    assert load(b"2 3\n" + rows).matrix.shape == (3, values)
+def test_stanfords_header_counts_one_of_two_vectors(caplog):
+    rows = b"".join(word + b" -0.250000" * 8 + b"\n" for word in (b"a", b"b", b"<unk>"))
+    assert load(b"2 3\n" + rows).matrix.shape == (3, 8)
     assert "-model 2" in caplog.text
 
 

@@ -54,20 +54,18 @@ def detect(source: Source, expected: str | None) -> Detected:
 
 
 def _text_dim(source: Source, header: Header) -> int:
-    """The header's, unless Stanford's `-model 0` or `3` has put two vectors on each line."""
-    lines = _sample(source.head[header.end :])
-    for dim, held in ((2 * header.dim, ""), (2 * header.dim + 2, ", each with its bias")):
-        if len(lines) > 1 and all(
-            len(fields) == dim + 1 and all(map(_C_DOUBLE.fullmatch, fields[1:])) for fields in lines
-        ):
-            source.check_shape(header.rows, dim)
-            log.warning(
-                f"{source.label}: the header says {header.dim} dimensions, but lines have {dim} values, "
-                f"as when Stanford's glove writes a word's two vectors{held}; all are read, "
-                "and -model 2 would write their sum"
-            )
-            return dim
-    return header.dim
+    """The header's, unless Stanford's `-model 0` has put two vectors and their biases on each line."""
+    lines, dim = _sample(source.head[header.end :]), 2 * header.dim + 2
+    if len(lines) < 2 or not all(
+        len(line) == dim + 1 and all(map(_C_DOUBLE.fullmatch, line[1:])) for line in lines
+    ):
+        return header.dim
+    source.check_shape(header.rows, dim)
+    log.warning(
+        f"{source.label}: the header says {header.dim} dimensions, but lines have {dim} values, as when "
+        "Stanford's glove writes both vectors with their biases; all are read, and -model 2 writes their sum"
+    )
+    return dim
 
 
 def _sample(data: bytes) -> list[list[bytes]]:
