@@ -1,6 +1,7 @@
 import os
 import pickle
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -25,6 +26,12 @@ def test_it_takes_what_users_hold():
     vectors = api.Vectors(np.array(["a", "b"]), [[1, 2], [3, 4]], counts=(5, 2))
     assert (list(map(type, vectors.words)), vectors.matrix.dtype) == ([str, str], np.float32)
     assert vectors.counts.tolist() == [5, 2]
+
+
+def test_counts_follow_their_words_through_replace():
+    vectors = api.Vectors(["a", "b", "c"], np.eye(3), counts=[3, 2, 1])
+    assert replace(vectors, words=["c", "a"], matrix=vectors[["c", "a"]]).counts.tolist() == [1, 3]
+    assert replace(vectors, words=["a", "b", "new"]).counts is None
 
 
 @pytest.mark.parametrize(

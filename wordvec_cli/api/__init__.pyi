@@ -7,6 +7,7 @@ from wordvec_cli.api.counting import count_cooccurrences as count_cooccurrences
 from wordvec_cli.api.counting import count_words as count_words
 from wordvec_cli.api.counting import load_vocabulary as load_vocabulary
 from wordvec_cli.api.debiasing import debias as debias
+from wordvec_cli.api.encode import Encoded as Encoded
 from wordvec_cli.api.encode import encode_text as encode_text
 from wordvec_cli.api.evaluation import evaluate as evaluate
 from wordvec_cli.api.evaluation import evaluate_each as evaluate_each
@@ -56,6 +57,7 @@ from wordvec_cli.core.subwords import Subwords as Subwords
 from wordvec_cli.core.vectors import Answer as Answer
 from wordvec_cli.core.vectors import Vectors as Vectors
 from wordvec_cli.core.vocabulary import Vocabulary as Vocabulary
+from wordvec_cli.count.phrases import Phrase as Phrase
 from wordvec_cli.fairness.audit import BiasReport as BiasReport
 from wordvec_cli.fairness.removal import Debiased as Debiased
 from wordvec_cli.figures.word_map import WordMap as WordMap

@@ -45,6 +45,8 @@ class Vectors:
     name: str = "the vectors"
     meta: Mapping[str, Any] = field(default_factory=dict)
     counts: Int64s | None = None
+    # `dataclasses.replace` passes the old counts along with new words. This says whose they were.
+    _counted: tuple[list[str], Int64s | None] | None = field(default=None, kw_only=True)
 
     if TYPE_CHECKING:
 
@@ -63,8 +65,16 @@ class Vectors:
         if set(map(type, words)) - {str}:
             words = word_list(words, "words")
         _check_distinct(words, self.name)
-        counts = None if self.counts is None else _checked_counts(self.counts, len(words), self.name)
-        vars(self).update(words=words, stored=rows, counts=counts)
+        counts = self._counts_of(words)
+        vars(self).update(words=words, stored=rows, counts=counts, _counted=(words, counts))
+
+    def _counts_of(self, words: list[str]) -> Int64s | None:
+        if self.counts is None:
+            return None
+        if self._counted and self._counted[1] is self.counts and self._counted[0] is not words:
+            known = dict(zip(self._counted[0], self.counts.tolist(), strict=True))
+            return np.array([known[word] for word in words], np.int64) if known.keys() >= set(words) else None
+        return _checked_counts(self.counts, len(words), self.name)
 
     def __repr__(self) -> str:
         ngrams = "" if self.subwords is None else ", with n-grams"
