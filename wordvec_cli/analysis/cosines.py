@@ -33,7 +33,7 @@ class Candidates:
         matrix, measured = self._matrix, self._squares is not None
         squares = np.empty(len(matrix), np.float32) if self._squares is None else self._squares
         cosines = np.empty((len(targets), len(matrix)), np.float32)
-        blocks = row_ranges(*matrix.shape, values=_BLOCK_VALUES)
+        blocks = row_ranges(len(matrix), self.vectors.dim, _BLOCK_VALUES)
         shares = 1 + matrix.size // _SHARE_VALUES
         threads = min(thread_count(self._threads), shares) if shares > 1 else 1
 
@@ -74,7 +74,7 @@ class Candidates:
         check_unchanged(self._matrix)
         cosines = np.empty((len(targets), len(self)), np.float32)
         with threadpool_limits(self._threads), np.errstate(all="ignore"):
-            for block in row_ranges(*self._matrix.shape, values=_PRODUCT_VALUES):
+            for block in row_ranges(len(self), self.vectors.dim, _PRODUCT_VALUES):
                 np.matmul(targets, _wide(self._matrix[block]).T, out=cosines[:, block])
         return self._divided(cosines, targets, self._squares, None)
 

@@ -9,6 +9,7 @@ import click
 from wordvec_cli.cli.building import check_one_format, format_option, options, output_option, subcommand
 from wordvec_cli.core.options.evaluation import ANALOGY_SETS, SIMILARITY_SETS, EvaluationOptions
 from wordvec_cli.core.options.vector_files import ReadOptions
+from wordvec_cli.core.quoting import one_line
 from wordvec_cli.core.report import log
 
 if TYPE_CHECKING:
@@ -71,7 +72,7 @@ def command(
             table.write_json({"version": _JSON_VERSION, **vars(rules), "vectors": scores}, indent=2)
             return
         log.info(_in_words(rules))
-        rows = list(_table(results, rules))
+        rows = [list(map(one_line, row)) for row in _table(results, rules)]
         if table.for_a_person and len(results) > 1:
             rows = list(map(_brief, rows))
         table.write(rows, numbers=range(len(_SHARED), len(rows[0])))

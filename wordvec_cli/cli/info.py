@@ -8,6 +8,7 @@ import click
 
 from wordvec_cli.cli.building import check_one_format, format_option, options, output_option, subcommand
 from wordvec_cli.core.options.vector_files import ReadOptions
+from wordvec_cli.core.quoting import one_line
 
 _JSON_VERSION = 1
 
@@ -36,7 +37,7 @@ def command(file: str, table_format: str | None, as_json: bool, output: str, rea
         if as_json:
             table.write_json({"version": _JSON_VERSION} | facts)
         else:
-            table.write(_flattened(facts))
+            table.write((one_line(name), one_line(value)) for name, value in _flattened(facts))
 
 
 def _flattened(facts: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
