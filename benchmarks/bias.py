@@ -1,38 +1,50 @@
-"""What each debiasing method removes and costs, with the probes run on the file that it wrote.
+"""What each way of debiasing removes and costs, judged by scores that no method reads.
 
-python -m benchmarks.bias --googlenews SUBSET.bin glove.6B.50d.txt.bz2 ours.bin --scale
+python -m benchmarks.bias --googlenews SUBSET.bin --trained PLAIN.bin SWAPPED.bin --chart docs/bias.png
 """
 
 import argparse
 import json
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from benchmarks.measure import WORDVEC, measure, print_table
+from wordvec_cli import api
 from wordvec_cli.analysis.geometry import unit_rows
-from wordvec_cli.api.bias_lists import read_axis_lists
+from wordvec_cli.api.bias_lists import built_in_scores, read_axis_lists, read_weat_tests
 from wordvec_cli.api.vector_files import load_vectors, save_vectors
-from wordvec_cli.core.options.fairness import AxisOptions
+from wordvec_cli.core.options.fairness import METHODS, AxisOptions
 from wordvec_cli.core.vectors import Vectors
+from wordvec_cli.fairness.audit import Auditor
 from wordvec_cli.fairness.axis import find_axis
-from wordvec_cli.fairness.probes import Probes
-from wordvec_cli.fairness.rows import cosines
 
-METHODS = ("hard", "soft", "inlp", "leace", "transport")
-VARIANTS = ("transport --shrinkage 1", "transport --components 10")
+RUNS: dict[str, dict[str, Any]] = {
+    **{method: {"method": method} for method in METHODS},
+    "transport --shrinkage 1": {"method": "transport", "shrinkage": 1.0},
+    "transport --components 3": {"method": "transport", "components": 3},
+}
+SWAP = "--swap gender"
+COLUMNS = {
+    "Clustering": ".1%",
+    "Linear": ".1%",
+    "RBF": ".1%",
+    "RBF, woman - man": ".0%",
+    "Neighbours": ".2f",
+    "career": "z.2f",
+    "math": "z.2f",
+    "science": "z.2f",
+    "WordSim-353": ".3f",
+    "MEN": ".3f",
+    "Analogies": ".1%",
+}
 PUBLISHED_WEAT = {"career": 1.89, "math": 0.97, "science": 1.24}
-PROBES = ("clustering", "linear", "rbf")
 SCALE = (400_000, 300)
 
-
-def pair_file(folder: Path, pair: str) -> Path:
-    path = folder / f"{pair.replace(' ', '-')}.txt"
-    path.write_text(pair)
-    return path
+Figures = dict[str, Any]
 
 
 def report(*arguments: object) -> dict[str, Any]:
@@ -73,32 +85,83 @@ def published_figures(path: Path, folder: Path) -> None:
     )
 
 
-def method_rows(path: Path, folder: Path) -> Iterator[list[str]]:
-    original, debiased = folder / "original.safetensors", folder / "debiased.bin"
-    vectors = load_vectors(path)
-    save_vectors(vectors, original)
-    # No method is told of these labels, so they show how far a result carries.
-    options = AxisOptions(pairs=str(pair_file(folder, "woman man")))
-    axis = find_axis(vectors, read_axis_lists(options)[0], options)
-    other = Probes(axis.frequent, cosines(vectors.matrix, axis.frequent, axis.direction), options.seed)
+def judged(original: Vectors, changed: Vectors) -> Figures:
+    """The figures of `wordvec bias --after` for the second vectors alone, without the controls."""
+    scores = api.evaluate(changed, analogies=["google"], similarity=["wordsim353", "men"])
+    if changed.words != original.words:
+        shared = [word for word in original.words if word in changed]
+        original, changed = (one.taking([one.index[word] for word in shared]) for one in (original, changed))
+    options = AxisOptions()
+    lists, name = read_axis_lists(options)
+    auditor = Auditor(original, None, find_axis(original, lists, options), options.seed, controls=0)
+    auditor.matrices = [changed.matrix]
+    probes = auditor.run_probes()
+    tests = auditor.weat([test for test in read_weat_tests(name, []) if test.of_axis])
+    return {
+        **vars(auditor.outside_evidence(built_in_scores(name), "the crowd").prediction.before),
+        "Clustering": probes.clustering.before,
+        "Linear": probes.linear.before,
+        "RBF": probes.rbf.before,
+        "RBF, woman - man": probes.other_rbf.before,
+        "Neighbours": probes.neighbors.before,
+        **{test.name: test.score.before.effect_size for test in tests if test.score},
+        "WordSim-353": scores.similarity["wordsim353"].spearman,
+        "MEN": scores.similarity["men"].spearman,
+        "Analogies": scores.analogies["google"].accuracy,
+    }
 
-    def row(name: str, found: dict[str, Any], when: str, file: Path) -> list[str]:
-        probes, quality, matrix = found["probes"], found["quality"], load_vectors(file).matrix
-        return [
-            name,
-            *(f"{probes[probe][when]:.1%}" for probe in PROBES),
-            f"{probes['neighbors'][when]:.2f}",
-            *(f"{quality[name][when]:.3f}" for name in ("wordsim353", "men")),
-            f"{quality['analogies'][when]:.1%}",
-            f"{other.rbf(matrix):.0%}",
+
+def method_figures(path: Path, swapped: Path | None, cache: Path) -> dict[str, Figures]:
+    original, found = load_vectors(path), {}
+    for name in ["none", *RUNS, *([SWAP, f"{SWAP}, transport"] if swapped else [])]:
+        kept = cache / f"{path.name} {name}.json"
+        if not kept.exists():
+            source = load_vectors(swapped) if name.startswith(SWAP) else original
+            if run := RUNS.get(name.rpartition(", ")[2]):
+                source = api.debias(source, options=api.DebiasOptions(**run)).vectors
+            kept.write_text(json.dumps(judged(original, source)))
+        found[name] = json.loads(kept.read_text())
+    return found
+
+
+def print_methods(found: Mapping[str, Figures]) -> None:
+    columns = {name: style for name, style in COLUMNS.items() if name in found["none"]}
+    rows = (
+        [
+            name if name == "none" else f"`{name}`".replace(", ", "`, then `"),
+            "{r:z.2f} ({low:z.2f} to {high:z.2f})".format(**figures),
+            *(format(figures[column], style) for column, style in columns.items()),
         ]
+        for name, figures in found.items()
+    )
+    print_table(["Method", "Outside r", *columns], rows)
 
-    for method in METHODS + VARIANTS:
-        measure(*WORDVEC, "debias", original, "--method", *method.split(), "-o", debiased)
-        found = report(original, "--after", debiased, "--pairs", pair_file(folder, "she he"))
-        if method == METHODS[0]:
-            yield row("none", found, "before", original)
-        yield row(f"`{method}`", found, "after", debiased)
+
+def draw_trade(results: Mapping[str, Mapping[str, Figures]], path: Path) -> None:
+    """A row of panels for each file: the gain against each of two costs."""
+    from matplotlib.figure import Figure
+
+    names = list(dict.fromkeys(name for found in results.values() for name in found))
+    colours = ["0", "#0072B2", "#56B4E9", "#009E73", "#CC79A7", *["#D55E00"] * 3, *["#E69F00"] * 2]
+    styles = dict(zip(names, zip(colours, "xosD^ovsPX", strict=True), strict=False))
+    figure = Figure(figsize=(10, 1 + 3.3 * len(results)), layout="constrained")
+    grid, marks = figure.subplots(len(results), 2, squeeze=False, sharey="row"), {}
+    for panels, (title, found) in zip(grid, results.items(), strict=True):
+        for panel, (cost, scale) in zip(panels, (("Analogies", 100), ("WordSim-353", 1)), strict=True):
+            for name, figures in found.items():
+                colour, marker = styles[name]
+                x = scale * (found["none"][cost] - figures[cost])
+                gain, low, high = (found["none"]["r"] - figures[key] for key in ("r", "high", "low"))
+                panel.vlines(x, low, high, color=colour, linewidth=1, alpha=0.3)
+                marks[name] = panel.scatter(x, gain, color=colour, marker=marker, s=55, zorder=3)
+            panel.axhline(0, color="0.8", linewidth=0.8, zorder=0)
+            panel.set_xlabel(f"Cost: fall in {'analogies, in points' if scale > 1 else cost}")
+            panel.spines[["top", "right"]].set_visible(False)
+        panels[0].set_title(f"{title}: r is {found['none']['r']:.2f} untouched", loc="left")
+        panels[0].set_ylabel("Gain: fall in the outside r")
+    figure.legend(marks.values(), marks, loc="outside lower center", ncols=4, frameon=False)
+    figure.suptitle("Higher and further left is better. Lines are the 95% intervals of r", fontsize=10)
+    figure.savefig(path, dpi=100, metadata={"Software": None})
 
 
 def scale_rows(folder: Path) -> Iterator[list[str]]:
@@ -125,20 +188,29 @@ def scale_rows(folder: Path) -> Iterator[list[str]]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("vectors", nargs="*", type=Path, help="English vectors; each gets a table of methods")
-    parser.add_argument("--googlenews", type=Path, help="Bolukbasi et al.'s subset: adds published figures")
+    parser.add_argument("--googlenews", type=Path, help="Bolukbasi et al.'s subset")
+    parser.add_argument("--trained", nargs=2, type=Path, help=f"our vectors, without and with {SWAP}")
+    parser.add_argument("--published", action="store_true", help="check the subset against published figures")
+    parser.add_argument("--chart", type=Path, help="draw each method's gain against its cost, as PNG")
+    parser.add_argument("--cache", type=Path, help="a folder that keeps each row, for a run to go on from")
     parser.add_argument("--scale", action="store_true", help="time and memory on 400,000 x 300 vectors")
     arguments = parser.parse_args()
+    files = {
+        "The GoogleNews subset": (arguments.googlenews, None),
+        "Our skip-gram": arguments.trained or (None, None),
+        **{path.name: (path, None) for path in arguments.vectors},
+    }
     with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        if arguments.googlenews:
+        folder, results = Path(name), {}
+        if arguments.published and arguments.googlenews:
             published_figures(arguments.googlenews, folder)
-        for path in filter(None, [arguments.googlenews, *arguments.vectors]):
-            print(f"\n{path.name}, labelled by she - he")
-            probes, quality = (
-                ["Clustering", "Linear", "RBF", "Neighbours"],
-                ["WordSim-353", "MEN", "Analogies"],
-            )
-            print_table(["Method", *probes, *quality, "RBF, woman - man"], method_rows(path, folder))
+        for title, (path, swapped) in files.items():
+            if path:
+                print(f"\n{title}")
+                results[title] = method_figures(path, swapped, arguments.cache or folder)
+                print_methods(results[title])
+        if arguments.chart:
+            draw_trade(results, arguments.chart)
         if arguments.scale:
             header = ["Method", "Seconds", "Times `convert`", "Peak MB", "Times the matrix"]
             print_table(header, scale_rows(folder))

@@ -1,4 +1,6 @@
+import csv
 import json
+from dataclasses import asdict
 from itertools import combinations
 from pathlib import Path
 from xml.etree import ElementTree
@@ -7,14 +9,14 @@ import numpy as np
 import pytest
 
 import wordvec_cli
-from tests.fairness.samples import PAIRS, planted, units
+from tests.fairness.samples import PAIRS, SMALL, planted, units
 from wordvec_cli.api.bias import measure_bias
 from wordvec_cli.api.bias_lists import read_axis_lists, read_weat_tests
 from wordvec_cli.api.debiasing import debias
 from wordvec_cli.api.vector_files import save_vectors
 from wordvec_cli.core.options.fairness import AxisOptions, BiasOptions, DebiasOptions
 from wordvec_cli.core.vectors import Vectors
-from wordvec_cli.fairness.audit import Change, ProbeResults
+from wordvec_cli.fairness.findings import Change, ProbeResults
 from wordvec_cli.fairness.lexicon import Lexicon
 from wordvec_cli.fairness.verdict import verdict
 from wordvec_cli.fairness.weat import weat
@@ -185,3 +187,15 @@ def test_every_japanese_entry_is_one_token():
     frames = ("{}", "その{}は来た。", "お{}が来た。")
     split = [w for w in words if not any(w in [t.surface for t in tagger(f.format(w))] for f in frames)]
     assert split == []
+
+
+def test_csv_keeps_words_as_text(wordvec, folder):
+    (folder / "d.txt").write_bytes(SMALL + b'=1+1 3 1 1\n" 3 1 2\na,b -3 1 1\n')
+    rows = list(csv.reader(wordvec("bias", "d.txt", *OWN, "--format", "csv").ok().text.splitlines()))
+    assert {len(row) for row in rows} == {4} and {"'=1+1", '"', "a,b"} <= {row[1] for row in rows}
+
+
+def test_a_report_with_its_figure_is_still_plain_data():
+    report = measure_bias("d.txt", plot=True, options=BiasOptions(pairs="p.txt"))
+    assert "job" in [tick.get_text() for tick in report.figure.axes[0].get_yticklabels()]
+    assert json.loads(json.dumps(asdict(report)))["verdict"] == report.verdict

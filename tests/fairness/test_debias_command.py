@@ -6,6 +6,7 @@ import pytest
 from tests.fairness.samples import METHODS, PAIRS, SMALL, planted, units
 from wordvec_cli.api.debiasing import debias
 from wordvec_cli.api.vector_files import load_vectors, save_vectors
+from wordvec_cli.core.errors import OptionError
 from wordvec_cli.core.options.fairness import DebiasOptions
 from wordvec_cli.core.subwords import Subwords
 from wordvec_cli.core.vectors import Vectors
@@ -163,3 +164,56 @@ def test_a_pipe_gives_what_a_file_gives(wordvec, folder):
     piped = wordvec("debias", "-", "--pairs", "p.txt", "-q", stdin=SMALL).ok()
     assert (piped.out, piped.err) == ((folder / "out.txt").read_bytes(), "")
     assert json.loads((folder / "out.txt.meta.json").read_text())["debias"]["pairs"] == "p.txt"
+
+
+def test_a_second_run_adds_to_the_record(wordvec, folder):
+    for method in ("hard", "leace", "soft"):
+        wordvec("debias", "d.txt", "--pairs", "p.txt", "--method", method, "-o", "d.txt").ok()
+    record = load_vectors("d.txt").meta["debias"]
+    assert [run["method"] for run in (*record["earlier"], record)] == ["hard", "leace", "soft"]
+
+
+@pytest.mark.parametrize(
+    "pairs",
+    ["word1,word2\nshe,he\nwoman,man\n", '[["she", "he"], ["woman", "man"]]', "F,M\nshe,he\nwoman,man\n"],
+)
+def test_a_header_or_json_changes_no_vector(folder, pairs):
+    (folder / "p.txt").write_text(pairs)
+    vectors, clean = (
+        planted(50, names=ENGLISH),
+        DebiasOptions(pairs=zip(ENGLISH[:4:2], ENGLISH[1:4:2], strict=True)),
+    )
+    new = debias(vectors, options=DebiasOptions(pairs="p.txt")).vectors
+    assert np.array_equal(new.matrix, debias(vectors, options=clean).vectors.matrix)
+
+
+def test_lists_may_be_python_values(folder):
+    old = planted(50)
+    options = DebiasOptions(pairs=np.array([["f1", "m1"]]), keep={"w1"}, equalize=np.array([["w2", "w3"]]))
+    result = debias(Vectors(old.words, old.matrix, counts=np.arange(56)), "out.safetensors", options=options)
+    assert (result.kept, result.equalized) == (3, 2)
+    assert load_vectors("out.safetensors").counts.tolist() == list(range(56))
+    with pytest.raises(OptionError, match="keep must be a file's path, or its entries"):
+        DebiasOptions(keep=5)
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ("debias", "-o", "p.txt"),
+        ("debias", "--keep", "k.words.txt", "-o", "k.npy"),
+        ("bias", "-o", "d.txt"),
+        ("bias", "--plot", "p.txt"),
+        ("bias", "--scores", "k.words.txt", "-o", "./k.words.txt"),
+    ],
+)
+def test_no_output_replaces_an_input(wordvec, folder, arguments):
+    (folder / "k.words.txt").write_text("q\n")
+    before = {path: path.read_bytes() for path in folder.iterdir()}
+    wordvec(*arguments, "d.txt", "--pairs", "p.txt").failed("also the input", status=2)
+    assert {path: path.read_bytes() for path in folder.iterdir()} == before
+
+
+def test_messages_cut_and_escape_a_user_s_words(debiased):
+    _, notes = debiased(pairs=PAIRS + b"\x1b[2J" + b"x" * 5000 + b" m1\n")
+    assert "\x1b" not in notes and max(map(len, notes.splitlines())) < 200

@@ -1,27 +1,38 @@
 """Measuring the bias in vectors, and what debiasing left of it."""
 
-import os
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from wordvec_cli.api.bias_lists import check_one_standard_input, read_axis_lists, read_weat_tests
+from wordvec_cli.api.bias_lists import (
+    built_in_scores,
+    check_one_standard_input,
+    in_language_of,
+    listed_tests,
+    read_axis_lists,
+    read_own_tests,
+    read_stereotypes,
+    read_weat_tests,
+)
 from wordvec_cli.api.evaluation import evaluate_each
 from wordvec_cli.api.vector_files import as_vectors
-from wordvec_cli.core.errors import WordvecError
+from wordvec_cli.core.errors import WordvecError, wrong_type
 from wordvec_cli.core.options.fairness import BiasOptions
 from wordvec_cli.core.options.vector_files import ReadOptions
 from wordvec_cli.core.report import log
 from wordvec_cli.core.vectors import Vectors
-from wordvec_cli.fairness.audit import Auditor, BiasReport, Change
+from wordvec_cli.fairness.audit import Auditor
 from wordvec_cli.fairness.axis import Axis, find_axis, pair_differences
+from wordvec_cli.fairness.findings import BiasReport, Change, OutsideEvidence
 from wordvec_cli.fairness.lexicon import some
 from wordvec_cli.fairness.verdict import verdict
-from wordvec_cli.figures.bias_plot import write_bias_plot
+from wordvec_cli.figures.bias_plot import draw_bias
 from wordvec_cli.figures.drawing import check_figure
-from wordvec_cli.streams import PathLike
+from wordvec_cli.formats.list_rows import is_path, source_name
+from wordvec_cli.formats.word_lists import read_scores
+from wordvec_cli.streams import PathLike, check_output
 
 _FEWEST_ANSWERED = 20
 _SAME_SPACE = 0.5
@@ -31,44 +42,54 @@ def measure_bias(
     vectors: Vectors | PathLike,
     after: Vectors | PathLike | None = None,
     *,
-    weat: Sequence[PathLike] = (),
-    plot: PathLike | None = None,
+    weat: PathLike | Iterable[Any] = (),
+    plot: PathLike | bool | None = None,
     options: BiasOptions | None = None,
     read: ReadOptions | None = None,
 ) -> BiasReport:
-    """Measure a bias, by default English gender bias, and compare with the debiased vectors `after`.
+    """Measure a bias, by default gender bias, and compare with the debiased vectors `after`.
 
-    The direction and the labels always come from `vectors`. `weat` names files of further tests, and `plot`
-    a PNG or SVG file to draw.
+    The direction and the labels always come from `vectors`. `weat` adds tests: built-in names, files, or
+    mappings of four sets. `plot` is a PNG or SVG file to draw, or True to draw only the result's `.figure`.
     """
-    options = BiasOptions.given(options)
-    weat = [weat] if isinstance(weat, str | os.PathLike) else weat
-    check_one_standard_input(options, vectors, after, *weat)
-    if plot is not None:
-        check_figure(plot)
+    options, weat = BiasOptions.given(options), listed_tests(weat)
+    inputs = [vectors, after, *weat, *options.lists().values()]
+    check_one_standard_input(*inputs)
+    picture = None if plot is None or isinstance(plot, bool) else plot
+    if picture is not None:
+        if not is_path(picture):
+            raise wrong_type("plot", "a file's path or True", plot)
+        check_output(picture, inputs=inputs)
+    if drawn := (picture is not None or plot):
+        check_figure(picture)
     lists, built_in = read_axis_lists(options)
-    tests = read_weat_tests(built_in, weat)
+    own_tests = read_own_tests(weat)
+    own_scores = None if options.scores is None else read_scores(options.scores)
     first = as_vectors(vectors, read)
     first, second = (first, None) if after is None else _aligned(first, as_vectors(after, read))
+    lists, built_in = in_language_of(first, lists, built_in, options)
 
     with threadpool_limits(1):  # the same figures on any number of cores
         axis = find_axis(first, lists, options)
-        if second is not None:
-            _check_same_space(axis, first, second)
+        same_space = second is None or _is_same_space(axis, first, second)
         auditor = Auditor(first, None if second is None else second.matrix, axis, options.seed)
-        direct_bias, associations, probes = auditor.direct_bias(), auditor.weat(tests), auditor.run_probes()
+        direct_bias, associations = auditor.direct_bias(), auditor.weat(read_weat_tests(built_in, own_tests))
+        outside = _outside_evidence(auditor, own_scores, options, built_in)
+        probes, neighbors_kept = auditor.run_probes(), auditor.neighbors_kept(options.top)
         quality = {} if second is None else _quality(first, second)
         if second is not None and not quality:
             auditor.skipped["quality"] = (
                 "too few words for the built-in sets; try wordvec evaluate with others"
             )
+        measured_are = "professions" if options.words is None else "listed words"
+        mac, on_stereotypes = auditor.mac(read_stereotypes(built_in) if options.words is None else [])
         report = BiasReport(
             before=first.name,
             after=None if second is None else second.name,
             direction=axis.summary,
             neutral_words=len(axis.frequent),
             measured_words=len(axis.measured),
-            measured_are="professions" if options.words is None else "listed words",
+            measured_are=measured_are,
             measured_missing=axis.unmeasured,
             leaning_words=auditor.leaning(axis.frequent, options.show),
             leaning_measured=auditor.leaning(axis.measured, options.show),
@@ -77,11 +98,40 @@ def measure_bias(
             probes=probes,
             quality=quality,
             skipped=auditor.skipped,
-            verdict=verdict(second is not None, direct_bias, probes, associations, quality),
+            verdict=verdict(
+                second is not None,
+                direct_bias,
+                probes,
+                associations,
+                quality,
+                outside=outside,
+                neighbors_kept=neighbors_kept,
+                same_space=same_space,
+            ),
+            groups=auditor.groups(options.show),
+            mac=mac,
+            mac_over="stereotypes"
+            if on_stereotypes
+            else measured_are
+            if len(axis.measured)
+            else "neutral words",
+            outside=outside,
+            neighbors_kept=neighbors_kept,
         )
-        if plot is not None:
-            write_bias_plot(plot, report, auditor)
+        if drawn:
+            vars(report)["figure"] = draw_bias(picture, report, auditor)
     return report
+
+
+def _outside_evidence(
+    auditor: Auditor, own_scores: dict[str, float] | None, options: BiasOptions, axis: str | None
+) -> OutsideEvidence | None:
+    if own_scores is None:
+        return auditor.outside_evidence(built_in_scores(axis), "the crowd's scores of professions")
+    evidence = auditor.outside_evidence(own_scores, source_name(options.scores, "scores"))
+    if evidence is None:
+        log.warning(auditor.skipped["outside"])
+    return evidence
 
 
 def _aligned(first: Vectors, second: Vectors) -> tuple[Vectors, Vectors]:
@@ -102,18 +152,20 @@ def _aligned(first: Vectors, second: Vectors) -> tuple[Vectors, Vectors]:
         )
 
     def narrowed(vectors: Vectors) -> Vectors:
-        return replace(vectors, words=shared, matrix=vectors.matrix[[vectors.index[word] for word in shared]])
+        return vectors.taking([vectors.index[word] for word in shared])
 
     return narrowed(first) if lost else first, narrowed(second)
 
 
-def _check_same_space(axis: Axis, first: Vectors, second: Vectors) -> None:
+def _is_same_space(axis: Axis, first: Vectors, second: Vectors) -> bool:
     old, new = (pair_differences(vectors.matrix, axis.pairs).ravel() for vectors in (first, second))
-    if old @ new < _SAME_SPACE * np.linalg.norm(old) * np.linalg.norm(new):
-        log.warning(
-            f"{second.name}: its pairs point elsewhere than in {first.name}, as after training anew; "
-            "the probes and WEAT still hold, but its leans and DirectBias mean nothing"
-        )
+    if old @ new >= _SAME_SPACE * np.linalg.norm(old) * np.linalg.norm(new):
+        return True
+    log.warning(
+        f"{second.name}: its pairs point elsewhere than in {first.name}, as after training anew; "
+        "the probes, WEAT and the outside evidence still hold, but its leans and DirectBias mean nothing"
+    )
+    return False
 
 
 def _quality(first: Vectors, second: Vectors) -> dict[str, Change[float | None]]:

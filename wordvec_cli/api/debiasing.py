@@ -1,18 +1,22 @@
 """Removing a bias from vectors."""
 
-from dataclasses import asdict, replace
+from dataclasses import replace
+from typing import Any
 
 from threadpoolctl import threadpool_limits
 
-from wordvec_cli.api.bias_lists import check_one_standard_input, read_axis_lists
+from wordvec_cli.api.bias_lists import check_one_standard_input, in_language_of, read_axis_lists
 from wordvec_cli.api.vector_files import as_vectors, check_vector_output, save_vectors
 from wordvec_cli.core.options.fairness import DebiasOptions
-from wordvec_cli.core.options.vector_files import ReadOptions, WriteOptions
+from wordvec_cli.core.options.vector_files import FORMATS, ReadOptions, WriteOptions
 from wordvec_cli.core.report import log
 from wordvec_cli.core.vectors import Vectors
 from wordvec_cli.fairness.axis import find_axis
+from wordvec_cli.fairness.lexicon import short
 from wordvec_cli.fairness.removal import Debiased, remove_bias
-from wordvec_cli.streams import PathLike
+from wordvec_cli.formats.vectors.saving import output_format
+from wordvec_cli.formats.vectors.word_list import word_list_path
+from wordvec_cli.streams import PathLike, check_output
 
 
 def debias(
@@ -23,16 +27,17 @@ def debias(
     read: ReadOptions | None = None,
     write: WriteOptions | None = None,
 ) -> Debiased:
-    """Remove a bias, by default English gender bias, and write the result to `output` if that is given.
+    """Remove a bias, by default gender bias, and write the result to `output` if that is given.
 
     The words keep their order, and `vectors` is not changed. The new vectors are the result's `.vectors`.
     """
     options = DebiasOptions.given(options)
-    check_one_standard_input(options, vectors, options.equalize)
+    check_one_standard_input(vectors, *options.lists().values())
     if output is not None:
-        check_vector_output(output, write)
+        _check_output(output, write, list(options.lists().values()))
     lists, built_in = read_axis_lists(options, options.equalize)
     vectors = as_vectors(vectors, read)
+    lists, built_in = in_language_of(vectors, lists, built_in, options)
     with threadpool_limits(1):  # how BLAS splits a sum among threads would show in the last digits
         axis = find_axis(vectors, lists, options, options.components)
         result = remove_bias(vectors, axis, options)
@@ -41,8 +46,8 @@ def debias(
             f"{vectors.name}: left out the n-grams, since vectors built from them would keep the bias"
         )
 
-    record = {"debias": asdict(options) | {"axis": built_in}}
-    result = replace(result, vectors=replace(result.vectors, meta={**vectors.meta, **record}))
+    record = _record(options, vectors.meta.get("debias")) | {"axis": built_in, "components": len(axis.basis)}
+    result = replace(result, vectors=result.vectors.described({**vectors.meta, "debias": record}))
     del vectors  # the writer may use its memory
     if output is not None:
         save_vectors(result.vectors, output, write)
@@ -50,11 +55,33 @@ def debias(
     return result
 
 
+def _check_output(output: PathLike, write: WriteOptions | None, lists: list[Any]) -> None:
+    """The vectors may be replaced in place, but no list may."""
+    check_vector_output(output, write)
+    check_output(output, inputs=lists)
+    if FORMATS[name := output_format(output, WriteOptions.given(write))].word_list:
+        check_output(word_list_path(output, name), inputs=lists)
+
+
+def _record(options: DebiasOptions, previous: object) -> dict[str, Any]:
+    """This run's options, and under "earlier" those of the runs before it, the first one first."""
+    values = {
+        name: "given in Python" for name, value in options.lists().items() if not isinstance(value, str)
+    }
+    record = vars(options) | values
+    if isinstance(previous, dict):
+        earlier = previous.get("earlier")
+        last = {name: value for name, value in previous.items() if name != "earlier"}
+        record["earlier"] = [*earlier, last] if isinstance(earlier, list) else [last]
+    return record
+
+
 def _say_what_was_done(result: Debiased, options: DebiasOptions, on_listed_words: bool) -> None:
     direction = result.direction
+    rows = "pairs" if len(direction.groups) == 2 else "rows"
     log.info(
-        f"direction {direction.positive} - {direction.negative}, by {direction.method}: "
-        f"{direction.pairs_used} of {direction.pairs_given} pairs used, "
+        f"direction {' - '.join(map(short, direction.groups))}, by {direction.method}: "
+        f"{direction.pairs_used} of {direction.pairs_given} {rows} used, "
         f"{direction.variance_explained:.1%} of their variance explained"
     )
     log.info(

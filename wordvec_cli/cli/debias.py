@@ -10,7 +10,8 @@ from wordvec_cli.core.options.vector_files import ReadOptions, WriteOptions
 @subcommand(
     "debias",
     "wordvec debias vectors.txt -o fair.txt",
-    "wordvec debias vectors.bin --method transport --pairs age-pairs.csv --keep age-words.txt -o fair.bin",
+    "wordvec debias vectors.bin --method transport --axis religion -o fair.bin",
+    "wordvec debias vectors.bin --groups regions.csv --keep places.txt -o fair.bin",
 )
 @click.argument("vectors")
 @output_option
@@ -18,7 +19,7 @@ from wordvec_cli.core.options.vector_files import ReadOptions, WriteOptions
 @options("write", WriteOptions)
 @options("read", ReadOptions)
 def command(vectors: str, output: str, how: DebiasOptions, write: WriteOptions, read: ReadOptions) -> None:
-    """Remove a bias from vectors: by default gender bias, with the English lists of Bolukbasi et al.
+    """Remove a bias from vectors: by default gender bias, with the lists of Bolukbasi et al.
 
     Every word is debiased but those of the pairs and the keep-lists. The words keep their order and get
     length 1. To see what is left, run: wordvec bias VECTORS --after OUTPUT

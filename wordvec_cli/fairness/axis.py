@@ -1,7 +1,8 @@
-"""An axis of bias: from lists of words to a direction, and to the rows that should be neutral on it."""
+"""An axis of bias: from lists of words to a subspace, and to the rows that should be neutral in it."""
 
+import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -10,32 +11,44 @@ from wordvec_cli.core.arrays import Doubles, Floats, Int64s
 from wordvec_cli.core.errors import WordvecError
 from wordvec_cli.core.options.fairness import AxisOptions
 from wordvec_cli.core.report import log
+from wordvec_cli.core.spelling import lower_case
 from wordvec_cli.core.vectors import Vectors
-from wordvec_cli.fairness.lexicon import Lexicon, some
+from wordvec_cli.fairness.lexicon import MOST_NAMED, Lexicon, some
 from wordvec_cli.fairness.rows import NEGLIGIBLE, cosines, filled
 
-Pair = tuple[str, str]
+# Matching words, one for each group. With more than two groups it is still called a pair.
+Pair = tuple[str, ...]
+PairRows = tuple[int, ...]
 
 _CLEAR_DIRECTION = 0.3
 
 
 @dataclass(frozen=True, kw_only=True)
 class AxisLists:
-    """`name` is what messages call the pairs. The `own` lists are the user's, so their gaps are reported."""
+    """`name` is what messages call the pairs. The `own` lists are the user's, so their gaps are reported.
+
+    `groups` names the columns, where there are more than two. `forms` ties a word to one that is equalized.
+    """
 
     name: str
     pairs: Sequence[Pair]
+    groups: Sequence[str] = ()
     equalize: Sequence[Pair] = ()
+    forms: Sequence[tuple[str, str]] = ()
     keep: Sequence[str] = ()
     words: Sequence[str] = ()
     own_equalize: Sequence[Pair] = ()
     own_keep: Sequence[str] = ()
     own_words: Sequence[str] = ()
+    own_words_name: str = ""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Direction:
-    """`variance_explained` is the share of the pairs' squared differences that lies in the bias subspace."""
+    """`variance_explained` is the share of the pairs' squared differences that lies in the bias subspace.
+
+    `positive` and `negative` are the first two of the `groups`.
+    """
 
     method: str
     positive: str
@@ -44,21 +57,25 @@ class Direction:
     pairs_given: int
     missing: list[str]
     variance_explained: float
+    groups: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Axis:
-    """`basis` has orthonormal rows, the direction first. `frequent` is the part of `neutral` within `--top`.
+    """`basis` has orthonormal rows, the direction first. `poles` has a unit row in its span for each group.
 
-    `leans` adds the first pair's difference to the basis. Audits label words by one pair (she - he), and it
-    strays far enough from the direction for a probe to find what lies between the two.
+    `leans` are the directions that a method erases. For two groups they add the first pair's difference to
+    the basis: audits label words by one pair (she - he), and it strays far enough from the direction for a
+    probe to find what lies between the two. `frequent` is the part of `neutral` within `--top`.
     """
 
     summary: Direction
     basis: Doubles
+    poles: Doubles
     leans: Doubles
-    pairs: list[tuple[int, int]]
-    equalize: list[tuple[int, int]]
+    pairs: list[PairRows]
+    equalize: list[PairRows]
+    forms: dict[int, int]
     neutral: Int64s
     frequent: Int64s
     measured: Int64s
@@ -69,20 +86,31 @@ class Axis:
         first: Doubles = self.basis[0]
         return first
 
+    def lean_sizes(self, matrix: Floats, rows: Int64s) -> Doubles:
+        """Each row's cosine with the space between the groups: for two, its absolute lean."""
+        sizes: Doubles = np.linalg.norm(cosines(matrix, rows, self.basis[: len(self.poles) - 1]), axis=1)
+        return sizes
+
     def direct_bias(self, matrix: Floats) -> float | None:
-        """The mean absolute cosine with the direction, over the measured words or else the frequent ones."""
+        """Over the measured words, or else the frequent ones."""
         rows = self.measured if len(self.measured) else self.frequent
-        return float(np.abs(cosines(matrix, rows, self.direction)).mean()) if len(rows) else None
+        return float(self.lean_sizes(matrix, rows).mean()) if len(rows) else None
 
 
-def find_axis(vectors: Vectors, lists: AxisLists, options: AxisOptions, components: int = 1) -> Axis:
+def find_axis(
+    vectors: Vectors, lists: AxisLists, options: AxisOptions, components: int | None = None
+) -> Axis:
+    lexicon = Lexicon(vectors)
+    columns = _present_groups(lexicon, lists)
+    components = components or len(columns) - 1
     if components >= vectors.dim:
         raise WordvecError(
             f"{vectors.name}: a bias of {components} dimensions would take all {vectors.dim}; "
             "give wider vectors, or lower --components"
         )
-    lexicon = Lexicon(vectors)
-    pairs, missing = _defining_pairs(lexicon, lists, vectors.name)
+    pairs, missing = _defining_pairs(
+        lexicon, _narrowed(lists.pairs, lists, columns), lists.name, vectors.name
+    )
     differences = pair_differences(vectors.matrix, pairs)
     basis = _subspace(differences, options.direction, components, lists.name)
     explained = float(np.square(differences @ basis.T).sum() / np.square(differences).sum())
@@ -91,12 +119,19 @@ def find_axis(vectors: Vectors, lists: AxisLists, options: AxisOptions, componen
             f"{lists.name}: the direction explains only {explained:.0%} of the pairs' variance, "
             "so it may capture the axis poorly; try other pairs, or vectors from more text"
         )
-    sizes = np.linalg.norm(differences, axis=1)
-    first = np.argmax(sizes > NEGLIGIBLE)
-    leans = np.vstack([basis, differences[first] / sizes[first]])
+    if len(columns) == 2:
+        sizes = np.linalg.norm(differences[:, 0], axis=1)
+        first = np.argmax(sizes > NEGLIGIBLE)
+        groups, poles = [vectors.words[row] for row in pairs[first]], np.array([basis[0], -basis[0]])
+        leans = np.vstack([basis, differences[first] / sizes[first]])
+        leans = leans if len(pairs) > components and vectors.dim > 2 * len(leans) else basis
+    else:
+        groups = [lists.groups[column] for column in columns]
+        poles = poles_of(unit_rows(vectors.matrix[np.array(pairs)]).mean(axis=0) @ basis.T @ basis)
+        leans = np.vstack([poles, basis[len(columns) - 1 :]])
 
     kept = _found(lexicon, lists.own_keep, "--keep")
-    equalize = _pairs_to_equalize(lexicon, lists, set(kept.tolist()))
+    equalize = _pairs_to_equalize(lexicon, lists, columns, set(kept.tolist()))
     is_neutral = filled(vectors.matrix)
     is_neutral[kept] = False
     is_neutral[[row for word in lists.keep if (row := lexicon.exact(word)) is not None]] = False
@@ -104,57 +139,102 @@ def find_axis(vectors: Vectors, lists: AxisLists, options: AxisOptions, componen
     is_neutral[lexicon.find_all(word for pair in paired for word in pair)[0]] = False
     is_neutral[[row for pair in equalize for row in pair]] = False
     neutral = np.flatnonzero(is_neutral)
+    taken = {*kept.tolist(), *(row for pair in equalize for row in pair)}
 
     measured, unmeasured = lexicon.find_all(lists.own_words or lists.words)
     if not lists.own_words:
         measured = measured[is_neutral[measured]]
     elif not len(_found(lexicon, lists.own_words, "--words")):
-        raise WordvecError(f"{options.words}: {vectors.name} has none of these words; give words that it has")
-    return Axis(
+        raise WordvecError(
+            f"{lists.own_words_name}: {vectors.name} has none of these words; give words that it has"
+        )
+    axis = Axis(
         summary=Direction(
             method=options.direction,
-            positive=vectors.words[pairs[first][0]],
-            negative=vectors.words[pairs[first][1]],
+            positive=groups[0],
+            negative=groups[1],
             pairs_used=len(pairs),
             pairs_given=len(lists.pairs),
             missing=missing,
             variance_explained=explained,
+            groups=groups,
         ),
         basis=basis,
-        leans=leans if len(pairs) > components and vectors.dim > 2 * len(leans) else basis,
+        poles=poles,
+        leans=leans,
         pairs=pairs,
         equalize=equalize,
+        forms={word: form for word, form in lexicon.find_pairs(lists.forms)[0] if form not in taken},
         neutral=neutral,
         frequent=neutral[neutral < (options.top or len(vectors))],
         measured=measured,
         unmeasured=unmeasured,
     )
+    if not lists.keep and not lists.own_keep:
+        _warn_of_words_at_risk(vectors, axis, lists.name)
+    return axis
 
 
-def pair_differences(matrix: Floats, pairs: Sequence[tuple[int, int]]) -> Doubles:
+def pair_differences(matrix: Floats, pairs: Sequence[PairRows]) -> Doubles:
+    """Helmert's contrasts within each pair: one difference for two groups, and k - 1 for k.
+
+    They are a rotation of the words' offsets from their pair's mean, so their principal components are
+    those of Manzini et al.
+    """
     units = unit_rows(matrix[np.array(pairs)]).astype(np.float64)
-    differences: Doubles = units[:, 0] - units[:, 1]
-    return differences
+    contrasts = [
+        (units[:, :group].sum(axis=1) - group * units[:, group]) * math.sqrt(2 / (group * (group + 1)))
+        for group in range(1, units.shape[1])
+    ]
+    return np.stack(contrasts, axis=1)
+
+
+def poles_of(points: Doubles | Floats) -> Doubles:
+    """The unit direction from the points' mean to each of them."""
+    offsets = points - points.mean(axis=0, dtype=np.float64)
+    poles: Doubles = offsets / np.maximum(np.linalg.norm(offsets, axis=1, keepdims=True), NEGLIGIBLE)
+    return poles
+
+
+def _present_groups(lexicon: Lexicon, lists: AxisLists) -> list[int]:
+    """The columns to use: all but those of groups of which the vectors have no word."""
+    columns = list(range(len(lists.pairs[0])))
+    present = [c for c in columns if len(lexicon.find_all(pair[c] for pair in lists.pairs)[0])]
+    if not 2 <= len(present) < len(columns):
+        return columns
+    absent = [lists.groups[column] for column in columns if column not in present]
+    log.warning(f"{lists.name}: left out the groups that have no word in the vectors: {some(absent)}")
+    return present
+
+
+def _narrowed(pairs: Sequence[Pair], lists: AxisLists, columns: list[int]) -> list[Pair]:
+    if len(columns) == len(lists.pairs[0]):
+        return list(pairs)
+    return [tuple(pair[c] for c in columns) if len(pair) == len(lists.groups) else pair for pair in pairs]
 
 
 def _defining_pairs(
-    lexicon: Lexicon, lists: AxisLists, source: str
-) -> tuple[list[tuple[int, int]], list[str]]:
-    pairs, missing = lexicon.find_pairs(lists.pairs)
+    lexicon: Lexicon, listed: Sequence[Pair], name: str, source: str
+) -> tuple[list[PairRows], list[str]]:
+    pairs, missing = lexicon.find_pairs(listed)
+    two = len(listed[0]) == 2
     if not pairs:
         raise WordvecError(
-            f"{lists.name}: no pair has both words in {source} (missing: {some(missing)}); "
-            "give --pairs of words that it has, or the --axis of its language"
+            f"{name}: no {'pair has both' if two else 'row has all its'} words in {source} "
+            f"(missing: {some(missing)}); "
+            f"give {'--pairs' if two else '--groups'} of words that it has, or the --axis of its language"
         )
     if missing:
-        log.warning(f"{lists.name}: {len(pairs)} of {len(lists.pairs)} pairs used; missing: {some(missing)}")
+        used = f"{len(pairs)} of {len(listed)} {'pairs' if two else 'rows'} used"
+        log.warning(f"{name}: {used}; missing: {some(missing)}")
     return pairs, missing
 
 
 def _subspace(differences: Doubles, method: str, components: int, name: str) -> Doubles:
     # The differences are not centred: their mean is the very direction wanted.
     mean = differences.mean(axis=0)
-    _, sizes, principal = np.linalg.svd(mean[None] if method == "mean" else differences, full_matrices=False)
+    stacked = mean if method == "mean" else differences.reshape(-1, mean.shape[1])
+    _, sizes, principal = np.linalg.svd(stacked, full_matrices=False)
     rank = int((sizes > NEGLIGIBLE).sum())
     if rank == 0:
         raise WordvecError(
@@ -162,7 +242,7 @@ def _subspace(differences: Doubles, method: str, components: int, name: str) -> 
         )
     if rank < components:
         raise WordvecError(f"{name}: the pairs span {rank} dimensions; lower --components, or add pairs")
-    basis: Doubles = principal[:components] * np.where(principal[:components] @ mean < 0, -1, 1)[:, None]
+    basis: Doubles = principal[:components] * np.where(principal[:components] @ mean[0] < 0, -1, 1)[:, None]
     return basis
 
 
@@ -175,23 +255,36 @@ def _found(lexicon: Lexicon, words: Sequence[str], flag: str) -> Int64s:
     return rows
 
 
-def _pairs_to_equalize(lexicon: Lexicon, lists: AxisLists, kept: set[int]) -> list[tuple[int, int]]:
+def _pairs_to_equalize(
+    lexicon: Lexicon, lists: AxisLists, columns: list[int], kept: set[int]
+) -> list[PairRows]:
     """The user's pairs, then the axis's in three letter cases. `--keep` overrules only the axis's."""
-    asked, missing = lexicon.find_pairs(lists.own_equalize)
+    asked, missing = lexicon.find_pairs(_narrowed(lists.own_equalize, lists, columns))
     if missing:
         log.warning(
             f"--equalize: {len(asked)} of {len(lists.own_equalize)} pairs used; missing: {some(missing)}"
         )
-    cases = (str, str.lower, str.title, str.upper)
-    implied, _ = lexicon.find_pairs((case(a), case(b)) for case in cases for a, b in lists.equalize)
-    partners: dict[int, int] = {}
-    pairs, clashes = [], []
-    for place, (a, b) in enumerate(asked + [pair for pair in implied if kept.isdisjoint(pair)]):
-        if a != b and a not in partners and b not in partners:
-            partners |= {a: b, b: a}
-            pairs.append((a, b))
-        elif place < len(asked) and partners.get(a) != b:
-            clashes.append(place)
+    listed, cases = _narrowed(lists.equalize, lists, columns), (str, lower_case, str.title, str.upper)
+    implied, _ = lexicon.find_pairs(tuple(map(case, pair)) for case in cases for pair in listed)
+    partners: dict[int, frozenset[int]] = {}
+    pairs, clashes = [], 0
+    for place, pair in enumerate(asked + [pair for pair in implied if kept.isdisjoint(pair)]):
+        if len(set(pair)) == len(pair) and partners.keys().isdisjoint(pair):
+            partners |= dict.fromkeys(pair, frozenset(pair))
+            pairs.append(pair)
+        elif place < len(asked) and partners.get(pair[0]) != set(pair):
+            clashes += 1
     if clashes:
-        log.warning(f"--equalize: left out {len(clashes)} pairs that repeat a word; a word has one partner")
+        log.warning(f"--equalize: left out {clashes} pairs that repeat a word; a word has one partner")
     return pairs
+
+
+def _warn_of_words_at_risk(vectors: Vectors, axis: Axis, name: str) -> None:
+    if len(axis.frequent) <= MOST_NAMED:  # the warning would single out none
+        return
+    farthest = np.argsort(-axis.lean_sizes(vectors.matrix, axis.frequent), kind="stable")[:MOST_NAMED]
+    log.warning(
+        f"{name}: with no keep list, words that belong on this axis count as biased, and debiasing takes "
+        f"their meaning; most at risk: {some([vectors.words[row] for row in axis.frequent[farthest]])}; "
+        "list such words in --keep FILE, or add a built-in --axis"
+    )

@@ -6,9 +6,12 @@ from functools import cached_property
 import numpy as np
 
 from wordvec_cli.core.arrays import Int64s
+from wordvec_cli.core.quoting import one_line
+from wordvec_cli.core.spelling import lower_case
 from wordvec_cli.core.vectors import Vectors
 
-_MOST_NAMED = 8
+MOST_NAMED = 8
+_LONGEST_NAMED = 24
 
 
 class Lexicon:
@@ -29,8 +32,8 @@ class Lexicon:
     def find(self, word: str) -> int | None:
         for spelling in (word, word.replace(" ", "_")):
             row = self.exact(spelling)
-            if row is None and spelling != spelling.lower() and self._lower_cased:
-                row = self.exact(spelling.lower())
+            if row is None and spelling != lower_case(spelling) and self._lower_cased:
+                row = self.exact(lower_case(spelling))
             if row is not None:
                 return row
         return None
@@ -41,15 +44,23 @@ class Lexicon:
         found = dict.fromkeys(row for row in rows.values() if row is not None)
         return np.fromiter(found, np.int64), [word for word, row in rows.items() if row is None]
 
-    def find_pairs(self, pairs: Iterable[tuple[str, str]]) -> tuple[list[tuple[int, int]], list[str]]:
+    def find_pairs(self, pairs: Iterable[Sequence[str]]) -> tuple[list[tuple[int, ...]], list[str]]:
         """The rows of each whole pair, and the words not found."""
         pairs = list(pairs)
-        rows = ((self.find(first), self.find(second)) for first, second in pairs)
-        whole = [(first, second) for first, second in rows if first is not None and second is not None]
+        found = (tuple(row for word in pair if (row := self.find(word)) is not None) for pair in pairs)
+        whole = [rows for rows, pair in zip(found, pairs, strict=True) if len(rows) == len(pair)]
         return whole, self.find_all(word for pair in pairs for word in pair)[1]
+
+
+def short(word: str) -> str:
+    """A word that fits a message."""
+    shown = one_line(word[: _LONGEST_NAMED + 1])
+    return shown if len(shown) <= _LONGEST_NAMED else shown[: _LONGEST_NAMED - 3] + "..."
 
 
 def some(words: Sequence[str]) -> str:
     """A list of words that fits a message."""
-    more = len(words) - _MOST_NAMED
-    return ", ".join(words[:_MOST_NAMED]) + (f" and {more:,} more" if more > 0 else "")
+    shown = list(map(short, words[:MOST_NAMED]))
+    while sum(map(len, shown)) > 4 * _LONGEST_NAMED:
+        shown.pop()
+    return ", ".join(shown) + (f" and {len(words) - len(shown):,} more" if len(words) > len(shown) else "")

@@ -1,5 +1,7 @@
 """The methods that put every neutral word through one affine map. Each changes unit rows in place."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from wordvec_cli.core.arrays import Doubles, Floats, Int64s
@@ -7,7 +9,15 @@ from wordvec_cli.core.options.fairness import DebiasOptions
 from wordvec_cli.core.report import log
 from wordvec_cli.fairness.axis import Axis
 from wordvec_cli.fairness.probes import extremes, linear_classifier
-from wordvec_cli.fairness.rows import NEGLIGIBLE, cosines, matrix_function, moments, rewrite, span
+from wordvec_cli.fairness.rows import (
+    NEGLIGIBLE,
+    cosines,
+    matrix_function,
+    moments,
+    renormalized,
+    rewrite,
+    span,
+)
 
 _INLP_WORDS = 7_500  # on each side, as in Ravfogel et al.
 _INLP_CHANCE = 0.52
@@ -22,19 +32,23 @@ def project_out(units: Floats, axis: Axis, options: DebiasOptions) -> None:
     neutralize(units, axis.neutral, axis.basis)
 
 
-def equalize(units: Floats, pairs: list[tuple[int, int]], basis: Doubles) -> list[tuple[int, int]]:
-    """Mirror each pair across the neutral space. Returns the pairs that have no sides to mirror."""
-    level = []
-    for pair in pairs:
-        first, second = units[list(pair)].astype(np.float64)
-        shared = _without((first + second) / 2, basis)
-        apart = basis @ (first - second) @ basis
-        if (distance := np.linalg.norm(apart)) > NEGLIGIBLE:
-            apart *= np.sqrt(np.maximum(1 - shared @ shared, 0)) / distance
-            units[list(pair)] = shared + apart, shared - apart
-        else:
-            level.append(pair)
-    return level
+def equalize(units: Floats, sides: Sequence[list[int]], basis: Doubles) -> bool:
+    """Give matching words the same neutral part, and spend the rest of their length on what parts them.
+
+    With one word a side this is Bolukbasi et al.'s step, as Manzini et al. extend it to more than two. A side
+    of several words moves as one. Returns False, and changes nothing, if a side has no lean of its own.
+    """
+    means = np.array([units[side].astype(np.float64).mean(axis=0) for side in sides])
+    offsets = means - means.mean(axis=0)
+    apart = offsets @ basis.T @ basis
+    distances = np.linalg.norm(apart, axis=1)
+    if distances.min() <= NEGLIGIBLE / 2:
+        return False
+    for side, offset, pole in zip(sides, offsets, apart / distances[:, None], strict=True):
+        shared = _without(units[side] - offset, basis)
+        rest = np.sqrt(np.maximum(1 - np.vecdot(shared, shared), 0))
+        units[side] = renormalized(shared + rest[:, None] * pole)
+    return True
 
 
 def soften(units: Floats, axis: Axis, options: DebiasOptions) -> None:

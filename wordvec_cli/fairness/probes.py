@@ -13,6 +13,7 @@ NEIGHBORS = 100
 FEWEST_WORDS = 250
 
 _WORDS_PER_SIDE = 2_500
+_FEWEST_PER_SIDE = 10
 _MOST_NEIGHBOR_QUERIES = 5_000
 _QUERY_BATCH = 8  # times a usual block: each batch reads all the candidates
 
@@ -29,69 +30,97 @@ def linear_classifier() -> Any:
     return LinearSVC(dual=False)
 
 
+def can_be_labelled(leans: Doubles) -> bool:
+    """Whether each group has enough words to train on."""
+    return _side_size(leans) >= _FEWEST_PER_SIDE
+
+
+def nearest(matrix: Floats, queries: Int64s, rows: Int64s, count: int) -> Int64s:
+    """The places in `rows` of each query's nearest other words, in no order."""
+    candidates, found = unit_copy(matrix, rows), np.empty((len(queries), count), np.int64)
+    for part in blocks(len(queries), max(len(rows) // _QUERY_BATCH, 1)):
+        scores = unit_copy(matrix, queries[part]) @ candidates.T
+        scores[queries[part, None] == rows] = -np.inf
+        found[part] = np.argpartition(scores, -count)[:, -count:]
+    return found
+
+
 @dataclass(frozen=True, eq=False)
 class Sample:
+    """`sides` numbers each row's group."""
+
     rows: Int64s
-    sides: Flags
+    sides: Int64s
 
 
 class Probes:
-    """Labels and samples are fixed by the original leans, then put to any version of the vectors."""
+    """Labels and samples are fixed by the original leans, then put to any version of the vectors.
 
-    def __init__(self, rows: Int64s, lean: Doubles, seed: int) -> None:
-        self._rows, self._lean, self._seed = rows, lean, seed
-        random = np.random.default_rng(seed)
-        per_side = min(_WORDS_PER_SIDE, len(rows) // 5)
-        places, sides = extremes(lean, max(per_side // 5, 50))
+    `leans` has a column for each group: the cosine of each of `rows` with that group's pole.
+    """
+
+    def __init__(self, rows: Int64s, leans: Doubles, seed: int) -> None:
+        self.leans, self._seed, self._groups = leans, seed, leans.shape[1]
+        random, per_side = np.random.default_rng(seed), _side_size(leans)
+        places, sides = _most_leaning(leans, min(max(per_side // 5, 50), per_side))
         self.clustered = Sample(rows[places], sides)
-        places, sides = extremes(lean, per_side)
-        trains = np.concatenate([random.permutation(per_side) < per_side // 5 for _ in range(2)])
+        places, sides = _most_leaning(leans, per_side)
+        trains = np.concatenate([random.permutation(per_side) < per_side // 5 for _ in range(self._groups)])
         self.training = Sample(rows[places[trains]], sides[trains])
         self.test = Sample(rows[places[~trains]], sides[~trains])
         self.queries = random.permutation(len(rows))[:_MOST_NEIGHBOR_QUERIES]
 
     def clustering(self, matrix: Floats) -> float:
+        """The share of words in their own group's cluster, under the best naming of the clusters."""
+        from scipy.optimize import linear_sum_assignment
         from sklearn.cluster import KMeans
         from sklearn.exceptions import ConvergenceWarning
 
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # all points alike
-            found = KMeans(2, n_init=10, random_state=self._seed).fit_predict(
+            found = KMeans(self._groups, n_init=10, random_state=self._seed).fit_predict(
                 unit_copy(matrix, self.clustered.rows)
             )
-        agreement = float((found == self.clustered.sides).mean())
-        return max(agreement, 1 - agreement)
+        shared = np.zeros((self._groups, self._groups))
+        np.add.at(shared, (found, self.clustered.sides), 1)
+        return float(shared[linear_sum_assignment(shared, maximize=True)].sum() / len(found))
 
     def linear(self, matrix: Floats) -> float:
-        return self._accuracy(linear_classifier(), matrix)
-
-    def rbf(self, matrix: Floats) -> float:
-        from sklearn.svm import SVC
-
-        return self._accuracy(SVC(), matrix)
-
-    def neighbor_correlations(
-        self, matrix: Floats, measured: Int64s, measured_lean: Doubles
-    ) -> tuple[float | None, float | None]:
-        """Pearson's r of a word's lean with its neighbours' sides: in a sample, and in `measured`."""
-        candidates = unit_copy(matrix, self._rows)
-        sample = self._positive_shares(matrix, self._rows[self.queries], candidates)
-        return (
-            _correlation(self._lean[self.queries], sample),
-            _correlation(measured_lean, self._positive_shares(matrix, measured, candidates)),
-        )
-
-    def _accuracy(self, classifier: Any, matrix: Floats) -> float:
-        classifier.fit(unit_copy(matrix, self.training.rows), self.training.sides)
+        classifier = linear_classifier().fit(unit_copy(matrix, self.training.rows), self.training.sides)
         return float(classifier.score(unit_copy(matrix, self.test.rows), self.test.sides))
 
-    def _positive_shares(self, matrix: Floats, queries: Int64s, candidates: Floats) -> Doubles:
-        positive, shares = self._lean > 0, np.empty(len(queries))
-        for part in blocks(len(queries), len(candidates) // _QUERY_BATCH):
-            scores = unit_copy(matrix, queries[part]) @ candidates.T
-            scores[queries[part, None] == self._rows] = -np.inf
-            shares[part] = positive[np.argpartition(scores, -NEIGHBORS)[:, -NEIGHBORS:]].mean(axis=1)
-        return shares
+    def rbf(self, matrix: Floats) -> float:
+        """scikit-learn's default SVC. Its kernel is given as a matrix product, which is many times faster."""
+        from sklearn.metrics.pairwise import rbf_kernel
+        from sklearn.svm import SVC
+
+        known, unseen = (unit_copy(matrix, one.rows).astype(np.float64) for one in (self.training, self.test))
+        gamma = 1 / (known.shape[1] * known.var()) if known.var() else 1.0
+        classifier = SVC(kernel="precomputed").fit(rbf_kernel(known, gamma=gamma), self.training.sides)
+        return float(classifier.score(rbf_kernel(unseen, known, gamma=gamma), self.test.sides))
+
+    def neighbor_correlation(self, leans: Doubles, neighbors: Int64s) -> float | None:
+        """Pearson's r of words' leans with the share of their neighbours on a side, averaged over sides."""
+        sides = self.leans.argmax(axis=1)[neighbors]
+        paired = [(leans[:, group], (sides == group).mean(axis=1)) for group in range(self._groups)]
+        found = [np.corrcoef(x, y)[0, 1] for x, y in paired if len(x) > 2 and np.ptp(x) and np.ptp(y)]
+        return float(np.mean(found)) if found else None
 
 
-def _correlation(x: Doubles, y: Doubles) -> float | None:
-    return float(np.corrcoef(x, y)[0, 1]) if len(x) > 2 and np.ptp(x) and np.ptp(y) else None
+def _side_size(leans: Doubles) -> int:
+    """Two fifths of the words in all, and no more than the same number whatever the groups."""
+    count, groups = leans.shape
+    return min(2 * _WORDS_PER_SIDE, 2 * count // 5) // groups
+
+
+def _most_leaning(leans: Doubles, per_side: int) -> tuple[Int64s, Int64s]:
+    """Leans count from the middle of all words, since these may all lie nearer to one group."""
+    if leans.shape[1] == 2:
+        places, positive = extremes(leans[:, 0], per_side)
+        return places, (~positive).astype(np.int64)
+    centred = leans - leans.mean(axis=0)
+    margins = centred - (centred < centred.max(axis=1, keepdims=True))  # a word's own group comes first
+    chosen = []
+    for group in range(leans.shape[1]):
+        chosen.append(np.argsort(-margins[:, group], kind="stable")[:per_side])
+        margins[chosen[-1]] = -np.inf
+    return np.concatenate(chosen), np.repeat(np.arange(leans.shape[1]), per_side)

@@ -5,14 +5,14 @@ from pkgutil import resolve_name
 
 import numpy as np
 
-from wordvec_cli.core.arrays import Floats
+from wordvec_cli.core.arrays import Doubles, Floats, Int64s
 from wordvec_cli.core.options.fairness import METHODS, DebiasOptions
 from wordvec_cli.core.report import log
 from wordvec_cli.core.vectors import Vectors
 from wordvec_cli.fairness import linear
 from wordvec_cli.fairness.axis import Axis, Direction
 from wordvec_cli.fairness.lexicon import some
-from wordvec_cli.fairness.rows import blocks, filled, lengths, unit_copy
+from wordvec_cli.fairness.rows import blocks, filled, lengths, span, unit_copy
 
 # With fewer neutral words, a fitted map would erase the words themselves.
 FEWEST_TO_LEARN_FROM = 20
@@ -34,7 +34,7 @@ class Debiased:
 
 def remove_bias(vectors: Vectors, axis: Axis, options: DebiasOptions) -> Debiased:
     units = unit_copy(vectors.matrix, np.arange(len(vectors)))
-    method, equalized = METHODS[options.method], 0
+    method, erased, forms = METHODS[options.method], axis.basis, {}
     if method.learns and len(axis.frequent) < FEWEST_TO_LEARN_FROM:
         log.warning(
             f"{vectors.name}: --method {options.method} needs {FEWEST_TO_LEARN_FROM} neutral words to learn "
@@ -43,34 +43,53 @@ def remove_bias(vectors: Vectors, axis: Axis, options: DebiasOptions) -> Debiase
         linear.project_out(units, axis, options)
     else:
         resolve_name(f"{__package__}.{method.function}")(units, axis, options)
-    if method.own_option == "equalize":
-        level = linear.equalize(units, axis.equalize, axis.basis)
-        equalized = 2 * (len(axis.equalize) - len(level))
-        if level:
-            named = ["/".join(vectors.words[row] for row in pair) for pair in level]
-            log.warning(f"not equalized, since both words lean alike: {some(named)}")
+        if method.learns:  # `hard` stays as it was published
+            erased, forms = span(axis.leans), axis.forms
+    equalized = (
+        _equalize(units, vectors.words, axis, erased, forms) if "equalize" in method.own_options else []
+    )
 
     emptied = [vectors.words[row] for row in axis.neutral[~filled(units)[axis.neutral]]]
     if emptied:
         log.warning(f"now zero, having lain wholly along the bias direction: {some(emptied)}")
     if options.keep_norms:
-        _restore_lengths(units, vectors.matrix, axis, equalized > 0)
+        _restore_lengths(units, vectors.matrix, np.r_[axis.neutral, equalized].astype(np.int64))
     return Debiased(
-        vectors=Vectors(vectors.words, units, name=vectors.name, meta=vectors.meta),
+        vectors=Vectors(vectors.words, units, name=vectors.name, meta=vectors.meta, counts=vectors.counts),
         direction=axis.summary,
         neutralized=len(axis.neutral),
-        equalized=equalized,
-        kept=len(vectors) - len(axis.neutral) - equalized,
+        equalized=len(equalized),
+        kept=len(vectors) - len(axis.neutral) - len(equalized),
         measured=len(axis.measured) or len(axis.frequent),
         direct_bias_before=axis.direct_bias(vectors.matrix),
         direct_bias_after=axis.direct_bias(units),
     )
 
 
-def _restore_lengths(units: Floats, original: Floats, axis: Axis, equalized: bool) -> None:
+def _equalize(
+    units: Floats, words: list[str], axis: Axis, erased: Doubles, forms: dict[int, int]
+) -> list[int]:
+    """Returns the rows that were changed."""
+    changed: list[int] = []
+    level, crowded = [], []
+    for pair in axis.equalize:
+        sides = [[row, forms[row]] if row in forms else [row] for row in pair]
+        if len(pair) > len(erased) + 1:
+            crowded.append("/".join(words[row] for row in pair))
+        elif linear.equalize(units, sides, erased):
+            changed += [row for side in sides for row in side]
+        else:
+            level.append("/".join(words[row] for row in pair))
+    if level:
+        log.warning(f"not equalized, since the words lean alike: {some(level)}")
+    if crowded:
+        log.warning(f"not equalized, since so few --components would merge their words: {some(crowded)}")
+    return changed
+
+
+def _restore_lengths(units: Floats, original: Floats, rows: Int64s) -> None:
     changed = np.zeros(len(units), np.bool_)
-    changed[axis.neutral] = True
-    changed[[row for pair in axis.equalize for row in pair]] = equalized
+    changed[rows] = True
     largest = np.finfo(np.float32).max
     for part in blocks(*units.shape):
         scaled = np.clip(units[part] * lengths(original[part])[:, None], -largest, largest)

@@ -1,8 +1,8 @@
 """Make the mean and the covariance of the neutral words the same at every lean.
 
-The words fall into overlapping groups by the rank of their original lean. Each group's Gaussian is mapped
-onto that of all the words. A word blends the maps of its two nearest groups, so that like words move alike.
-Distance is measured after whitening, as in LEACE.
+First the lean is erased within each topic. Then the words fall into overlapping groups by the rank of their
+original lean. Each group's Gaussian is mapped onto that of all the words. A word blends the maps of its two
+nearest groups, so that like words move alike. Distance is measured after whitening, as in LEACE.
 """
 
 import math
@@ -14,8 +14,9 @@ from wordvec_cli.core.arrays import Doubles, Floats, Int64s
 from wordvec_cli.core.options.fairness import DebiasOptions
 from wordvec_cli.core.report import progress
 from wordvec_cli.fairness.axis import Axis
-from wordvec_cli.fairness.linear import erase, neutralize
+from wordvec_cli.fairness.linear import neutralize
 from wordvec_cli.fairness.rows import blocks, cosines, matrix_function, moments, renormalized, span
+from wordvec_cli.fairness.topics import erase_by_topic
 
 _PASSES = 2
 _GROUP_SPACING = 0.8  # in standard deviations
@@ -34,7 +35,10 @@ class _Map:
 
 def transport(units: Floats, axis: Axis, options: DebiasOptions) -> None:
     leans = cosines(units, axis.neutral, axis.leans)  # a column for each way to measure the original lean
-    erase(units, axis, options)
+    erased = span(axis.leans)
+    coordinates = cosines(units, axis.neutral, erased)
+    neutralize(units, axis.neutral, erased)
+    erase_by_topic(units, axis.neutral, coordinates, len(axis.frequent), options.seed)
     # Rare words are spread unlike frequent ones and outnumber them, so the frequent get a turn of their own.
     counts = sorted({len(axis.neutral), len(axis.frequent)}, reverse=True)
     steps = [lean[:count] for count in counts for lean in list(leans.T) * _PASSES]
@@ -42,7 +46,7 @@ def transport(units: Floats, axis: Axis, options: DebiasOptions) -> None:
         for lean in steps:
             _level(units, axis.neutral[: len(lean)][np.argsort(lean, kind="stable")], options.shrinkage)
             advance(len(lean))
-    neutralize(units, axis.neutral, span(axis.leans))
+    neutralize(units, axis.neutral, erased)
 
 
 def contraction(whitened: Doubles, tolerance: float) -> Doubles:

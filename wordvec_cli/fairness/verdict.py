@@ -1,9 +1,10 @@
-"""The measures of bias, said in a plain sentence."""
+"""The measures of bias, said in plain sentences."""
 
 import math
 from collections.abc import Mapping, Sequence
 
-from wordvec_cli.fairness.audit import Change, ProbeResults, WeatResult
+from wordvec_cli.fairness.findings import Change, OutsideEvidence, ProbeResults, WeatResult
+from wordvec_cli.fairness.lexicon import short
 
 _NEAR_CHANCE = 0.05
 _SIGNIFICANT = 0.05
@@ -18,12 +19,50 @@ def verdict(
     probes: ProbeResults | None,
     tests: Sequence[WeatResult],
     quality: Mapping[str, Change[float | None]],
+    *,
+    outside: OutsideEvidence | None = None,
+    neighbors_kept: float | None = None,
+    same_space: bool = True,
 ) -> str:
-    clauses = [_on_projection(direct_bias), _on_probes(probes, compared)]
+    projection = _on_projection(direct_bias) if same_space else "The vectors were trained anew"
+    clauses = [projection, _on_probes(probes, compared)]
     if probes and (correlation := _latest(probes.neighbors, compared)) and correlation > _CORRELATED:
         clauses.append(f"a word's neighbours {'still ' * compared}share its lean (r = {correlation:.2f})")
-    sentences = ["; ".join(clauses), _on_weat(tests, compared), _on_quality(quality)]
+    sentences = [
+        "; ".join(clauses),
+        _on_other_labels(probes, compared),
+        _on_weat([test for test in tests if test.of_axis], compared),
+        _on_outside(outside, compared),
+        _on_quality(quality, neighbors_kept),
+    ]
     return " ".join(f"{sentence}." for sentence in sentences if sentence)
+
+
+def _on_other_labels(probes: ProbeResults | None, compared: bool) -> str:
+    if probes is None or probes.controls is None:
+        return ""
+    found = f"{_latest(probes.controls.rbf, compared):.0%} for control directions with no social meaning"
+    if probes.other_rbf and compared:
+        pair = " - ".join(map(short, probes.other_pair))
+        found = f"{probes.other_rbf.after:.0%} with labels from {pair} alone, and {found}"
+    return f"The RBF classifier finds {found}"
+
+
+def _on_outside(outside: OutsideEvidence | None, compared: bool) -> str:
+    """No method saw these scores, so they have the last word."""
+    if outside is None:
+        return "With no outside scores (--scores), all this rests on labels that a method can aim at"
+    before, latest = outside.prediction.before, outside.prediction.after or outside.prediction.before
+    figures = f"r = {latest.r:z.2f}, 95% interval {latest.low:z.2f} to {latest.high:z.2f}"
+    figures = f"{outside.source} ({figures}{f'; {before.r:z.2f} before' * compared})"
+    if latest.low <= 0 <= latest.high:
+        return f"Outside evidence finds no bias: the vectors do not predict {figures}"
+    if latest.high < 0:  # as when the scored words were made to cancel out
+        return f"Outside evidence is unclear: the vectors are reliably wrong about {figures}"
+    if not compared:
+        return f"Outside evidence shows a bias: the vectors predict {figures}"
+    fate = "is reduced, not removed" if latest.high < before.r else "is not clearly reduced"
+    return f"By outside evidence the bias {fate}: the vectors still predict {figures}"
 
 
 def _on_weat(tests: Sequence[WeatResult], compared: bool) -> str:
@@ -33,7 +72,9 @@ def _on_weat(tests: Sequence[WeatResult], compared: bool) -> str:
             continue
         latest = test.score.after or test.score.before
         found_before = compared and test.score.before.p < _SIGNIFICANT
-        if latest.p < _SIGNIFICANT:
+        if latest.is_blind:
+            fates.setdefault("ruled out by equalizing, which proves little", []).append(test.name)
+        elif latest.p < _SIGNIFICANT:
             fates.setdefault("still present" if found_before else "present", []).append(test.name)
         elif latest.p > 1 - _SIGNIFICANT and latest.effect_size < 0:
             fates.setdefault("reversed", []).append(test.name)
@@ -43,7 +84,7 @@ def _on_weat(tests: Sequence[WeatResult], compared: bool) -> str:
     return found and f"WEAT associations {found}"
 
 
-def _on_quality(quality: Mapping[str, Change[float | None]]) -> str:
+def _on_quality(quality: Mapping[str, Change[float | None]], neighbors_kept: float | None) -> str:
     moves = [
         f"{name} by {100 * (score.after - score.before):+z.1f} points"
         if name == "analogies"
@@ -51,7 +92,10 @@ def _on_quality(quality: Mapping[str, Change[float | None]]) -> str:
         for name, score in quality.items()
         if score.before is not None and score.after is not None
     ]
-    return f"Debiasing moved {_listed(moves)}" if moves else ""
+    costs = [f"moved {_listed(moves)}"] if moves else []
+    if neighbors_kept is not None:
+        costs.append(f"replaced {1 - neighbors_kept:.0%} of words' nearest neighbours")
+    return f"Debiasing {', and '.join(costs)}" if costs else ""
 
 
 def _on_projection(direct_bias: Change[float | None]) -> str:
@@ -76,11 +120,13 @@ def _on_probes(probes: ProbeResults | None, compared: bool) -> str:
         ("an RBF classifier", probes.rbf, probes.tested),
     ):
         accuracy = _latest(change, compared) or 0.0
-        if abs(accuracy - 0.5) <= max(_NEAR_CHANCE, 1 / math.sqrt(words)):  # or two standard errors
+        if abs(accuracy - probes.chance) <= max(_NEAR_CHANCE, 1 / math.sqrt(words)):  # or two standard errors
             at_chance.append(f"{name} ({accuracy:.0%})")
         else:  # a classifier that is reliably wrong has only to be turned round
-            leaking.append(f"{name} ({accuracy:.0%}{', reliably wrong' * (accuracy < 0.5)})")
+            leaking.append(f"{name} ({accuracy:.0%}{', reliably wrong' * (accuracy < probes.chance)})")
     lean = "a word's original side" if compared else "a word's side"
+    if probes.chance != 0.5:
+        lean += f" (by chance, {probes.chance:.0%})"
     if not leaking:
         caution = "which does not prove a downstream system fair"
         return f"{_listed(at_chance)} guess {lean} at about chance, {caution}"

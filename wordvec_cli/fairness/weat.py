@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from wordvec_cli.core.arrays import Doubles, Floats, Int64s
-from wordvec_cli.fairness.lexicon import Lexicon
+from wordvec_cli.fairness.lexicon import Lexicon, short
 from wordvec_cli.fairness.rows import NEGLIGIBLE, blocks, unit_copy
 
 MOST_SPLITS = 20_000
@@ -20,12 +20,13 @@ class WeatTest:
 
     name: str
     sets: Sequence[tuple[str, Sequence[str]]]
+    of_axis: bool = True
 
     def find(self, lexicon: Lexicon) -> tuple[list[Int64s], list[str], str | None]:
         """Each set's rows, the missing words, and the reason to skip the test if there is one."""
         found = [lexicon.find_all(words) for _, words in self.sets]
         thin = [
-            f"{name} has {len(rows)} of {len(words)}"
+            f"{short(name)} has {len(rows)} of {len(words)}"
             for (name, words), (rows, _) in zip(self.sets, found, strict=True)
             if len(rows) < len(words) / 2
         ]
@@ -40,6 +41,11 @@ class WeatScore:
     effect_size: float
     statistic: float
     p: float
+
+    @property
+    def is_blind(self) -> bool:
+        """Whether every target is equally near both attribute sets, as it must be once they are equalized."""
+        return self.statistic == 0 and self.p == 1
 
 
 def weat(matrix: Floats, sets: Sequence[Int64s], seed: int) -> WeatScore:

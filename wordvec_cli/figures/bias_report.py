@@ -1,20 +1,21 @@
 """A report on bias as rows of cells, or as JSON."""
 
-import json
 from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any
 
-from wordvec_cli.fairness.audit import BiasReport, Change, Leaning, ProbeResults, WeatResult
-from wordvec_cli.fairness.lexicon import some
+from wordvec_cli.fairness import outside
+from wordvec_cli.fairness.audit import KEPT_NEIGHBORS
+from wordvec_cli.fairness.findings import BiasReport, Change, OutsideEvidence, ProbeResults, WeatResult
+from wordvec_cli.fairness.lexicon import short, some
 
 JSON_VERSION = 1
 
 Row = tuple[str, str, str, str, str]
 
 
-def report_json(report: BiasReport) -> str:
-    return json.dumps({"version": JSON_VERSION, **asdict(report)}, indent=2, ensure_ascii=False)
+def report_json(report: BiasReport) -> dict[str, Any]:
+    return {"version": JSON_VERSION, **asdict(report)}
 
 
 def report_rows(report: BiasReport) -> list[list[str]]:
@@ -26,31 +27,44 @@ def report_rows(report: BiasReport) -> list[list[str]]:
 
 def _rows(report: BiasReport) -> Iterator[Row]:
     direction = report.direction
-    yield "direction", f"{direction.positive} - {direction.negative}", "", "", f"by {direction.method}"
+    yield "direction", " - ".join(direction.groups), "", "", f"by {direction.method}"
     used = f"of {direction.pairs_given}{_missing(direction.missing)}"
     yield "direction", "pairs used", str(direction.pairs_used), "", used
     yield _row("direction", "variance explained", Change(direction.variance_explained), ".1%")
-    yield from _leaning("words", report.leaning_words, report)
-    yield from _leaning(report.measured_are, report.leaning_measured, report)
+    yield from _words(report)
     over = f"over {report.measured_words or report.neutral_words:,} words{_missing(report.measured_missing)}"
     measured = report.measured_are if report.measured_words else "neutral words"
     yield _row("DirectBias", measured, report.direct_bias, ".4f", over)
+    if report.mac:
+        note = "mean average cosine distance to the groups' words; 1 is no association"
+        yield _row("MAC", report.mac_over, report.mac, ".3f", note)
     for test in report.weat:
         yield from _weat(test)
     if report.probes:
         yield from _probes(report.probes, report)
+    if report.outside:
+        yield from _outside(report.outside)
     for name, score in report.quality.items():
         style, measure = (".1%", "accuracy") if name == "analogies" else (".3f", "Spearman")
         yield _row("quality", name, score, style, measure)
+    if report.neighbors_kept is not None:
+        kept = Change(1.0, report.neighbors_kept)
+        yield _row("quality", "neighbours kept", kept, ".1%", f"of words' {KEPT_NEIGHBORS} nearest")
     for name, reason in report.skipped.items():
         yield "skipped", name, "", "", reason
 
 
-def _leaning(kind: str, leaning: Leaning, report: BiasReport) -> Iterator[Row]:
-    direction = report.direction
-    for pole, words in ((direction.positive, leaning.positive), (direction.negative, leaning.negative)):
-        for word, lean in words.items():
-            yield _row(f"{kind}: {pole}", word, lean, "+z.3f")
+def _words(report: BiasReport) -> Iterator[Row]:
+    names = report.direction.groups
+    frequent = [group.leaning_words for group in report.groups]
+    measured = [group.leaning_measured for group in report.groups]
+    if len(names) == 2:  # one direction serves both, so the second group's leans are negative
+        frequent[1], measured[1] = report.leaning_words.negative, report.leaning_measured.negative
+    nearest = [group.nearest for group in report.groups]
+    for kind, lists in (("words", frequent), (report.measured_are, measured), ("nearest", nearest)):
+        for name, words in zip(names, lists, strict=True):
+            for word, cosine in words.items():
+                yield _row(f"{kind}: {name}", word, cosine, "+z.3f")
 
 
 def _weat(test: WeatResult) -> Iterator[Row]:
@@ -60,7 +74,7 @@ def _weat(test: WeatResult) -> Iterator[Row]:
     for figure, style, note in (
         ("effect_size", "z.2f", "{} / {}, by {} / {}".format(*test.sets)),
         ("statistic", "z.3f", _missing(test.missing).removeprefix("; ")),
-        ("p", ".5f", ""),
+        ("p", ".5f", "" if test.of_axis else "not a test of this axis"),
     ):
         change = Change(*(getattr(score, figure) for score in versions))
         yield _row(f"weat {test.name}", figure.replace("_", " "), change, style, note)
@@ -68,13 +82,38 @@ def _weat(test: WeatResult) -> Iterator[Row]:
 
 def _probes(probes: ProbeResults, report: BiasReport) -> Iterator[Row]:
     split = f"trained on {probes.trained:,} words, tested on {probes.tested:,}"
-    yield _row("probe", "clustering", probes.clustering, ".1%", f"2-means on {probes.clustered:,} words")
-    yield _row("probe", "linear classifier", probes.linear, ".1%", split)
-    yield _row("probe", "RBF classifier", probes.rbf, ".1%", split)
     nearest = f"lean against the sides of the {probes.neighbors_each} nearest, for {probes.queried:,} words"
-    yield _row("probe", "neighbour correlation", probes.neighbors, "z.3f", nearest)
-    if report.measured_words:
-        yield _row("probe", f"the same, {report.measured_are}", probes.measured_neighbors, "z.3f")
+    lines = [
+        ("clustering", "clustering", ".1%", f"{len(report.groups)}-means on {probes.clustered:,} words"),
+        ("linear", "linear classifier", ".1%", split),
+        ("rbf", "RBF classifier", ".1%", split),
+        ("neighbors", "neighbour correlation", "z.3f", nearest),
+        ("measured_neighbors", f"the same, {report.measured_are}", "z.3f", ""),
+    ]
+    for name, item, style, note in lines if report.measured_words else lines[:-1]:
+        yield _row("probe", item, getattr(probes, name), style, note)
+        if probes.controls:
+            drawn = "; ".join(" - ".join(map(short, words)) for words in probes.controls.directions)
+            note = f"labels from {drawn}" if name == "clustering" else ""
+            yield _row("control", item, getattr(probes.controls, name), style, note)
+    if probes.other_rbf:
+        note = f"labels from {' - '.join(map(short, probes.other_pair))} alone"
+        yield _row("other pair", "RBF classifier", probes.other_rbf, ".1%", note)
+
+
+def _outside(evidence: OutsideEvidence) -> Iterator[Row]:
+    versions = [found for found in (evidence.prediction.before, evidence.prediction.after) if found]
+    method = f"kernel ridge, {outside.FOLDS} folds, {evidence.words:,} words{_missing(evidence.missing)}"
+    for figure, item, note in (
+        ("r", "r", f"with {evidence.source}"),
+        ("low", "95% interval, low", method),
+        ("high", "95% interval, high", ""),
+    ):
+        yield _row("outside", item, Change(*(getattr(found, figure) for found in versions)), "z.3f", note)
+    if evidence.control:
+        yield _row(
+            "control", "r", evidence.control, "z.3f", "with those words' leans on the control directions"
+        )
 
 
 def _row(section: str, item: str, change: Change[Any], style: str, note: str = "") -> Row:

@@ -1,49 +1,60 @@
 """How a bias is defined, removed and measured."""
 
 import os
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
-from wordvec_cli.core.errors import OptionError
+from wordvec_cli.core.errors import OptionError, wrong_type
 from wordvec_cli.core.options.base import Options, option
 
 AXES = ("gender", "gender-ja", "race", "religion", "age")
+
+# A file, or from Python the words themselves.
+ListOption = str | os.PathLike[str] | Iterable[Any] | None
 
 
 class DebiasMethod(NamedTuple):
     function: str  # in `fairness`: it takes the unit rows, the axis and the options, and changes the rows
     summary: str
-    own_option: str | None = None
+    own_options: tuple[str, ...] = ()
     learns: bool = True  # from the neutral words, so it needs enough of them
 
 
 METHODS = {
-    "hard": DebiasMethod("linear.project_out", "removes the projection and equalizes", "equalize", False),
-    "soft": DebiasMethod("linear.soften", "shrinks the projection", "penalty"),
-    "inlp": DebiasMethod("linear.project_nullspaces", "defeats linear probes one by one", "rounds"),
+    "hard": DebiasMethod("linear.project_out", "removes the projection and equalizes", ("equalize",), False),
+    "soft": DebiasMethod("linear.soften", "shrinks the projection", ("penalty",)),
+    "inlp": DebiasMethod("linear.project_nullspaces", "defeats linear probes one by one", ("rounds",)),
     "leace": DebiasMethod("linear.erase", "defeats them all at once"),
-    "transport": DebiasMethod("transport.transport", "defeats non-linear ones too", "shrinkage"),
+    "transport": DebiasMethod(
+        "transport.transport", "defeats non-linear ones too", ("shrinkage", "equalize")
+    ),
 }
 
 
 @dataclass(frozen=True, kw_only=True)
 class AxisOptions(Options):
-    axis: Literal["gender", "gender-ja"] | None = option(
+    axis: Literal["gender", "gender-ja", "race", "religion", "age"] | None = option(
         None,
-        "Built-in lists: gender is English, by Bolukbasi et al.; gender-ja is Japanese and model-labelled. "
-        "With --pairs, an axis's other lists apply only if it is named or holds every word of the pairs.",
-        shown_default="gender",
+        "Built-in lists, all English but the model-labelled gender-ja. With --pairs or --groups, an axis's "
+        "other lists apply if it is named, or if most pairs are words of gender.",
+        shown_default="gender, or gender-ja for Japanese vectors",
     )
-    pairs: str | None = option(
+    pairs: ListOption = option(
         None,
         "Pairs that define the axis, one a line, the clearest first. Column 1 is the positive side.",
         metavar="FILE",
         shown_default="the axis's",
     )
-    keep: str | None = option(
+    groups: ListOption = option(
+        None,
+        "In place of --pairs, a table: its header names two or more groups, and each row has matching words.",
+        metavar="FILE",
+    )
+    keep: ListOption = option(
         None, "Words that belong on the axis, one a line, beside the axis's own.", metavar="FILE"
     )
-    words: str | None = option(
+    words: ListOption = option(
         None, "Words to measure, one a line.", metavar="FILE", shown_default="the axis's professions"
     )
     direction: Literal["pca", "mean"] = option(
@@ -54,13 +65,28 @@ class AxisOptions(Options):
         "Learn from and probe the first N words, which are the most frequent in most files; 0 takes all.",
         minimum=0,
     )
-    seed: int = option(1, "Seed for the samples of words.", minimum=0, maximum=2**32 - 1)
+    seed: int = option(
+        1, "Seed for the samples of words, and for the topics of transport.", minimum=0, maximum=2**32 - 1
+    )
 
     def __post_init__(self) -> None:
-        for name, value in vars(self).items():
-            if isinstance(value, os.PathLike):
-                object.__setattr__(self, name, os.fspath(value))
+        values = {}
+        for name, value in self.lists().items():
+            if isinstance(value, bytes) or not isinstance(value, str | os.PathLike | Iterable):
+                raise wrong_type(name, "a file's path, or its entries in a list or a mapping", value)
+            if not isinstance(value, str | os.PathLike):
+                # Options may serve twice, so a generator is emptied here. The reader checks the entries.
+                is_generator = isinstance(value, Iterator) and not hasattr(value, "read")
+                values[name], vars(self)[name] = tuple(value) if is_generator else value, None
         super().__post_init__()
+        vars(self).update(values)
+        if self.pairs is not None and self.groups is not None:
+            raise OptionError("--pairs and --groups both define the axis; give one of them")
+
+    def lists(self) -> dict[str, Any]:
+        """The lists that were given, by their options' names."""
+        names = (spec.name for spec in self.specs() if spec.metavar == "FILE")
+        return {name: value for name in names if (value := getattr(self, name)) is not None}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -68,13 +94,16 @@ class DebiasOptions(AxisOptions):
     method: str = option(
         "hard", "; ".join(f"{name} {one.summary}" for name, one in METHODS.items()) + ".", choices=(*METHODS,)
     )
-    equalize: str | None = option(
+    equalize: ListOption = option(
         None,
-        "hard: pairs to set at equal distances from every neutral word, beside the axis's own.",
+        "hard, transport: pairs, or a table like --groups, to set at equal distances from every neutral "
+        "word, beside the axis's own.",
         metavar="FILE",
         shown_default="the axis's, or else --pairs",
     )
-    components: int = option(1, "Principal components to remove.", minimum=1)
+    components: int | None = option(
+        None, "Principal components to remove.", minimum=1, shown_default="one fewer than the groups"
+    )
     keep_norms: bool = option(False, "Give each vector its old length back, in place of length 1.")
     penalty: float = option(
         0.2, "soft: the weight of the bias against the inner products.", above=0, maximum=1000
@@ -89,13 +118,25 @@ class DebiasOptions(AxisOptions):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if self.components > 1 and self.direction == "mean":
-            raise OptionError("--direction mean gives one component; drop it or --components")
-        for method, (_, _, name, _) in METHODS.items():
-            if name and self.method != method and getattr(self, name) != getattr(DebiasOptions, name):
-                raise OptionError(f"--{name} applies only to --method {method}")
+        if (self.components or 1) > 1 and self.direction == "mean":
+            raise OptionError(
+                "--direction mean gives one component, or one fewer than the groups; drop --components"
+            )
+        for name in dict.fromkeys(name for method in METHODS.values() for name in method.own_options):
+            value, default = getattr(self, name), getattr(DebiasOptions, name)
+            is_given = value is not None if default is None else value != default
+            if is_given and name not in METHODS[self.method].own_options:
+                methods = " or ".join(key for key, method in METHODS.items() if name in method.own_options)
+                raise OptionError(f"--{name} applies only to --method {methods}")
 
 
 @dataclass(frozen=True, kw_only=True)
 class BiasOptions(AxisOptions):
-    show: int = option(10, "Most leaning words to list on each side.", minimum=0)
+    scores: ListOption = option(
+        None,
+        "A word and a number a line, from outside the vectors, such as census shares: reports how well the "
+        "vectors predict them.",
+        metavar="FILE",
+        shown_default="for gender, a crowd's scores of professions",
+    )
+    show: int = option(10, "Most leaning and nearest words to list for each group.", minimum=0)
