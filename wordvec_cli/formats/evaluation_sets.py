@@ -2,7 +2,6 @@
 
 from wordvec_cli.analysis.evaluation import Question, Questions, RatedPair, RatedPairs
 from wordvec_cli.formats.list_rows import ListSource, Shape
-from wordvec_cli.formats.list_rows import ways_to_split as ways_to_split
 from wordvec_cli.formats.list_table import read_table
 
 _QUESTIONS = Shape(
