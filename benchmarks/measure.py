@@ -18,7 +18,8 @@ _LAUNCHER = """
 import os, sys, time
 started = time.perf_counter()
 _, status, usage = os.wait4(os.posix_spawnp(sys.argv[2], sys.argv[2:], os.environ), 0)
-open(sys.argv[1], "w").write(f"{time.perf_counter() - started} {usage.ru_maxrss}")
+seconds, cpu_seconds = time.perf_counter() - started, usage.ru_utime + usage.ru_stime
+open(sys.argv[1], "w").write(f"{seconds} {usage.ru_maxrss} {cpu_seconds}")
 sys.exit(os.waitstatus_to_exitcode(status))
 """
 _RSS_UNIT = 1 if sys.platform == "darwin" else 1024
@@ -30,9 +31,10 @@ class Run:
     peak_mb: float
     out: str
     err: str
+    cpu_seconds: float = 0.0
 
 
-def measure(*command: object, env: Mapping[str, str] | None = None) -> Run:
+def measure(*command: object, env: Mapping[str, str] | None = None, folder: Path | None = None) -> Run:
     """Run a command to its end, and give its wall time and peak resident memory (1 MB = 10^6 bytes)."""
     words = [str(word) for word in command]
     with tempfile.NamedTemporaryFile("r") as report:
@@ -40,12 +42,14 @@ def measure(*command: object, env: Mapping[str, str] | None = None) -> Run:
             [sys.executable, "-S", "-c", _LAUNCHER, report.name, *words],
             capture_output=True,
             text=True,
+            errors="replace",
+            cwd=folder,
             env={**os.environ, **(env or {})},
         )
         if done.returncode:
             raise SystemExit(f"{' '.join(words)} failed:\n{done.stderr}")
-        seconds, peak = report.read().split()
-    return Run(float(seconds), int(peak) * _RSS_UNIT / 1e6, done.stdout, done.stderr)
+        seconds, peak, cpu_seconds = report.read().split()
+    return Run(float(seconds), int(peak) * _RSS_UNIT / 1e6, done.stdout, done.stderr, float(cpu_seconds))
 
 
 def median_run(*command: object, repeats: int = 3, env: Mapping[str, str] | None = None) -> Run:

@@ -1,195 +1,212 @@
-"""Our trainers against gensim and fastText: time, memory and quality, as whole processes in one run.
+"""Our trainers beside an earlier release and other tools: time, memory and quality, as whole processes.
 
-python -m benchmarks.training CORPUS [--only SECTION ...] [--threads 2] [--chart FILE]
+python -m benchmarks.training CORPUS [--only TASK[:TOOL,...] ...] [--save FILE] [--release CHECKOUT]
 
-CORPUS is tokenised text, which may be compressed.
+CORPUS is tokenised text, which may be compressed. `--only glove cbow:wordvec,release` runs every tool on
+the first task and two on the second. "Our speed" is a tool's time over ours in the same run.
 """
 
 import argparse
-import functools
+import importlib.util
 import json
-import shutil
 import sys
 import tempfile
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from benchmarks.chart import draw_speeds
 from benchmarks.measure import WORDVEC, Run, measure, median_run, print_table, unpacked
-from wordvec_cli.analysis.evaluation import Evaluation
+from benchmarks.results import HEADER, OURS, Result, save
 from wordvec_cli.api import evaluate
 
-HEADER = ("Run", "Seconds", "Peak MB", "Speed", "Analogies", "WordSim-353", "MEN", "JWSD")
 RECIPE = "--subwords 3-6 --dim 200 --sample 1e-4"
+RELEASE = "release"
 _FEWEST_ITEMS = 20  # a set with fewer answers is in another language
-
-
-@dataclass(frozen=True)
-class Result:
-    name: str
-    run: Run
-    scores: Evaluation | None
-    peer: "Result | None" = None
-
-    @property
-    def speed(self) -> float | None:
-        return self.peer and self.peer.run.seconds / self.run.seconds
-
-    def cells(self) -> list[str]:
-        timing = [self.name, f"{self.run.seconds:.1f}", f"{self.run.peak_mb:,.0f}"]
-        timing.append(f"{self.speed:.1f}x" if self.speed else "")
-        if self.scores is None:
-            return [*timing, "", "", "", ""]
-        google = self.scores.analogies["google"]
-        return [
-            *timing,
-            f"{google.accuracy:.1%}" if google.answered >= _FEWEST_ITEMS else "",
-            *(
-                f"{score.spearman:.3f}" if score.answered >= _FEWEST_ITEMS else ""
-                for score in self.scores.similarity.values()
-            ),
-        ]
-
-
-class Bench:
-    def __init__(self, corpus: Path, folder: Path, threads: int, repeats: int) -> None:
-        self.corpus, self.folder, self.threads, self.repeats = corpus, folder, threads, repeats
-        self.output, self.vocab, self.cells = (folder / name for name in ("v.bin", "vocab.txt", "cells"))
-        self.sample = folder / "sample.txt"
-        with corpus.open("rb") as text:
-            self.sample.write_bytes(text.read(1 << 20).decode(errors="ignore").encode())
-
-    def peer(self, name: str, tool: str, **settings: object) -> Result:
-        script = (sys.executable, "-m", "benchmarks.peers", tool, self.corpus, self.output)
-        self.output.with_suffix(".bin.meta.json").unlink(missing_ok=True)
-        return Result(name, measure(*script, json.dumps(settings)), evaluate(self.output))
-
-    def gensim(self, name: str, **settings: object) -> Result:
-        return self.peer(f"gensim {name}", "gensim", workers=self.threads, **settings)
-
-    @functools.cached_property
-    def gensim_skipgram(self) -> Result:
-        return self.gensim("skip-gram", sg=1)
-
-    def sgns(self, name: str, peer: Result, flags: str = "", env: Mapping[str, str] | None = None) -> Result:
-        command = (*WORDVEC, "train-sgns", "--threads", self.threads, *flags.split(), "-o", self.output)
-        measure(*command, self.sample, env=env)  # compiles the kernels
-        run = median_run(*command, self.corpus, repeats=self.repeats, env=env)
-        return Result(name, run, evaluate(self.output), peer)
-
-    def from_counts(self, name: str, peer: Result, window: int, trainer: str) -> Result:
-        """`vocab`, `cooccur` and a trainer: their times added up, and the highest peak."""
-
-        def pipeline(corpus: Path) -> Run:
-            steps = (
-                ("vocab", corpus, "-o", self.vocab),
-                ("cooccur", corpus, "--vocab", self.vocab, "--window", window, "-o", self.cells),
-                (*trainer.split(), self.cells, "--vocab", self.vocab, "-o", self.output),
-            )
-            runs = [measure(*WORDVEC, *step, "--threads", self.threads) for step in steps]
-            return Run(sum(run.seconds for run in runs), max(run.peak_mb for run in runs), "", "")
-
-        pipeline(self.sample)
-        runs = sorted((pipeline(self.corpus) for _ in range(self.repeats)), key=lambda run: run.seconds)
-        return Result(name, runs[len(runs) // 2], evaluate(self.output), peer)
-
-
-def skipgram(bench: Bench) -> Iterator[Result]:
-    yield bench.gensim_skipgram
-    yield bench.sgns("**Skip-gram**", bench.gensim_skipgram)
-
-
-def settings(bench: Bench) -> Iterator[Result]:
-    peer = bench.gensim_skipgram
-    yield bench.sgns("Skip-gram, `--export word --no-center`", peer, "--export word --no-center")
-    yield bench.sgns("Skip-gram, one thread", peer, "--threads 1")
-    avx2_alone = {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": ""}
-    yield bench.sgns("Skip-gram, AVX2 alone", peer, env=avx2_alone)
-
-
-def recipe(bench: Bench) -> Iterator[Result]:
-    yield bench.sgns(f"Recipe, `{RECIPE}`", bench.gensim_skipgram, RECIPE)
-
-
-def svd(bench: Bench) -> Iterator[Result]:
-    yield bench.from_counts("SVD, window 5, with counting", bench.gensim_skipgram, 5, "train-svd")
-
-
-def large(bench: Bench) -> Iterator[Result]:
-    name = "300 dimensions, 15 negatives, 1 epoch"
-    yield (peer := bench.gensim(f"skip-gram, {name}", sg=1, vector_size=300, negative=15, epochs=1))
-    yield bench.sgns(f"**Skip-gram, {name}**", peer, "--dim 300 --negative 15 --epochs 1")
-
-
-def cbow(bench: Bench) -> Iterator[Result]:
-    yield (peer := bench.gensim("CBOW", sg=0))
-    yield bench.sgns("**CBOW**", peer, "--model cbow")
-
-
-def subwords(bench: Bench) -> Iterator[Result]:
-    yield (peer := bench.peer("fastText skip-gram", "fasttext", thread=bench.threads))
-    yield bench.sgns("**Subwords**", peer, "--subwords 3-6")
-
-
-def glove(bench: Bench) -> Iterator[Result]:
-    """Stanford's four programs take about ten of gensim's epochs, so half of one is 20 times their speed."""
-    epoch = bench.gensim("skip-gram", sg=1, epochs=1).run
-    yield (peer := Result("half a gensim epoch", replace(epoch, seconds=epoch.seconds / 2), None))
-    yield bench.from_counts(
-        "**GloVe, with counting**", peer, 15, "train-glove --dim 50 --epochs 15 --x-max 10"
-    )
-
-
-SECTIONS: dict[str, Callable[[Bench], Iterator[Result]]] = {
-    section.__name__: section for section in (skipgram, settings, recipe, svd, large, cbow, subwords, glove)
+_SAMPLE_BYTES = 1 << 18
+_TOOL_NAMES = {
+    RELEASE: "The release",
+    "fasttext": "fastText",
+    "stanford": "Stanford GloVe",
+    "pword2vec": "pWord2Vec",
 }
 
 
-def start_up_rows(bench: Bench) -> Iterator[tuple[str, ...]]:
-    click, ours = (
-        median_run(*command, repeats=21).seconds
-        for command in (
-            (sys.executable, "-c", "import click"),
-            (Path(sys.executable).with_name("wordvec"), "--help"),
+@dataclass(frozen=True)
+class Task:
+    """With a `window`, our time includes `vocab` and `cooccur`. `peers` gives each one's own arguments."""
+
+    title: str
+    command: str
+    peers: Mapping[str, Mapping[str, object]] = field(default_factory=dict)
+    window: int | None = None
+    env: Mapping[str, str] = field(default_factory=dict)
+
+
+TASKS = {
+    "skipgram": Task("Skip-gram", "train-sgns", {"pword2vec": {}, "gensim": {"sg": 1}}),
+    "avx2": Task(
+        "Skip-gram, AVX2 alone", "train-sgns", env={"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": ""}
+    ),
+    "large": Task(
+        "Skip-gram, 300 dimensions, 15 negatives, 1 epoch",
+        "train-sgns --dim 300 --negative 15 --epochs 1",
+        {
+            "pword2vec": {"size": 300, "negative": 15, "iter": 1},
+            "gensim": {"sg": 1, "vector_size": 300, "negative": 15, "epochs": 1},
+        },
+    ),
+    "cbow": Task("CBOW", "train-sgns --model cbow", {"gensim": {"sg": 0}}),
+    "subwords": Task("Subwords", "train-sgns --subwords 3-6", {"fasttext": {}}),
+    "recipe": Task("The best recipe", f"train-sgns {RECIPE}"),
+    "glove": Task(
+        "GloVe, with counting",
+        "train-glove --dim 50 --epochs 15 --x-max 10",
+        {"stanford": {"window-size": 15, "vector-size": 50, "iter": 15, "x-max": 10}},
+        window=15,
+    ),
+    "svd": Task("SVD, with counting", "train-svd", window=5),
+}
+
+
+class Bench:
+    def __init__(self, asked: argparse.Namespace, folder: Path) -> None:
+        self._asked, self._folder = asked, folder
+        self._corpus, self._sample = unpacked(asked.corpus, folder).resolve(), folder / "sample.txt"
+        self._output = folder / "v.bin"
+        with self._corpus.open("rb") as text:
+            self._sample.write_bytes(text.read(_SAMPLE_BYTES).decode(errors="ignore").encode())
+
+    def rows(self, task: Task, tools: list[str]) -> Iterator[list[str]]:
+        ours, setting = None, f"{self._asked.corpus.name}, {self._asked.threads} threads"
+        for tool in tools:
+            name = _TOOL_NAMES.get(tool, tool)
+            if lacking := self._lacking(tool):
+                print(f"{task.title}: {name} is skipped; {lacking}", file=sys.stderr)
+                continue
+            for stale in self._folder.glob("v.bin*"):
+                stale.unlink()
+            run = self._wordvec(task, tool) if tool in (OURS, RELEASE) else self._peer(tool, task.peers[tool])
+            result = Result(
+                task.title, name, setting, run.seconds, run.cpu_seconds, run.peak_mb, self._scores()
+            )
+            ours = result if tool == OURS else ours
+            if self._asked.save:
+                save(result, self._asked.save)
+            yield result.cells(ours)
+
+    def _lacking(self, tool: str) -> str | None:
+        if tool in ("gensim", "fasttext"):
+            return None if importlib.util.find_spec(tool) else "install the 'bench' extra"
+        return None if tool == OURS or getattr(self._asked, tool) else f"give --{tool}"
+
+    def _wordvec(self, task: Task, tool: str) -> Run:
+        """The steps' times added up, and the highest peak. `python -m` runs the checkout it starts in."""
+        checkout = self._asked.release if tool == RELEASE else Path(__file__).parents[1]
+        vocab, cells = self._folder / "vocab.txt", self._folder / "cells"
+
+        def pipeline(corpus: Path) -> Run:
+            steps: list[tuple[object, ...]] = [(*task.command.split(), corpus, "-o", self._output)]
+            if task.window:
+                steps = [
+                    ("vocab", corpus, "-o", vocab),
+                    ("cooccur", corpus, "--vocab", vocab, "--window", task.window, "-o", cells),
+                    (*task.command.split(), cells, "--vocab", vocab, "-o", self._output),
+                ]
+            threads = "--threads", self._asked.threads
+            runs = [measure(*WORDVEC, *step, *threads, env=task.env, folder=checkout) for step in steps]
+            cells.unlink(missing_ok=True)  # or the next run would pay for deleting it
+            seconds, cpu_seconds = sum(run.seconds for run in runs), sum(run.cpu_seconds for run in runs)
+            return Run(seconds, max(run.peak_mb for run in runs), "", "", cpu_seconds)
+
+        pipeline(self._sample)  # compiles the kernels
+        runs = sorted(
+            (pipeline(self._corpus) for _ in range(self._asked.repeats)), key=lambda run: run.seconds
         )
-    )
-    yield "`wordvec --help`", f"{ours:.3f}", f"{click:.3f} to import Click"
-    cache = bench.folder / "cache"
-    shutil.rmtree(cache, ignore_errors=True)
-    command = (*WORDVEC, "train-sgns", bench.sample, "-o", bench.folder / "v.txt")
-    cold, warm = (measure(*command, env={"WORDVEC_CACHE_DIR": str(cache)}).seconds for _ in range(2))
-    yield "`train-sgns` on 1 MB, cold cache", f"{cold:.1f}", f"{warm:.1f} with a warm cache"
+        return runs[len(runs) // 2]
+
+    def _peer(self, tool: str, settings: Mapping[str, object]) -> Run:
+        threads = self._asked.threads
+        if tool == "pword2vec":
+            given = {
+                "train": self._corpus,
+                "output": self._output,
+                "binary": 1,
+                "threads": threads,
+                **settings,
+            }
+            flags = (word for name, value in given.items() for word in (f"-{name}", value))
+            return measure(self._asked.pword2vec.resolve(), *flags)
+        more: dict[str, object] = {{"gensim": "workers", "fasttext": "thread"}.get(tool, "threads"): threads}
+        if tool == "stanford":
+            more["programs"] = str(self._asked.stanford.resolve())
+        script = sys.executable, "-m", "benchmarks.peers", tool, self._corpus, self._output
+        return measure(*script, json.dumps({**settings, **more}))
+
+    def _scores(self) -> list[str]:
+        scores = evaluate(self._output)
+        google = scores.analogies["google"]
+        analogies = google, google.sections["semantic"], google.sections["syntactic"]
+        return [
+            *(f"{one.accuracy:.1%}" if one.answered >= _FEWEST_ITEMS else "" for one in analogies),
+            *(
+                f"{one.spearman:.3f}" if one.answered >= _FEWEST_ITEMS else ""
+                for one in scores.similarity.values()
+            ),
+        ]
+
+    def start_up_rows(self) -> Iterator[tuple[str, ...]]:
+        click, ours = (
+            median_run(*command, repeats=21).seconds
+            for command in (
+                (sys.executable, "-c", "import click"),
+                (Path(sys.executable).with_name("wordvec"), "--help"),
+            )
+        )
+        yield "`wordvec --help`", f"{ours:.3f}", f"{click:.3f} to import Click"
+        command = (*WORDVEC, "train-sgns", self._sample, "-o", self._folder / "v.txt")
+        cache = {"WORDVEC_CACHE_DIR": str(self._folder / "cache")}
+        cold, warm = (measure(*command, env=cache).seconds for _ in range(2))
+        yield "`train-sgns` on 256 KiB, cold cache", f"{cold:.1f}", f"{warm:.1f} with a warm cache"
+
+
+def choice(text: str) -> tuple[Task | None, list[str]]:
+    """A task and its tools, ours first. The start-up table is no task."""
+    name, _, listed = text.partition(":")
+    if text == "start":
+        return None, []
+    if name not in TASKS:
+        raise argparse.ArgumentTypeError(f"choose from {', '.join(TASKS)} and start")
+    known = [OURS, RELEASE, *TASKS[name].peers]
+    wanted = listed.split(",") if listed else known
+    if not set(wanted) <= set(known):
+        raise argparse.ArgumentTypeError(f"{name} is run by {', '.join(known)}")
+    return TASKS[name], [tool for tool in known if tool in wanted]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    names = [*TASKS, "start"]
     parser.add_argument("corpus", type=Path)
-    parser.add_argument("--only", nargs="+", choices=[*SECTIONS, "start"], default=[*SECTIONS, "start"])
+    parser.add_argument(
+        "--only", nargs="+", type=choice, default=[*map(choice, names)], help=", ".join(names)
+    )
     parser.add_argument("--threads", type=int, default=2)
-    parser.add_argument("--repeats", type=int, default=3, help="of our runs, which report the median")
-    parser.add_argument("--chart", type=Path, help="draw the rows in bold, as PNG or SVG")
+    parser.add_argument(
+        "--repeats", type=int, default=1, help="of wordvec and the release; reports the median"
+    )
+    parser.add_argument("--release", type=Path, help="a checkout of an earlier release")
+    parser.add_argument("--stanford", type=Path, help="the folder of Stanford GloVe's four programs")
+    parser.add_argument("--pword2vec", type=Path, help="Intel's pWord2Vec program")
+    parser.add_argument("--save", type=Path, help="add each result to this file, for benchmarks.chart")
     asked = parser.parse_args()
-    results: list[Result] = []
-
-    def rows(bench: Bench) -> Iterator[list[str]]:
-        for name in filter(asked.only.__contains__, SECTIONS):
-            for result in SECTIONS[name](bench):
-                results.append(result)
-                yield result.cells()
-
-    with tempfile.TemporaryDirectory() as name:
-        bench = Bench(unpacked(asked.corpus, Path(name)), Path(name), asked.threads, asked.repeats)
-        print_table(HEADER, rows(bench))
-        if "start" in asked.only:
-            print_table(("Start-up", "Seconds", "Against"), start_up_rows(bench))
-    if asked.chart:
-        bars = [
-            (result.name.strip("*"), result.run.seconds, result.peer.name, result.peer.run.seconds)
-            for result in results
-            if result.peer and result.name.startswith("**")
-        ]
-        draw_speeds(bars, f"Whole processes on {asked.corpus.name}, {asked.threads} threads", asked.chart)
+    if asked.release and not (asked.release / "wordvec_cli").is_dir():  # the installed code would run instead
+        parser.error(f"{asked.release} is not a checkout of wordvec")
+    with tempfile.TemporaryDirectory() as folder:
+        bench, tasks = Bench(asked, Path(folder)), [(task, tools) for task, tools in asked.only if task]
+        if tasks:
+            print_table(HEADER, (row for task, tools in tasks for row in bench.rows(task, tools)))
+        if len(tasks) < len(asked.only):
+            print_table(("Start-up", "Seconds", "Against"), bench.start_up_rows())
 
 
 if __name__ == "__main__":
