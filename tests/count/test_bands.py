@@ -1,4 +1,6 @@
 import pickle
+import threading
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -7,6 +9,7 @@ from hypothesis import strategies as st
 
 from tests.text.corpora import reference_cells
 from wordvec_cli.core.options.counting import CooccurOptions
+from wordvec_cli.count import bands
 from wordvec_cli.count.bands import RowSummer, as_records, load_chunk, plan_counting
 from wordvec_cli.streams import Scratch
 
@@ -33,6 +36,31 @@ def test_chunks_counted_anywhere_merge_to_the_reference(entries, window, step):
     text = " ".join("\n" if entry < 0 else str(entry) for entry in ids).encode()
     expected = reference_cells(text, map(str, range(8192)), window)
     assert as_records(plan, np.concatenate(merged)).tolist() == expected
+
+
+def counted(ids, options, stopping=None):
+    plan = plan_counting(np.bincount(ids[ids >= 0]), options)
+    with Scratch() as store:
+        store.write(ids)
+        chunk = load_chunk(plan, store, 0, len(ids), 2)
+    summer = RowSummer(plan)
+    return as_records(plan, np.concatenate([summer.count(chunk, band, stopping) for band in plan.bands]))
+
+
+@given(st.lists(st.sampled_from([-1, 0, 0, 0, 1, 2, 3, 3, 3, 9]), max_size=60), st.integers(1, 3))
+def test_long_rows_among_short_ones_are_summed_in_stretches(entries, window):
+    ids = np.array([0, *entries, -1], np.int32)
+    text = " ".join("\n" if entry < 0 else str(entry) for entry in ids).encode()
+    with mock.patch.multiple(bands, _FEWEST_LONG_ROW_PAIRS=0, _STEPS_BETWEEN_STOPS=7):
+        cells = counted(ids, CooccurOptions(window=window))
+    assert cells.tolist() == reference_cells(text, map(str, range(10)), window)
+
+
+def test_a_long_row_is_given_up_when_the_run_stops():
+    ids, stopping = np.array([0] * 5_000 + [-1], np.int32), threading.Event()
+    assert counted(ids, CooccurOptions(window=1), stopping).tolist() == [(1, 1, 9_998)]
+    stopping.set()
+    assert not len(counted(ids, CooccurOptions(window=1), stopping))
 
 
 @pytest.mark.parametrize("window", [1, 15, 40, 1000])

@@ -6,7 +6,7 @@ and a band's counts from different chunks add up exactly, in any order.
 
 import math
 import threading
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -27,6 +27,8 @@ _BYTES_PER_TOKEN = 9  # its id, its position, and its share of the sort's cursor
 _BYTES_PER_THREAD = 4 * BAND_CELLS * SUMMED.itemsize
 _BYTES_PER_THREAD_AND_WORD = 32  # a row's sums, and its cells
 _LONGEST_CHUNK = 1 << 31
+_FEWEST_LONG_ROW_PAIRS = 1 << 12
+_STEPS_BETWEEN_STOPS = 1 << 22  # ids or pairs in one call, which Ctrl-C must wait for
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,10 @@ class CountingPlan:
     @property
     def window(self) -> int:
         return len(self.weights) - 1
+
+    @property
+    def pairs_per_token(self) -> int:
+        return self.window * (1 + self.symmetric)
 
 
 def plan_counting(occurrences: Int64s, options: CooccurOptions) -> CountingPlan:
@@ -75,7 +81,9 @@ def load_chunk(plan: CountingPlan, store: IdStore, start: int, stop: int, thread
     margin, before = plan.window + 1, min(plan.window, start)
     ids = np.empty(stop - start + 2 * margin, np.int32)
     ids[:margin] = ids[-margin:] = LINE_END
-    store.read_into(ids[margin - before : -1], (start - before) * ID_BYTES)
+    wanted = ids[margin - before : -1]
+    for first in range(0, len(wanted), _STEPS_BETWEEN_STOPS):
+        store.read_into(wanted[first : first + _STEPS_BETWEEN_STOPS], (start - before + first) * ID_BYTES)
     return invert(plan, ids, threads)
 
 
@@ -87,15 +95,27 @@ def invert(plan: CountingPlan, ids: Int32s, threads: int) -> InvertedChunk:
     cursors = np.zeros((parts, plan.words), np.uint32)
 
     def place_all(positions: UInt32s) -> UInt32s:
-        def place(part: int) -> None:
-            cooccurrence.place_positions(ids, edges[part], edges[part + 1], cursors[part], positions)
+        stopping = threading.Event()
 
-        list(ordered_map(place, range(parts), threads))
+        def place(part: int) -> None:
+            for start, stop in _stretches(edges[part], edges[part + 1], _STEPS_BETWEEN_STOPS, stopping):
+                cooccurrence.place_positions(ids, start, stop, cursors[part], positions)
+
+        list(ordered_map(place, range(parts), threads, stopping))
         return positions
 
     place_all(np.empty(0, np.uint32))
     starts, cursors[:] = sort_cursors(cursors)
     return InvertedChunk(ids, place_all(np.empty(starts[-1], np.uint32)), starts.astype(np.uint32))
+
+
+def _stretches(
+    start: int, stop: int, step: int, stopping: threading.Event | None
+) -> Iterator[tuple[int, int]]:
+    for first in range(start, stop, step):
+        if stopping and stopping.is_set():
+            return
+        yield first, min(first + step, stop)
 
 
 class RowSummer(threading.local):
@@ -105,11 +125,25 @@ class RowSummer(threading.local):
         self._plan = plan
         self._scratch = cooccurrence.row_scratch(plan.words)
 
-    def count(self, chunk: InvertedChunk, band: Band) -> Summed:
-        """A sorted run of the band's cells in this chunk."""
-        out = np.empty(band.most_cells, SUMMED)
-        weighting = self._plan.weights, self._plan.symmetric
-        return out[: cooccurrence.count_rows(chunk, band, *weighting, self._scratch, out)]
+    def count(self, chunk: InvertedChunk, band: Band, stopping: threading.Event | None = None) -> Summed:
+        """A sorted run of the band's cells in this chunk. Once `stopping` is set, it is left unfinished."""
+        plan, sums = self._plan, self._scratch[0]
+        weighting, out = (plan.weights, plan.symmetric), np.empty(band.most_cells + 1, SUMMED)
+        tokens = np.diff(chunk.starts[band.start : band.stop + 1])
+        is_long = tokens > max(plan.words, _FEWEST_LONG_ROW_PAIRS) // plan.pairs_per_token
+        first, size = band.start, 0
+        for row in [*(band.start + np.flatnonzero(is_long)).tolist(), band.stop]:
+            short_rows = band._replace(start=first, stop=row)
+            size += cooccurrence.count_rows(chunk, short_rows, *weighting, self._scratch, out[size:])
+            if row < band.stop:
+                step = max(_STEPS_BETWEEN_STOPS // plan.pairs_per_token, 1)
+                for start, stop in _stretches(
+                    int(chunk.starts[row]), int(chunk.starts[row + 1]), step, stopping
+                ):
+                    cooccurrence.sum_windows(chunk, start, stop, *weighting, sums)
+                size += cooccurrence.emit_sums(row, sums, out[size:])
+            first = row + 1
+        return out[:size]
 
     def merge(self, runs: Iterable[Summed], band: Band) -> Summed:
         """The sum of a band's runs. It takes a few at a time, so their number does not add to memory."""

@@ -1,5 +1,6 @@
 """Count a corpus's co-occurrences on this machine's threads, within a budget of memory."""
 
+import threading
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple, TypeVar
@@ -60,18 +61,20 @@ def count_cooccurrences(
     threads, chunk_length = share_memory(parse_size(options.memory), length, plan, thread_count(run.threads))
     summer = RowSummer(plan)
 
-    def each_band(label: str, work: Callable[[int, Band], Summed]) -> Iterator[Result]:
+    def each_band(label: str, work: Callable[[int, threading.Event], Summed]) -> Iterator[Result]:
+        stopping = threading.Event()
+
         def task(index: int) -> Result:
-            return finish(as_records(plan, work(index, plan.bands[index])))
+            return finish(as_records(plan, work(index, stopping)))
 
         with progress(label, len(plan.bands), "bands") as advance:
-            for result in ordered_map(task, range(len(plan.bands)), threads):
+            for result in ordered_map(task, range(len(plan.bands)), threads, stopping):
                 advance(1)
                 yield result
 
     if length <= chunk_length:
         chunk = load_chunk(plan, store, 0, length, threads)
-        yield from each_band("counting", lambda _, band: summer.count(chunk, band))
+        yield from each_band("counting", lambda at, stopping: summer.count(chunk, plan.bands[at], stopping))
         return
 
     chunks = -(-length // chunk_length)
@@ -81,13 +84,14 @@ def count_cooccurrences(
         def spill(part: int) -> Int64s:
             """Where each band's run lies in `spilled`, and its number of cells."""
             chunk = load_chunk(plan, store, length * part // chunks, length * (part + 1) // chunks, threads)
+            stopping = threading.Event()
 
             def task(band: Band) -> tuple[int, int]:
-                cells = summer.count(chunk, band)
+                cells = summer.count(chunk, band, stopping)
                 return spilled.write(cells.view(np.uint8)), len(cells)
 
             places = []
-            for place in ordered_map(task, plan.bands, threads):
+            for place in ordered_map(task, plan.bands, threads, stopping):
                 advance(1)
                 places.append(place)
             return np.array(places, np.int64)
@@ -100,4 +104,4 @@ def count_cooccurrences(
 
         with progress("counting", chunks * len(plan.bands), "bands") as advance:
             places = np.array([spill(part) for part in range(chunks)])
-        yield from each_band("merging", lambda index, band: summer.merge(runs(index), band))
+        yield from each_band("merging", lambda at, _: summer.merge(runs(at), plan.bands[at]))

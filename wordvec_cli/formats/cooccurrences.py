@@ -14,6 +14,7 @@ from wordvec_cli.core.limits import MAX_WORDS
 from wordvec_cli.core.options.counting import CooccurOptions
 from wordvec_cli.core.vocabulary import Vocabulary
 from wordvec_cli.formats.meta import Meta, meta_path, open_described, read_meta
+from wordvec_cli.formats.tables import csv_cell
 from wordvec_cli.streams import Input, PathLike, format_suffix, input_name, open_input, reporting
 
 KIND = "cooccurrences"
@@ -156,7 +157,10 @@ def _surely_valid(records: Cooccurrences, words: int) -> bool:
 def open_cooccurrences(
     path: PathLike, vocabulary: Vocabulary | None = None, vocabulary_path: PathLike = "the vocabulary"
 ) -> Iterator[CooccurrenceReader]:
-    """Open a file, pipe or archive of records in any order, to be checked against `vocabulary` if given."""
+    """Open a file, pipe or archive of records in any order, to be checked against `vocabulary` if given.
+
+    `vocabulary_path` only names it in messages.
+    """
     with open_input(path) as stream:
         yield CooccurrenceReader(stream, path, vocabulary, vocabulary_path)
 
@@ -183,7 +187,7 @@ def create_cooccurrences(
     """Write records or their table, and beside them what they were counted with."""
     as_tsv = wants_tsv(path, options)
     with open_described(path, KIND, binary=not as_tsv) as (stream, meta):
-        writer = CooccurrenceWriter(stream, _tsv_renderer(vocabulary) if as_tsv else _record_bytes)
+        writer = CooccurrenceWriter(stream, _table_renderer(vocabulary, options) if as_tsv else _record_bytes)
         yield writer
         meta.update(
             format="tsv" if as_tsv else "binary",
@@ -196,20 +200,24 @@ def create_cooccurrences(
 
 
 def wants_tsv(path: PathLike, options: CooccurOptions) -> bool:
-    return options.format == "tsv" if options.format else format_suffix(path) == ".tsv"
+    """Whether the output is a table of words, which `--format csv` is too."""
+    return options.format in ("tsv", "csv") if options.format else format_suffix(path) == ".tsv"
 
 
 def _record_bytes(records: Cooccurrences) -> memoryview:
     return records.view(np.uint8).data
 
 
-def _tsv_renderer(vocabulary: Vocabulary) -> Callable[[Cooccurrences], memoryview]:
-    """A function from records to `word1 TAB word2 TAB value` lines, with values in their shortest form."""
+def _table_renderer(vocabulary: Vocabulary, options: CooccurOptions) -> Callable[[Cooccurrences], memoryview]:
+    """A function from records to lines of two words and a value, which is in its shortest form."""
     import pyarrow as pa
     import pyarrow.compute as pc
 
     text = pa.large_string()
-    cells = pa.array(["", *(word + "\t" for word in vocabulary.words)], text)
+    as_csv = options.format == "csv"
+    cells = pa.array(
+        ["", *(csv_cell(word) + "," if as_csv else word + "\t" for word in vocabulary.words)], text
+    )
     line_end, nothing = pa.scalar("\n", text), pa.scalar("", text)
 
     def render(records: Cooccurrences) -> memoryview:

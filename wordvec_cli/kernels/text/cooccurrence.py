@@ -1,7 +1,8 @@
 """Count co-occurrences a row at a time, with no hash table and no sort.
 
 A row is summed in `sums`, which has a place for every word, while `touched` lists the words that it meets.
-A two-level bitmap then puts those in order. Sums are fixed-point integers, so their order does not matter.
+A two-level bitmap then puts those in order. A row with more pairs than there are words needs neither:
+all of `sums` is read instead. Sums are fixed-point integers, so their order does not matter.
 """
 
 from typing import NamedTuple
@@ -78,6 +79,16 @@ def _add_side(
 
 
 @inline
+def _fetch_window(chunk: InvertedChunk, index: int, window: int) -> None:
+    """Start to fetch the ids around a position that is a little further down the list."""
+    ids, positions, _ = chunk
+    ahead, reach = positions[np.uint64(min(index + _LOOK_AHEAD, len(positions) - 1))], min(window, 16)
+    prefetch(ids, ahead - reach)
+    prefetch(ids, ahead)
+    prefetch(ids, ahead + reach)
+
+
+@inline
 def _emit_row(row: int, scratch: RowScratch, met: np.uint64, out: Summed, size: int) -> int:
     """Append the row's cells in order, and leave the scratch arrays zero."""
     sums, touched, marks, groups = scratch
@@ -107,20 +118,51 @@ def count_rows(
 ) -> int:
     """Write a band's cells in order, and return how many."""
     ids, positions, starts = chunk
-    size, reach = 0, min(len(weights) - 1, 16)
+    size = 0
     for row in range(band.start, band.stop):
         met = np.uint64(0)
         for index in range(starts[row], starts[row + 1]):
-            ahead = positions[np.uint64(min(index + _LOOK_AHEAD, len(positions) - 1))]
-            prefetch(ids, max(ahead - reach, 0))
-            prefetch(ids, ahead)
-            prefetch(ids, min(ahead + reach, len(ids) - 1))
+            _fetch_window(chunk, index, len(weights) - 1)
             centre = positions[np.uint64(index)]
             met = _add_side(ids, centre, 1, weights, scratch, met)
             if symmetric:
                 met = _add_side(ids, centre, -1, weights, scratch, met)
         size = _emit_row(row, scratch, met, out, size)
     return size
+
+
+@inline
+def _sum_side(ids: Int32s, centre: int, step: int, weights: Int64s, sums: Int64s) -> None:
+    for distance in range(1, len(weights)):
+        neighbour = ids[np.uint64(centre + step * distance)]
+        if neighbour < 0:
+            break
+        sums[np.uint32(neighbour)] += weights[np.uint64(distance)]
+
+
+@kernel
+def sum_windows(
+    chunk: InvertedChunk, start: int, stop: int, weights: Int64s, symmetric: bool, sums: Int64s
+) -> None:
+    """Add the windows around `chunk.positions[start:stop]` to a long row."""
+    for index in range(start, stop):
+        _fetch_window(chunk, index, len(weights) - 1)
+        centre = chunk.positions[np.uint64(index)]
+        _sum_side(chunk.ids, centre, 1, weights, sums)
+        if symmetric:
+            _sum_side(chunk.ids, centre, -1, weights, sums)
+
+
+@kernel
+def emit_sums(row: int, sums: Int64s, out: Summed) -> int:
+    """Write a long row's cells, leave `sums` zero, and return how many. `out` needs a spare cell."""
+    size = np.uint64(0)
+    for column in range(len(sums)):
+        cell = out[size]  # written over if the sum is zero, which is cheaper than a branch
+        cell["word1"], cell["word2"], cell["value"] = row + 1, column + 1, sums[column]
+        size += np.uint64(sums[column] != 0)
+        sums[column] = 0
+    return int(np.int64(size))
 
 
 @kernel
