@@ -80,7 +80,9 @@ def test_the_checksum_ignores_cuts_and_notices_changes():
 
 def test_the_rough_inverse_root_is_as_near_as_promised():
     sums = np.geomspace(1, 1e30, 10_000)
-    np.testing.assert_allclose(rough_inverse_root(sums), plain_glove.inverse_root(sums), rtol=0.035)
+    ratios = rough_inverse_root(sums) / plain_glove.inverse_root(sums)
+    assert ratios[0] == 1
+    assert 1 - 1e-6 < ratios.min() < ratios.max() < 1.09
 
 
 @pytest.mark.parametrize(("dim", "count"), [(1, 1), (6, 2), (7, 1), (14, 2), (15, 1), (50, 2)])

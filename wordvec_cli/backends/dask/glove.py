@@ -19,7 +19,7 @@ from wordvec_cli.kernels.train.cells import BLOCK_CELL, PLACE_BITS
 from wordvec_cli.kernels.train.glove import Side, Window
 from wordvec_cli.schedule.team import ThreadTeam
 from wordvec_cli.train.glove.cell_store import order_block
-from wordvec_cli.train.glove.plan import deal_words, glove_classes, step_rule
+from wordvec_cli.train.glove.plan import deal_words, glove_classes, step_rule, untrained_loss
 from wordvec_cli.train.glove.records import Records
 from wordvec_cli.train.glove.trainer import train_window
 from wordvec_cli.train.protocol import GloveJob, Totals, TrainingData
@@ -47,19 +47,19 @@ def sort_records(cluster: Cluster, folder: str, job: GloveJob, path: str) -> tup
         path, count = cluster.result(cluster.submit(None, unpack_records, shared_job, path, folder))
     room = max(min(job.memory // BLOCK_CELL.itemsize, _MOST_STRETCH_CELLS), _FEWEST_STRETCH_CELLS)
     stretches = even_ranges(count, workers * math.ceil(count / room / workers))
-    runs, checksum = [], 0
+    runs, checksum, loss = [], 0, 0.0
     with progress("reading", count, "cells") as advance:
         sorting = cluster.spread(sort_stretch, [(shared_job, path, one, folder) for one in stretches])
-        for stretch, (run, part_sum) in zip(stretches, cluster.results(sorting), strict=True):
+        for stretch, (run, part_sum, part_loss) in zip(stretches, cluster.results(sorting), strict=True):
             runs.append(run)
-            checksum += part_sum
+            checksum, loss = checksum + part_sum, loss + part_loss
             advance(len(stretch))
     classes = glove_classes(len(job.vocabulary), count)
     shares = even_ranges(classes, 2 * workers)
     joining = cluster.spread(join_classes, [(runs, share, classes, folder) for share in shares])
     paths, starts = zip(*itertools.chain.from_iterable(cluster.results(joining)), strict=True)
     remove(runs if is_plain else [*runs, path])
-    data = TrainingData(job.vocabulary, count, 1, lambda: f"{checksum % 2**64:016x}")
+    data = TrainingData(job.vocabulary, count, 1, lambda: f"{checksum % 2**64:016x}", loss / count)
     return data, Cells(list(paths), np.array(starts))
 
 
@@ -71,8 +71,10 @@ def unpack_records(task: TaskContext, job: GloveJob, path: str, folder: str) -> 
         return file.name, file.tell() // RECORD.itemsize
 
 
-def sort_stretch(task: TaskContext, job: GloveJob, path: str, stretch: range, folder: str) -> tuple[str, int]:
-    """Write a run: where each block starts, then the cells by block. Return it and the stretch's checksum."""
+def sort_stretch(
+    task: TaskContext, job: GloveJob, path: str, stretch: range, folder: str
+) -> tuple[str, int, float]:
+    """Write a run: where each block starts, then the cells by block. Add its checksum and untrained loss."""
     with (
         open_cooccurrences(path, job.vocabulary, job.vocabulary_name) as reader,
         ThreadTeam(task.threads) as team,
@@ -84,7 +86,7 @@ def sort_stretch(task: TaskContext, job: GloveJob, path: str, stretch: range, fo
     with new_file(folder) as file:
         file.write(starts.data)
         file.write(cells.view(np.uint8).data)
-    return file.name, checksum
+    return file.name, checksum, untrained_loss(cells, job.options)
 
 
 def join_classes(

@@ -8,12 +8,12 @@ from wordvec_cli.kernels.jit import inline
 from wordvec_cli.kernels.simd.lanes import Lanes, clamp, fma
 from wordvec_cli.kernels.simd.primitives import I32, primitive
 
-INVERSE_ROOT_BITS = 0x5F37642F
+INVERSE_ROOT_BITS = 0x5F400000
 
 
 @primitive(lambda value: value)
 def rough_inverse_root(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    """1/sqrt within 3.5%: halving and negating a float's bits does that to its exponent."""
+    """1/sqrt, exact at 1 and never 9% too high: halve and negate a float's bits, and so its exponent."""
     floats = values[0].type
     integers = ir.VectorType(I32, floats.count)
     halved = builder.lshr(builder.bitcast(values[0], integers), integers([1] * floats.count))

@@ -9,7 +9,7 @@ from wordvec_cli.kernels.train.cells import BLOCK_CELL, CELL, expand_cells
 from wordvec_cli.kernels.train.glove import Window
 from wordvec_cli.schedule.team import ThreadTeam
 from wordvec_cli.streams import Scratch
-from wordvec_cli.train.glove.plan import step_rule
+from wordvec_cli.train.glove.plan import step_rule, untrained_loss
 from wordvec_cli.train.glove.records import Records
 from wordvec_cli.train.protocol import GloveJob
 
@@ -46,9 +46,10 @@ class CellStore:
         else:
             for first in everything[:: len(self._buffer)]:
                 self._spill_stretch(records, everything[first : first + len(self._buffer)], block_starts)
-        done = 0
+        done, self.untrained_loss = 0, 0.0  # of the mean cell
         for window in self.block_windows():
             self._each_block(window, lambda cells, _, span: order_block(cells[span]))
+            self.untrained_loss += untrained_loss(window.cells, job.options) / self.count
             if not self._in_memory:
                 _transfer(spill.write, window.cells, done)
                 done += len(window.cells)

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from wordvec_cli.core.arrays import Floats, aligned_zeros, padded_width, row_ranges
+from wordvec_cli.core.arrays import AnyArray, Floats, aligned_zeros, padded_width, row_ranges
 from wordvec_cli.core.memory import require_memory
 from wordvec_cli.core.options.training import GloveOptions
 from wordvec_cli.kernels.train.cells import PLACE_BITS, WordClasses
@@ -20,6 +20,8 @@ _DEALT_SINGLY = 64  # words of each class
 _RUN_WORDS = 16
 # Rows start at a length of about 0.9. Stanford's start near zero, a saddle that takes epochs to leave.
 _START_SPREAD = 1.5
+_START_DEVIATIONS = 2
+_SAMPLED_CELLS = 1 << 16
 
 
 def glove_classes(words: int, cells: int) -> int:
@@ -56,6 +58,17 @@ def lane_rates(options: GloveOptions) -> Floats:
 
 def step_rule(options: GloveOptions) -> Rule:
     return Rule(lane_rates(options), math.log(options.x_max), float(options.alpha))
+
+
+def untrained_loss(cells: AnyArray, options: GloveOptions) -> float:
+    """An upper estimate of these cells' total loss at the start, when every score is noise around zero."""
+    log_counts = cells["log_count"][:: len(cells) // _SAMPLED_CELLS + 1].astype(float)
+    weights = np.exp(options.alpha * np.minimum(log_counts - math.log(options.x_max), 0))
+    spread = _START_SPREAD**2 / 3
+    deviation = math.sqrt((spread**2 + 2 * spread) / options.dim)  # of the product, and of two biases
+    # A handful of words may all start badly, and the biases' first steps overshoot.
+    errors = np.abs(log_counts) + _START_DEVIATIONS * deviation
+    return float(weights @ errors**2) / 2 * len(cells) / max(len(log_counts), 1)
 
 
 class GloveModel:

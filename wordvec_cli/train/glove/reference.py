@@ -26,7 +26,7 @@ def gradients(word: Doubles, context: Doubles, count: float, x_max: float, alpha
 
 
 def inverse_root(sums: Doubles) -> Doubles:
-    """The kernel's is an estimate, within 3.5%."""
+    """The kernel's is an estimate, up to 9% higher."""
     return 1 / np.sqrt(sums)
 
 

@@ -45,7 +45,8 @@ def train_window(
 class GloveTrainer(Trainer):
     def __init__(self, job: GloveJob, cells: CellStore, team: ThreadTeam) -> None:
         model = GloveModel(len(job.vocabulary), job.options, team.size)
-        super().__init__(TrainingData(job.vocabulary, cells.count, 1, lambda: cells.digest), model)
+        data = TrainingData(job.vocabulary, cells.count, 1, lambda: cells.digest, cells.untrained_loss)
+        super().__init__(data, model)
         self._cells, self._team, self._rule = cells, team, step_rule(job.options)
         self._sides = Side(model.words, cells.members), Side(model.contexts, cells.members)
         log.info(f"word classes: {cells.classes:,}")
