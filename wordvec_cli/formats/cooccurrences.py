@@ -12,6 +12,7 @@ from wordvec_cli.core.cooccurrences import RECORD, Cooccurrences
 from wordvec_cli.core.errors import WordvecError
 from wordvec_cli.core.limits import MAX_WORDS
 from wordvec_cli.core.options.counting import CooccurOptions
+from wordvec_cli.core.quoting import quoted
 from wordvec_cli.core.vocabulary import Vocabulary
 from wordvec_cli.formats.meta import Meta, meta_path, open_described, read_meta
 from wordvec_cli.formats.tables import csv_cell
@@ -40,6 +41,7 @@ class CooccurrenceReader:
         self.has_ranges = stream.plain_size is not None
         self._stream, self._lock = stream, threading.Lock()
         self._sidecar = meta_path(path)
+        self._vocabulary = vocabulary
         self._words = MAX_WORDS if vocabulary is None else len(vocabulary)
         self._vocabulary_label = None if vocabulary is None else input_name(vocabulary_path)
 
@@ -132,11 +134,18 @@ class CooccurrenceReader:
             return (
                 f"{self.label} and {self._vocabulary_label} do not match: record {number:,} has word "
                 f"{max(word1, word2):,} and the vocabulary ends at {self._words:,}; "
-                "give the one that was used for counting"
+                + self._mismatch_remedy()
             )
         else:
             cause = f"the value {value} is not a positive, finite number"
         return f"{self.label}: record {number:,}: {cause}; damaged or not a co-occurrence file; {_REMEDY}"
+
+    def _mismatch_remedy(self) -> str:
+        """Stanford's cooccur reads its vocabulary back with fscanf, which splits at more than spaces."""
+        for word in self._vocabulary.words if self._vocabulary and not self.meta else ():
+            if len(word.encode().split()) > 1:
+                return f"Stanford's cooccur misnumbers the words after {quoted(word)}; use 'wordvec cooccur'"
+        return "give the one that was used for counting"
 
 
 def _surely_valid(records: Cooccurrences, words: int) -> bool:

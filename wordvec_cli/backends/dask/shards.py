@@ -6,13 +6,12 @@ import math
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
 from typing import BinaryIO, TypeVar
 
 from wordvec_cli.core.errors import WordvecError
 from wordvec_cli.core.options.text import TextOptions
 from wordvec_cli.streams import open_input, reporting
-from wordvec_cli.text.sources import BLOCK_BYTES, Block, cut_blocks
+from wordvec_cli.text.sources import BLOCK_BYTES, Block, cut_blocks, file_blocks, is_plain_text
 
 Result = TypeVar("Result")
 
@@ -63,10 +62,12 @@ def read_shard(shard: Shard, text: TextOptions, use: Callable[[Iterator[Block]],
 
 
 def _blocks(part: Part, text: TextOptions, numbered: bool) -> Iterator[Block]:
-    with open_input(part.path) as stream:
-        if stream.plain_size is None or not codecs.lookup(text.encoding).name.startswith(_CUTTABLE):
+    with open_input(part.path, archives=True) as stream:
+        stream.label = part.label
+        is_cuttable = codecs.lookup(text.encoding).name.startswith(_CUTTABLE) and is_plain_text(stream, text)
+        if stream.plain_size is None or not is_cuttable:
             if part.start == 0:
-                yield from cut_blocks(iter(partial(stream.read, BLOCK_BYTES), b""), part.label, text)
+                yield from file_blocks(stream, text)
             return
     with reporting(part.label, "read"), open(part.path, "rb") as file:
         start = _line_start(file, part.start, part.stop)
