@@ -72,8 +72,8 @@ def test_no_phrase_passes_the_token_limit(wordvec):
 
 
 def test_the_words_tokenizer_keeps_phrases_whole(wordvec):
-    wordvec("phrases", saved("c", CITY), *LOOSE, "-o", "c").ok()
-    assert "new_york 20\n" in wordvec("vocab", "c", "--tokenizer", "words").ok().text
+    wordvec("phrases", saved("c", CITY), *LOOSE, "-o", "out").ok()
+    assert "new_york 20\n" in wordvec("vocab", "out", "--tokenizer", "words").ok().text
 
 
 @pytest.mark.parametrize(

@@ -60,6 +60,7 @@ def test_odd_words_stay_as_they_are():
         ("2 2\na 0.5 1\n", "line 2: expected a word and its count, found 3 fields"),
         ("a 1\nb -1\n", "line 2: the count"),
         ("a 1.5\n", "line 1: the count"),
+        ("a 1,5\n", "line 1: the count"),
         ("a " + "9" * 30, "line 1: the count"),
         (b"a 1\ncaf\xe9 1\n", "line 2: not UTF-8"),
         (b"\1\0\0\0\2\0\0\0", "line 1: not UTF-8"),
@@ -80,4 +81,38 @@ def test_damage_gives_an_error_or_a_usable_vocabulary(place, damage, cut):
     with suppress(WordvecError):
         found = entries((data[:place] + damage + data[place + 1 :])[:cut])
         assert len(dict(found)) == len(found) > 0
-        assert all(word.encode().split() == [word.encode()] and count >= 0 for word, count in found)
+        assert all(word and word == word.strip(" \t\n") and count >= 0 for word, count in found)
+
+
+def test_stanfords_words_keep_their_ids():
+    assert entries(b"the 9\na\x0cb 2\n\xef\xbb\xbfthe 1\n") == [("the", 9), ("a\fb", 2), ("\ufeffthe", 1)]
+    odd = ["\ufeffa", "\f", "\va", "a", "\ufeff", "b\f"]
+    assert entries("".join(f"{word} 1\n" for word in odd)) == [(word, 1) for word in odd]
+    assert entries("\ufeffthe 9\na 1\n") == [("the", 9), ("a", 1)]
+
+
+def test_such_words_keep_their_ids_in_counting(wordvec):
+    saved("v", "a\fb 2\n\f 2\nc 1\nd 1\n")
+    assert wordvec("encode", saved("c", "c d"), "--vocab", "v", "--length", 2).ok().text == "4 5\n"
+    assert wordvec("cooccur", "c", "--vocab", "v", "--format", "tsv").ok().text == "c\td\t1\nd\tc\t1\n"
+
+
+@pytest.mark.parametrize("as_csv", [False, True])
+def test_awkward_words_come_back_from_either_format(as_csv):
+    words = ["whole milk", "a 1", '"', "=1+1", "a,b", '"the" end', "'tis", "-", "word"]
+    write_vocabulary("out", Vocabulary(words, np.full(len(words), 5)), {}, as_csv)
+    assert read_vocabulary("out").words == words
+
+
+def test_csv_is_safe_in_a_spreadsheet(wordvec):
+    saved("c", '" =1+1 a,b\n' * 20)
+    assert wordvec("vocab", "c", "--format", "csv").ok().text == 'word,count\n"""",20\n\'=1+1,20\n"a,b",20\n'
+    wordvec("phrases", "c", "--threshold", 1, "--list", "l", "--format", "csv").ok()
+    with open("l") as listing:
+        assert [line.rsplit(",", 2)[0] for line in listing] == ['"""_=1+1"', '"\'=1+1_a,b"']
+
+
+def test_a_message_quotes_little_of_a_long_word():
+    with pytest.raises(WordvecError, match="repeated") as caught:
+        entries(("x" * 5000 + " 1\n") * 2)
+    assert len(str(caught.value)) < 160

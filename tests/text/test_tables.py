@@ -153,3 +153,9 @@ def test_a_field_needs_a_table(wordvec):
     wordvec("vocab", "-", "--field", "t", stdin=b"t\na\n").failed("--input-format", status=2)
     with pytest.raises(WordvecError, match="--id needs a table"):
         list(find_sources(saved("c.txt", "a")).blocks(TextOptions(), "id"))
+
+
+def test_encode_says_when_its_rows_are_not_the_tables(wordvec):
+    encode = ("encode", "--vocab", saved("v", "a 1\n"), "--length", 1, "--field", "t")
+    assert "warning" not in wordvec(*encode, saved("t.csv", "t\na\n\na\n")).ok().err
+    assert "will not match" in wordvec(*encode, saved("t.csv", 't\n"a\na"\n')).ok().err

@@ -202,6 +202,6 @@ def _fault(line: str) -> str:
     if len(fields) == 2:
         return f"the count in {quoted(line)} is not a whole number of up to 15 digits; write 'word count'"
     return (
-        f"expected a word and its count, found {len(fields)} field{'s' * (len(fields) > 1)} in {quoted(line)}; "
-        "give a vocabulary, as 'wordvec vocab' writes; put a tab after a word with spaces"
+        f"expected a word and its count, found {len(fields)} field{'s' * (len(fields) > 1)} "
+        f"in {quoted(line)}; give a vocabulary, as 'wordvec vocab' writes, with a tab after a word with spaces"
     )

@@ -53,7 +53,7 @@ def _zip_members(stream: Input) -> Members:
     with seekable(stream) as file, zipfile.ZipFile(file) as archive:
         if _OFFICE_NAMES.intersection(archive.namelist()):
             raise WordvecError(
-                f"{stream.label}: an office document or e-book, which is a zip archive; save it as CSV or text"
+                f"{stream.label}: an office document or e-book (a zip archive); save it as CSV or text"
             )
         entries = [entry for entry in archive.infolist() if not entry.is_dir() and _is_wanted(entry.filename)]
         for entry in sorted(entries, key=lambda entry: list(map(os.fsencode, _steps(entry.filename)))):

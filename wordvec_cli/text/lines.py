@@ -1,5 +1,6 @@
 """A corpus as tokenised lines: a line for a line, blank ones kept."""
 
+import threading
 from collections.abc import Iterable, Iterator
 
 import numpy as np
@@ -25,8 +26,15 @@ def line_ids(
     A long line goes on from one block to the next.
     """
     positions = {word: position for position, word in reversed(list(enumerate(words)))}
+    first_uneven = threading.Lock()
 
     def look_up(tokens: Tokens) -> Int32s:
+        rows = tokens.block.row_ends
+        if rows is not None and len(rows) and rows[-1] > len(rows) and first_uneven.acquire(blocking=False):
+            log.warning(
+                f"{tokens.block.label}: some rows hold several lines or fields, and each of those is encoded "
+                "alone, so the output's rows will not match the table's"
+            )
         found = [positions.get(word, UNKNOWN) for word in split_words(tokens.spelled)[:-1]]
         return np.array([*found, LINE_END], np.int32)[tokens.ids]
 
