@@ -14,6 +14,7 @@ from wordvec_cli.kernels import processor
 @pytest.fixture(scope="module")
 def address():
     settings = {
+        "protocol": "tcp://",
         "host": "127.0.0.1",
         "dashboard_address": "127.0.0.1:0",
         "scheduler_kwargs": {"dashboard": False},

@@ -203,5 +203,5 @@ def _fault(line: str) -> str:
         return f"the count in {quoted(line)} is not a whole number of up to 15 digits; write 'word count'"
     return (
         f"expected a word and its count, found {len(fields)} field{'s' * (len(fields) > 1)} "
-        f"in {quoted(line)}; give a vocabulary, as 'wordvec vocab' writes, with a tab after a word with spaces"
+        f"in {quoted(line)}; give a vocabulary, as 'wordvec vocab' writes; a word with spaces needs a tab"
     )

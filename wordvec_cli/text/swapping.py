@@ -1,7 +1,7 @@
 """Counterfactual substitution (Maudslay, Gonen, Cotterell and Teufel, 2019), on a block's ids."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -35,24 +35,19 @@ def read_swap_pairs(text: TextOptions) -> list[tuple[str, str]]:
     return read_pairs(text.swap or ())
 
 
-def _in_each_case(first: str, second: str) -> Iterator[tuple[str, str]]:
-    yield first, second
-    yield lower_case(first), lower_case(second)
-    yield first[0].upper() + first[1:], second[0].upper() + second[1:]
-    yield first.upper(), second.upper()
+def _forms(word: str) -> list[str]:
+    cased = (word, lower_case(word), word[0].upper() + word[1:])
+    return [*(form + end for form in cased for end in _ENDINGS), *((word + end).upper() for end in _ENDINGS)]
 
 
-def partners_of(pairs: Iterable[tuple[str, str]], text: TextOptions) -> dict[str, str]:
-    """Each word's partner, spelled as tokens are. A word in several pairs takes its first."""
-    settings, partners = text.settings(), dict[str, str]()
-    for pair in pairs:
-        for ending in _ENDINGS:
-            for cased in _in_each_case(*pair):
-                tail = ending.upper() if all(map(str.isupper, cased)) else ending
-                first, second = (fold(normalized(word + tail, settings), settings) for word in cased)
-                partners.setdefault(first, second)
-                partners.setdefault(second, first)
-    return partners
+def partners_of(pairs: Iterable[tuple[str, str]], text: TextOptions) -> dict[bytes, bytes]:
+    """Each word's partner, as a block's table spells them. A word in several pairs takes its first."""
+    forms = [form for pair in pairs for both in zip(*map(_forms, pair), strict=True) for form in both]
+    settings = text.settings()
+    spelled = spelled_words(fold(normalized("\0".join(forms), settings), settings).split("\0")).split(b" ")
+    partners = spelled.copy()
+    partners[::2], partners[1::2] = spelled[1::2], spelled[::2]
+    return dict(zip(reversed(spelled), reversed(partners), strict=True))
 
 
 class Swapper:
@@ -61,8 +56,8 @@ class Swapper:
     def __init__(self, text: TextOptions) -> None:
         partners = partners_of(read_swap_pairs(text), text)
         self._seed, self._table = text.swap_seed, WordTable(len(partners))
-        self._table.add_words(list(partners))
-        self._partners = np.array([spelled_words([word]) for word in partners.values()], object)
+        self._table.add(b" ".join(partners))
+        self._partners = np.array(list(partners.values()), object)
 
     def __call__(self, tokens: "Tokens", line: int) -> "Tokens":
         """`line` is the number of lines in the corpus before these tokens."""

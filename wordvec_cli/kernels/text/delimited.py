@@ -2,11 +2,13 @@
 
 import numpy as np
 
-from wordvec_cli.core.arrays import Bytes
-from wordvec_cli.kernels.jit import kernel
+from wordvec_cli.core.arrays import Bytes, Int64s
+from wordvec_cli.kernels.jit import inline, kernel
+from wordvec_cli.kernels.simd.primitives import load_eight
 from wordvec_cli.kernels.text.interning import GAP
 
 _NEWLINE, _SPACE, _QUOTE = 10, 32, 34
+_EACH_BYTE = np.uint64(0x0101010101010101)
 
 
 @kernel
@@ -26,6 +28,19 @@ def separate_items(text: Bytes, out: Bytes) -> int:
     return item_stop
 
 
+@inline
+def _next_quote(text: Bytes, at: int) -> int:
+    """Or the end. Eight bytes at a time are tested, by the borrow that a zero byte causes."""
+    while at + 8 <= len(text):
+        eight = load_eight(text, at) ^ (_EACH_BYTE * np.uint64(_QUOTE))
+        if (eight - _EACH_BYTE) & ~eight & (_EACH_BYTE << np.uint64(7)):
+            break
+        at += 8
+    while at < len(text) and text[np.uint64(at)] != _QUOTE:
+        at += 1
+    return at
+
+
 @kernel
 def whole_rows(text: Bytes, delimiter: int) -> tuple[int, bool]:
     """Where the last whole row ends, and if the next has text after a closing quote. `text` ends in LF."""
@@ -37,8 +52,7 @@ def whole_rows(text: Bytes, delimiter: int) -> tuple[int, bool]:
             end = at
         elif byte == _QUOTE and (at == end + 1 or text[at - 2] == delimiter):
             while text[at - 1] == _QUOTE:  # a doubled quote opens the value again
-                while at < len(text) and text[np.uint64(at)] != _QUOTE:
-                    at += 1
+                at = _next_quote(text, at)
                 if at == len(text):
                     return end, False
                 at += 2
@@ -48,3 +62,12 @@ def whole_rows(text: Bytes, delimiter: int) -> tuple[int, bool]:
             if text[at] != delimiter and text[at] != _NEWLINE:
                 return end, True
     return end, False
+
+
+@kernel
+def end_lines(values: Bytes, edges: Int64s, out: Bytes) -> None:
+    """Copy the values that lie between `edges`, with LF after each."""
+    for row in range(len(edges) - 1):
+        for at in range(edges[row], edges[row + 1]):
+            out[np.uint64(at + row)] = values[np.uint64(at)]
+        out[edges[row + 1] + row] = _NEWLINE

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from wordvec_cli.core.arrays import Bytes, Int64s
 from wordvec_cli.core.errors import WordvecError
 from wordvec_cli.core.options.text import TextOptions
 from wordvec_cli.core.quoting import quoted
@@ -72,7 +73,7 @@ def rows_of_records(records: Iterable[dict[str, Any]], request: Request, done: i
 def rows_of_table(table: Any, request: Request, done: int, is_clean: bool = False) -> Rows:
     """The same for an Arrow table or batch, within Arrow wherever the values need no mending."""
     columns = [_as_lines(table.column(name), request.text) for name in request.fields]
-    if all(column is not None for column in columns):
+    if table.num_rows and all(column is not None for column in columns):
         rows = _joined(columns)
         if is_clean or _is_clean(rows.data):
             if request.key is None:
@@ -109,38 +110,55 @@ def _string(value: str) -> Any:
 
 
 def _as_lines(column: Any, text: TextOptions) -> Any:
-    """Large strings, or None if the column needs the general way."""
+    """Strings, or None if the column needs the general way."""
     import pyarrow as pa
-    import pyarrow.compute as pc
 
     if isinstance(column, pa.ChunkedArray):
-        column = column.combine_chunks()
+        column = column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
     if _is_string(column.type):
-        return column.cast(pa.large_string())
+        return column
     if not (pa.types.is_list(column.type) or pa.types.is_large_list(column.type)):
         return None
     if not (_is_string(column.type.value_type) or pa.types.is_integer(column.type.value_type)):
         return None
+    import pyarrow.compute as pc
+
     column = column.cast(pa.large_list(pa.large_string()))
     tokens = column.flatten()
-    if tokens.null_count or (np.frombuffer(_contents(tokens).data, np.uint8) <= ord(" ")).any():
+    if tokens.null_count or (_contents(tokens)[0] <= ord(" ")).any():
         return None
     return pc.binary_join(column, _string(text.delimiter or " "))
 
 
 def _joined(columns: Sequence[Any]) -> Rows:
-    import pyarrow.compute as pc
+    """A row for each row of the columns, in which a null has no bytes."""
+    from wordvec_cli.kernels.text.delimited import end_lines
 
-    lines = pc.binary_join_element_wise(*columns, _string(""), _string("\n"), null_handling="replace")
-    return _contents(lines)
+    values, edges = _contents(columns[0] if len(columns) == 1 else _side_by_side(columns))
+    out = np.empty(len(values) + len(edges) - 1, np.uint8)
+    end_lines(values, edges, out)
+    return Rows(out.tobytes(), edges[1:] + np.arange(1, len(edges)))
 
 
-def _contents(strings: Any) -> Rows:
-    if not len(strings):
-        return rows_of([])
+def _side_by_side(columns: Sequence[Any]) -> Any:
+    import pyarrow as pa
+    import pyarrow.compute as pc  # slow to load, and one field of text does without it
+
+    large = [column.cast(pa.large_string()) for column in columns]
+    return pc.binary_join_element_wise(*large, _string("\n"), null_handling="replace")
+
+
+def _contents(strings: Any) -> tuple[Bytes, Int64s]:
+    """The bytes of all the strings, and the edges of each."""
+    import pyarrow as pa
+
     _, offsets, data = strings.buffers()
-    edges = np.frombuffer(offsets, np.int64)[strings.offset : strings.offset + len(strings) + 1]
-    return Rows(data[edges[0] : edges[-1]].to_pybytes() if data else b"", edges[1:] - edges[0])
+    width = np.int64 if pa.types.is_large_string(strings.type) else np.int32
+    edges = np.frombuffer(offsets, width, len(strings) + 1 + strings.offset)[strings.offset :].astype(
+        np.int64
+    )
+    values = np.frombuffer(memoryview(data or b"").toreadonly(), np.uint8)
+    return values[edges[0] : edges[-1]], edges - edges[0]
 
 
 def _is_clean(data: bytes) -> bool:
