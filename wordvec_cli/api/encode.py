@@ -10,18 +10,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from wordvec_cli.api.counting import load_vocabulary
-from wordvec_cli.api.vector_files import as_vectors
+from wordvec_cli.api.vector_files import as_vectors, vector_inputs
 from wordvec_cli.core.arrays import AnyArray
 from wordvec_cli.core.errors import OptionError, WordvecError, wrong_type
 from wordvec_cli.core.options.encode import MAX_LENGTH, EncodeOptions
 from wordvec_cli.core.options.run import RunOptions
 from wordvec_cli.core.options.text import TextOptions
-from wordvec_cli.core.options.vector_files import FORMATS, SUFFIXES, ReadOptions
+from wordvec_cli.core.options.vector_files import ReadOptions
 from wordvec_cli.core.report import log
 from wordvec_cli.core.vectors import Vectors
 from wordvec_cli.formats.encoded import write_npy
 from wordvec_cli.formats.meta import meta_path, open_described
-from wordvec_cli.formats.vectors.word_list import word_list_path
 from wordvec_cli.formats.vocabulary import VocabularySource
 from wordvec_cli.streams import PathLike, Scratch, check_output, format_suffix
 from wordvec_cli.streams.clashes import check_apart
@@ -67,7 +66,7 @@ def encode_text(
     length = int(length)
     check_output(output, binary=as_array)
     outputs_named = [output] if matrix is None else [output, matrix]
-    sources = find_sources_for(corpus, text, outputs_named, vocab, vectors, _word_list_of(vectors))
+    sources = find_sources_for(corpus, text, outputs_named, vocab, *vector_inputs(vectors))
     label = sources.label
 
     embedding = None
@@ -119,14 +118,6 @@ def _check_request(
     if matrix is not None:
         check_apart(output, matrix, "--matrix")
         check_output(matrix, binary=True)
-
-
-def _word_list_of(vectors: object) -> str | None:
-    """The second file of vectors that have two."""
-    if not isinstance(vectors, str | os.PathLike):
-        return None
-    name = SUFFIXES.get(format_suffix(vectors))
-    return word_list_path(vectors, name) if name and FORMATS[name].word_list else None
 
 
 def _load(vectors: Vectors | PathLike, read: ReadOptions | None, top: int | None) -> tuple[Vectors, str]:
