@@ -122,3 +122,7 @@ def test_a_counted_vocabulary_remembers_its_tokeniser_as_its_file_does():
     vocabulary = api.count_words([["A", "a"]], options=EVERY_WORD, text=api.TextOptions(lowercase=True))
     assert api.load_vocabulary(vocabulary)[1].lowercase
     assert not api.load_vocabulary(vocabulary, api.TextOptions(lowercase=False))[1].lowercase
+
+
+def test_a_vocabularys_words_are_not_taken_for_paths():
+    assert api.count_cooccurrences([[".", "a"]], [".", "a"], "out") == 2

@@ -26,7 +26,8 @@ class _TextFlags(TextOptions):
 
     def plain(self) -> TextOptions:
         values = {spec.name: getattr(self, spec.name) for spec in TextOptions.specs()}
-        return TextOptions(**values | {"delimiter": self.token_delimiter})
+        values["delimiter"] = self.token_delimiter
+        return TextOptions(**values)
 
 
 @subcommand("phrases", "wordvec phrases corpus.txt --tokenizer words --lowercase --passes 2 -o phrased.txt")

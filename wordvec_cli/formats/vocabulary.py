@@ -92,9 +92,9 @@ def read_vocabulary(source: VocabularySource) -> Vocabulary:
     if isinstance(source, str | os.PathLike):
         with open_input(source) as stream:
             return _read(io.TextIOWrapper(stream, "utf-8", "surrogateescape"), stream.label)
-    if not hasattr(source, "read"):
+    if (read := getattr(source, "read", None)) is None:
         return vocabulary_of(source)
-    label, content = str(getattr(source, "name", "the vocabulary")), source.read()
+    label, content = str(getattr(source, "name", "the vocabulary")), read()
     text = content if isinstance(content, str) else content.decode(errors="surrogateescape")
     return _read(io.StringIO(text, newline=None), label)
 

@@ -159,12 +159,15 @@ def find_sources(corpus: Corpus) -> Sources:
         raise wrong_type("a corpus", CORPUS_TYPES, corpus)
     if hasattr(corpus, "columns"):  # a data frame iterates over its columns' names
         raise wrong_type("a corpus", CORPUS_TYPES + ", as frame['text'].str.split() is", corpus)
-    items: Iterator[Any] = iter([corpus] if _is_part(corpus) else corpus)  # type: ignore[arg-type]
+    several: Any = [corpus] if _is_part(corpus) else corpus
+    items = iter(several)
     if (first := next(items, _NOTHING)) is _NOTHING:
         raise OptionError("no corpus given, or a generator that is used up; name a file, a folder, or -")
     if not _is_part(first):
         return Sources([], "the token lists", chain([first], items))
-    given = [os.fspath(part) if isinstance(part, os.PathLike) else part for part in chain([first], items)]
+    given: list[Any] = [
+        os.fspath(part) if isinstance(part, os.PathLike) else part for part in chain([first], items)
+    ]
     if given.count(STANDARD) > 1:
         raise OptionError("standard input (-) can be read only once")
     parts: list[str | IO[Any]] = []
@@ -183,7 +186,8 @@ def find_sources_for(
     """As `find_sources`, for a run that writes `outputs`, and reads `inputs` too. They must not clash."""
     for output in outputs:
         check_output(output)
-    sources, others = find_sources(corpus), [*inputs, *text.files]
+    sources = find_sources(corpus)
+    others = list(filter(_is_part, [*inputs, *text.files]))  # a list here holds words, not paths
     for output in outputs:
         check_output(output, inputs=[*sources.given, *others])
     if sum(isinstance(one, str) and one == STANDARD for one in [*sources.parts, *others]) > 1:

@@ -99,7 +99,7 @@ class TextOptions(Options):
     @property
     def files(self) -> list[object]:
         """What these options read besides the corpus, for `check_output`."""
-        return [given for given in (self.user_dict, self.swap) if not isinstance(given, tuple)]
+        return [given for given in (self.user_dict, self.swap) if isinstance(given, str)]
 
     def _tokenizer_settings(self) -> dict[str, Any]:
         settings = {name: getattr(self, name) or unset for name, unset in _UNSET_MEANS.items()}

@@ -28,7 +28,7 @@ _parse = json.JSONDecoder(parse_int=_Number, parse_float=_Number, parse_constant
 
 def field_names(head: str) -> list[str]:
     """The objects' own keys in the start of a file, which may end anywhere."""
-    names, depth = {}, 0
+    names, depth = dict[str, None](), 0
     for found in _STRING_OR_BRACKET.finditer(head):
         depth += {"{": 1, "}": -1}.get(found[0], 0)
         if found[2] and depth == 1:
