@@ -1,3 +1,4 @@
+import csv
 import gzip
 import json
 import os
@@ -117,3 +118,8 @@ def test_failures_leave_the_output_alone(cooccur, wordvec):
     repeated = saved("r", "a 150\nb 100\na 50\n")
     wordvec("cooccur", "c", "--vocab", repeated, "-o", "x").failed("r: line 3", "repeated word 'a'")
     assert Path("x").read_text() == "old"
+
+
+def test_csv_keeps_words_as_text(cooccur):
+    rows = list(csv.reader(cooccur("=1+1 a,b\n", "--format", "csv").ok().text.splitlines()))
+    assert rows == [["'=1+1", "a,b", "1"], ["a,b", "'=1+1", "1"]]

@@ -115,3 +115,8 @@ def test_the_description_catches_what_the_records_cannot_show(wordvec):
     Path("x.meta.json").unlink()
     with pytest.raises(WordvecError, match="x and v do not match: record"):
         read("x", "ab")
+
+
+def test_ids_that_stanfords_cooccur_shifted_name_the_word():
+    with pytest.raises(WordvecError, match=r"do not match.*Stanford's cooccur misnumbers the words after 'a"):
+        read(saved("x", shuffled(50).tobytes()), ["a\fb", "c"])
