@@ -39,6 +39,7 @@ def test_questions_as_people_save_them(folder, text):
         ",similarity,word1,word2,relation\n0,7.5,a,b,near\n1,0,#tag,1999,far\n2,,,,\n",
         "word1,word2,rating1,n_ratings,mean\na,b,,1,7.5\n#tag,1999,3,1,0\n",
         "Our ratings\n\nleft\tright\tvalue\na\tb\t7.5\n#tag\t1999\t0\n",
+        "Pair,,Rating\nword1,word2,score\na,b,7.5\n#tag,1999,0\n",
         "1,a,b,7.5\n2,#tag,1999,0\n",
         "a\t\tb\t7.5\n#tag\t1999\t0\n",
         '[["a", "b", 7.5], ["#tag", "1999", 0]]',

@@ -58,6 +58,16 @@ from wordvec_cli.core.vectors import Answer as Answer
 from wordvec_cli.core.vectors import Vectors as Vectors
 from wordvec_cli.core.vocabulary import Vocabulary as Vocabulary
 from wordvec_cli.count.phrases import Phrase as Phrase
-from wordvec_cli.fairness.audit import BiasReport as BiasReport
+from wordvec_cli.fairness.axis import Direction as Direction
+from wordvec_cli.fairness.findings import BiasReport as BiasReport
+from wordvec_cli.fairness.findings import Change as Change
+from wordvec_cli.fairness.findings import Controls as Controls
+from wordvec_cli.fairness.findings import Group as Group
+from wordvec_cli.fairness.findings import Leaning as Leaning
+from wordvec_cli.fairness.findings import OutsideEvidence as OutsideEvidence
+from wordvec_cli.fairness.findings import ProbeResults as ProbeResults
+from wordvec_cli.fairness.findings import WeatResult as WeatResult
+from wordvec_cli.fairness.outside import Prediction as Prediction
 from wordvec_cli.fairness.removal import Debiased as Debiased
+from wordvec_cli.fairness.weat import WeatScore as WeatScore
 from wordvec_cli.figures.word_map import WordMap as WordMap

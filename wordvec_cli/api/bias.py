@@ -17,7 +17,7 @@ from wordvec_cli.api.bias_lists import (
     read_weat_tests,
 )
 from wordvec_cli.api.evaluation import evaluate_each
-from wordvec_cli.api.vector_files import as_vectors
+from wordvec_cli.api.vector_files import as_vectors, vector_inputs
 from wordvec_cli.core.errors import WordvecError, wrong_type
 from wordvec_cli.core.options.fairness import BiasOptions
 from wordvec_cli.core.options.vector_files import ReadOptions
@@ -53,7 +53,7 @@ def measure_bias(
     mappings of four sets. `plot` is a PNG or SVG file to draw, or True to draw only the result's `.figure`.
     """
     options, weat = BiasOptions.given(options), listed_tests(weat)
-    inputs = [vectors, after, *weat, *options.lists().values()]
+    inputs = [*vector_inputs(vectors, after), *weat, *options.lists().values()]
     check_one_standard_input(*inputs)
     picture = None if plot is None or isinstance(plot, bool) else plot
     if picture is not None:

@@ -8,15 +8,13 @@ from threadpoolctl import threadpool_limits
 from wordvec_cli.api.bias_lists import check_one_standard_input, in_language_of, read_axis_lists
 from wordvec_cli.api.vector_files import as_vectors, check_vector_output, save_vectors
 from wordvec_cli.core.options.fairness import DebiasOptions
-from wordvec_cli.core.options.vector_files import FORMATS, ReadOptions, WriteOptions
+from wordvec_cli.core.options.vector_files import ReadOptions, WriteOptions
 from wordvec_cli.core.report import log
 from wordvec_cli.core.vectors import Vectors
 from wordvec_cli.fairness.axis import find_axis
 from wordvec_cli.fairness.lexicon import short
 from wordvec_cli.fairness.removal import Debiased, remove_bias
-from wordvec_cli.formats.vectors.saving import output_format
-from wordvec_cli.formats.vectors.word_list import word_list_path
-from wordvec_cli.streams import PathLike, check_output
+from wordvec_cli.streams import PathLike
 
 
 def debias(
@@ -34,7 +32,7 @@ def debias(
     options = DebiasOptions.given(options)
     check_one_standard_input(vectors, *options.lists().values())
     if output is not None:
-        _check_output(output, write, list(options.lists().values()))
+        check_vector_output(output, write, inputs=options.lists().values(), source=vectors)
     lists, built_in = read_axis_lists(options, options.equalize)
     vectors = as_vectors(vectors, read)
     lists, built_in = in_language_of(vectors, lists, built_in, options)
@@ -53,14 +51,6 @@ def debias(
         save_vectors(result.vectors, output, write)
     _say_what_was_done(result, options, on_listed_words=len(axis.measured) > 0)
     return result
-
-
-def _check_output(output: PathLike, write: WriteOptions | None, lists: list[Any]) -> None:
-    """The vectors may be replaced in place, but no list may."""
-    check_vector_output(output, write)
-    check_output(output, inputs=lists)
-    if FORMATS[name := output_format(output, WriteOptions.given(write))].word_list:
-        check_output(word_list_path(output, name), inputs=lists)
 
 
 def _record(options: DebiasOptions, previous: object) -> dict[str, Any]:

@@ -49,6 +49,7 @@ def command(
     well the vectors predict scores from outside. The direction and the labels always come from VECTORS.
     """
     from wordvec_cli.api.bias import measure_bias
+    from wordvec_cli.api.vector_files import vector_inputs
     from wordvec_cli.core.quoting import one_line
     from wordvec_cli.figures.bias_report import report_json, report_rows
     from wordvec_cli.formats.tables import open_table
@@ -57,7 +58,7 @@ def command(
     check_one_format(table_format, as_json)
     if plot is not None and os.path.realpath(plot) == os.path.realpath(output):
         raise click.UsageError("--plot and the report need separate outputs")
-    check_output(output, inputs=[vectors, after, *weat, *how.lists().values()])
+    check_output(output, inputs=[*vector_inputs(vectors, after), *weat, *how.lists().values()])
     report = measure_bias(vectors, after, weat=weat, plot=plot, options=how, read=read)
     rows = [[one_line(cell) for cell in row] for row in report_rows(report)]
     sentences = one_line(report.verdict)

@@ -13,7 +13,6 @@ from wordvec_cli.core.report import progress
 from wordvec_cli.core.vectors import Vectors
 from wordvec_cli.fairness import outside
 from wordvec_cli.fairness.axis import Axis, poles_of
-from wordvec_cli.fairness.findings import BiasReport as BiasReport
 from wordvec_cli.fairness.findings import (
     Change,
     Controls,

@@ -105,7 +105,8 @@ def _is_title(row: Row, sheet: Sheet, rest: list[Row], shape: Shape, set_apart: 
     if shape.width == 1 and not sheet.separator:
         return set_apart and is_phrase and sum(" " in other.line for other in rest) < len(rest) / 2
     if sheet.separator.strip(" "):
-        alone = len(row.filled) == 1 or row.separator != sheet.separator
+        spans_header = "" in row.cells and _names_columns(rest[0].filled, shape)
+        alone = len(row.filled) == 1 or row.separator != sheet.separator or spans_header
         return alone and len(rest[0].filled) > 1 and (set_apart or is_phrase or shape.headed)
     fits = len(row.filled) == len(rest[0].filled) and row.separator == rest[0].separator
     if shape.scored:
