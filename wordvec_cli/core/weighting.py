@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from wordvec_cli.core.arrays import AnyArray, Floats
+from wordvec_cli.core.arrays import AnyArray, Doubles, Floats
 
 _HALF_WEIGHT_SHARE = 1e-3
 
@@ -12,3 +12,8 @@ def smooth_inverse_frequency(counts: AnyArray) -> Floats:
     shares = counts / max(counts.sum(dtype=np.float64), 1)
     weights: Floats = (_HALF_WEIGHT_SHARE / (_HALF_WEIGHT_SHARE + shares)).astype(np.float32)
     return weights
+
+
+def counts_by_rank(words: int) -> Doubles:
+    """Zipf's guess at the counts of words that stand in order of frequency."""
+    return words / np.arange(1, words + 1, dtype=np.float64)

@@ -1,52 +1,133 @@
-"""Sums of the vectors that stand around each word."""
+"""Sums of the vectors that stand around each word. A negative id ends a line, and no window crosses it.
 
+Rows that are summed over a window have a width that is a multiple of LANES.
+"""
+
+import math
 from typing import NamedTuple
 
 import numpy as np
 
-from wordvec_cli.core.arrays import Floats, Int32s
+from wordvec_cli.core.arrays import LANES, Floats, Int32s, Int64s
 from wordvec_cli.kernels.jit import inline, kernel
+from wordvec_cli.kernels.simd.lanes import first_lane, fma, load, row, splat, store, total
 
-REACH = 5
+CONTEXT_REACH = 5
+USE_REACH = 10
 UNWANTED = -1
+FIRST_GROUP = -2  # a line end of `FIRST_GROUP - g` starts a new document, which is in group g
 
-_NEARNESS = (1 / np.sqrt(np.arange(1, REACH + 1))).astype(np.float32)
+_NEARNESS = (1 / np.sqrt(np.arange(1, USE_REACH + 1))).astype(np.float32)
 
 
 class ContextSums(NamedTuple):
-    slots: Int32s  # per word: its place in `sums`, or UNWANTED
+    slots: Int32s  # per word: its row of `sums`, or UNWANTED
+    sums: Floats
+    window: Floats  # one row of scratch: a long sum is then rounded once for each occurrence, not ten times
+
+
+class UseRows(NamedTuple):
+    """What each word adds to a use of another."""
+
+    around: Floats  # from anywhere in the window
+    beside: Floats  # from the place just before it, or just after
+
+
+class UseSums(NamedTuple):
+    """The columns are those of `around`, of `beside` twice, and last a weight."""
+
+    slots: Int32s  # per word: its place in the next three, or UNWANTED
     sums: Floats  # slots x groups x columns
-    window: Floats  # scratch: a long sum is then rounded once for each occurrence, not ten times
+    pending: Floats  # the uses in the last document that had any, which are not yet in `sums`
+    pending_in: Int64s  # that document, and its group
+    window: Floats  # one row of scratch
 
 
 @inline
-def _add_side(ids: Int32s, centre: int, step: int, rows: Floats, window: Floats) -> None:
-    for distance in range(REACH):
-        neighbour = ids[centre + step * (distance + 1)]
-        if neighbour < 0:
-            break
-        for column in range(len(window)):
-            window[column] += _NEARNESS[distance] * rows[np.uint64(neighbour), column]
+def _words_toward(ids: Int32s, centre: int, step: int, reach: int) -> int:
+    count = 0
+    while count < reach and ids[np.uint64(centre + step * (count + 1))] >= 0:
+        count += 1
+    return count
+
+
+@inline
+def _sum_window(ids: Int32s, centre: int, reach: int, rows: Floats, window: Floats) -> float:
+    """Put the sum in `window`, and return its squared length."""
+    before, after = _words_toward(ids, centre, -1, reach), _words_toward(ids, centre, 1, reach)
+    squares = splat(0.0)
+    for column in range(0, rows.shape[1], LANES):
+        left, right = splat(0.0), splat(0.0)
+        for gap in range(before):
+            left = fma(load(row(rows, ids[np.uint64(centre - 1 - gap)]), column), _NEARNESS[gap], left)
+        for gap in range(after):
+            right = fma(load(row(rows, ids[np.uint64(centre + 1 + gap)]), column), _NEARNESS[gap], right)
+        both = left + right
+        store(row(window, 0), column, both)
+        squares = fma(both, both, squares)
+    return float(first_lane(total(squares)))
 
 
 @kernel
-def add_contexts(ids: Int32s, group: int, rows: Floats, into: ContextSums) -> int:
-    """For each wanted word in `ids`, add the `rows` of its neighbours in the line, each over √distance.
+def add_contexts(ids: Int32s, rows: Floats, into: ContextSums) -> None:
+    """For each wanted word in `ids`, add the `rows` of its neighbours, each over √distance.
 
-    The first and last REACH ids serve only as neighbours. A negative id ends a line, and puts the next in
-    group `-1 - id`. `group` is that of the first line, and that of the last is returned.
+    The first and last CONTEXT_REACH ids serve only as neighbours.
     """
     slots, sums, window = into
-    for centre in range(REACH, len(ids) - REACH):
+    for centre in range(CONTEXT_REACH, len(ids) - CONTEXT_REACH):
+        slot = slots[ids[centre]] if ids[centre] >= 0 else UNWANTED
+        if slot != UNWANTED:
+            _sum_window(ids, centre, CONTEXT_REACH, rows, window)
+            for column in range(rows.shape[1]):
+                sums[np.uint64(slot), column] += window[0, column]
+
+
+@inline
+def _add_use(ids: Int32s, centre: int, rows: UseRows, window: Floats, uses: Floats) -> None:
+    square = _sum_window(ids, centre, USE_REACH, rows.around, window)
+    if square == 0:
+        return
+    scale, dim, width = np.float32(1 / math.sqrt(square)), rows.around.shape[1], rows.beside.shape[1]
+    for column in range(dim):
+        uses[column] += scale * window[0, column]
+    for side in range(2):
+        neighbour, start = ids[centre + 2 * side - 1], dim + side * width
+        if neighbour >= 0:
+            for column in range(width):
+                uses[np.uint64(start + column)] += rows.beside[np.uint64(neighbour), column]
+    uses[-1] += 1
+
+
+@inline
+def _settle(into: UseSums, slot: int) -> None:
+    """Uses in one document are alike, so n of them weigh 2n / (n + 1): right if they correlate by a half."""
+    pending, sums = into.pending[slot], into.sums[slot, into.pending_in[slot, 1]]
+    scale = np.float32(2 / (pending[-1] + 1))
+    for column in range(len(pending)):
+        sums[column] += scale * pending[column]
+        pending[column] = 0
+
+
+@kernel
+def add_uses(ids: Int32s, place: tuple[int, int], rows: UseRows, into: UseSums) -> tuple[int, int]:
+    """Add each use of a wanted word: the direction of its window's sum, and the two words beside it.
+
+    The first and last USE_REACH ids serve only as neighbours. `place` is the document and the group that
+    `ids` start in, and those that they end in are returned. After the last ids, call it with none.
+    """
+    document, group = place
+    for centre in range(USE_REACH, len(ids) - USE_REACH):
         word = ids[np.uint64(centre)]
-        if word < 0:
-            group = -1 - word
-        elif slots[np.uint64(word)] != UNWANTED:
-            slot = slots[np.uint64(word)]
-            for column in range(len(window)):
-                window[column] = 0
-            _add_side(ids, centre, -1, rows, window)
-            _add_side(ids, centre, 1, rows, window)
-            for column in range(len(window)):
-                sums[np.uint64(slot), np.uint64(group), column] += window[column]
-    return group
+        if word <= FIRST_GROUP:
+            document, group = document + 1, FIRST_GROUP - word
+        elif word >= 0 and into.slots[np.uint64(word)] != UNWANTED:
+            slot = into.slots[np.uint64(word)]
+            if into.pending_in[slot, 0] != document:
+                _settle(into, slot)
+                into.pending_in[slot, 0], into.pending_in[slot, 1] = document, group
+            _add_use(ids, centre, rows, into.window, into.pending[slot])
+    if not len(ids):
+        for slot in range(len(into.pending)):
+            _settle(into, slot)
+    return document, group

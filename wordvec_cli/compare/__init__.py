@@ -1,0 +1,1 @@
+"""Two corpora, and which words they use differently."""

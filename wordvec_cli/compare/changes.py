@@ -1,0 +1,70 @@
+"""Trains one set of vectors on both corpora, and tests each word."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from wordvec_cli.analysis.geometry import unit_rows
+from wordvec_cli.compare.corpora import JointCorpus
+from wordvec_cli.compare.permutation import judge, shuffled_sides
+from wordvec_cli.compare.uses import group_drift, sum_uses, use_rows
+from wordvec_cli.core.arrays import Doubles, Floats, Int64s
+from wordvec_cli.core.options.training import CheckpointOptions, SgnsOptions
+from wordvec_cli.core.report import log, progress
+from wordvec_cli.schedule.team import ThreadTeam
+from wordvec_cli.train.checkpoints import Checkpointer
+from wordvec_cli.train.epochs import run_epochs
+from wordvec_cli.train.word2vec.export import word_vectors
+from wordvec_cli.train.word2vec.plan import plan_walk
+from wordvec_cli.train.word2vec.skipgram import SkipGramTrainer
+
+_DIM = 96  # whole lanes
+_RATE = 0.05
+_WORDS_A_PASS = 256  # a thread holds 150 kB for each
+# The drift of a whole text is measured on common words. Among too few, one word's change would pass for it.
+_COMMON_COUNT = 100
+_FEWEST_COMMON = 100
+
+
+class Changes(NamedTuple):
+    """For each tested word. `directions` has its mean window on each side: sides x words x dim."""
+
+    change: Doubles
+    p: Doubles
+    directions: Floats
+
+
+def train_jointly(joint: JointCorpus, seed: int, team: ThreadTeam) -> Floats:
+    """Training never sees which side a line is on, so every shuffle may use the same vectors."""
+    options = SgnsOptions(dim=_DIM, window=5, epochs=5, lr=_RATE, sample=1e-3, export="sum", seed=seed)
+    corpus = joint.for_training()
+    trainer = SkipGramTrainer(corpus, plan_walk(options, corpus), team)
+    log.info(f"training on {corpus.tokens:,} tokens of {len(corpus.vocabulary):,} words")
+    run_epochs(
+        trainer, options.epochs, _RATE, "tokens", Checkpointer("compare", options, CheckpointOptions())
+    )
+    return word_vectors(corpus.vocabulary.words, trainer.weights(), options, False)[0]
+
+
+def measure_changes(joint: JointCorpus, white: Floats, words: Int64s, seed: int, team: ThreadTeam) -> Changes:
+    """A word's figures depend on no other in `words`, so passes and threads may split them anyhow."""
+    rows, sides = use_rows(white, joint.vocabulary.counts), shuffled_sides(joint.in_second, seed)
+    dim, in_first = white.shape[1], int(np.count_nonzero(~joint.in_second))
+    result = Changes(np.empty(len(words)), np.empty(len(words)), np.empty((2, len(words), dim), np.float32))
+    passes = min(-(-len(words) // (_WORDS_A_PASS * team.size)) * team.size, len(words))
+    common, drift = np.flatnonzero(joint.vocabulary.counts >= _COMMON_COUNT), np.zeros(1, np.float32)
+    if len(common) >= _FEWEST_COMMON:
+        drift = group_drift(sum_uses(joint, rows, common[:: -(-len(common) // _WORDS_A_PASS)], team))
+
+    def test_share(share: int) -> None:
+        sums = sum_uses(joint, rows, words[share::passes], team)
+        for place, own in zip(range(share, len(words), passes), sums, strict=True):
+            own -= own[:, -1:] * drift
+            result.change[place], result.p[place] = judge(own, sides)
+        for side, groups in enumerate(np.split(sums, [in_first], axis=1)):
+            result.directions[side, share::passes] = unit_rows(groups[..., :dim].sum(axis=1))
+        advance(len(sums))
+
+    with progress("testing", len(words), "words") as advance:
+        team.map(test_share, range(passes))
+    return result
