@@ -43,6 +43,12 @@ class Outcome:
         return self
 
 
+@pytest.fixture(autouse=True)
+def many_processors(monkeypatch):
+    """A team has no more threads than processors, and tests want as many as they ask for."""
+    monkeypatch.setattr("wordvec_cli.schedule.team.thread_count", lambda: 64)
+
+
 @pytest.fixture
 def folder(tmp_path, monkeypatch):
     """An empty working folder."""

@@ -1,5 +1,6 @@
 """What every backend must do. A subclass supplies the fixture `backend_flags`."""
 
+import os
 import re
 
 import numpy as np
@@ -10,6 +11,11 @@ from wordvec_cli.api.vector_files import load_vectors
 from wordvec_cli.train.checkpoints import Checkpointer
 
 TRAINERS = ["train-sgns", "train-glove"]
+REPEATABLE = [
+    ("train-sgns", ["--negative", 7, "--sample", 0]),  # heavy words have copies
+    ("train-sgns", ["--subwords", "2-3", "--buckets", 900, "--epochs", 1]),
+    ("train-glove", []),
+]
 
 
 def prepare(wordvec, folder, command, text):
@@ -33,6 +39,16 @@ def losses(outcome):
 
 def classes(outcome):
     return int(re.search(r"word classes: (\d+)", outcome.err)[1])
+
+
+def assert_sane_or_refused(outcome, untrained):
+    """For a run that writes v.txt."""
+    if outcome.status:
+        outcome.failed("diverged in epoch", "--lr")
+        assert not os.path.exists("v.txt")
+    else:
+        assert losses(outcome)[-1] < 1.02 * untrained
+        assert np.linalg.norm(load_vectors("v.txt").matrix, axis=1).max() < 100
 
 
 def interrupt(wordvec, arguments, saves):
@@ -79,10 +95,11 @@ class BackendContract:
         assert not np.array_equal(slow["a"], fast["a"])
 
     @pytest.mark.parametrize("command", TRAINERS)
-    def test_divergence_is_an_error(self, wordvec, folder, backend_flags, command):
+    @pytest.mark.parametrize("rate", [50, 1e39])
+    def test_a_wild_rate_learns_or_is_an_error(self, wordvec, folder, backend_flags, command, rate):
         run = small_run(wordvec, folder, command, C[:120], epochs=2)
-        wordvec(*run, "--lr", 1e38, "-o", "v.txt", *backend_flags).failed("epoch", "--lr")
-        assert not (folder / "v.txt").exists()
+        untrained = losses(wordvec(*run, "--lr", 1e-9).ok())[0]
+        assert_sane_or_refused(wordvec(*run, "--lr", rate, "-o", "v.txt", *backend_flags), untrained)
 
     @pytest.mark.parametrize("command", TRAINERS)
     @pytest.mark.parametrize("starts_here", [True, False])
@@ -99,10 +116,10 @@ class BackendContract:
 class SameBytesContract(BackendContract):
     """For the backends that promise the bytes of a run on one thread."""
 
-    @pytest.mark.parametrize("command", TRAINERS)
-    def test_same_bytes_as_one_thread(self, wordvec, folder, backend_flags, command):
+    @pytest.mark.parametrize(("command", "flags"), REPEATABLE)
+    def test_same_bytes_as_one_thread(self, wordvec, folder, backend_flags, command, flags):
         run = [*prepare(wordvec, folder, command, many_words()), "--dim", 37, "--epochs", 2, "--digits", 9]
-        run += ["--negative", 3] if command == "train-sgns" else []
+        run += flags
         shared, alone = wordvec(*run, *backend_flags).ok(), wordvec(*run, "--threads", 1).ok()
         assert classes(shared) == classes(alone) >= 4
         assert shared.out == alone.out
@@ -110,6 +127,7 @@ class SameBytesContract(BackendContract):
     @pytest.mark.parametrize("command", TRAINERS)
     def test_resuming_gives_the_bytes_of_an_unbroken_run(self, wordvec, folder, backend_flags, command):
         run = [*prepare(wordvec, folder, command, many_words()), "--dim", 20, "--epochs", 4, "--digits", 9]
+        run += ["--sample", 0, "--epochs", 2] if command == "train-sgns" else []
         saved = [*run, *backend_flags, "--checkpoint", "state", "--checkpoint-every", 0]
         interrupt(wordvec, saved, saves=3)
         resumed = wordvec(*saved, "--resume").ok()

@@ -75,7 +75,9 @@ class TestCuda(BackendContract):
         (cpu_state, cpu), (gpu_state, gpu) = read_checkpoint("cpu"), read_checkpoint("gpu")
         assert (gpu_state, gpu.keys()) == (cpu_state, cpu.keys())
         for name in cpu:
-            np.testing.assert_allclose(gpu[name], cpu[name], rtol=5e-2, atol=2e-2)  # the CPU's roots are rough
+            np.testing.assert_allclose(
+                gpu[name], cpu[name], rtol=5e-2, atol=2e-2
+            )  # the CPU's roots are rough
 
     @pytest.mark.parametrize(("command", "size"), [("train-sgns", "8 MB"), ("train-glove", "16 MB")])
     def test_a_model_too_large_is_refused_with_the_sizes(

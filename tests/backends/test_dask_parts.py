@@ -10,8 +10,6 @@ from wordvec_cli.backends.dask.shards import cut_shards, read_shard
 from wordvec_cli.backends.dask.shared import JoinedFiles
 from wordvec_cli.backends.dask.superblocks import Superblock
 from wordvec_cli.core.options.text import TextOptions
-from wordvec_cli.kernels.train.cells import CELL
-from wordvec_cli.kernels.train.groups import renumber_cells
 from wordvec_cli.text.sources import find_sources
 
 
@@ -59,9 +57,3 @@ def test_collect_copies_the_wanted_rows():
     matrix = np.arange(6 * 16, dtype=np.float32).reshape(6, 16)
     parts = [RowShard(words, matrix[words]) for words in np.array([[0, 3, 5], [1, 2, 4]], np.int32)]
     assert np.array_equal(collect(np.array([1, 3, 4], np.int32), parts, 6).values, matrix[[1, 3, 4]])
-
-
-def test_renumber_cells():
-    cells = np.array([(2, 1, 0.5, 1), (0, 3, 2, 0.25)], CELL)
-    renumber_cells(cells, np.array([0, -1, 1, -1], np.int32), np.array([-1, 0, -1, 1], np.int32))
-    assert cells.tolist() == [(1, 0, 0.5, 1), (0, 1, 2, 0.25)]

@@ -70,3 +70,13 @@ def test_any_run_class_serves_for_any_other():
     assert ThreadOptions.given(GloveRunOptions(threads=3)).threads == 3
     with pytest.raises(OptionError, match=r"expected RunOptions\(...\) or None, not dict"):
         RunOptions.given({"threads": 3})
+
+
+@pytest.mark.parametrize(("tokens", "weight"), [(10, 0), (2e6, 0), (4e6, 0.5), (8e6, 1), (1e10, 1)])
+def test_skipgrams_contexts_fade_in_with_the_corpus(tokens, weight):
+    assert SgnsOptions().context_weight(tokens) == weight
+    assert (
+        SgnsOptions(export="sum").context_weight(tokens)
+        == SgnsOptions(model="cbow").context_weight(tokens)
+        == 1
+    )

@@ -1,7 +1,10 @@
 """The kernels' random draws and order of work, around the methods' plain references."""
 
+import itertools
+
 import numpy as np
 
+from wordvec_cli.kernels.train.negative import MOST_STRAIN
 from wordvec_cli.train.word2vec import reference as plain
 
 
@@ -33,28 +36,34 @@ def window_pairs(ids, keep, shortest, longest, key):
     return [pair for line in lines if line for pair in plain.window_pairs(*zip(*line, strict=True))]
 
 
-def _negative_step(inputs, outputs, pairs, noise, noise_weight, rate):
-    """As `logistic_step`, except that a noise word that is a target too, or comes twice, has moved."""
+def _negative_step(inputs, outputs, pairs, noise, weights, rate, mobility):
+    """As `logistic_step`, except that two pairs at a time move their rows, and see those that have moved."""
     sources, targets = np.array(pairs).T
-    x, t = inputs[sources], outputs[targets]
-    pull = rate * (1 - sigmoid((x * t).sum(axis=1)))
-    pushes = -rate * noise_weight * sigmoid(outputs[noise] @ x.T) * (np.array(noise)[:, None] != targets)
-    change = pull[:, None] * t
-    np.add.at(outputs, targets, pull[:, None] * x)
-    for word, push in zip(noise, pushes, strict=True):
-        change += np.outer(push, outputs[word])
-        outputs[word] += push @ x
-    np.add.at(inputs, sources, change)
+    x = inputs[sources]
+    pulls = rate * weights[0] * (1 - sigmoid((x * outputs[targets]).sum(axis=1)))
+    pushes = -rate * weights[1] * sigmoid(outputs[noise] @ x.T) * (np.array(noise)[:, None] != targets)
+    for two in (slice(first, first + 2) for first in range(0, len(pairs), 2)):
+        x = inputs[sources[two]]
+        change = pulls[two, None] * outputs[targets[two]]
+        np.add.at(outputs, targets[two], pulls[two, None] * x)
+        for word, push in zip(noise, pushes[:, two], strict=True):
+            change += np.outer(push, outputs[word])
+            outputs[word] += push @ x
+        np.add.at(inputs, sources[two], change * (1 if mobility is None else mobility[sources[two], None]))
 
 
-def train_negative(inputs, outputs, pairs, table, negative, noise_weight, rate, key):
-    """Steps of eight pairs. Returns the summed loss."""
-    loss = 0.0
-    for step, first in enumerate(range(0, len(pairs), 8)):
-        noise = [draw_alias(table, splitmix(key, step * negative + k)) for k in range(negative)]
-        terms = plain.negative_terms(pairs[first : first + 8], noise, noise_weight)
+def train_negative(inputs, outputs, pairs, table, negative, noise_weight, rate, key, mobility=None):
+    """Steps of eight pairs that lie evenly apart, and five noise words. Returns the summed loss."""
+    loss, stride, steps, draws = 0.0, -(-len(pairs) // 8), -(-negative // 5), itertools.count()
+    for first, step in itertools.product(range(stride), range(steps)):
+        noise = [draw_alias(table, splitmix(key, next(draws))) for _ in range(5)][: negative - 5 * step]
+        terms = plain.negative_terms(pairs[first::stride], noise, noise_weight)
+        terms = [(i, o, label, weight / steps if label else weight) for i, o, label, weight in terms]
         loss += plain.logistic_loss(inputs, outputs, terms)
-        _negative_step(inputs, outputs, pairs[first : first + 8], noise, noise_weight, rate)
+        safe = plain.safe_rate(inputs, outputs, terms, rate, MOST_STRAIN)
+        _negative_step(
+            inputs, outputs, pairs[first::stride], noise, (1 / steps, noise_weight), safe, mobility
+        )
     return loss
 
 

@@ -4,21 +4,19 @@ import pytest
 from tests.kernels import reference
 from tests.kernels.test_negative import even_table, random_rows
 from wordvec_cli.core.arrays import aligned_zeros
-from wordvec_cli.core.options.training import SgnsOptions
 from wordvec_cli.kernels.train.bags import Bags, BagWorkspace, train_bags_on_noise, train_bags_on_tree
 from wordvec_cli.kernels.train.hierarchical import new_tree_workspace
-from wordvec_cli.kernels.train.negative import Noise, Pace, new_workspace
+from wordvec_cli.kernels.train.negative import Model, Noise, Pace, new_workspace
 from wordvec_cli.train.word2vec import reference as plain
 from wordvec_cli.train.word2vec.huffman import huffman_links
 from wordvec_cli.train.word2vec.softmax import softmax_step
-from wordvec_cli.train.word2vec.subwords import plan_word_rows
 
 WORDS = [f"w{n}" for n in range(20)]
 LINKS = huffman_links(2 ** np.arange(20))  # paths of every length up to 19
 CHUNK, RATE, KEY = 4, 0.03, 3
 
 
-def train_reference(inputs, word_rows, kept, cbow, train_means):
+def train_reference(inputs, kept, cbow, train_means):
     """`train_means(means, pairs, first)` moves one chunk's means, and returns its loss."""
     loss = 0.0
     for first in range(0, len(kept), CHUNK):
@@ -27,9 +25,7 @@ def train_reference(inputs, word_rows, kept, cbow, train_means):
             word, left, right = kept[centre]
             window = [kept[at][0] for at in range(centre - left, centre + right + 1) if at != centre]
             sources, predicted = (window, [word]) if cbow else ([word], window)
-            bags.append(
-                [r for w in sources for r in word_rows.rows[word_rows.starts[w] : word_rows.starts[w + 1]]]
-            )
+            bags.append(sources)
             targets.append(predicted if window else [])
         means = np.array([inputs[bag].sum(axis=0) / max(len(bag), 1) for bag in bags])
         before = means.copy()
@@ -41,12 +37,10 @@ def train_reference(inputs, word_rows, kept, cbow, train_means):
 
 
 @pytest.mark.parametrize("loss", ["negative", "hierarchical"])
-@pytest.mark.parametrize("subwords", [None, "2-3"])
 @pytest.mark.parametrize("cbow", [False, True])
-def test_agrees_with_the_reference(cbow, subwords, loss):
+def test_agrees_with_the_reference(cbow, loss):
     rng = np.random.default_rng(0)
-    word_rows = plan_word_rows(WORDS, SgnsOptions(subwords=subwords, buckets=30))
-    inputs, outputs = random_rows(rng, word_rows.row_count, 21), random_rows(rng, len(WORDS), 21)
+    inputs, outputs = random_rows(rng, len(WORDS), 21), random_rows(rng, len(WORDS), 21)
     reaches = enumerate(rng.integers(3, size=30))
     kept = np.array([[rng.integers(20), min(r, at), min(r, 29 - at)] for at, r in reaches], np.int32)
     expected_inputs, expected_outputs = inputs.astype(float), outputs.astype(float)
@@ -66,11 +60,13 @@ def test_agrees_with_the_reference(cbow, subwords, loss):
         "negative": (train_bags_on_noise, Noise(even_table(20), 1.0), new_workspace(3), on_noise),
         "hierarchical": (train_bags_on_tree, LINKS, new_tree_workspace(), on_tree),
     }[loss]
-    expected_loss = train_reference(expected_inputs, word_rows, kept.tolist(), cbow, train_means)
+    expected_loss = train_reference(expected_inputs, kept.tolist(), cbow, train_means)
     chunk = BagWorkspace(
-        aligned_zeros((CHUNK, 32)), aligned_zeros((CHUNK, 32)), aligned_zeros((16, 2), np.int32), work
+        *(aligned_zeros((rows, 32)) for rows in (CHUNK, CHUNK, CHUNK + 5)),
+        aligned_zeros((16, 2), np.int32),
+        work,
     )
-    bags = Bags(inputs, outputs, word_rows.starts, word_rows.rows, cbow)
+    bags = Bags(Model(inputs, outputs, 21), cbow)
     measured, _ = kernel(bags, kept, (0, len(kept)), targets, Pace(RATE, KEY, 0), chunk)
 
     assert measured == pytest.approx(expected_loss, rel=1e-3)

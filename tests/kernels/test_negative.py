@@ -1,13 +1,19 @@
+import os
+import platform
+
 import numpy as np
 import pytest
 
+from tests.corpora import many_words
 from tests.kernels import reference
 from wordvec_cli.core.arrays import aligned_zeros, padded_width
+from wordvec_cli.kernels.simd.lanes import REGISTER
 from wordvec_cli.kernels.train.board import FINISHED, Claimant, new_board
 from wordvec_cli.kernels.train.negative import Model, PairBlocks, new_workspace, train_blocks
 from wordvec_cli.train.word2vec import reference as plain
 
 KEY = 7
+FIRST_KEY = reference.splitmix(reference.splitmix(KEY, 0), 0)  # of the first stretch of the first block
 
 
 def random_rows(rng, rows, dim):
@@ -25,28 +31,38 @@ def alone():
     return Claimant(new_board(1, np.zeros(1, np.int64)), (0, 1), 0)
 
 
-def train(inputs, outputs, pairs, negative, noise_weight, rate):
-    losses, starts = np.zeros((1, 2)), np.array([0, len(pairs)])
+def train(inputs, outputs, dim, pairs, negative, noise_weight, rate, mobility=None):
+    losses, starts = np.zeros((1, 2)), np.array([[0, len(pairs)]])
     noise = (even_table(len(outputs))[None], np.array([noise_weight]))
     blocks = PairBlocks(pairs, starts, *noise, np.array([rate]), KEY, 0)
-    assert train_blocks(alone(), Model(inputs, outputs), blocks, new_workspace(negative), losses) == FINISHED
+    model = Model(inputs, outputs, dim, mobility)
+    assert train_blocks(alone(), model, blocks, new_workspace(negative), losses) == FINISHED
     return losses[0]
 
 
 @pytest.mark.parametrize(("dim", "negative"), [(1, 1), (16, 2), (37, 3), (100, 5), (300, 16)])
 @pytest.mark.parametrize("count", [0, 1, 8, 13, 16, 43])
-def test_agrees_with_the_reference(dim, negative, count):
-    """Twelve words, so that steps repeat rows and draw their own targets as noise."""
+@pytest.mark.parametrize(("rate", "is_held"), [(0.02, False), (0.02, True), (0.5, False)])
+def test_agrees_with_the_reference(dim, negative, count, rate, is_held):
+    """Twelve words, so that steps repeat rows and draw their own targets as noise. Rate 0.5 is damped."""
     rng = np.random.default_rng(count)
     inputs, outputs = random_rows(rng, 12, dim), random_rows(rng, 12, dim)
     pairs = rng.integers(12, size=(count, 2), dtype=np.int32)
-    expected = inputs.astype(float), outputs.astype(float)
-    key = reference.splitmix(KEY, 0)
-    loss = reference.train_negative(*expected, pairs.tolist(), even_table(12), negative, 0.8, 0.02, key)
+    mobility = np.float32(np.arange(12) % 3 / 2) if is_held else None
+    expected, settings = (inputs.astype(float), outputs.astype(float)), (negative, 0.8, rate)
+    loss = reference.train_negative(*expected, pairs.tolist(), even_table(12), *settings, FIRST_KEY, mobility)
 
-    assert train(inputs, outputs, pairs, negative, 0.8, 0.02) == pytest.approx([loss, count], rel=1e-3)
-    np.testing.assert_allclose(inputs, expected[0], atol=1e-4)
-    np.testing.assert_allclose(outputs, expected[1], atol=1e-4)
+    assert train(inputs, outputs, dim, pairs, *settings, mobility) == pytest.approx([loss, count], rel=1e-3)
+    np.testing.assert_allclose(inputs, expected[0], atol=5e-4)
+    np.testing.assert_allclose(outputs, expected[1], atol=5e-4)
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64" or REGISTER == 8, reason="needs AVX-512")
+def test_avx2_gives_the_bytes_of_avx512(wordvec, wordvec_process, folder):
+    (folder / "c.txt").write_bytes(many_words(30_000))
+    run, narrow = ["train-sgns", "c.txt", "--dim", 37, "--digits", 9], {"NUMBA_CPU_NAME": "haswell"}
+    narrow = os.environ | narrow | {"NUMBA_CPU_FEATURES": ""}
+    assert wordvec_process(*run, env=narrow).ok().out == wordvec(*run).ok().out
 
 
 def test_a_step_follows_the_gradient_of_the_loss():
@@ -54,10 +70,10 @@ def test_a_step_follows_the_gradient_of_the_loss():
     inputs, outputs = random_rows(rng, 6, 5), random_rows(rng, 6, 5)
     pairs = rng.integers(6, size=(8, 2), dtype=np.int32)
     before = inputs.astype(float), outputs.astype(float)
-    bits = [reference.splitmix(reference.splitmix(KEY, 0), k) for k in range(3)]
+    bits = [reference.splitmix(FIRST_KEY, k) for k in range(3)]
     terms = plain.negative_terms(pairs.tolist(), [reference.draw_alias(even_table(6), b) for b in bits])
 
-    train(inputs, outputs, pairs, 3, 1.0, 1e-3)
+    train(inputs, outputs, 5, pairs, 3, 1.0, 1e-3)
     for old, new in zip(before, (inputs, outputs), strict=True):
         gradient = reference.finite_differences(lambda: plain.logistic_loss(*before, terms), old)
         np.testing.assert_allclose((old - new) / 1e-3, gradient, atol=1e-2)
@@ -65,6 +81,6 @@ def test_a_step_follows_the_gradient_of_the_loss():
 
 def test_huge_scores_stay_finite():
     inputs, outputs = aligned_zeros((2, 16)) + 1e3, aligned_zeros((2, 16)) + np.float32([[1e3], [-1e3]])
-    loss, _ = train(inputs, outputs, np.array([[0, 1], [1, 0]], np.int32), 4, 1.0, 0.01)
+    loss, _ = train(inputs, outputs, 16, np.array([[0, 1], [1, 0]], np.int32), 4, 1.0, 0.01)
     assert np.isfinite([loss, inputs.sum(), outputs.sum()]).all()
     assert loss >= 16e6

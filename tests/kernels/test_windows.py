@@ -3,10 +3,12 @@ import pytest
 
 from tests.kernels import reference
 from wordvec_cli.core.options.training import SgnsOptions
-from wordvec_cli.kernels.train.windows import Layout, Selection, place_pairs, select_inputs
+from wordvec_cli.schedule.team import ThreadTeam
 from wordvec_cli.streams import Scratch
+from wordvec_cli.train.word2vec import classes
 from wordvec_cli.train.word2vec.plan import keep_chances, plan_corpus
 from wordvec_cli.train.word2vec.sampling import Sampler
+from wordvec_cli.train.word2vec.skipgram import PairDrawer
 
 WORDS, CLASSES = 40, 4
 
@@ -21,33 +23,51 @@ WORDS, CLASSES = 40, 4
         SgnsOptions(window=1, sample=0.01),
     ],
 )
-def test_jobs_draw_the_pairs_of_the_whole_corpus(options, line_ends, held):
+def test_jobs_draw_the_pairs_of_the_whole_corpus(monkeypatch, options, line_ends, held):
     rng = np.random.default_rng(0)
     ids = np.append(np.where(rng.random(1500) < line_ends, -1, rng.integers(WORDS, size=1500)), -1).astype(
         np.int32
     )
     counts = np.bincount(ids[ids >= 0], minlength=WORDS)
     plan = plan_corpus(options, counts, counts, len(ids))
-    input_block, output_class = rng.integers(CLASSES, size=(2, WORDS), dtype=np.int32) * np.int32(
-        [[CLASSES], [1]]
+    for name, value in ("_FEWEST_CLASS_WORDS", WORDS / CLASSES), ("_FEWEST_BLOCK_PAIRS", 1e-9):
+        monkeypatch.setattr(classes, name, value)
+    monkeypatch.setattr(classes, "_HEAVIEST_PART_OF_CLASS", CLASSES)  # no copies
+    planned = classes.plan_classes(plan)
+    now = plan.round(0, 0)._replace(job_starts=np.arange(0, len(ids), plan.job_size), window_key=5)
+    assigned, is_held = planned.assign(1), rng.random(WORDS) <= held
+    input_row, output_row = (
+        np.int32(np.where(is_held, is_held.cumsum() - 1, -1)),
+        np.int32(rng.permutation(WORDS)),
     )
-    with Scratch() as store:
+    with Scratch() as store, ThreadTeam(3) as team:
         store.write(ids)
-        kept, tokens = Sampler(plan, store).sample(np.arange(0, len(ids), plan.job_size), 5)
-    input_row, output_row = (rng.permutation(WORDS).astype(np.int32) for _ in range(2))
-    input_row[rng.random(WORDS) > held] = -1
-    selection = Selection(kept, np.empty(len(kept) + 1, np.int32), np.empty((len(kept), 2), np.int32))
-    select_inputs(selection, Layout(input_row, input_block))
-    sizes, outputs = np.zeros(CLASSES**2, np.int64), Layout(output_row, output_class)
-    place_pairs(selection, outputs, sizes, np.empty((0, 2), np.int32))
-    pairs = np.empty((sizes.sum(), 2), np.int32)
-    place_pairs(selection, outputs, sizes.cumsum() - sizes, pairs)
+        blocks, tokens = PairDrawer(planned, store, input_row, team).draw(now, assigned, output_row)
 
     expected = reference.window_pairs(ids.tolist(), plan.keep, *plan.reach, 5)
-    expected.sort(key=lambda pair: input_block[pair[0]] + output_class[pair[1]])
     assert len(ids) > 3 * plan.job_size
-    assert tokens == counts.sum()
-    assert pairs.tolist() == [[input_row[i], output_row[o]] for i, o in expected if input_row[i] >= 0]
+    assert (planned.classes, tokens) == (CLASSES, counts.sum())
+    for p, q in np.ndindex(CLASSES, CLASSES):
+        assert blocks.pairs[blocks.starts[q, p] : blocks.starts[q, p + 1]].tolist() == [
+            [input_row[i], output_row[o]]
+            for i, o in expected
+            if is_held[i] and (planned.input_class[i], assigned.output_class[o]) == (p, q)
+        ]
+
+
+def test_a_heavy_words_tokens_are_shared_evenly_among_its_copies():
+    rng = np.random.default_rng(0)
+    ids = np.int32(np.where(rng.random(200_000) < 0.3, 5, rng.integers(1000, size=200_000)))
+    counts = np.bincount(ids)
+    planned = classes.plan_classes(plan_corpus(SgnsOptions(sample=0), counts, counts, len(ids)))
+    with Scratch() as store:
+        store.write(ids)
+        sampler = Sampler(planned.corpus, store, planned.sampling)
+        kept, _ = sampler.sample(np.arange(0, len(ids), planned.corpus.job_size), 5)
+    drawn = np.bincount(kept[kept[:, 1:].any(axis=1), 0])
+    assert set(planned.copied) == {5}
+    assert np.array_equal(np.delete(drawn[:1000], 5), np.delete(counts, 5))
+    np.testing.assert_allclose([drawn[5], *drawn[1000:]], counts[5] / (len(planned.copied) + 1), rtol=0.05)
 
 
 def test_subsampling_follows_word2vec_past_32_bits():

@@ -1,4 +1,5 @@
 import heapq
+import operator
 
 import numpy as np
 import pytest
@@ -8,9 +9,9 @@ from wordvec_cli.core.subwords import fnv1a, ngram_buckets
 from wordvec_cli.schedule.blocks import block_order
 from wordvec_cli.train.protocol import Totals
 from wordvec_cli.train.word2vec.classes import plan_classes, whole_noise_table
-from wordvec_cli.train.word2vec.huffman import huffman_links
+from wordvec_cli.train.word2vec.huffman import huffman_links, path_lengths
 from wordvec_cli.train.word2vec.plan import plan_corpus
-from wordvec_cli.train.word2vec.subwords import plan_word_rows
+from wordvec_cli.train.word2vec.word_rows import plan_word_rows
 
 
 def zipf_plan(words=5000, **options):
@@ -55,13 +56,13 @@ def test_noise_follows_the_counts_to_the_exponent(exponent):
 
 def test_noise_from_classes_pushes_each_word_as_noise_from_all_would():
     plan = plan_classes(zipf_plan(words=5003))
-    assignment, shares = plan.assign(key=1), plan.corpus.shares
+    assignment, shares = plan.assign(key=1), plan.words.shares
     assert plan.classes >= 8
     for chosen in range(plan.classes):
         members = assignment.output_class == chosen
         chances = table_chances(assignment.tables[chosen], len(shares))
         push = chances * assignment.noise_weights[chosen] * (shares[members].sum() - shares)
-        np.testing.assert_allclose(push, plan.corpus.noise * members, rtol=1e-5)
+        np.testing.assert_allclose(push, plan.words.noise * members, rtol=1e-5)
 
 
 def test_output_classes_change_every_round():
@@ -71,9 +72,19 @@ def test_output_classes_change_every_round():
     assert np.mean(assignments[0].output_class == assignments[1].output_class) < 2 / plan.classes
 
 
-def test_skewed_data_gets_fewer_classes():
-    assert plan_classes(zipf_plan(sample=0)).classes < plan_classes(zipf_plan()).classes
-    assert plan_classes(zipf_plan(words=3)).classes == 1
+@pytest.mark.parametrize("sample", [0, 1e-3])
+def test_copies_keep_every_word_to_a_part_of_a_class(sample):
+    plan = plan_classes(zipf_plan(words=20_000, sample=sample))
+    words = np.append(np.arange(20_000), plan.copied)
+    assert plan.classes >= 64
+    assert plan.words.shares.max() * plan.classes <= 0.25 < plan.corpus.shares.max() * plan.classes
+    np.testing.assert_allclose(np.bincount(words, plan.words.shares), plan.corpus.shares)
+    np.testing.assert_allclose(np.bincount(words, plan.words.noise), plan.corpus.noise)
+
+
+def test_a_few_words_get_one_class_and_no_copies():
+    plan = plan_classes(zipf_plan(words=3))
+    assert (plan.classes, len(plan.copied)) == (1, 0)
 
 
 @pytest.mark.parametrize("counts", [[5], [1, 1], [9, 5, 5, 2, 1, 1, 0], [3, 2**40, 7, 2**62, 2**62, 7]])
@@ -88,7 +99,7 @@ def test_the_huffman_tree_has_the_least_cost(counts):
         merged = heapq.heappop(heap) + heapq.heappop(heap)
         heapq.heappush(heap, merged)
         least += merged
-    assert cost == least
+    assert cost == least == sum(map(operator.mul, counts, path_lengths(links).tolist()))
     assert len(set(links.tolist())) == len(links)
 
 

@@ -9,6 +9,7 @@ import pytest
 from tests.backends.contract import TRAINERS, classes, prepare
 from tests.corpora import many_topics, many_words, topic_precision
 from wordvec_cli.api.vector_files import load_vectors
+from wordvec_cli.schedule.team import ThreadTeam
 from wordvec_cli.train.glove import plan as glove_plan
 from wordvec_cli.train.word2vec import classes as word2vec_classes
 
@@ -25,6 +26,12 @@ def test_many_classes_learn_as_well_as_one(wordvec, folder, monkeypatch, command
     with_one = topic_precision(load_vectors("v.bin"))
     assert with_one > 0.5
     assert with_many > with_one - 0.03
+
+
+def test_a_team_has_no_more_threads_than_processors(monkeypatch):
+    monkeypatch.setattr("wordvec_cli.schedule.team.thread_count", lambda: 2)
+    with ThreadTeam(16) as many, ThreadTeam(1) as one:
+        assert (many.size, one.size) == (2, 1)
 
 
 @pytest.mark.parametrize("command", TRAINERS)

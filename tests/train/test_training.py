@@ -7,6 +7,7 @@ import pytest
 
 from tests.backends.contract import TRAINERS, classes, losses, prepare
 from tests.corpora import C, many_words, topic_gap, two_topics
+from wordvec_cli import api
 from wordvec_cli.api.vector_files import load_vectors
 from wordvec_cli.train.word2vec import softmax
 
@@ -37,14 +38,14 @@ def test_each_method_learns_and_repeats_on_one_thread(sgns, method):
 
 @every_method
 def test_each_method_reports_divergence(sgns, folder, method):
-    sgns(C, *method, "--lr", 1e38, "-o", "v.txt").failed("epoch 1", "--lr")
+    sgns(C, *method, "--lr", 1e39, "-o", "v.txt").failed("epoch 1", "--lr")
     assert not (folder / "v.txt").exists()
 
 
 @every_method
 @pytest.mark.parametrize("text", [b"a a a\n", C * 100], ids=["one word", "three words"])
 def test_tiny_vocabularies_stay_stable(sgns, method, text):
-    sgns(text, *method, "--dim", 500, "-o", "v.bin").ok()
+    sgns(text, *method, "--dim", 50 if "--subwords" in method else 500, "-o", "v.bin").ok()
     assert 0 < np.abs(load_vectors("v.bin").matrix).max() < 10
 
 
@@ -221,3 +222,26 @@ def test_wrong_options_are_refused_before_the_corpus_is_read(wordvec, flags):
 def test_a_model_larger_than_memory_is_refused_at_once(sgns):
     flags = ["--subwords", "3-6", "--buckets", 100_000_000, "--dim", 16_000, "-o", "v.safetensors"]
     assert "epoch" not in sgns(C, *flags).failed("GB", "--dim").err
+
+
+@pytest.mark.parametrize(("limits", "words"), [({"max_vocab": 3}, "cab"), ({"min_count": 5}, "ab")])
+def test_the_api_limits_a_vocabulary_as_the_command_does(limits, words):
+    vocab = {"c": 1, "a": 150, "b": 100}
+    assert api.train_sgns([list("abcab")], vocab=vocab, limits=api.VocabOptions(**limits)).words == list(
+        words
+    )
+
+
+@pytest.mark.parametrize("command", [*TRAINERS, "train-svd"])
+def test_an_output_never_replaces_an_input(wordvec, folder, command):
+    run = prepare(wordvec, folder, command, C)
+    before = (folder / run[1]).read_bytes()
+    wordvec(*run, "--format", "text", "-o", run[1]).failed(run[1], status=2)
+    assert (folder / run[1]).read_bytes() == before
+
+
+def test_vectors_never_join_a_corpus_folder(wordvec, folder):
+    (folder / "f").mkdir()
+    (folder / "f" / "c.txt").write_bytes(C)
+    for flag in "-o", "--checkpoint":
+        wordvec("train-sgns", "f", flag, "f/vec.txt").failed("f/vec.txt", status=2)

@@ -63,6 +63,7 @@ from wordvec_cli.core.options.run import TrainRunOptions as TrainRunOptions
 from wordvec_cli.core.options.text import TextOptions as TextOptions
 from wordvec_cli.core.options.training import CheckpointOptions as CheckpointOptions
 from wordvec_cli.core.options.training import GloveOptions as GloveOptions
+from wordvec_cli.core.options.training import InitOptions as InitOptions
 from wordvec_cli.core.options.training import SgnsOptions as SgnsOptions
 from wordvec_cli.core.options.training import SvdOptions as SvdOptions
 from wordvec_cli.core.options.vector_files import ReadOptions as ReadOptions

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from wordvec_cli.backends.local import ThreadsBackend
+from wordvec_cli.backends.local import LocalBackend
 from wordvec_cli.core.errors import import_extra
 from wordvec_cli.core.options.run import ClusterOptions, TrainRunOptions
 
@@ -11,17 +11,17 @@ if TYPE_CHECKING:
     from wordvec_cli.backends.dask.backend import DaskBackend
 
 
-def cpu_backend(run: ClusterOptions) -> "DaskBackend | ThreadsBackend":
+def cpu_backend(run: ClusterOptions) -> "DaskBackend | LocalBackend":
     """These two can count as well as train."""
     if run.scheduler is None:
-        return ThreadsBackend(run)
+        return LocalBackend(run)
     import_extra("distributed", "dask", "--scheduler")
     from wordvec_cli.backends.dask.backend import DaskBackend
 
     return DaskBackend(run)
 
 
-def training_backend(run: TrainRunOptions) -> "CudaBackend | DaskBackend | ThreadsBackend":
+def training_backend(run: TrainRunOptions) -> "CudaBackend | DaskBackend | LocalBackend":
     if run.device == "cpu":
         return cpu_backend(run)
     from wordvec_cli.backends.cuda.backend import CudaBackend

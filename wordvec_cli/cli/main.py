@@ -24,6 +24,11 @@ COMMANDS = {
     "train-svd": "Factorise the positive PMI of co-occurrences.",
     "analogy": "A is to B as C is to what?",
     "neighbors": "List the nearest words.",
+    "similarity": "Print the cosine of two words.",
+    "embed": "Write a vector for each line or row of a corpus.",
+    "search": "Find the documents nearest to a query.",
+    "compare": "Find the words that two corpora use differently.",
+    "align": "Rotate one set of vectors onto another.",
     "evaluate": "Score vectors on analogy and similarity sets.",
     "plot": "Draw words and their neighbours.",
     "bias": "Measure the social bias in vectors.",
@@ -62,11 +67,6 @@ class LazyGroup(click.Group):
 @click.option("-q", "--quiet", is_flag=True, help="Print only warnings and errors on standard error.")
 def wordvec(quiet: bool) -> None:
     """Turn text into word vectors, query them, and measure and remove their bias."""
-
-
-def one_line(message: str) -> str:
-    """Escape what a file name or a word might do to a terminal or a log."""
-    return "".join(char if char.isprintable() or char == "\u3000" else ascii(char)[1:-1] for char in message)
 
 
 def _fail(message: str, status: int) -> int:

@@ -3,9 +3,9 @@
 import click
 
 from wordvec_cli.cli.building import options, output_option, subcommand
-from wordvec_cli.cli.training import check_outputs, counted_vocab_option
+from wordvec_cli.cli.training import check_outputs, counted_vocab_option, init_option
 from wordvec_cli.core.options.run import GloveRunOptions
-from wordvec_cli.core.options.training import CheckpointOptions, GloveOptions
+from wordvec_cli.core.options.training import CheckpointOptions, GloveOptions, InitOptions
 from wordvec_cli.core.options.vector_files import WriteOptions
 
 
@@ -14,6 +14,8 @@ from wordvec_cli.core.options.vector_files import WriteOptions
 @counted_vocab_option
 @output_option
 @options("model", GloveOptions)
+@init_option
+@options("moving", InitOptions)
 @options("writing", WriteOptions)
 @options("checkpoints", CheckpointOptions)
 @options("run", GloveRunOptions)
@@ -22,6 +24,8 @@ def command(
     vocab: str,
     output: str,
     model: GloveOptions,
+    init: str | None,
+    moving: InitOptions,
     writing: WriteOptions,
     checkpoints: CheckpointOptions,
     run: GloveRunOptions,
@@ -31,9 +35,9 @@ def command(
     COOCCUR comes from 'wordvec cooccur' or from Stanford's tools, and needs no shuffling. The output has
     the same bytes at any thread count and any --memory.
     """
-    check_outputs(output, writing, checkpoints.checkpoint, vocab, cooccur)
+    check_outputs(output, writing, [vocab, cooccur], checkpoints.checkpoint, init)
     from wordvec_cli.api.training import train_glove
     from wordvec_cli.api.vector_files import save_vectors
 
-    vectors = train_glove(cooccur, vocab, model, checkpoints=checkpoints, run=run)
+    vectors = train_glove(cooccur, vocab, model, checkpoints=checkpoints, run=run, init=init, moving=moving)
     save_vectors(vectors, output, writing, threads=run.threads)

@@ -1,21 +1,20 @@
 """`wordvec train-sgns`."""
 
-import dataclasses
-
 import click
 
 from wordvec_cli.cli.building import options, output_option, subcommand
-from wordvec_cli.cli.training import check_outputs
+from wordvec_cli.cli.training import check_outputs, init_option
 from wordvec_cli.core.options.counting import VocabOptions
 from wordvec_cli.core.options.run import TrainRunOptions
 from wordvec_cli.core.options.text import TextOptions
-from wordvec_cli.core.options.training import CheckpointOptions, SgnsOptions
+from wordvec_cli.core.options.training import CheckpointOptions, InitOptions, SgnsOptions
 from wordvec_cli.core.options.vector_files import WriteOptions
 
 
 @subcommand(
     "train-sgns",
     "wordvec train-sgns books/ --tokenizer words --lowercase -o vectors.txt",
+    "wordvec train-sgns notes.txt --init published.bin --freeze -o more.bin",
     "wordvec train-sgns corpus.txt.gz --subwords 3-6 -o vectors.safetensors",
 )
 @click.argument("corpus", nargs=-1, required=True)
@@ -24,6 +23,8 @@ from wordvec_cli.core.options.vector_files import WriteOptions
 @options("limits", VocabOptions)
 @options("model", SgnsOptions)
 @options("text", TextOptions)
+@init_option
+@options("moving", InitOptions)
 @options("writing", WriteOptions)
 @options("checkpoints", CheckpointOptions)
 @options("run", TrainRunOptions)
@@ -34,6 +35,8 @@ def command(
     limits: VocabOptions,
     model: SgnsOptions,
     text: TextOptions,
+    init: str | None,
+    moving: InitOptions,
     writing: WriteOptions,
     checkpoints: CheckpointOptions,
     run: TrainRunOptions,
@@ -43,17 +46,17 @@ def command(
     CORPUS is any mix of files, folders and - for standard input, compressed or not. A line is a sentence:
     no window crosses its end.
 
-    Skip-gram with negatives writes the same bytes at any thread count. CBOW, subwords and the two
+    Skip-gram with negatives writes the same bytes at any thread count, with subwords too. CBOW and the two
     softmaxes share their weights without locks, and repeat exactly only with --threads 1.
     """
-    check_outputs(output, writing, checkpoints.checkpoint, vocab, *corpus)
+    check_outputs(output, writing, [vocab, *corpus, *text.files], checkpoints.checkpoint, init)
     from wordvec_cli.api.training import train_sgns
     from wordvec_cli.api.vector_files import save_vectors
     from wordvec_cli.formats.vectors.saving import output_format
 
     source = click.get_current_context().get_parameter_source("min_count")
-    if vocab is not None and source is click.core.ParameterSource.DEFAULT:
-        limits = dataclasses.replace(limits, min_count=1)  # the file's words all count, unless the user says
+    if source is click.core.ParameterSource.DEFAULT:
+        limits = VocabOptions(max_vocab=limits.max_vocab)  # the default does not apply to --vocab
     vectors = train_sgns(
         corpus,
         model,
@@ -62,6 +65,8 @@ def command(
         text=text,
         checkpoints=checkpoints,
         run=run,
+        init=init,
+        moving=moving,
         keep_ngrams=output_format(output, writing) == "safetensors",
     )
     save_vectors(vectors, output, writing, threads=run.threads)

@@ -27,7 +27,7 @@ def command(
 
     COOCCUR comes from 'wordvec cooccur'; a small window suits this method. The vectors have length 1.
     """
-    check_outputs(output, writing)
+    check_outputs(output, writing, [cooccur, vocab])
     from wordvec_cli.api.training import train_svd
     from wordvec_cli.api.vector_files import save_vectors
 

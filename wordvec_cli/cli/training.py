@@ -1,10 +1,7 @@
 """What the three training commands share."""
 
-import os
-
 import click
 
-from wordvec_cli.core.errors import OptionError
 from wordvec_cli.core.options.vector_files import WriteOptions
 
 counted_vocab_option = click.option(
@@ -12,15 +9,24 @@ counted_vocab_option = click.option(
 )
 
 
-def check_outputs(
-    output: str, writing: WriteOptions, checkpoint: str | None = None, *inputs: str | None
-) -> None:
-    """Refuse an output that cannot be written, and a checkpoint that would overwrite another named file."""
-    from wordvec_cli.api.vector_files import check_vector_output
+init_option = click.option(
+    "--init",
+    metavar="VECTORS",
+    help="Start from these vectors, in their dimension, and add the new words to them.  [default: none]",
+)
 
-    check_vector_output(output, writing)
-    others = {os.path.realpath(path) for path in (output, *inputs) if path is not None}
-    if checkpoint is not None and os.path.realpath(checkpoint) in others:
-        raise OptionError(
-            f"--checkpoint {checkpoint} is also an input or the output; give it a name of its own"
-        )
+
+def check_outputs(
+    output: str,
+    writing: WriteOptions,
+    inputs: list[object],
+    checkpoint: str | None = None,
+    init: str | None = None,
+) -> None:
+    """Refuse an output that cannot be written, or would harm an input. It may replace `init`."""
+    from wordvec_cli.api.vector_files import check_vector_output
+    from wordvec_cli.streams.clashes import check_apart
+
+    check_vector_output(output, writing, inputs=inputs, source=init, same_words=False)
+    if checkpoint is not None:
+        check_apart(output, checkpoint, "--checkpoint")

@@ -96,7 +96,7 @@ def read_joint(
         for side in scanned:
             units = _append_marked(first, side.span, new_ids, by_line, stream)
             sides.append(Side(side.name, int(side.counts.sum()), "line" if by_line else side.unit, units))
-        stream.write(np.int32([LINE_END]))
+        stream.write(np.array([LINE_END], np.int32))
         first.close()
         counts = counts[:, first_ids]
         del counter, scanned, new_ids  # their rare words would stay in memory for the whole run
@@ -118,7 +118,7 @@ def _scan_side(
     files, last_file, has_rows = 0, -1, False
     for ids, file, is_table in scan(sources, text, threads, encode):
         if file != last_file:
-            store.write(np.int32([_DOCUMENT_END]))
+            store.write(np.array([_DOCUMENT_END], np.int32))
             files, last_file = files + 1, file
         store.write(ids)
         has_rows |= is_table

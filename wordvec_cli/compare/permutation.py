@@ -65,7 +65,7 @@ def judge(sums: Floats, sides: Floats) -> Verdict:
     if math.isnan(truth) or len(null) < _ENOUGH_TO_COUNT or (spread := float(null.std())) < _ROUNDING:
         return NO_EVIDENCE
     mean = float(null.mean())
-    as_extreme = np.count_nonzero(null >= truth - _ROUNDING)
+    as_extreme = int(np.count_nonzero(null >= truth - _ROUNDING))
     p = (as_extreme + 1) / (len(null) + 1)
     if as_extreme < _ENOUGH_TO_COUNT:
         same_split = _chance_of_same_split(sides[:, 0], present)

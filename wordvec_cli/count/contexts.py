@@ -47,4 +47,6 @@ def context_means(corpus: TokenIds, vectors: Floats, threads: int) -> tuple[Floa
     with ThreadTeam(threads) as team:
         team.each(add_share)
     weights = sums[:, dim].copy()
-    return sums[:, :dim] / np.where(weights > 0, weights, np.float32(1))[:, None], weights
+    means = sums[:, :dim].copy()
+    means[weights > 0] /= weights[weights > 0, None]
+    return means, weights

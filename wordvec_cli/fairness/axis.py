@@ -272,7 +272,7 @@ def _pairs_to_equalize(
         if len(set(pair)) == len(pair) and partners.keys().isdisjoint(pair):
             partners |= dict.fromkeys(pair, frozenset(pair))
             pairs.append(pair)
-        elif place < len(asked) and partners.get(pair[0]) != set(pair):
+        elif place < len(asked) and partners.get(pair[0]) != frozenset(pair):
             clashes += 1
     if clashes:
         log.warning(f"--equalize: left out {clashes} pairs that repeat a word; a word has one partner")

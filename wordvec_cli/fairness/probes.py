@@ -109,7 +109,7 @@ class Probes:
 def _side_size(leans: Doubles) -> int:
     """Two fifths of the words in all, and no more than the same number whatever the groups."""
     count, groups = leans.shape
-    return min(2 * _WORDS_PER_SIDE, 2 * count // 5) // groups
+    return int(min(2 * _WORDS_PER_SIDE, 2 * count // 5) // groups)
 
 
 def _most_leaning(leans: Doubles, per_side: int) -> tuple[Int64s, Int64s]:

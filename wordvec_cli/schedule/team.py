@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Self, TypeVar
 
 from wordvec_cli.core.arrays import Int64s
+from wordvec_cli.core.parallel import thread_count
 from wordvec_cli.kernels.train.board import (
     ABSENT,
     BLOCKED,
@@ -18,12 +19,13 @@ from wordvec_cli.kernels.train.board import (
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_NAP_SECONDS = 1e-4
+_SHORTEST_NAP, _LONGEST_NAP = 1e-4, 2e-3
 
 
 class ThreadTeam:
     def __init__(self, size: int) -> None:
-        self.size = size
+        """Threads beyond the processors would only wait for one another, and no result depends on them."""
+        self.size = size = min(size, thread_count())
         self.stopping = threading.Event()
         self._pool = ThreadPoolExecutor(size)
 
@@ -45,14 +47,24 @@ class ThreadTeam:
         """Call `function` once for each thread's number."""
         return self.map(function, range(self.size))
 
+    def split(self, function: Callable[[slice], Result], count: int) -> list[Result]:
+        """Call `function` on an even part of `range(count)` for each thread."""
+        return self.each(lambda at: function(slice(count * at // self.size, count * (at + 1) // self.size)))
+
     def work_through(self, classes: int, blocks: Int64s, train: Callable[[Claimant], int]) -> None:
         """Have each thread call `train`, a kernel that claims `blocks` from a board, until none is left."""
         board, ranges = new_board(classes, blocks), split_classes(classes, blocks, self.size)
 
         def serve(thread: int) -> None:
+            claimant, nap = Claimant(board, ranges[thread], thread), _SHORTEST_NAP
             try:
-                while train(Claimant(board, ranges[thread], thread)) == BLOCKED:
-                    time.sleep(_NAP_SECONDS)
+                while True:
+                    started = time.perf_counter()
+                    if train(claimant) != BLOCKED:
+                        return
+                    # A thread that finds nothing, time after time, is waiting for one that has no core.
+                    was_busy = time.perf_counter() - started > _SHORTEST_NAP * 10
+                    time.sleep(nap := _SHORTEST_NAP if was_busy else min(2 * nap, _LONGEST_NAP))
             except BaseException:
                 board.places.fill(ABSENT)  # nobody may wait for this thread
                 raise
@@ -60,4 +72,4 @@ class ThreadTeam:
         try:
             self.map(serve, range(len(ranges)))
         finally:
-            board.places.fill(ABSENT)  # Ctrl-C then waits for one block at most
+            board.places.fill(ABSENT)  # Ctrl-C then waits for a part of one block at most

@@ -51,8 +51,8 @@ class Embedder:
         self._counter = WordCounter(words)
         counts = counts_by_rank(len(vectors)) if vectors.counts is None else vectors.counts
         # The counter's two negative ids index these from the end.
-        self._rows = np.append(rows, np.int32([UNKNOWN, LINE_END]))
-        self._weights = np.append(smooth_inverse_frequency(counts)[rows], np.float32([0, 0]))
+        self._rows = np.append(rows, np.array([UNKNOWN, LINE_END], np.int32))
+        self._weights = np.append(smooth_inverse_frequency(counts)[rows], np.zeros(2, np.float32))
 
     def sum_block(self, tokens: Tokens) -> SummedBlock:
         ids = self._counter.count(tokens)

@@ -10,17 +10,17 @@ from wordvec_cli.core.options.training import CheckpointOptions, ModelOptions
 from wordvec_cli.core.report import log
 from wordvec_cli.formats.checkpoint import Checkpoint, check_is_checkpoint, read_checkpoint, write_checkpoint
 from wordvec_cli.streams import check_output, is_replaceable
-from wordvec_cli.train.protocol import Trainer
+from wordvec_cli.train.protocol import COPIES, Trainer
 
 _REMEDY = "repeat the original command, or leave out --resume to start afresh"
 
 
 class Checkpointer:
-    """Built before the data is read, so that most refusals come at once."""
+    """Built before the data is read, so that most refusals come at once. `more` has further options."""
 
-    def __init__(self, command: str, model: ModelOptions, options: CheckpointOptions) -> None:
+    def __init__(self, command: str, model: ModelOptions, options: CheckpointOptions, **more: object) -> None:
         self._path, self._interval = options.checkpoint, options.checkpoint_every
-        self._command, self._options = command, model.shaping_weights()
+        self._command, self._options = command, more | model.shaping_weights()
         self._saved_at = time.monotonic()
         self._found = None
         if self._path is None:
@@ -50,7 +50,7 @@ class Checkpointer:
 
     def _describe(self, trainer: Trainer, epoch: int, number: int) -> Checkpoint:
         vocabulary = hashlib.sha256(trainer.vocabulary.digest.encode() + trainer.vocabulary.counts.tobytes())
-        digests = (vocabulary.hexdigest(), trainer.data_digest())
+        digests = (vocabulary.hexdigest(), trainer.data.digest())
         return Checkpoint(self._command, self._options, *digests, epoch, number, trainer.rounds)
 
     def resume(self, trainer: Trainer) -> tuple[int, int]:
@@ -58,10 +58,16 @@ class Checkpointer:
         if self._found is None:
             return 0, 0
         (found, weights), self._found = self._found, None
+        if 0 <= found.round < found.rounds:  # another release may have cut an epoch into other rounds
+            number = found.round * trainer.rounds // found.rounds
+            found = dataclasses.replace(found, round=number, rounds=trainer.rounds)
         expected = self._describe(trainer, found.epoch, found.round)
         if found.vocabulary_digest != expected.vocabulary_digest:
             raise WordvecError(f"{self._path}: made from other data or another vocabulary; {_REMEDY}")
-        shapes = [{name: array.shape for name, array in one.items()} for one in (weights, trainer.weights())]
+        shapes = [
+            {name: array.shape for name, array in one.items() if not name.endswith(COPIES)}
+            for one in (weights, trainer.weights())
+        ]
         if dataclasses.replace(found, options=self._options) != expected or shapes[0] != shapes[1]:
             raise WordvecError(f"{self._path}: made from other data; {_REMEDY}")
         trainer.restore(weights)

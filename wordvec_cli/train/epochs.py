@@ -8,6 +8,9 @@ from wordvec_cli.core.report import log, progress
 from wordvec_cli.train.checkpoints import Checkpointer
 from wordvec_cli.train.protocol import Totals, Trainer
 
+# The loss is measured on a sample, so a model that has barely moved may seem a little worse than at first.
+_LOSS_TOLERANCE, _LOSS_DEVIATIONS = 1.02, 2
+
 
 def run_epochs(trainer: Trainer, epochs: int, rate: float, unit: str, checkpoints: Checkpointer) -> None:
     """Train to the end. `rate` and `unit` ("tokens" or "cells") serve only the messages."""
@@ -20,20 +23,32 @@ def run_epochs(trainer: Trainer, epochs: int, rate: float, unit: str, checkpoint
             for number in range(first_round if epoch == first_epoch else 0, trainer.rounds):
                 totals += trainer.train_round(epoch, number, advance)
                 next_epoch, next_round = divmod(epoch * trainer.rounds + number + 1, trainer.rounds)
-                saving = checkpoints.is_due(epoch_ended=next_round == 0)
+                is_last = next_epoch == epochs
+                # A falling rate may yet mend a bad epoch, so training goes on, but nothing of it is kept.
+                is_worse = _is_worse(totals, trainer.data.untrained_loss)
+                saving = checkpoints.is_due(epoch_ended=next_round == 0) and not is_worse
                 # Bad weights soon show in the loss, so they need a look of their own only before being kept.
-                keeping = saving or next_epoch == epochs
-                if not math.isfinite(totals.loss) or (keeping and not trainer.is_finite()):
-                    raise WordvecError(
-                        f"training diverged in epoch {epoch + 1}: the loss or a weight is not finite; "
-                        f"lower --lr from {rate:g}"
-                    )
+                if not math.isfinite(totals.loss) or ((saving or is_last) and not trainer.is_finite()):
+                    raise _divergence(epoch, rate, "the loss or a weight is not finite")
+                if is_worse and is_last:
+                    losses = f"{totals.loss / totals.samples:.4g}, and {trainer.data.untrained_loss:.4g}"
+                    raise _divergence(epoch, rate, f"the loss is {losses} untrained")
                 if saving:
                     checkpoints.save(trainer, next_epoch, next_round)
             measured += totals.samples
             _report(epoch, epochs, totals, time.perf_counter() - started, unit)
     if left and not measured:
         log.warning("subsampling left next to no pairs, so the vectors are untrained; try --sample 0")
+
+
+def _is_worse(totals: Totals, untrained: float) -> bool:
+    return totals.loss > untrained * (
+        _LOSS_TOLERANCE * totals.samples + _LOSS_DEVIATIONS * math.sqrt(totals.samples)
+    )
+
+
+def _divergence(epoch: int, rate: float, sign: str) -> WordvecError:
+    return WordvecError(f"training diverged in epoch {epoch + 1}: {sign}; lower --lr from {rate:g}")
 
 
 def _report(epoch: int, epochs: int, totals: Totals, seconds: float, unit: str) -> None:

@@ -3,13 +3,14 @@
 import functools
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from wordvec_cli.core.arrays import Floats
+from wordvec_cli.core.arrays import Flags, Floats, Int32s
 from wordvec_cli.core.options.counting import VocabOptions
 from wordvec_cli.core.options.text import TextOptions
 from wordvec_cli.core.options.training import GloveOptions, SgnsOptions
@@ -19,6 +20,8 @@ from wordvec_cli.streams import PathLike
 from wordvec_cli.text.sources import Corpus
 
 Weights = Mapping[str, Floats]
+# Ends the name of the rows that copy a matrix's heavy words. A checkpoint need not have them.
+COPIES = "_copies"
 
 
 @dataclass(frozen=True)
@@ -49,6 +52,7 @@ class TrainingData(NamedTuple):
     rounds: int  # in an epoch
     digest: Callable[[], str]  # the same on every backend, and worked out only for a checkpoint
     untrained_loss: float = math.inf  # what a model that knows nothing would report
+    copied: Int32s = np.empty(0, np.int32)  # the word of each row that follows the vocabulary's own
 
 
 class Trainer(ABC):
@@ -56,7 +60,7 @@ class Trainer(ABC):
 
     def __init__(self, data: TrainingData, parameters: Parameters) -> None:
         self.vocabulary, self.units, self.rounds = data.vocabulary, data.units, data.rounds
-        self.data_digest, self._parameters = functools.cache(data.digest), parameters
+        self.data, self.parameters = data._replace(digest=functools.cache(data.digest)), parameters
 
     @abstractmethod
     def train_round(self, epoch: int, number: int, advance: Advance) -> Totals:
@@ -64,7 +68,7 @@ class Trainer(ABC):
 
     def weights(self) -> Weights:
         """A backend that trains elsewhere first brings them up to date."""
-        return self._parameters.weights()
+        return self.parameters.weights()
 
     def is_finite(self) -> bool:
         """Whether every weight is finite, and small enough for its square to be."""
@@ -72,7 +76,19 @@ class Trainer(ABC):
 
     def restore(self, weights: Weights) -> None:
         for name, view in self.weights().items():
-            view[...] = weights[name]
+            is_stored = name in weights and weights[name].shape == view.shape
+            view[...] = weights[name] if is_stored else weights[name.removesuffix(COPIES)][self.data.copied]
+
+    def hold(self, held: Flags) -> None:
+        """From now on, keep just these words' input vectors as they are."""
+        raise NotImplementedError
+
+    @contextmanager
+    def editing(self) -> Iterator[list[Floats]]:
+        """The padded matrices, to read and change between two rounds, wherever those are trained."""
+        weights = self.weights()
+        yield self.parameters.matrices
+        self.restore(weights)
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,6 @@
 import numpy as np
 
 from wordvec_cli.core.arrays import Floats, row_ranges
-from wordvec_cli.core.options.training import GloveOptions, SgnsOptions
 from wordvec_cli.core.parallel import ordered_map
 from wordvec_cli.train.protocol import Weights
 
@@ -28,11 +27,11 @@ def fill_uniform(matrix: Floats, bound: float, seed: int, name: str, threads: in
     list(ordered_map(fill, row_ranges(*matrix.shape), threads))
 
 
-def finish(word_vectors: Floats, weights: Weights, options: SgnsOptions | GloveOptions) -> Floats:
-    """Add the contexts and centre, in place and as the options say."""
-    if options.adds_contexts:
-        word_vectors += weights["outputs"][:, : options.dim]
-    if options.center:
+def finish(word_vectors: Floats, weights: Weights, context_weight: float, center: bool) -> Floats:
+    """Add the contexts and centre, in place."""
+    for rows in row_ranges(*word_vectors.shape) if context_weight else ():
+        word_vectors[rows] += np.float32(context_weight) * weights["outputs"][rows, : word_vectors.shape[1]]
+    if center:
         word_vectors -= mean_row(word_vectors)
     return word_vectors
 

@@ -28,11 +28,8 @@ def check_room(gpu: Gpu, words: int, options: GloveOptions) -> None:
 class GpuGloveTrainer(GloveTrainer):
     def __init__(self, job: GloveJob, store: CellStore, team: ThreadTeam, gpu: Gpu) -> None:
         super().__init__(job, store, team)
-        self._gpu, self._model, words = (
-            gpu,
-            DeviceWeights(gpu, *self._parameters.matrices),
-            len(job.vocabulary),
-        )
+        self._gpu, self._model = gpu, DeviceWeights(gpu, *self.parameters.matrices)
+        words = len(job.vocabulary)
         self._rates, self._train = gpu.upload(lane_rates(job.options)), cell_trainer(job.options.dim + 2)
         self._warps = max(
             1, min(gpu.warps, words // _WORDS_PER_WARP, _MOST_WARPS_ON_ROW * self.units // words)

@@ -19,13 +19,15 @@ from wordvec_cli.core.options.training import SgnsOptions
 from wordvec_cli.core.parallel import thread_count
 from wordvec_cli.count.cooccurrences import CellCount, CooccurJob
 from wordvec_cli.count.vocabulary import WordCount
+from wordvec_cli.schedule.team import ThreadTeam
 from wordvec_cli.streams import is_replaceable, output_name
 from wordvec_cli.text.sources import Sources, find_sources
 from wordvec_cli.train.glove.plan import GloveModel
-from wordvec_cli.train.protocol import GloveJob, SgnsJob, Trainer, TrainingData
+from wordvec_cli.train.protocol import GloveJob, SgnsJob, Trainer
 from wordvec_cli.train.word2vec.classes import plan_classes
-from wordvec_cli.train.word2vec.model import CorpusModel
+from wordvec_cli.train.word2vec.model import CorpusModel, corpus_data
 from wordvec_cli.train.word2vec.plan import plan_walk
+from wordvec_cli.train.word2vec.subwords import with_subwords
 
 
 class DaskBackend:
@@ -54,23 +56,24 @@ class DaskBackend:
 
     @contextmanager
     def sgns(self, job: SgnsJob) -> Iterator[Trainer]:
-        _require_plain_skipgram(job.options)
+        _require_skipgram(job.options)
         sources = find_sources(job.corpus)
         with connect(self._address) as cluster:
             reading, folder = Reading(cluster, sources, job.text), cluster.shared_folder(self._run.temp_dir)
             ids = reading.token_ids(job.vocabulary, job.limits, folder)
             plan = plan_walk(job.options, ids)
-            words = len(ids.vocabulary)
-            start = CorpusModel(words, words, job.options, thread_count(self._run.threads))
+            classes, threads = plan_classes(plan), thread_count(self._run.threads)
+            start = CorpusModel(len(classes.input_class), len(ids.vocabulary), job.options, threads)
 
             def digest() -> str:
                 return str(cluster.result(cluster.submit(None, digest_ids, cluster.share(ids))))
 
-            data, method = (
-                TrainingData(ids.vocabulary, ids.tokens, plan.rounds, digest),
-                SkipGram(plan_classes(plan), ids.store),
+            data = corpus_data(ids, plan)._replace(digest=digest, copied=classes.copied)
+            trainer = ClusterTrainer(
+                cluster, folder, SkipGram(classes, ids.store), start, data, job.options.epochs
             )
-            yield ClusterTrainer(cluster, folder, method, start, data, job.options.epochs)
+            with ThreadTeam(threads) as team:
+                yield with_subwords(trainer, plan, team)
 
     @contextmanager
     def glove(self, job: GloveJob) -> Iterator[Trainer]:
@@ -82,10 +85,9 @@ class DaskBackend:
             yield ClusterTrainer(cluster, folder, Glove(job, cells), start, data, job.options.epochs)
 
 
-def _require_plain_skipgram(options: SgnsOptions) -> None:
-    if not options.is_plain_skipgram:
-        flag = "--subwords" if options.subwords else f"--loss {options.loss}"
-        flag = flag if options.model == "skipgram" else f"--model {options.model}"
+def _require_skipgram(options: SgnsOptions) -> None:
+    if not options.runs_in_blocks:
+        flag = f"--loss {options.loss}" if options.model == "skipgram" else f"--model {options.model}"
         raise OptionError(
             f"{flag} cannot run on a cluster, which trains only skip-gram with negatives; "
             "leave it out, or leave out --scheduler"

@@ -10,14 +10,13 @@ from wordvec_cli.backends.dask.superblocks import Superblock
 from wordvec_cli.backends.dask.tasks import TaskContext
 from wordvec_cli.core.arrays import Int32s
 from wordvec_cli.kernels.train.draws import OWN
-from wordvec_cli.kernels.train.negative import Model, PairBlocks
+from wordvec_cli.kernels.train.negative import Model, PairBlocks, new_workspace
 from wordvec_cli.schedule.team import ThreadTeam
 from wordvec_cli.text.token_ids import IdStore
 from wordvec_cli.train.protocol import Totals
 from wordvec_cli.train.word2vec.classes import ClassPlan
 from wordvec_cli.train.word2vec.plan import RoundPlan
-from wordvec_cli.train.word2vec.sampling import Sampler
-from wordvec_cli.train.word2vec.skipgram import draw_blocks, train_pair_blocks
+from wordvec_cli.train.word2vec.skipgram import PairDrawer, train_pair_blocks
 
 Drawn = tuple[PairBlocks, int]
 
@@ -42,18 +41,17 @@ class SkipGram:
             members = superblock.members(assigned.output_class, group)
             output_row[members] = np.arange(len(members))
         assigned.tables[:, :, OWN:] = output_row[assigned.tables[:, :, OWN:]]
-        samplers = [Sampler(self._plan.corpus, self._ids) for _ in range(task.threads)]
         with ThreadTeam(task.threads) as team:
-            drawn = draw_blocks(self._plan, now, assigned, (input_row, output_row), samplers, team)
+            drawn = PairDrawer(self._plan, self._ids, input_row, team).draw(now, assigned, output_row)
         return assigned.output_class, drawn
 
     def train(
         self, task: TaskContext, drawn: Drawn, superblock: Superblock, inputs: RowShard, outputs: RowShard
     ) -> Totals:
-        (blocks, tokens), model = drawn, Model(inputs.values, outputs.values)
+        (blocks, tokens), options = drawn, self._plan.corpus.options
+        model = Model(inputs.values, outputs.values, options.dim)
         with ThreadTeam(min(task.threads, superblock.width)) as team:
-            totals = train_pair_blocks(
-                model, blocks, superblock.blocks(), self._plan.corpus.options.negative, team
-            )
+            works = [new_workspace(options.negative) for _ in range(team.size)]
+            totals = train_pair_blocks(model, blocks, superblock.blocks(), works, team)
         is_first = superblock.input_group == superblock.turn == 0  # every partition has read the same tokens
         return totals + Totals(tokens * is_first)

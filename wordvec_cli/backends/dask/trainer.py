@@ -57,9 +57,11 @@ class ClusterTrainer(Trainer):
     def train_round(self, epoch: int, number: int, advance: Advance) -> Totals:
         """Rounds must come in order. The next is submitted before this one ends, so workers never wait."""
         step, workers = epoch * self.rounds + number, self._cluster.workers()
+        is_edited = self._done is None  # so the next round may start from edited rows too
         current = self._ahead or self._submit_round(step, self._start_from_snapshot(step, workers))
         self._done = self._fetched = self._ahead = None
-        if step < self._last_step and workers == self._workers and time.monotonic() < self._snapshot_due:
+        goes_on = step < self._last_step and workers == self._workers and not is_edited
+        if goes_on and time.monotonic() < self._snapshot_due:
             self._ahead = self._submit_round(step + 1, current)
         totals = sum(self._cluster.results(current.totals), Totals())
         self._done = current
@@ -128,15 +130,9 @@ class ClusterTrainer(Trainer):
 
     def _save(self) -> list[Saved]:
         if self._done is None:
-            words = np.arange(len(self.vocabulary), dtype=np.int32)
-            return [
-                Saved(
-                    *(
-                        save_rows(RowShard(words, matrix), self._folder)
-                        for matrix in self._parameters.matrices
-                    )
-                )
-            ]
+            words = np.arange(len(self._method.input_class), dtype=np.int32)
+            shards = (RowShard(words, matrix) for matrix in self.parameters.matrices)
+            return [Saved(*(save_rows(shard, self._folder) for shard in shards))]
         saving = [
             self._cluster.submit(owner, superblocks.save_partition, partition, self._folder)
             for owner, partition in zip(self._owners, self._done.partitions, strict=True)
@@ -146,7 +142,7 @@ class ClusterTrainer(Trainer):
     def weights(self) -> Weights:
         if self._done is not self._fetched:
             saved = self._save()
-            for matrix, parts in zip(self._parameters.matrices, zip(*saved, strict=True), strict=True):
+            for matrix, parts in zip(self.parameters.matrices, zip(*saved, strict=True), strict=True):
                 load_into(matrix, parts)
             _discard(saved)
             self._fetched = self._done

@@ -46,7 +46,7 @@ class Spec:
         return value
 
     def _unmet_demand(self, value: Any) -> str | None:
-        kinds = (int, float) if self.kind is float else self.kind
+        kinds: Any = (int, float) if self.kind is float else self.kind
         if not isinstance(value, kinds) or isinstance(value, bool) != (self.kind is bool):
             return f"of type {self.kind.__name__}"
         if self.choices and value not in self.choices:
@@ -117,3 +117,7 @@ def check_encoding(name: str) -> None:
         raise OptionError(
             f"--encoding must name a text encoding, such as utf-8 or cp932, not {quoted(name)}"
         ) from None
+
+
+class Default(int):
+    """A default that can be told from the same number given on purpose."""

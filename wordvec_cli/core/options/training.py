@@ -1,6 +1,7 @@
 """Options of the trainers."""
 
 import dataclasses
+import math
 import re
 from dataclasses import dataclass
 from typing import Any, ClassVar, Literal
@@ -8,9 +9,11 @@ from typing import Any, ClassVar, Literal
 from wordvec_cli.core.errors import OptionError
 from wordvec_cli.core.limits import MAX_DIM, MAX_EPOCHS, MAX_NEGATIVE, MAX_NGRAM, MAX_WINDOW, MAX_WORDS
 from wordvec_cli.core.options.base import Options, option
+from wordvec_cli.core.quoting import quoted
 
 Export = Literal["word", "sum"]
 _EXPORT_HELP = "Write the word vectors alone, or word plus context vectors."
+_FEWEST_TOKENS_FOR_CONTEXTS = 2_000_000
 _CENTER_HELP = "Subtract the mean vector from all vectors before writing."
 
 
@@ -48,7 +51,9 @@ class SgnsOptions(ModelOptions):
     )
     buckets: int = option(2_000_000, "Rows that the n-grams are hashed into.", minimum=1, maximum=MAX_WORDS)
     export: Export | None = option(
-        None, _EXPORT_HELP, shown_default="word with --subwords or --loss hierarchical, else sum"
+        None,
+        _EXPORT_HELP,
+        shown_default="sum, fading to word on small corpora; word with --subwords or the tree",
     )
     center: bool = option(True, _CENTER_HELP)
 
@@ -56,7 +61,7 @@ class SgnsOptions(ModelOptions):
         super().__post_init__()
         if self.subwords is not None and not 1 <= self.ngram_lengths[0] <= self.ngram_lengths[1] <= MAX_NGRAM:
             raise OptionError(
-                f"--subwords must be MIN-MAX, such as 3-6, from 1 to {MAX_NGRAM}, not {self.subwords!r}"
+                f"--subwords must be MIN-MAX, such as 3-6, from 1 to {MAX_NGRAM}, not {quoted(self.subwords)}"
             )
         if self.export == "sum" and self.loss == "hierarchical":
             raise OptionError("--export sum needs context vectors, and --loss hierarchical has none")
@@ -69,8 +74,12 @@ class SgnsOptions(ModelOptions):
 
     @property
     def is_plain_skipgram(self) -> bool:
-        """Skip-gram with negatives and no subwords: the method that the block schedule runs."""
-        return (self.model, self.loss, self.subwords) == ("skipgram", "negative", None)
+        return self.runs_in_blocks and self.subwords is None
+
+    @property
+    def runs_in_blocks(self) -> bool:
+        """Skip-gram with negatives: the method that the block schedule runs."""
+        return (self.model, self.loss) == ("skipgram", "negative")
 
     @property
     def adds_contexts(self) -> bool:
@@ -78,6 +87,12 @@ class SgnsOptions(ModelOptions):
         if self.export is None:
             return self.subwords is None and self.loss != "hierarchical"
         return self.export == "sum"
+
+    def context_weight(self, tokens: int) -> float:
+        """On little text, skip-gram's context vectors cost more syntax than they bring meaning."""
+        if self.export is None and self.is_plain_skipgram:
+            return min(max(math.log2(tokens / _FEWEST_TOKENS_FOR_CONTEXTS) / 2, 0.0), 1.0)
+        return float(self.adds_contexts)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -102,6 +117,17 @@ class SvdOptions(ModelOptions):
         0.5, "Scale the vectors by the singular values to this power.", minimum=0, maximum=2
     )
     iterations: int = option(4, "Power iterations of the randomised SVD.", minimum=0, maximum=100)
+
+
+@dataclass(frozen=True, kw_only=True)
+class InitOptions(Options):
+    freeze: bool = option(False, "With --init: keep every old vector exactly, and learn only new words.")
+    drift: float = option(
+        0.5,
+        "With --init: how far old words move, from 0 (not at all) to 1 (as the corpus has it).",
+        minimum=0,
+        maximum=1,
+    )
 
 
 @dataclass(frozen=True, kw_only=True)

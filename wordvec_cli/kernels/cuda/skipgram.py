@@ -53,7 +53,7 @@ class Model(NamedTuple):
 
 class Noise(NamedTuple):
     table: DeviceArray
-    count: int  # for each centre
+    per_centre: int
     key: int
 
 
@@ -106,7 +106,11 @@ def _load_group(
     target = window.kept[window.centre, WORD]
     for at in range(len(group.words)):
         slot = first_slot + at
-        word = _draw_alias(noise.table, _random_bits(window.key, slot)) if 0 < slot <= noise.count else target
+        word = (
+            _draw_alias(noise.table, _random_bits(window.key, slot))
+            if 0 < slot <= noise.per_centre
+            else target
+        )
         group.words[at] = word
         group.weights[at] = ONE if slot == 0 or word != target else ZERO
     for at in range(len(group.words)):
@@ -186,7 +190,7 @@ def run_trainer(dim: int, slots: int) -> Kernel:
                 key = _random_bits(noise.key, run * len(kept) + centre)
                 window = _Window(kept, centre, key, rate, key & np.uint64(pace.loss_mask) == np.uint64(0))
                 samples += pairs * window.measured
-                for first_slot in range(0, noise.count + 1, slots):
+                for first_slot in range(0, noise.per_centre + 1, slots):
                     _load_group(group, window, first_slot, noise, model, dim)
                     loss += _train_window(group, source, window, first_slot == 0, model, dim)
             if cuda.threadIdx.x == 0:

@@ -3,6 +3,8 @@
 LLVM lowers the type to AVX-512, AVX2 or NEON, with the same order of additions in each.
 The operations broadcast like NumPy's: a number counts as sixteen copies of itself, and a tuple of rows
 or lanes gives a tuple of results, unrolled.
+
+A loop with many values alive works a *register* at a time instead: eight floats, or sixteen with AVX-512.
 """
 
 import math
@@ -11,7 +13,8 @@ from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
-from numba import types
+from llvmlite.binding import get_host_cpu_features
+from numba import config, types
 from numba.extending import lower_builtin, models, register_model
 
 from wordvec_cli.core.arrays import LANES
@@ -31,27 +34,36 @@ from wordvec_cli.kernels.simd.primitives import (
 Lanes = Any
 Row = Any
 
+_FEATURES = get_host_cpu_features().flatten() if config.CPU_FEATURES is None else config.CPU_FEATURES
+REGISTER = LANES if "+avx512f" in _FEATURES else LANES // 2
+
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
 _INTEGERS = ir.VectorType(I32, LANES)
 
 _LanesType: Any = type("_LanesType", (types.Type,), {"__module__": __name__})
-_lanes = _LanesType(f"float32x{LANES}")
+_lanes, _register = (_LanesType(f"float32x{count}") for count in (LANES, REGISTER))
 _row = types.CPointer(types.float32)
-register_model(_LanesType)(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR))
+
+
+def _vector(kind: Any) -> Any:
+    return ir.VectorType(ir.FloatType(), LANES if kind == _lanes else REGISTER)
+
+
+register_model(_LanesType)(lambda manager, kind: models.PrimitiveModel(manager, kind, _vector(kind)))
 
 
 def _shuffle(builder: Any, first: Any, second: Any, picks: list[int]) -> Any:
-    return builder.shuffle_vector(first, second, ir.Constant(_INTEGERS, picks))
+    return builder.shuffle_vector(first, second, ir.Constant(ir.VectorType(I32, len(picks)), picks))
 
 
-def _operand(context: Any, builder: Any, kind: Any, value: Any) -> Any:
+def _operand(context: Any, builder: Any, kind: Any, value: Any, vector: Any = _VECTOR) -> Any:
     """Floats become lanes and integers become offsets."""
     if isinstance(kind, types.Integer):
         return context.cast(builder, value, kind, types.intp)
     if isinstance(kind, types.Float):
         single = context.cast(builder, value, kind, types.float32)
-        first = builder.insert_element(ir.Constant(_VECTOR, ir.Undefined), single, I32(0))
-        return _shuffle(builder, first, first, [0] * LANES)
+        first = builder.insert_element(ir.Constant(vector, ir.Undefined), single, I32(0))
+        return _shuffle(builder, first, first, [0] * vector.count)
     return value
 
 
@@ -59,20 +71,28 @@ def _tuple_length(kinds: Any) -> int | None:
     return next((len(kind) for kind in kinds if isinstance(kind, types.UniTuple)), None)
 
 
-def _broadcasting(result: Any) -> Callable[[Primitive], Primitive]:
-    """Define an operation from `emit(builder, *operands)`, which handles one element of each tuple."""
+def _width(kinds: Any) -> Any:
+    """An operation on a register stays within one."""
+    return _register if _register in [getattr(kind, "dtype", kind) for kind in kinds] else _lanes
+
+
+def _broadcasting(result: Any = None) -> Callable[[Primitive], Primitive]:
+    """Define an operation from `emit(builder, *operands)`, which handles one element of each tuple.
+
+    Without a `result`, it gives lanes as wide as it takes.
+    """
 
     def result_type(*kinds: Any) -> Any:
-        length = _tuple_length(kinds)
-        return result if length is None or result is types.none else types.UniTuple(result, length)
+        length, one = _tuple_length(kinds), result or _width(kinds)
+        return one if length is None or one is types.none else types.UniTuple(one, length)
 
     def define(emit: Primitive) -> Primitive:
         def unroll(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-            length = _tuple_length(signature.args)
+            length, vector = _tuple_length(signature.args), _vector(_width([result, *signature.args]))
             columns = [
-                [_operand(context, builder, kind.dtype, one) for one in unpack_tuple(builder, value)]
+                [_operand(context, builder, kind.dtype, one, vector) for one in unpack_tuple(builder, value)]
                 if isinstance(kind, types.UniTuple)
-                else [_operand(context, builder, kind, value)] * (length or 1)
+                else [_operand(context, builder, kind, value, vector)] * (length or 1)
                 for kind, value in zip(signature.args, values, strict=True)
             ]
             results = [emit(builder, *operands) for operands in zip(*columns, strict=True)]
@@ -99,16 +119,22 @@ def row(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     return address(index_type, index)
 
 
-def _at(builder: Any, start: Any, column: Any) -> Any:
-    return builder.bitcast(builder.gep(start, [column]), _VECTOR.as_pointer())
+def _at(builder: Any, start: Any, column: Any, vector: Any = _VECTOR) -> Any:
+    return builder.bitcast(builder.gep(start, [column]), vector.as_pointer())
 
 
 def _fma(builder: Any, *operands: Any) -> Any:
-    return call_llvm(builder, f"llvm.fmuladd.v{LANES}f32", _VECTOR, *operands)
+    vector = operands[0].type
+    return call_llvm(builder, f"llvm.fmuladd.v{vector.count}f32", vector, *operands)
 
 
 @_broadcasting(_lanes)
 def splat(builder: Any, value: Any) -> Any:
+    return value
+
+
+@_broadcasting(_register)
+def splat_register(builder: Any, value: Any) -> Any:
     return value
 
 
@@ -117,21 +143,36 @@ def load(builder: Any, start: Any, column: Any) -> Any:
     return builder.load(_at(builder, start, column), align=4)
 
 
+@_broadcasting(_register)
+def load_register(builder: Any, start: Any, column: Any) -> Any:
+    return builder.load(_at(builder, start, column, _vector(_register)), align=4)
+
+
 @_broadcasting(types.none)
 def store(builder: Any, start: Any, column: Any, value: Any) -> None:
-    builder.store(value, _at(builder, start, column), align=4)
+    builder.store(value, _at(builder, start, column, value.type), align=4)
 
 
 @_broadcasting(types.none)
 def add_product(builder: Any, start: Any, column: Any, first: Any, second: Any) -> None:
     """`row[column:] += first * second`, one row after another, so a row named twice gets both."""
-    address = _at(builder, start, column)
+    address = _at(builder, start, column, first.type)
     builder.store(_fma(builder, first, second, builder.load(address, align=4)), address, align=4)
 
 
-@_broadcasting(_lanes)
+@_broadcasting()
 def fma(builder: Any, first: Any, second: Any, addend: Any) -> Any:
     return _fma(builder, first, second, addend)
+
+
+@_broadcasting()
+def multiply(builder: Any, first: Any, second: Any) -> Any:
+    return builder.fmul(first, second)
+
+
+@_broadcasting(_lanes)
+def magnitude(builder: Any, value: Any) -> Any:
+    return call_llvm(builder, f"llvm.fabs.v{LANES}f32", _VECTOR, value)
 
 
 @_broadcasting(_lanes)
@@ -181,18 +222,41 @@ def _guess_inverse_root(builder: Any, value: Any) -> Any:
     return builder.bitcast(builder.sub(ir.Constant(_INTEGERS, [0x5F375A86] * LANES), halved), _VECTOR)
 
 
-@primitive(lambda pairs, number, replacement, value: _lanes)
-def replace_matches(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    """`value`, with lanes 2i and 2i + 1 replaced wherever `pairs[i, 1] == number`. `pairs` is 8 x 2 int32."""
-    pairs, number, replacement, value = values
-    start = element_address(context, builder, signature.args[0], pairs, I64(0))
-    both = builder.load(builder.bitcast(start, _INTEGERS.as_pointer()), align=4)
-    seconds = _shuffle(builder, both, both, [lane | 1 for lane in range(LANES)])
-    wanted = builder.insert_element(
-        both, context.cast(builder, number, signature.args[1], types.int32), I32(0)
+@primitive(lambda numbers, low, high: _lanes)
+def differ(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    """1 or 0: whether each of eight int32 `numbers` differs from `low`, and then from `high`."""
+    start = element_address(context, builder, signature.args[0], values[0], I64(0))
+    eight = builder.load(builder.bitcast(start, ir.VectorType(I32, 8).as_pointer()), align=4)
+    low, high = (
+        builder.insert_element(
+            eight, context.cast(builder, values[at], signature.args[at], types.int32), I32(0)
+        )
+        for at in (1, 2)
     )
-    matches = builder.icmp_signed("==", seconds, _shuffle(builder, wanted, wanted, [0] * LANES))
-    return builder.select(matches, _operand(context, builder, signature.args[2], replacement), value)
+    sides = _shuffle(builder, eight, eight, [*range(8)] * 2), _shuffle(builder, low, high, [0] * 8 + [8] * 8)
+    return builder.select(builder.icmp_signed("!=", *sides), _VECTOR([1.0] * LANES), _VECTOR([0.0] * LANES))
+
+
+@primitive(lambda start: _lanes)
+def sixteen_totals(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    """The sum of each of sixteen runs of sixteen floats. Two values at a time are halved and merged."""
+    # The merges leave the runs in this order, which is its own inverse.
+    order = [4 * (run % 4) + run // 4 for run in range(LANES)]
+    runs = [builder.load(_at(builder, values[0], I64(run * LANES)), align=4) for run in order]
+    quarters = range(0, LANES, 4)
+    for distance, picks in (
+        (8, [*range(8), *range(16, 24)]),
+        (4, [start + lane for start in (0, 8, 16, 24) for lane in range(4)]),
+        (2, [start + lane for start in quarters for lane in (0, 1, 16, 17)]),
+        (1, [start + lane for start in quarters for lane in (0, 2, 16, 18)]),
+    ):
+        runs = [
+            builder.fadd(
+                _shuffle(builder, *two, picks), _shuffle(builder, *two, [at + distance for at in picks])
+            )
+            for two in zip(runs[::2], runs[1::2], strict=True)
+        ]
+    return runs[0]
 
 
 def _define_operator(symbol: Any, instruction: str) -> None:

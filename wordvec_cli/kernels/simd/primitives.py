@@ -64,14 +64,24 @@ def lowest_bit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     return builder.cttz(values[0], ir.IntType(1)(1))
 
 
-@primitive(lambda start, offset: types.none)
-def prefetch(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+def _prefetching(is_for_writing: bool) -> Primitive:
     """Start to fetch entry `offset` of an array, a row or each row of a tuple. Past the end does no harm."""
-    kind, offset = signature.args[0], context.cast(builder, values[1], signature.args[1], types.intp)
-    starts = unpack_tuple(builder, values[0]) if isinstance(kind, types.UniTuple) else values[:1]
-    if isinstance(kind, types.Array):
-        starts = [context.make_array(kind)(context, builder, values[0]).data]
-    for start in starts:
-        address = builder.bitcast(builder.gep(start, [offset]), ir.IntType(8).as_pointer())
-        call_llvm(builder, "llvm.prefetch.p0", ir.VoidType(), address, I32(0), I32(3), I32(1))
-    return context.get_dummy_value()
+
+    @primitive(lambda start, offset: types.none)
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        kind, offset = signature.args[0], context.cast(builder, values[1], signature.args[1], types.intp)
+        starts = unpack_tuple(builder, values[0]) if isinstance(kind, types.UniTuple) else values[:1]
+        if isinstance(kind, types.Array):
+            starts = [context.make_array(kind)(context, builder, values[0]).data]
+        for start in starts:
+            address = builder.bitcast(builder.gep(start, [offset]), ir.IntType(8).as_pointer())
+            call_llvm(
+                builder, "llvm.prefetch.p0", ir.VoidType(), address, I32(int(is_for_writing)), I32(3), I32(1)
+            )
+        return context.get_dummy_value()
+
+    return emit
+
+
+# The second also takes the line from other cores, which a later store would otherwise wait for.
+prefetch, prefetch_to_write = _prefetching(False), _prefetching(True)

@@ -1,28 +1,26 @@
-"""Inputs that are the mean of a bag of rows: CBOW's window, a word's n-grams, or both.
+"""Trainers that walk the windows in order, a chunk of centres at a time: CBOW, and the two softmaxes.
 
-A chunk of centres has its means gathered into a small matrix, a loss trains that matrix as it would plain
-word vectors, and each mean's change is added to every row of its bag, undivided, as in word2vec.
+Each centre's input is gathered into a small matrix: its own row or, for CBOW, the mean of its window's. A
+loss trains that matrix as it would word vectors, and each change is then added, undivided, to its rows.
+Windows overlap, so both ways go through running sums, and each token's row is touched once.
 """
 
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from wordvec_cli.core.arrays import LANES, Floats, Int32s, Int64s
+from wordvec_cli.core.arrays import LANES, Floats, Int32s
 from wordvec_cli.kernels.jit import inline, kernel
-from wordvec_cli.kernels.simd.lanes import add_product, load, row, store
-from wordvec_cli.kernels.simd.primitives import keep_rolled, prefetch
+from wordvec_cli.kernels.simd.lanes import Row, add_product, load, row, store
+from wordvec_cli.kernels.simd.primitives import keep_rolled, prefetch_to_write
 from wordvec_cli.kernels.train.draws import derived_key, random_bits
 from wordvec_cli.kernels.train.hierarchical import train_paths
-from wordvec_cli.kernels.train.negative import Model, Noise, Pace, train_pairs
-from wordvec_cli.kernels.train.windows import WORD, neighbour, window_size
+from wordvec_cli.kernels.train.negative import Model, Noise, Pace, mobility_of, train_pairs
+from wordvec_cli.kernels.train.windows import LEFT, RIGHT, WORD, neighbour, window_size
 
 
 class Bags(NamedTuple):
-    inputs: Floats
-    outputs: Floats
-    starts: Int64s  # word w owns rows[starts[w]:starts[w + 1]] of `inputs`
-    rows: Int32s
+    model: Model
     cbow: bool  # the window predicts its centre; otherwise the centre predicts each word of its window
 
 
@@ -31,52 +29,61 @@ class BagWorkspace(NamedTuple):
 
     means: Floats
     before: Floats  # the means as gathered
+    running: Floats  # a row for each token under the chunk's windows, and one more
     pairs: Int32s  # (row of `means`, target word)
     step: Any  # the loss's own workspace
 
 
 @inline
-def _bag_words(bags: Bags, kept: Int32s, centre: int) -> int:
-    size = window_size(kept, centre)
-    return size if bags.cbow else min(size, 1)
+def _span(bags: Bags, kept: Int32s, first: int, stop: int) -> tuple[int, int]:
+    """The tokens in the bags of these centres."""
+    low, high = first, stop
+    for centre in range(first, stop if bags.cbow else first):
+        keep_rolled()
+        low, high = min(low, centre - kept[centre, LEFT]), max(high, centre + kept[centre, RIGHT] + 1)
+    return low, high
 
 
 @inline
-def _word_rows(bags: Bags, kept: Int32s, centre: int, number: int) -> slice:
-    word = neighbour(kept, centre, number) if bags.cbow else np.uint32(kept[centre, WORD])
-    return slice(bags.starts[word], bags.starts[word + 1])
+def _edges(bags: Bags, kept: Int32s, centre: int, low: int, running: Floats) -> tuple[Row, int]:
+    """Where the two stretches of a centre's bag begin and end in `running`, and the bag's size."""
+    at, left, right = centre - low, kept[centre, LEFT], kept[centre, RIGHT]
+    if bags.cbow:
+        return row(running, (at - left, at, at + 1, at + 1 + right)), int(left + right)
+    return row(running, (at, at + 1, at, at)), int(left + right > 0)
 
 
 @inline
 def _gather(bags: Bags, kept: Int32s, first: int, chunk: BagWorkspace) -> int:
     """Fill the chunk from centre `first` on. Return the number of its pairs."""
-    stop, width, widest = min(first + len(chunk.means), len(kept)), bags.inputs.shape[1], 0
+    (inputs, outputs, dim, _), stop = bags.model, min(first + len(chunk.means), len(kept))
+    low, high = _span(bags, kept, first, stop)
+    for column in range(0, dim, LANES):
+        keep_rolled()
+        store(row(chunk.running, 0), column, 0.0)
+    for at in range(low, high):
+        so_far, word = row(chunk.running, (at - low, at - low + 1)), row(inputs, kept[at, WORD])
+        for column in range(0, dim, LANES):
+            keep_rolled()
+            store(so_far[1], column, load(so_far[0], column) + load(word, column))
+
+    widest = 0
     for centre in range(first, stop):
-        if centre + 2 < len(kept):
-            word = kept[centre + 2, WORD]
-            for coming in bags.rows[bags.starts[word] : bags.starts[word + 1]]:
-                for column in range(0, width, LANES):
-                    keep_rolled()
-                    prefetch(row(bags.inputs, coming), column)
-        mean, size = row(chunk.means, centre - first), 0
-        for column in range(0, width, LANES):
+        edges, size = _edges(bags, kept, centre, low, chunk.running)
+        means, part = (row(chunk.means, centre - first), row(chunk.before, centre - first)), 1 / max(size, 1)
+        target = row(outputs, kept[centre, WORD])
+        for column in range(0, dim, LANES):
             keep_rolled()
-            store(mean, column, 0.0)
-        for number in range(_bag_words(bags, kept, centre)):
-            for member in bags.rows[_word_rows(bags, kept, centre, number)]:
-                size += 1
-                for column in range(0, width, LANES):
-                    keep_rolled()
-                    store(mean, column, load(mean, column) + load(row(bags.inputs, member), column))
-        for column in range(0, width, LANES):
-            keep_rolled()
-            store((mean, row(chunk.before, centre - first)), column, load(mean, column) * (1 / max(size, 1)))
+            prefetch_to_write(target, column)
+            a, b, c, d = load(edges, column)
+            store(means, column, ((b - a) + (d - c)) * part)
         widest = max(widest, window_size(kept, centre))
 
     # Centres vary fastest, so that the pairs which share a step's noise have different inputs.
     count = 0
     for number in range(1 if bags.cbow else widest):
         for centre in range(first, stop):
+            keep_rolled()
             if number < window_size(kept, centre):
                 chunk.pairs[count, 0] = centre - first
                 chunk.pairs[count, 1] = kept[centre, WORD] if bags.cbow else neighbour(kept, centre, number)
@@ -86,17 +93,27 @@ def _gather(bags: Bags, kept: Int32s, first: int, chunk: BagWorkspace) -> int:
 
 @inline
 def _spread(bags: Bags, kept: Int32s, first: int, chunk: BagWorkspace) -> None:
-    width = bags.inputs.shape[1]
-    for centre in range(first, min(first + len(chunk.means), len(kept))):
-        change = row(chunk.means, centre - first)
-        for column in range(0, width, LANES):
+    """Each change is entered where its bag begins and taken back where it ends, and then summed up."""
+    (inputs, _, dim, mobility), stop = bags.model, min(first + len(chunk.means), len(kept))
+    low, high = _span(bags, kept, first, stop)
+    for at in range(high - low + 1):
+        for column in range(0, dim, LANES):
             keep_rolled()
-            store(change, column, load(change, column) - load(row(chunk.before, centre - first), column))
-        for number in range(_bag_words(bags, kept, centre)):
-            for member in bags.rows[_word_rows(bags, kept, centre, number)]:
-                for column in range(0, width, LANES):
-                    keep_rolled()
-                    add_product(row(bags.inputs, member), column, load(change, column), 1.0)
+            store(row(chunk.running, at), column, 0.0)
+    for centre in range(first, stop):
+        edges, _ = _edges(bags, kept, centre, low, chunk.running)
+        after, before = row(chunk.means, centre - first), row(chunk.before, centre - first)
+        coming = row(inputs, kept[min(high + centre - first, len(kept) - 1), WORD])
+        for column in range(0, dim, LANES):
+            keep_rolled()
+            prefetch_to_write(coming, column)
+            add_product(edges, column, load(after, column) - load(before, column), (1.0, -1.0, 1.0, -1.0))
+    for at in range(low, high):
+        change, later = row(chunk.running, (at - low, at - low + 1))
+        word, factor = row(inputs, kept[at, WORD]), mobility_of(mobility, kept[at, WORD])
+        for column in range(0, dim, LANES):
+            keep_rolled()
+            add_product((later, word), column, load(change, column), (np.float32(1), factor))
 
 
 @kernel
@@ -113,7 +130,7 @@ def spread(bags: Bags, kept: Int32s, first: int, chunk: BagWorkspace) -> None:
 def train_bags_on_noise(
     bags: Bags, kept: Int32s, centres: tuple[int, int], noise: Noise, pace: Pace, scratch: BagWorkspace
 ) -> tuple[float, int]:
-    loss, samples, model = 0.0, 0, Model(scratch.means, bags.outputs)
+    loss, samples, model = 0.0, 0, Model(scratch.means, bags.model.outputs, bags.model.dim, None)
     for first in range(centres[0], centres[1], len(scratch.means)):
         pairs = scratch.pairs[: _gather(bags, kept, first, scratch)]
         own_pace = Pace(pace.rate, derived_key(pace.key, first), pace.loss_mask)
@@ -127,7 +144,7 @@ def train_bags_on_noise(
 def train_bags_on_tree(
     bags: Bags, kept: Int32s, centres: tuple[int, int], links: Int32s, pace: Pace, scratch: BagWorkspace
 ) -> tuple[float, int]:
-    loss, samples, model = 0.0, 0, Model(scratch.means, bags.outputs)
+    loss, samples, model = 0.0, 0, Model(scratch.means, bags.model.outputs, bags.model.dim, None)
     for first in range(centres[0], centres[1], len(scratch.means)):
         pairs = scratch.pairs[: _gather(bags, kept, first, scratch)]
         measured = random_bits(pace.key, first) & np.uint64(pace.loss_mask) == 0

@@ -110,3 +110,9 @@ def release(board: Board, block: int) -> None:
     phase = input_class ^ output_class
     _advance(board.outputs, output_class, phase)
     _advance(board.inputs, input_class, 2 * phase + 1)
+
+
+@inline
+def is_called_off(board: Board, block: int) -> bool:
+    """Whether the run was stopped. A long block asks now and then."""
+    return bool(_read(board.places, block) == ABSENT)

@@ -3,7 +3,8 @@
 from typing import NamedTuple
 
 from wordvec_cli.core.arrays import Doubles, Int32s
-from wordvec_cli.kernels.jit import kernel
+from wordvec_cli.kernels.jit import inline, kernel
+from wordvec_cli.kernels.train.board import ClassRange
 from wordvec_cli.kernels.train.draws import below, fill_alias_table, random_bits
 
 
@@ -22,7 +23,15 @@ class Assignment(NamedTuple):
 
 
 @kernel
-def assign_class(
+def assign_classes(
+    chosen: ClassRange, key: int, words: Words, out: Assignment, members: Int32s, loads: Doubles
+) -> None:
+    for one in range(chosen[0], chosen[1]):
+        _assign_class(one, key, words, out, members, loads)
+
+
+@inline
+def _assign_class(
     chosen: int, key: int, words: Words, out: Assignment, members: Int32s, loads: Doubles
 ) -> None:
     """Give class `chosen` one word from each run of `ranked`. `members` and `loads` are scratch.

@@ -1,8 +1,8 @@
-"""For a worker that holds one group of words: its rows, and its cells."""
+"""For a worker that holds one group of words: copying rows into its own order."""
 
 import numpy as np
 
-from wordvec_cli.core.arrays import AnyArray, Floats, Int32s
+from wordvec_cli.core.arrays import Floats, Int32s
 from wordvec_cli.kernels.jit import kernel
 
 
@@ -14,11 +14,3 @@ def copy_rows(words: Int32s, values: Floats, places: Int32s, out: Floats) -> Non
         if place >= 0:
             for column in range(out.shape[1]):
                 out[np.uint32(place), np.uint64(column)] = values[np.uint64(at), np.uint64(column)]
-
-
-@kernel
-def renumber_cells(cells: AnyArray, word_rows: Int32s, context_rows: Int32s) -> None:
-    for at in range(len(cells)):
-        cell = cells[at]
-        cell["word"] = word_rows[np.uint32(cell["word"])]
-        cell["context"] = context_rows[np.uint32(cell["context"])]

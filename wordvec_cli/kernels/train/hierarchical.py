@@ -38,7 +38,7 @@ def train_paths(
     model: Model, pairs: Int32s, links: Int32s, rate: float, measured: bool, work: TreeWorkspace
 ) -> float:
     """Train on `pairs` in order. Return their loss, if it is to be `measured`."""
-    inputs, outputs = model
+    inputs, outputs = model.inputs, model.outputs
     path, labels, scores, gains = work.rows, row(work.labels, 0), row(work.scores, 0), row(work.gains, 0)
     words, width, loss = len(outputs), inputs.shape[1], 0.0
     for pair in range(len(pairs)):

@@ -1,4 +1,4 @@
-"""From token ids to (input, output) pairs: subsampling, dynamic windows, and a counting sort by block."""
+"""From token ids to windows: subsampling, dynamic windows, and each word's copies."""
 
 from typing import NamedTuple
 
@@ -6,7 +6,6 @@ import numpy as np
 
 from wordvec_cli.core.arrays import Int32s, Int64s
 from wordvec_cli.kernels.jit import inline, kernel
-from wordvec_cli.kernels.simd.primitives import keep_rolled, prefetch
 from wordvec_cli.kernels.train.draws import below, random_bits
 
 # Columns of the kept tokens: a word, and how many of its neighbours on each side lie in its window.
@@ -19,6 +18,7 @@ class Sampling(NamedTuple):
     shortest: int  # reach of a window
     longest: int
     margin: int
+    copies: Int32s  # per word, among the first: the rows that it has, and where those after its own begin
 
 
 @kernel
@@ -31,7 +31,7 @@ def sample_windows(
     Tokens in the margins are only neighbours. Draws depend on a token's place in the corpus, so two
     jobs agree on the tokens that they share, and windows cross the edge between them as if it were not there.
     """
-    keep, shortest, longest, margin = sampling
+    keep, shortest, longest, margin, copies = sampling
     filled, tokens, width = 0, 0, jobs.shape[1]
     for job in range(len(jobs)):
         line_start = filled
@@ -44,11 +44,19 @@ def sample_windows(
             bits = random_bits(key, starts[job] - margin + column)
             is_centre = (column >= margin) & (column < width - margin)
             at = np.uint64(filled)
-            kept[at, WORD] = word
+            kept[at, WORD] = _draw_copy(copies, word, bits)
             kept[at, LEFT] = (shortest + below(bits, longest - shortest + 1)) * is_centre
             filled += int(np.int64(bits & np.uint64(KEEP_ALWAYS - 1)) < keep[np.uint32(word)])
             tokens += is_centre
     return filled, tokens
+
+
+@inline
+def _draw_copy(copies: Int32s, word: int, bits: np.uint64) -> int:
+    """The last entry of `copies` stands for all later words, so that no branch is needed."""
+    entry = np.uint64(min(word, len(copies) - 1))
+    copy = below(bits * np.uint64(0x9E3779B97F4A7C15), copies[entry, 0])
+    return int(copies[entry, 1] + copy - 1 if copy else word)
 
 
 @inline
@@ -70,52 +78,3 @@ def neighbour(kept: Int32s, centre: int, number: int) -> np.uint32:
     """The word at place `number` of a window, the centre left out. Unsigned, which indexes faster."""
     place = centre - kept[np.uint64(centre), LEFT] + number
     return np.uint32(kept[np.uint64(place + (place >= centre)), WORD])
-
-
-class Layout(NamedTuple):
-    """Where each word lies, on one side of the pairs."""
-
-    rows: Int32s  # or -1 for an input word that another worker holds
-    blocks: Int32s  # a pair's block is the sum of its two words' entries
-
-
-class Selection(NamedTuple):
-    """Kept tokens, and among them those that have an input row here."""
-
-    kept: Int32s
-    before: Int32s  # per kept token: the selected ones ahead of it
-    selected: Int32s  # each one's (row, block) by the inputs' layout
-
-
-@kernel
-def select_inputs(tokens: Selection, inputs: Layout) -> None:
-    kept, before, selected = tokens
-    count = 0
-    for at in range(len(kept)):
-        word, before[at] = np.uint32(kept[at, WORD]), count
-        selected[np.uint64(count), 0], selected[np.uint64(count), 1] = inputs.rows[word], inputs.blocks[word]
-        count += inputs.rows[word] >= 0
-    before[len(kept)] = count
-
-
-@kernel
-def place_pairs(tokens: Selection, outputs: Layout, cursors: Int64s, pairs: Int32s) -> None:
-    """Write each (neighbour, centre) pair at its block's cursor. With no `pairs`, just count."""
-    kept, before, selected = tokens
-    for centre in range(len(kept)):
-        word, middle = np.uint32(kept[centre, WORD]), before[centre]
-        column, target, skip = (
-            outputs.blocks[word],
-            outputs.rows[word],
-            before[np.uint64(centre + 1)] - middle,
-        )
-        first = before[np.uint64(centre - kept[centre, LEFT])]
-        for place in range(first, before[np.uint64(centre + kept[centre, RIGHT] + 1)] - skip):
-            keep_rolled()
-            source = np.uint64(place + skip * (place >= middle))
-            block = np.uint32(selected[source, 1] + column)
-            at = cursors[block]
-            cursors[block] = at + 1
-            if len(pairs):
-                prefetch(pairs, 2 * (at + 8))  # the block's next line: too many streams for the hardware
-                pairs[np.uint64(at), 0], pairs[np.uint64(at), 1] = selected[source, 0], target

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 import numpy as np
 
-from wordvec_cli.core.arrays import Doubles, aligned_zeros
+from wordvec_cli.core.arrays import Doubles, Flags, aligned_zeros
 from wordvec_cli.core.options.run import RunOptions
 from wordvec_cli.core.report import Advance, log
 from wordvec_cli.kernels.train.glove import SCRATCH_SHAPE, Rule, Side, Window, train_cell_blocks
@@ -16,6 +16,9 @@ from wordvec_cli.train.glove.cell_store import CellStore
 from wordvec_cli.train.glove.plan import GloveModel, step_rule
 from wordvec_cli.train.glove.records import open_records
 from wordvec_cli.train.protocol import GloveJob, Totals, Trainer, TrainingData
+
+# AdaGrad divides a step by the root of its sum, so a row with this one stays where it is.
+_HOLDING_SUM = np.float32(1e12)
 
 
 @contextmanager
@@ -50,6 +53,11 @@ class GloveTrainer(Trainer):
         self._cells, self._team, self._rule = cells, team, step_rule(job.options)
         self._sides = Side(model.words, cells.members), Side(model.contexts, cells.members)
         log.info(f"word classes: {cells.classes:,}")
+
+    def hold(self, held: Flags) -> None:
+        sums = self.weights()["input_sums"][:, :-2]  # the bias stays free
+        sums[~held & (sums[:, 0] >= _HOLDING_SUM)] = 1
+        sums[held] = _HOLDING_SUM
 
     def train_round(self, epoch: int, number: int, advance: Advance) -> Totals:
         losses = np.zeros(self._cells.classes**2)

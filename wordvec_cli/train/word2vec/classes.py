@@ -1,19 +1,27 @@
-"""Skip-gram's classes, and the noise that each of them supplies."""
+"""Skip-gram's classes, and the noise that each of them supplies.
 
-from collections.abc import Callable, Iterable
+A word that filled much of its class would meet too little noise, and hold up the other classes. So a heavy
+word gets copies, each with an equal part of its tokens and its noise. They train as words of their own, which
+all have the same best vector. The word's own row is the one exported, so nothing needs merging.
+"""
+
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from wordvec_cli.core.arrays import Int32s
-from wordvec_cli.kernels.train.classes import Assignment, Words, assign_class
+from wordvec_cli.kernels.train.classes import Assignment, Words, assign_classes
+from wordvec_cli.kernels.train.windows import Sampling
 from wordvec_cli.schedule.blocks import power_of_two_within
+from wordvec_cli.schedule.team import ThreadTeam
+from wordvec_cli.train.weights import kernel_key
 from wordvec_cli.train.word2vec.plan import CorpusPlan
 
-# A word that fills much of its class would meet too little noise.
-_HEAVIEST_PART_OF_CLASS = 0.5
+# A class's heaviest word, or copy, has at most this part of its tokens.
+_HEAVIEST_PART_OF_CLASS = 0.25
 _FEWEST_CLASS_WORDS = 64
-_FEWEST_BLOCK_PAIRS = 2_000
+_FEWEST_BLOCK_PAIRS = 400
 _MOST_CLASSES = 256
 
 
@@ -27,45 +35,50 @@ class ClassPlan:
 
     corpus: CorpusPlan
     classes: int
-    ranked: Int32s
-    input_class: Int32s
+    copied: Int32s  # the word of each row after the vocabulary's own
+    words: Words  # with the copies
+    sampling: Sampling
 
-    def assign(self, key: int, run: Callable[..., Iterable[None]] = map) -> Assignment:
-        """One round's output classes. `run` maps over the classes, and may do so on threads."""
-        count, words = len(self.ranked), Words(self.ranked, self.corpus.shares, self.corpus.noise)
-        size = -(-count // self.classes)
+    def assign(self, key: int, team: ThreadTeam | None = None) -> Assignment:
+        count, size = len(self.words.ranked), -(-len(self.words.ranked) // self.classes)
         out = Assignment(
             np.empty(count, np.int32), np.empty((self.classes, size, 3), np.int32), np.empty(self.classes)
         )
-        list(
-            run(
-                lambda one: assign_class(one, key, words, out, np.empty(size, np.int32), np.empty(size)),
-                range(self.classes),
+
+        def assign(part: slice) -> None:
+            assign_classes(
+                (part.start, part.stop), key, self.words, out, np.empty(size, np.int32), np.empty(size)
             )
-        )
+
+        team.split(assign, self.classes) if team else assign(slice(0, self.classes))
         return out
+
+    @cached_property
+    def input_class(self) -> Int32s:
+        """At random too: a class whose rows lay a fixed step apart would crowd into a few cache sets."""
+        return self.assign(kernel_key(self.corpus.options.seed, "input classes")).output_class
 
 
 def plan_classes(corpus: CorpusPlan) -> ClassPlan:
-    words = len(corpus.shares)
     classes = power_of_two_within(
         min(
-            _HEAVIEST_PART_OF_CLASS / corpus.shares.max(),
             np.count_nonzero(corpus.shares) / _FEWEST_CLASS_WORDS,
             (corpus.epoch_pairs / corpus.rounds / _FEWEST_BLOCK_PAIRS) ** 0.5,
             _MOST_CLASSES,
         )
     )
-    ranked = np.argsort(-corpus.shares, kind="stable").astype(np.int32)
-    run, place = np.divmod(np.arange(words), classes)
-    input_class = np.empty(words, np.int32)
-    input_class[ranked] = np.where(run % 2, classes - 1 - place, place)  # back and forth evens the loads
-    return ClassPlan(corpus, classes, ranked, input_class)
+    rows = np.ceil(corpus.shares * classes / _HEAVIEST_PART_OF_CLASS * (classes > 1)).clip(1).astype(np.int32)
+    words = np.arange(len(rows), dtype=np.int32)
+    copied = np.repeat(words, rows - 1)
+    copies = np.column_stack([rows, len(rows) + (rows - 1).cumsum() - (rows - 1)]).astype(np.int32)
+    shares, noise = ((one / rows)[np.append(words, copied)] for one in (corpus.shares, corpus.noise))
+    ranked = np.argsort(-shares, kind="stable").astype(np.int32)
+    sampling = corpus.sampling._replace(copies=copies[: copied.max(initial=-1) + 2])
+    return ClassPlan(corpus, classes, copied, Words(ranked, shares, noise), sampling)
 
 
 def whole_noise_table(corpus: CorpusPlan) -> Int32s:
     """An alias table of the whole vocabulary, for trainers that use no classes."""
-    words = len(corpus.noise)
-    single = ClassPlan(corpus, 1, np.arange(words, dtype=np.int32), np.zeros(words, np.int32))
-    table: Int32s = single.assign(0).tables[0]
+    words = Words(np.arange(len(corpus.noise), dtype=np.int32), corpus.shares, corpus.noise)
+    table: Int32s = ClassPlan(corpus, 1, words.ranked[:0], words, corpus.sampling).assign(0).tables[0]
     return table

@@ -25,3 +25,13 @@ def huffman_links(counts: Int64s) -> Int32s:
             weight += weights[child]
         weights.append(weight)
     return np.array(links, np.int32)
+
+
+def path_lengths(links: Int32s) -> Int64s:
+    """Each word's depth in the tree."""
+    nodes = np.arange(len(links) // 2 + 1)
+    depths = np.zeros_like(nodes)
+    while (below_root := nodes < len(links)).any():
+        nodes[below_root] = links[nodes[below_root]] // 2
+        depths += below_root
+    return depths

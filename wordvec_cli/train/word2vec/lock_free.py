@@ -1,4 +1,4 @@
-"""CBOW, subwords and the tree: steps that touch rows of many classes, so threads share them without locks."""
+"""CBOW and the softmaxes: steps that touch rows of many classes, so threads share them without locks."""
 
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -9,7 +9,7 @@ from wordvec_cli.core.arrays import Int32s, aligned_zeros
 from wordvec_cli.core.report import Advance
 from wordvec_cli.kernels.train.bags import Bags, BagWorkspace, train_bags_on_noise, train_bags_on_tree
 from wordvec_cli.kernels.train.hierarchical import new_tree_workspace
-from wordvec_cli.kernels.train.negative import Noise, Pace, new_workspace
+from wordvec_cli.kernels.train.negative import Model, Noise, Pace, new_workspace
 from wordvec_cli.schedule.team import ThreadTeam
 from wordvec_cli.text.token_ids import TokenIds
 from wordvec_cli.train.protocol import Totals
@@ -17,7 +17,6 @@ from wordvec_cli.train.word2vec.classes import whole_noise_table
 from wordvec_cli.train.word2vec.huffman import huffman_links
 from wordvec_cli.train.word2vec.model import CorpusTrainer
 from wordvec_cli.train.word2vec.plan import CorpusPlan
-from wordvec_cli.train.word2vec.subwords import plan_word_rows
 
 _LARGEST_CHUNK = 32
 # Multiply-adds in one call of a kernel, roughly: a fraction of a second, so that Ctrl-C is prompt.
@@ -36,20 +35,25 @@ class LockFreeTrainer(CorpusTrainer):
         new_step: Callable[[], Any],
     ) -> None:
         options = plan.options
-        word_rows = plan_word_rows(corpus.vocabulary.words, options)
-        super().__init__(corpus, plan, team, word_rows.row_count)
-        self._bags = Bags(
-            self._inputs, self._outputs, word_rows.starts, word_rows.rows, options.model == "cbow"
-        )
+        super().__init__(corpus, plan, team, len(corpus.vocabulary))
         # A chunk's changes are summed, so it must seldom hold even the commonest word twice.
-        self._chunk_size = int(np.clip(0.5 / plan.shares.max(), 1, largest_chunk))
-        means, pairs = (self._chunk_size, self._inputs.shape[1]), (self._chunk_size * 2 * options.window, 2)
+        self._chunk_size = size = int(np.clip(0.5 / plan.shares.max(), 1, largest_chunk))
+        width, reach = self._inputs.shape[1], 2 * options.window
         self._chunks = [
             BagWorkspace(
-                aligned_zeros(means), aligned_zeros(means), aligned_zeros(pairs, np.int32), new_step()
+                means=aligned_zeros((size, width)),
+                before=aligned_zeros((size, width)),
+                running=aligned_zeros((size + reach + 1, width)),
+                pairs=aligned_zeros((size * reach, 2), np.int32),
+                step=new_step(),
             )
             for _ in range(team.size)
         ]
+
+    @property
+    def _bags(self) -> Bags:
+        model = Model(self._inputs, self._outputs, self._plan.options.dim, self.mobility)
+        return Bags(model, self._plan.options.model == "cbow")
 
     def train_round(self, epoch: int, number: int, advance: Advance) -> Totals:
         starts, rates, window_key, _, noise_key = self._plan.round(epoch, number)

@@ -18,6 +18,8 @@ _JOBS_IN_SHORT_CORPUS = 400
 # A round's pairs: enough to use each row many times, and few enough to hold, at eight bytes each.
 _ROUND_PAIRS = 8_000_000
 _ROUND_PAIRS_PER_WORD = 60
+# N-grams move only between rounds, so theirs are as short as that work allows.
+_SUBWORD_ROUND = 3_000_000, 40
 _MOST_ROUND_PAIRS = 64_000_000
 _FEWEST_ROUNDS = 8
 _LAST_RATE = 1e-4
@@ -68,7 +70,7 @@ class CorpusPlan:
 
     @property
     def sampling(self) -> Sampling:
-        return Sampling(self.keep, *self.reach, self.margin)
+        return Sampling(self.keep, *self.reach, self.margin, np.array([[1, 0]], np.int32))
 
     @property
     def loss_mask(self) -> int:
@@ -109,7 +111,8 @@ def plan_corpus(options: SgnsOptions, counts: Int64s, occurrences: Int64s, lengt
     noise = np.maximum(counts, 1).astype(np.float64) ** options.noise_exponent
     epoch_pairs = float(kept.sum()) * (2 * options.window if options.fixed_window else options.window + 1)
     job_size = min(_JOB_IDS, max(_SMALLEST_JOB, length // _JOBS_IN_SHORT_CORPUS))
-    round_pairs = min(max(_ROUND_PAIRS, _ROUND_PAIRS_PER_WORD * len(counts)), _MOST_ROUND_PAIRS)
+    fewest, per_word = (_ROUND_PAIRS, _ROUND_PAIRS_PER_WORD) if options.subwords is None else _SUBWORD_ROUND
+    round_pairs = min(max(fewest, per_word * len(counts)), _MOST_ROUND_PAIRS)
     rounds = min(max(_FEWEST_ROUNDS, math.ceil(epoch_pairs / round_pairs)), -(-length // job_size))
     keep = np.ceil(chances * KEEP_ALWAYS).astype(np.int32)
     return CorpusPlan(

@@ -54,3 +54,11 @@ def logistic_step(inputs: Doubles, outputs: Doubles, terms: list[Term], rate: fl
         gain = rate * weight * (label - sigmoid(old_inputs[i] @ old_outputs[o]))
         inputs[i] += gain * old_outputs[o]
         outputs[o] += gain * old_inputs[i]
+
+
+def safe_rate(inputs: Doubles, outputs: Doubles, terms: list[Term], rate: float, most_strain: float) -> float:
+    """The rate of a step of 48 terms or fewer, lowered if its gains and its scores are large together."""
+    scores = [(inputs[i] @ outputs[o], label, weight) for i, o, label, weight in terms]
+    gains = sum(rate * weight * abs(label - sigmoid(score)) for score, label, weight in scores)
+    strain = gains * (1 + np.sqrt(sum(weight * score**2 for score, _, weight in scores) / 48))
+    return float(rate * min(1, most_strain / strain))

@@ -3,7 +3,7 @@
 import numpy as np
 
 from wordvec_cli.core.arrays import Int32s, Int64s
-from wordvec_cli.kernels.train.windows import sample_windows
+from wordvec_cli.kernels.train.windows import Sampling, sample_windows
 from wordvec_cli.text.token_ids import ID_BYTES, IdStore
 from wordvec_cli.train.word2vec.plan import CorpusPlan
 
@@ -13,8 +13,8 @@ _JOBS_AT_ONCE = 8
 class Sampler:
     """One thread's buffers. What `sample` returns lasts until its next call."""
 
-    def __init__(self, plan: CorpusPlan, ids: IdStore) -> None:
-        self._plan, self._ids = plan, ids
+    def __init__(self, plan: CorpusPlan, ids: IdStore, sampling: Sampling | None = None) -> None:
+        self._plan, self._ids, self._sampling = plan, ids, sampling or plan.sampling
         self._jobs = np.empty((_JOBS_AT_ONCE, plan.job_size + 2 * plan.margin), np.int32)
         self._kept = np.empty((0, 3), np.int32)
 
@@ -29,7 +29,7 @@ class Sampler:
             for job, start in zip(self._jobs, some.tolist(), strict=False):
                 self._read(job, start - plan.margin)
             rows, read = sample_windows(
-                self._jobs[: len(some)], some, plan.sampling, key, self._kept[filled:]
+                self._jobs[: len(some)], some, self._sampling, key, self._kept[filled:]
             )
             filled, tokens = filled + rows, tokens + read
         return self._kept[:filled], tokens

@@ -5,76 +5,87 @@ import numpy as np
 from wordvec_cli.core.arrays import Int32s, Int64s, sort_cursors
 from wordvec_cli.core.report import Advance, log
 from wordvec_cli.kernels.train.classes import Assignment
-from wordvec_cli.kernels.train.negative import Model, PairBlocks, new_workspace, train_blocks
-from wordvec_cli.kernels.train.windows import Layout, Selection, place_pairs, select_inputs
+from wordvec_cli.kernels.train.negative import Model, PairBlocks, Workspace, new_workspace, train_blocks
+from wordvec_cli.kernels.train.pairs import Layout, Selection, count_pairs, place_pairs, sort_by_input_class
 from wordvec_cli.schedule.team import ThreadTeam
-from wordvec_cli.text.token_ids import TokenIds
+from wordvec_cli.text.token_ids import IdStore, TokenIds
 from wordvec_cli.train.protocol import Totals
 from wordvec_cli.train.word2vec.classes import ClassPlan, plan_classes
 from wordvec_cli.train.word2vec.model import CorpusTrainer
 from wordvec_cli.train.word2vec.plan import CorpusPlan, RoundPlan
 from wordvec_cli.train.word2vec.sampling import Sampler
 
-_NO_PAIRS = np.empty((0, 2), np.int32)
 
+class PairDrawer:
+    """`input_row` has each word's row, or -1. What `draw` returns lasts until its next call."""
 
-def draw_blocks(
-    plan: ClassPlan,
-    now: RoundPlan,
-    assigned: Assignment,
-    rows: tuple[Int32s, Int32s],
-    samplers: list[Sampler],
-    team: ThreadTeam,
-) -> tuple[PairBlocks, int]:
-    """A round's pairs by block, and the tokens read. `rows` gives each word's input row and output row.
+    def __init__(self, plan: ClassPlan, ids: IdStore, input_row: Int32s, team: ThreadTeam) -> None:
+        self._plan, self._input_row, self._team = plan, input_row, team
+        self._row_class = plan.input_class[input_row >= 0]
+        self._samplers = [Sampler(plan.corpus, ids, plan.sampling) for _ in range(team.size)]
+        self._pairs = np.empty((0, 2), np.int32)
 
-    In each block the pairs keep the jobs' order, whichever thread took which job.
-    """
-    inputs, outputs = (
-        Layout(rows[0], plan.input_class * np.int32(plan.classes)),
-        Layout(rows[1], assigned.output_class),
-    )
-    jobs, sizes = np.array_split(now.job_starts, team.size), np.zeros((team.size, plan.classes**2), np.int64)
+    def draw(self, now: RoundPlan, assigned: Assignment, output_row: Int32s) -> tuple[PairBlocks, int]:
+        """A round's blocks, and the tokens read. Pairs keep the jobs' order, whichever thread took which."""
+        team, classes = self._team, self._plan.classes
+        layout = Layout(self._input_row, output_row, assigned.output_class)
+        jobs, sizes = np.array_split(now.job_starts, team.size), np.zeros((team.size, classes), np.int64)
 
-    def sample(thread: int) -> tuple[Selection, int]:
-        kept, tokens = samplers[thread].sample(jobs[thread], now.window_key)
-        selection = Selection(kept, np.empty(len(kept) + 1, np.int32), np.empty((len(kept), 2), np.int32))
-        select_inputs(selection, inputs)
-        place_pairs(selection, outputs, sizes[thread], _NO_PAIRS)
-        return selection, tokens
+        def sample(thread: int) -> tuple[Selection, int]:
+            kept, tokens = self._samplers[thread].sample(jobs[thread], now.window_key)
+            selection = Selection(kept, *np.empty((2, len(kept) + 1), np.int32))
+            count_pairs(selection, layout, sizes[thread])
+            return selection, tokens
 
-    selections, tokens = zip(*team.each(sample), strict=True)
-    starts, cursors = sort_cursors(sizes)
-    pairs = np.empty((starts[-1], 2), np.int32)
-    team.each(lambda thread: place_pairs(selections[thread], outputs, cursors[thread], pairs))
-    noise = assigned.tables, assigned.noise_weights
-    return PairBlocks(pairs, starts, *noise, now.rates, now.noise_key, plan.corpus.loss_mask), sum(tokens)
+        selections, tokens = zip(*team.each(sample), strict=True)
+        class_starts, cursors = sort_cursors(sizes)
+        if len(self._pairs) < class_starts[-1]:
+            self._pairs = np.empty((class_starts[-1] * 9 // 8, 2), np.int32)  # untouched pages cost nothing
+        team.each(lambda thread: place_pairs(selections[thread], layout, cursors[thread], self._pairs))
+
+        starts = np.empty((classes, classes + 1), np.int64)
+        starts[:, 0], starts[:, -1] = class_starts[:-1], class_starts[1:]
+        if classes > 1:
+            numbers, largest = self._pairs.view(np.int64).ravel(), np.diff(class_starts).max()
+            team.split(
+                lambda part: sort_by_input_class(
+                    numbers, self._row_class, starts[part], np.empty(largest, np.int64)
+                ),
+                classes,
+            )
+        noise = assigned.tables, assigned.noise_weights
+        blocks = PairBlocks(
+            self._pairs, starts, *noise, now.rates, now.noise_key, self._plan.corpus.loss_mask
+        )
+        return blocks, sum(tokens)
 
 
 def train_pair_blocks(
-    model: Model, blocks: PairBlocks, chosen: Int64s, negative: int, team: ThreadTeam
+    model: Model, blocks: PairBlocks, chosen: Int64s, works: list[Workspace], team: ThreadTeam
 ) -> Totals:
-    losses, works = np.zeros((len(blocks.starts) - 1, 2)), [new_workspace(negative) for _ in range(team.size)]
+    classes = len(blocks.tables)
+    losses = np.zeros((classes**2, 2))
     team.work_through(
-        len(blocks.tables), chosen, lambda one: train_blocks(one, model, blocks, works[one.thread], losses)
+        classes, chosen, lambda one: train_blocks(one, model, blocks, works[one.thread], losses)
     )
-    loss, samples = losses.sum(axis=0)
-    return Totals(0, loss, samples)
+    return Totals(0, losses[:, 0].sum(), losses[:, 1].sum())
 
 
 class SkipGramTrainer(CorpusTrainer):
     def __init__(self, corpus: TokenIds, plan: CorpusPlan, team: ThreadTeam) -> None:
-        super().__init__(corpus, plan, team, len(corpus.vocabulary))
-        self._classes, self._rows = plan_classes(plan), np.arange(len(corpus.vocabulary), dtype=np.int32)
-        log.info(f"word classes: {self._classes.classes:,}")
+        self._classes = classes = plan_classes(plan)
+        self._rows = np.arange(len(classes.words.ranked), dtype=np.int32)
+        super().__init__(corpus, plan, team, len(self._rows))
+        self.data = self.data._replace(copied=classes.copied)
+        self._drawer = PairDrawer(classes, corpus.store, self._rows, team)
+        self._works = [new_workspace(plan.options.negative) for _ in range(team.size)]
+        log.info(f"word classes: {classes.classes:,}")
 
     def train_round(self, epoch: int, number: int, advance: Advance) -> Totals:
-        classes, team, model = self._classes, self._team, Model(self._inputs, self._outputs)
-        now = self._plan.round(epoch, number, classes.classes)
-        assigned = classes.assign(now.class_key, team.map)
-        blocks, tokens = draw_blocks(classes, now, assigned, (self._rows, self._rows), self._samplers, team)
-        totals = train_pair_blocks(
-            model, blocks, np.arange(classes.classes**2), self._plan.options.negative, team
-        )
+        classes, team = self._classes.classes, self._team
+        now = self._plan.round(epoch, number, classes)
+        blocks, tokens = self._drawer.draw(now, self._classes.assign(now.class_key, team), self._rows)
+        model = Model(self._inputs, self._outputs, self._plan.options.dim, self.mobility)
+        totals = train_pair_blocks(model, blocks, np.arange(classes**2), self._works, team)
         advance(tokens)
         return totals + Totals(tokens)

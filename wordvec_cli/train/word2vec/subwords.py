@@ -1,46 +1,128 @@
-"""Which input rows make up each word: its own, and those of its character n-grams."""
+"""Subwords, by rounds: any trainer of words trains their composed vectors, and the rows then follow.
 
-from dataclasses import dataclass
+A word is the mean of its own row and its n-grams' rows, and fastText adds each of its steps to all of them.
+Here a round's whole change is added at once, with two corrections for having trained the words apart.
+
+- A word gets part p = k·m / (1 + k·m) of the way to its best vector, where m is the rate times its pairs and
+  k the loss's curvature. Were each word to push a shared row that far, the row would overshoot by the sum
+  of their p, so its move is divided by that sum.
+- The curvature differs a hundredfold by direction: it is about the outputs' second moment. The part of a
+  change that is still on its way, 1 - p, is rescaled to what one k for all directions would have given.
+"""
 
 import numpy as np
 
-from wordvec_cli.core.arrays import Int32s, Int64s
-from wordvec_cli.core.options.training import SgnsOptions
-from wordvec_cli.core.subwords import END_OF_LINE
-from wordvec_cli.kernels.train.ngrams import hash_ngrams
+from wordvec_cli.core.arrays import Floats, aligned_zeros, padded_width, row_ranges
+from wordvec_cli.core.memory import require_memory
+from wordvec_cli.core.report import Advance
+from wordvec_cli.kernels.train.products import Groups, add_sums, add_totals, multiply_matrices
+from wordvec_cli.schedule.team import ThreadTeam
+from wordvec_cli.train.protocol import Totals, Trainer, Weights
+from wordvec_cli.train.weights import fill_uniform
+from wordvec_cli.train.word2vec.plan import CorpusPlan
+from wordvec_cli.train.word2vec.word_rows import plan_word_rows
+
+_CURVATURE = 0.04  # about that of the median direction
+_CURVATURE_PER_MOMENT = 0.7
+_SAMPLED_OUTPUTS = 2_048
+# A row with one owner moves at this share of the rate, which leaves more for the shared rows to learn.
+_PRIVATE_RATE = 0.5
 
 
-@dataclass(frozen=True)
-class WordRows:
-    """Word w owns `rows[starts[w]:starts[w + 1]]`. After the words' own rows come those of `buckets`.
+class SubwordTrainer(Trainer):
+    def __init__(self, inner: Trainer, plan: CorpusPlan, team: ThreadTeam) -> None:
+        options, words = plan.options, len(inner.vocabulary)
+        planned, width = plan_word_rows(inner.vocabulary.words, options), padded_width(options.dim)
+        require_memory((planned.row_count + words) * width, "the n-grams", "lower --buckets or --dim")
+        self._rows, self._composed = aligned_zeros((planned.row_count, width)), aligned_zeros((words, width))
+        fill_uniform(self._rows[:, : options.dim], 1 / options.dim, options.seed, "inputs", team.size)
+        super().__init__(inner.data, inner.parameters)
+        self._inner, self._plan, self._team = inner, plan, team
 
-    Only buckets that some word uses get a row, which is most often a small part of them.
-    """
+        sizes, owners = np.diff(planned.starts), np.bincount(planned.rows)
+        by_row = np.repeat(np.arange(words, dtype=np.int32), sizes)[np.argsort(planned.rows, kind="stable")]
+        self._parts, self._owners = (
+            Groups(planned.starts, planned.rows),
+            Groups(np.append(0, owners.cumsum()), by_row),
+        )
+        self._part_shares = (1 / sizes).astype(np.float32)
+        self._row_rates = np.where(owners == 1, _PRIVATE_RATE, 1).astype(np.float32)
+        self._sample = np.searchsorted(
+            plan.noise.cumsum(), (np.arange(_SAMPLED_OUTPUTS) + 0.5) / _SAMPLED_OUTPUTS
+        )
 
-    starts: Int64s
-    rows: Int32s
-    buckets: Int64s
+    def train_round(self, epoch: int, number: int, advance: Advance) -> Totals:
+        with self._inner.editing() as (inputs, _):
+            self._compose(inputs)
+        totals = self._inner.train_round(epoch, number, advance)
+        plan = self._plan
+        pull = _CURVATURE * plan.rates(epoch, number, 1) * plan.shares * (plan.epoch_pairs / plan.rounds)
+        progress = (pull / (1 + pull)).astype(np.float32)
+        with (
+            self._inner.editing() as (inputs, outputs),
+            np.errstate(all="ignore"),
+        ):  # the loop sees divergence
+            self._take_changes(inputs, progress, _evening_out(outputs[self._sample], plan.options.dim))
+        self._spread(progress)
+        return totals
 
-    @property
-    def row_count(self) -> int:
-        return len(self.starts) - 1 + len(self.buckets)
+    def _compose(self, inputs: Floats) -> None:
+        def compose(part: slice) -> None:
+            self._composed[part] = 0
+            add_sums(_some(self._parts, part), self._rows, self._part_shares[part], self._composed[part])
+            inputs[part] = self._composed[part]
+
+        self._team.map(compose, row_ranges(*self._composed.shape))
+        inputs[len(self._composed) :] = self._composed[self.data.copied]
+
+    def _take_changes(self, inputs: Floats, progress: Floats, evening: Floats) -> None:
+        """Turn each composed vector into its corrected change."""
+
+        def correct(part: slice) -> None:
+            change, evened = inputs[part] - self._composed[part], self._composed[part]
+            multiply_matrices(change, evening, evened)
+            change -= evened
+            change *= progress[part, None]
+            evened += change
+
+        self._team.map(correct, row_ranges(len(self._composed), inputs.shape[1], 1 << 16))
+
+    def _spread(self, progress: Floats) -> None:
+        def spread(part: slice) -> None:
+            owners, crowding = _some(self._owners, part), np.zeros_like(self._row_rates[part])
+            add_totals(owners, progress, crowding)
+            rates: Floats = self._row_rates[part] / crowding.clip(1)
+            add_sums(owners, self._composed, rates, self._rows[part])
+
+        self._team.map(spread, row_ranges(len(self._rows), self._rows.shape[1], 1 << 20))
+
+    def weights(self) -> Weights:
+        outputs = {name: rows for name, rows in self._inner.weights().items() if name.startswith("outputs")}
+        return {"inputs": self._rows[:, : self._plan.options.dim], **outputs}
+
+    def restore(self, weights: Weights) -> None:
+        with self._inner.editing():
+            super().restore(weights)
 
 
-def plan_word_rows(words: list[str], options: SgnsOptions) -> WordRows:
-    count = len(words)
-    if options.subwords is None:
-        return WordRows(np.arange(count + 1), np.arange(count, dtype=np.int32), np.empty(0, np.int64))
-    shortest, longest = options.ngram_lengths
-    marked = [b"" if word == END_OF_LINE else f"<{word}>".encode() for word in words]
-    bounds = np.cumsum([0, *map(len, marked)])
-    starts, rows = (
-        np.empty(count + 1, np.int64),
-        np.empty(count + bounds[-1] * (longest - shortest + 1), np.int32),
-    )
-    hash_ngrams(
-        np.frombuffer(b"".join(marked), np.uint8), bounds, shortest, longest, options.buckets, starts, rows
-    )
-    rows = rows[: starts[-1]]
-    used = np.zeros(count + options.buckets, np.bool_)
-    used[rows] = True
-    return WordRows(starts, np.cumsum(used, dtype=np.int32)[rows] - 1, np.flatnonzero(used[count:]))
+def _some(groups: Groups, part: slice) -> Groups:
+    return Groups(groups.starts[part.start : part.stop + 1], groups.members)
+
+
+def _evening_out(outputs: Floats, dim: int) -> Floats:
+    """2k / (k + K), where K is the curvature as a matrix: 1 in a usual direction, small in a stiff one."""
+    matrix = np.empty((dim, outputs.shape[1]), np.float32)
+    multiply_matrices(np.ascontiguousarray(outputs.T), outputs, matrix)
+    matrix *= _CURVATURE_PER_MOMENT / _CURVATURE / len(outputs)
+    matrix += np.eye(*matrix.shape, dtype=np.float32)
+    for pivot in range(dim):  # Gauss-Jordan in place: LAPACK's rounding differs between machines
+        column, matrix[:, pivot] = matrix[:, pivot].copy(), 0
+        matrix[pivot, pivot] = 1
+        matrix[pivot] /= column[pivot]
+        column[pivot] = 0
+        matrix -= np.outer(column, matrix[pivot])
+    return 2 * matrix
+
+
+def with_subwords(trainer: Trainer, plan: CorpusPlan, team: ThreadTeam) -> Trainer:
+    return trainer if plan.options.subwords is None else SubwordTrainer(trainer, plan, team)

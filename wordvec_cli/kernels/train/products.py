@@ -1,0 +1,67 @@
+"""Sparse and dense matrix products that, unlike BLAS, add in the same order everywhere. Rows are padded."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from wordvec_cli.core.arrays import LANES, Floats, Int32s, Int64s
+from wordvec_cli.kernels.jit import kernel
+from wordvec_cli.kernels.simd.lanes import (
+    REGISTER,
+    add_product,
+    fma,
+    load,
+    load_register,
+    row,
+    splat_register,
+    store,
+)
+from wordvec_cli.kernels.simd.primitives import keep_rolled, prefetch
+
+_ROWS_AHEAD = 6
+
+
+class Groups(NamedTuple):
+    """A matrix of ones and zeros. Group g has `members[starts[g]:starts[g + 1]]`."""
+
+    starts: Int64s
+    members: Int32s
+
+
+@kernel
+def add_sums(groups: Groups, source: Floats, factors: Floats, out: Floats) -> None:
+    """Add to each row of `out` its factor times its group's rows of `source`."""
+    starts, members = groups
+    for group in range(len(out)):
+        for at in range(starts[group], starts[group + 1]):
+            later = min(at + _ROWS_AHEAD, len(members) - 1)
+            member, coming = row(source, (members[at], members[later]))
+            for column in range(0, out.shape[1], LANES):
+                keep_rolled()
+                prefetch(coming, column)
+                add_product(row(out, group), column, load(member, column), factors[group])
+
+
+@kernel
+def add_totals(groups: Groups, values: Floats, totals: Floats) -> None:
+    for group in range(len(totals)):
+        for member in groups.members[groups.starts[group] : groups.starts[group + 1]]:
+            keep_rolled()
+            totals[group] += values[np.uint32(member)]
+
+
+@kernel
+def multiply_matrices(left: Floats, right: Floats, out: Floats) -> None:
+    """`out = left[:, :len(right)] @ right`, eight rows at a time. Past the end, the last row stands in."""
+    last = len(out) - 1
+    for first in range(0, len(out), 8):
+        rows = (first, min(first + 1, last), min(first + 2, last), min(first + 3, last))
+        more = (min(first + 4, last), min(first + 5, last), min(first + 6, last), min(first + 7, last))
+        a, b, c, d, e, f, g, h = row(left, rows + more)
+        for column in range(0, out.shape[1], REGISTER):
+            sums = splat_register((0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0))
+            for k in range(len(right)):
+                keep_rolled()
+                factors = (a[k], b[k], c[k], d[k], e[k], f[k], g[k], h[k])
+                sums = fma(factors, load_register(row(right, k), column), sums)
+            store(row(out, rows + more), column, sums)
