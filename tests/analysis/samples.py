@@ -1,6 +1,7 @@
 """Small vectors for the tests of queries, evaluation and plots."""
 
 import numpy as np
+import pytest
 
 from wordvec_cli.core.vectors import Vectors
 
@@ -18,8 +19,6 @@ def as_text(vectors):
 
 
 def as_gensim(vectors):
-    from gensim.models import KeyedVectors
-
-    theirs = KeyedVectors(vectors.dim)
+    theirs = pytest.importorskip("gensim.models").KeyedVectors(vectors.dim)
     theirs.add_vectors(vectors.words, vectors.matrix)
     return theirs

@@ -3,8 +3,6 @@ import struct
 
 import numpy as np
 import pytest
-from gensim.models import FastText
-from gensim.models.fasttext import save_facebook_model
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -30,8 +28,9 @@ def test_a_word_is_the_mean_of_its_row_and_its_ngrams(words, shortest, more):
 
 
 def test_agrees_with_gensim_on_seen_and_unseen_words():
-    model = FastText([["where", "女王", "café", "a"]] * 9, vector_size=5, bucket=50, min_count=1, workers=1)
-    save_facebook_model(model, "model.bin")
+    theirs, sentences = pytest.importorskip("gensim.models.fasttext"), [["where", "女王", "café", "a"]] * 9
+    model = theirs.FastText(sentences, vector_size=5, bucket=50, min_count=1, workers=1)
+    theirs.save_facebook_model(model, "model.bin")
     vectors = load_vectors("model.bin")
     for word in [*model.wv.index_to_key, "nowhere", "王様"]:
         np.testing.assert_allclose(vectors[word], model.wv[word], atol=1e-6)

@@ -7,7 +7,6 @@ from pathlib import Path
 import numpy as np
 import pytest
 import safetensors.numpy
-from gensim.models import KeyedVectors
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
@@ -108,7 +107,7 @@ def test_other_formats_keep_spaces(name):
 def test_gensim_and_we_read_each_other(name):
     vectors = Vectors(["女王", "x\xa0y", "1999"], random_vectors(3, 7).matrix)
     binary, header = name == "binary", name != "glove"
-    theirs = KeyedVectors.load_word2vec_format(
+    theirs = pytest.importorskip("gensim.models").KeyedVectors.load_word2vec_format(
         save(vectors, name, digits=9), binary=binary, no_header=not header
     )
     assert_same(Vectors(theirs.index_to_key, theirs.vectors), vectors)
