@@ -8,3 +8,4 @@ MAX_THREADS = 1_024
 MAX_NEGATIVE = 1_000
 MAX_EPOCHS = 100_000
 MAX_NGRAM = 32
+MAX_RECORD_BYTES = 64 << 20  # how a file was made, which may hold a user dictionary

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from typing import Any, BinaryIO
 
 from wordvec_cli.core.errors import WordvecError
+from wordvec_cli.core.limits import MAX_RECORD_BYTES
 from wordvec_cli.core.report import log
 from wordvec_cli.core.spelling import could_give
 from wordvec_cli.core.version import VERSION
@@ -15,7 +16,6 @@ from wordvec_cli.streams import PathLike, is_regular_file, open_input, open_outp
 from wordvec_cli.streams.paths import sidecar_path
 
 META_VERSION = 1
-_MAX_BYTES = 64 << 20  # it may hold a user dictionary
 _PIECES, _PIECE_BYTES = 16, 1 << 14
 # A reader holds the file to these, and so finds one that was cut short. The other keys are taken on trust.
 _CHECKED_KEYS = {
@@ -103,7 +103,7 @@ def _read_record(path: PathLike, field_types: dict[str, type]) -> Meta | None:
         return None
     with open_input(sidecar) as stream:
         try:
-            meta = json.loads(stream.read(min(os.path.getsize(sidecar), _MAX_BYTES)))
+            meta = json.loads(stream.read(min(os.path.getsize(sidecar), MAX_RECORD_BYTES)))
         except (ValueError, RecursionError):
             meta = None
     if not (

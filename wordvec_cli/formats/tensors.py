@@ -38,13 +38,17 @@ def is_safetensors(head: bytes) -> bool:
     return head[4 : _LENGTH_BYTES + 1] == b"\0\0\0\0{" and head[_LENGTH_BYTES + 1 :][:1] in b'"} \n'
 
 
+def header_end(head: bytes) -> int:
+    return _LENGTH_BYTES + int.from_bytes(head[:_LENGTH_BYTES], "little")
+
+
 def damaged(label: str) -> WordvecError:
     return WordvecError(f"{label}: a damaged or cut safetensors file; get a whole copy")
 
 
 def read_layout(head: bytes, label: str) -> Layout:
     """Parse the header, which must lie within `head`."""
-    data = _LENGTH_BYTES + int.from_bytes(head[:_LENGTH_BYTES], "little")
+    data = header_end(head)
     try:
         entries = json.loads(head[_LENGTH_BYTES:data])
         metadata = entries.pop("__metadata__", None) or {}

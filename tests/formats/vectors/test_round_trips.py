@@ -68,6 +68,14 @@ def test_meta_follows_the_vectors(name):
     assert load_vectors(save(random_vectors(3, 2, meta=meta), name)).meta == meta
 
 
+@pytest.mark.parametrize("name", ["v.txt", "v.safetensors", "v.safetensors.gz"])
+def test_a_record_may_hold_a_large_user_dictionary(name):
+    meta = {"tokenizer": {"tokenizer": "ja", "user_dict": [f"自然言語{n}" for n in range(50_000)]}}
+    Vectors(["猫"], [[1, 2]], meta=meta).save(name)
+    found = load_vectors(name)
+    assert (found.meta["tokenizer"], found["猫"].tolist()) == (meta["tokenizer"], [1, 2])
+
+
 @every_format
 def test_top(name):
     vectors = random_vectors(5, 3)

@@ -9,12 +9,13 @@ from contextlib import ExitStack, contextmanager, suppress
 from itertools import chain
 
 from wordvec_cli.core.errors import WordvecError
-from wordvec_cli.core.limits import MAX_DIM, MAX_WORDS
+from wordvec_cli.core.limits import MAX_DIM, MAX_RECORD_BYTES, MAX_WORDS
 from wordvec_cli.core.mapped import MappedFile
 from wordvec_cli.core.options.vector_files import ReadOptions
 from wordvec_cli.core.parallel import thread_count
 from wordvec_cli.core.quoting import quoted
 from wordvec_cli.core.report import progress
+from wordvec_cli.formats.tensors import header_end, is_safetensors
 from wordvec_cli.streams import Input, PathLike, open_input, reporting
 
 HEAD_BYTES = 1 << 20
@@ -30,6 +31,8 @@ class Source:
     ) -> None:
         self.path, self.label, self.size = path, stream.label, stream.plain_size
         self.head = stream.read(HEAD_BYTES)
+        if is_safetensors(self.head) and len(self.head) < header_end(self.head) <= MAX_RECORD_BYTES:
+            self.head += stream.read(header_end(self.head) - len(self.head))
         self.options, self._threads = options, threads
         self._stream, self._cleanup = stream, cleanup
         self._encoding = codecs.lookup(options.encoding).name.removesuffix("-sig")
