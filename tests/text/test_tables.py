@@ -131,6 +131,7 @@ def test_a_table_has_an_encoding(wordvec):
         ("t.csv", 't,id\na,1\n"b,2\nc,3\n', ["row 2 (line 3)", "never closes"]),
         ("t.csv", 't,id\n"a,1\n"b",2\n', ["row 1 (line 2)", "closing quote"]),
         ("t.csv", "t,t\na,b\n", ["two fields"]),
+        ("t.csv", "Reviews, 2024\n\nid;t\n1;a\n", ["'Reviews', '2024'", "if line 3 is the header"]),
         ("t.csv", "t,id\n", ["no tokens"]),
         ("t.csv", b"t\ncaf\xe9\n", ["line 2", "--encoding"]),
         ("t.csv", 't\n"a\nb"\n' + "x" * 70_000, ["row 2", "65,536 bytes"]),

@@ -20,6 +20,7 @@ from wordvec_cli.text.tables.fields import MAX_ROW_BYTES, Request, rows_of_table
 _SEPARATORS = {"csv": ",;\t|", "tsv": "\t"}
 _SPREADSHEET_HINT = re.compile(r"\n*(?:sep=[,;\t|]\n+)?")
 _HEADER_BYTES = 1 << 20
+_MOST_TITLE_LINES = 10
 _QUOTE_REMEDY = 'put a value that holds a quote in quotes, and double the quote: ""'
 
 
@@ -44,12 +45,22 @@ def read_header(head: str, wanted: Collection[str], kind: str | None) -> Header:
     return max(headers, key=lambda header: (all(name in header.names for name in wanted), len(header.names)))
 
 
+def _later_header(head: str, wanted: Collection[str], kind: str) -> str:
+    """Advice on a title. It is not skipped, since a wrong name may equal a cell of an ordinary row."""
+    for number, line in enumerate(head.split("\n")[: _MOST_TITLE_LINES + 1], 1):
+        if set(wanted) <= set(read_header(line, wanted, kind).names):
+            return f"; if line {number} is the header, delete the lines above it"
+    return ""
+
+
 def read_rows(stream: Input, request: Request, kind: str) -> Iterator[Rows]:
     pieces, head = decoded(stream.chunks(blocks.BLOCK_BYTES), stream.label, request.text), b""
     while len(head) < _HEADER_BYTES and (piece := next(pieces, b"")):
         head += piece
-    header = read_header(head[:_HEADER_BYTES].decode(errors="ignore"), request.names, kind)
-    request.require(header.names)
+    start = head[:_HEADER_BYTES].decode(errors="ignore")
+    header = read_header(start, request.names, kind)
+    if not set(request.names) <= set(header.names):
+        request.require(header.names, _later_header(start, request.names, kind))
     if repeated := [name for name in request.names if header.names.count(name) > 1]:
         raise WordvecError(f"{request.label}: has two fields named {quoted(repeated[0])}; rename one")
     body = b"".join(head.split(b"\n", header.lines)[header.lines :])

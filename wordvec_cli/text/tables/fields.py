@@ -30,11 +30,13 @@ class Request(NamedTuple):
         """All that is read, each once."""
         return list(dict.fromkeys([*self.fields, *([] if self.key is None else [self.key])]))
 
-    def require(self, present: Collection[str]) -> None:
+    def require(self, present: Collection[str], advice: str = "") -> None:
         for name in self.names:
             if name not in present:
                 flag = "--field" if name in self.fields else "--id"
-                raise WordvecError(f"{self.label}: has no field {quoted(name)} for {flag}; {listed(present)}")
+                raise WordvecError(
+                    f"{self.label}: has no field {quoted(name)} for {flag}; {listed(present)}{advice}"
+                )
 
     def broken(self, row: int, cause: object, line: int | None = None) -> WordvecError:
         return WordvecError(
