@@ -37,6 +37,15 @@ posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX links, locks 
         "encode c --vocab v --length 2 -o v",
         "encode c --vectors w --length 2 --matrix w",
         "encode c --vectors w --length 2 -o ids --matrix ids.meta.json",
+        "similarity w a a -o w",
+        "embed w d -o d/e.txt",
+        "embed w c -o w",
+        "search w c a -o c",
+        "search w c a --embedded v -o v",
+        "compare c d -o d/out",
+        "compare c d --words p -o p",
+        "align w v -o v",
+        "align w v --pairs p -o p",
     ],
 )
 def test_an_output_never_destroys_or_joins_an_input(wordvec, folder, command):
@@ -104,6 +113,24 @@ def test_drafts_go_with_the_next_run_but_never_while_their_owner_lives():
         saved(draft, "new")
         check_output("out")  # nor while it is this very process
     assert os.listdir() == ["out"]
+
+
+KILLED_AT_THE_CHECKPOINT = """
+import os, sys
+from wordvec_cli.cli.main import run
+replace = os.replace
+os.replace = lambda old, new: os.kill(os.getpid(), 9) if new.endswith("state") else replace(old, new)
+run(sys.argv[1:])
+"""
+
+
+@posix
+def test_a_kill_while_a_checkpoint_is_written_leaves_nothing_after_the_next_run(wordvec, folder):
+    command = ["train-sgns", saved("c", C), "--dim", "4", "--checkpoint", "state", "-o", "v.safetensors"]
+    subprocess.run([sys.executable, "-c", KILLED_AT_THE_CHECKPOINT, *command], check=False)
+    assert list(folder.glob(".wordvec-*.tmp"))
+    wordvec(*command).ok()
+    assert sorted(os.listdir()) == ["c", "state", "v.safetensors"]
 
 
 def test_a_closed_pipe_on_windows_is_a_closed_pipe(monkeypatch):
