@@ -12,7 +12,7 @@ from wordvec_cli.api.debiasing import debias
 from wordvec_cli.api.vector_files import save_vectors
 from wordvec_cli.core.options.fairness import BiasOptions, DebiasOptions
 from wordvec_cli.core.vectors import Vectors
-from wordvec_cli.fairness import outside, topics
+from wordvec_cli.fairness import linear, outside, topics
 from wordvec_cli.fairness.probes import Probes
 
 MALE = ["male", "man", "boy", "brother", "he", "him", "his", "son"]
@@ -110,6 +110,13 @@ def test_transport_leaves_no_weat_to_flip_and_the_verdict_says_why():
     assert math.before.effect_size != 0 == math.after.effect_size
     assert "ruled out by equalizing, which proves little: math" in report.verdict
     assert after["him"] @ after["his"] < 0.9
+
+
+def test_sides_of_several_words_stay_mirror_images_when_they_hardly_lean():
+    rows = units([[0.1, 1, 0], [0.1, 0, 1], [-0.1, 1, 1], [-0.1, 1, 1]]).astype(np.float32)
+    assert linear.equalize(rows, [[0, 1], [2, 3]], np.eye(3)[:1])
+    assert np.allclose(rows[:2, 1:].sum(axis=0), rows[2:, 1:].sum(axis=0), atol=1e-6)
+    assert np.allclose(np.linalg.norm(rows, axis=1), 1)
 
 
 def test_the_verdict_speaks_of_other_tests_only_if_asked(wordvec):

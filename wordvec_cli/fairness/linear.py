@@ -44,10 +44,12 @@ def equalize(units: Floats, sides: Sequence[list[int]], basis: Doubles) -> bool:
     distances = np.linalg.norm(apart, axis=1)
     if distances.min() <= NEGLIGIBLE / 2:
         return False
-    for side, offset, pole in zip(sides, offsets, apart / distances[:, None], strict=True):
-        shared = _without(units[side] - offset, basis)
-        rest = np.sqrt(np.maximum(1 - np.vecdot(shared, shared), 0))
-        units[side] = renormalized(shared + rest[:, None] * pole)
+    shared = [_without(units[side] - offset, basis) for side, offset in zip(sides, offsets, strict=True)]
+    # A word that moves with its side may outgrow length 1. Then all shrink alike, to stay mirror images.
+    longest = max(1, np.linalg.norm(np.vstack(shared), axis=1).max())
+    for side, part, pole in zip(sides, shared, apart / distances[:, None], strict=True):
+        rest = np.sqrt(np.maximum(longest**2 - np.vecdot(part, part), 0))
+        units[side] = renormalized(part + rest[:, None] * pole)
     return True
 
 
