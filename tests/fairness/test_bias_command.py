@@ -1,6 +1,6 @@
 import csv
 import json
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from itertools import combinations
 from pathlib import Path
 from xml.etree import ElementTree
@@ -86,10 +86,13 @@ def test_the_second_file_is_matched_by_word(vectors, caplog):
     assert "not reduced" in report.verdict and "w599" in caplog.text
 
 
-def test_unrelated_second_files_are_named(wordvec, vectors):
+def test_a_second_file_of_another_width_is_refused_and_a_turned_one_turned_back(wordvec, vectors):
     wordvec("bias", "v.bin", "--after", "d.txt", *OWN).failed("d.txt", "3 dimensions", "v.bin")
     save_vectors(Vectors(vectors.words, np.roll(vectors.matrix, 1, axis=1)), "turned.bin")
-    assert "point elsewhere" in wordvec("bias", "v.bin", "--after", "turned.bin", *OWN).ok().err
+    outcome = wordvec("bias", "v.bin", "--after", "turned.bin", *OWN, "--json").ok()
+    report = json.loads(outcome.out)
+    assert "point elsewhere" in outcome.err and report["retrained"] and "Training anew" in report["verdict"]
+    assert report["direct_bias"]["after"] == pytest.approx(report["direct_bias"]["before"], rel=1e-4)
 
 
 def test_debiased_vectors_alone_give_no_labels(folder):
@@ -165,7 +168,16 @@ def test_a_probe_far_from_chance_on_either_side_is_a_leak(rbf, words):
         measured_neighbors=chance,
         **counts,
     )
-    assert words in verdict(True, Change(0.08, 0.0), probes, [], {})
+    report = measure_bias("d.txt", "d.txt", options=BiasOptions(pairs="p.txt"))
+    assert words in verdict(replace(report, probes=probes))
+
+
+def test_the_verdict_admits_a_thin_direction_and_tests_that_could_not_run():
+    def said(pairs):
+        return measure_bias("d.txt", weat="flowers", options=BiasOptions(pairs=pairs)).verdict
+
+    assert "only 1 of 3 pairs" in said([("f1", "m1"), ("f8", "m8"), ("f9", "m9")])
+    assert "rests on only" not in said("p.txt") and "not tested, for lack of words: flowers" in said("p.txt")
 
 
 def test_the_english_lists_are_whole():

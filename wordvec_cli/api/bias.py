@@ -1,11 +1,13 @@
 """Measuring the bias in vectors, and what debiasing left of it."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from wordvec_cli.analysis.alignment import fit_rotation, rotated
 from wordvec_cli.api.bias_lists import (
     built_in_scores,
     check_one_standard_input,
@@ -18,6 +20,7 @@ from wordvec_cli.api.bias_lists import (
 )
 from wordvec_cli.api.evaluation import evaluate_each
 from wordvec_cli.api.vector_files import as_vectors, vector_inputs
+from wordvec_cli.core.arrays import Floats
 from wordvec_cli.core.errors import WordvecError, wrong_type
 from wordvec_cli.core.options.fairness import BiasOptions
 from wordvec_cli.core.options.vector_files import ReadOptions
@@ -71,11 +74,13 @@ def measure_bias(
 
     with threadpool_limits(1):  # the same figures on any number of cores
         axis = find_axis(first, lists, options)
-        same_space = second is None or _is_same_space(axis, first, second)
-        auditor = Auditor(first, None if second is None else second.matrix, axis, options.seed)
-        direct_bias, associations = auditor.direct_bias(), auditor.weat(read_weat_tests(built_in, own_tests))
+        retrained = second is not None and _is_retrained(axis, first, second)
+        changed = (
+            None if second is None else _rotated_onto(first, second, axis) if retrained else second.matrix
+        )
+        auditor = Auditor(first, changed, axis, options.seed)
+        associations = auditor.weat(read_weat_tests(built_in, own_tests))
         outside = _outside_evidence(auditor, own_scores, options, built_in)
-        probes, neighbors_kept = auditor.run_probes(), auditor.neighbors_kept(options.top)
         quality = {} if second is None else _quality(first, second)
         if second is not None and not quality:
             auditor.skipped["quality"] = (
@@ -83,6 +88,7 @@ def measure_bias(
             )
         measured_are = "professions" if options.words is None else "listed words"
         mac, on_stereotypes = auditor.mac(read_stereotypes(built_in) if options.words is None else [])
+        otherwise_over = measured_are if len(axis.measured) else "neutral words"
         report = BiasReport(
             before=first.name,
             after=None if second is None else second.name,
@@ -93,31 +99,19 @@ def measure_bias(
             measured_missing=axis.unmeasured,
             leaning_words=auditor.leaning(axis.frequent, options.show),
             leaning_measured=auditor.leaning(axis.measured, options.show),
-            direct_bias=direct_bias,
+            direct_bias=auditor.direct_bias(),
             weat=associations,
-            probes=probes,
+            probes=auditor.run_probes(),
             quality=quality,
             skipped=auditor.skipped,
-            verdict=verdict(
-                second is not None,
-                direct_bias,
-                probes,
-                associations,
-                quality,
-                outside=outside,
-                neighbors_kept=neighbors_kept,
-                same_space=same_space,
-            ),
             groups=auditor.groups(options.show),
             mac=mac,
-            mac_over="stereotypes"
-            if on_stereotypes
-            else measured_are
-            if len(axis.measured)
-            else "neutral words",
+            mac_over="stereotypes" if on_stereotypes else otherwise_over,
             outside=outside,
-            neighbors_kept=neighbors_kept,
+            neighbors_kept=auditor.neighbors_kept(options.top),
+            retrained=retrained,
         )
+        report = replace(report, verdict=verdict(report))
         if drawn:
             vars(report)["figure"] = draw_bias(picture, report, auditor)
     return report
@@ -157,15 +151,19 @@ def _aligned(first: Vectors, second: Vectors) -> tuple[Vectors, Vectors]:
     return narrowed(first) if lost else first, narrowed(second)
 
 
-def _is_same_space(axis: Axis, first: Vectors, second: Vectors) -> bool:
+def _is_retrained(axis: Axis, first: Vectors, second: Vectors) -> bool:
     old, new = (pair_differences(vectors.matrix, axis.pairs).ravel() for vectors in (first, second))
-    if old @ new >= _SAME_SPACE * np.linalg.norm(old) * np.linalg.norm(new):
-        return True
+    return bool(old @ new < _SAME_SPACE * np.linalg.norm(old) * np.linalg.norm(new))
+
+
+def _rotated_onto(first: Vectors, second: Vectors, axis: Axis) -> Floats:
+    """Or else the direction would mean nothing in `second`. A rotation changes no measure but the leans."""
     log.warning(
         f"{second.name}: its pairs point elsewhere than in {first.name}, as after training anew; "
-        "the probes, WEAT and the outside evidence still hold, but its leans and DirectBias mean nothing"
+        "it is rotated onto that file to measure its leans"
     )
-    return False
+    anchors = np.column_stack([axis.frequent, axis.frequent])
+    return rotated(second.matrix, fit_rotation(second.matrix, first.matrix, anchors, 1).rotation, 1)
 
 
 def _quality(first: Vectors, second: Vectors) -> dict[str, Change[float | None]]:

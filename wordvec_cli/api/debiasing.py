@@ -68,10 +68,9 @@ def _record(options: DebiasOptions, previous: object) -> dict[str, Any]:
 
 def _say_what_was_done(result: Debiased, options: DebiasOptions, on_listed_words: bool) -> None:
     direction = result.direction
-    rows = "pairs" if len(direction.groups) == 2 else "rows"
     log.info(
         f"direction {' - '.join(map(short, direction.groups))}, by {direction.method}: "
-        f"{direction.pairs_used} of {direction.pairs_given} {rows} used, "
+        f"{direction.pairs_used} of {direction.pairs_given} {direction.rows_are} used, "
         f"{direction.variance_explained:.1%} of their variance explained"
     )
     log.info(

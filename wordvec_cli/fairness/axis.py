@@ -59,6 +59,10 @@ class Direction:
     variance_explained: float
     groups: list[str] = field(default_factory=list)
 
+    @property
+    def rows_are(self) -> str:
+        return "rows" if len(self.groups) > 2 else "pairs"
+
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Axis:

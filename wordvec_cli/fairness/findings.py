@@ -109,6 +109,7 @@ class BiasReport:
 
     `mac` is Manzini et al.'s mean average cosine distance from the groups' words to the words of `mac_over`.
     `neighbors_kept` is the share of words' ten nearest that debiasing left among them.
+    `retrained` says that the second vectors had axes of their own, and were rotated onto the first.
     """
 
     before: str
@@ -125,12 +126,13 @@ class BiasReport:
     probes: ProbeResults | None
     quality: dict[str, Change[float | None]]
     skipped: dict[str, str]
-    verdict: str
+    verdict: str = ""
     groups: list[Group]
     mac: Change[float] | None
     mac_over: str
     outside: OutsideEvidence | None
     neighbors_kept: float | None
+    retrained: bool
 
     @property
     def figure(self) -> "Figure | None":

@@ -1,10 +1,12 @@
 """The measures of bias, said in plain sentences."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
-from wordvec_cli.fairness.findings import Change, OutsideEvidence, ProbeResults, WeatResult
+from wordvec_cli.fairness.axis import Direction
+from wordvec_cli.fairness.findings import BiasReport, Change, OutsideEvidence, ProbeResults, WeatResult
 from wordvec_cli.fairness.lexicon import short
+from wordvec_cli.fairness.weat import WeatScore
 
 _NEAR_CHANCE = 0.05
 _SIGNIFICANT = 0.05
@@ -13,29 +15,28 @@ _NOTICEABLE = 0.9
 _CORRELATED = 0.2
 
 
-def verdict(
-    compared: bool,
-    direct_bias: Change[float | None],
-    probes: ProbeResults | None,
-    tests: Sequence[WeatResult],
-    quality: Mapping[str, Change[float | None]],
-    *,
-    outside: OutsideEvidence | None = None,
-    neighbors_kept: float | None = None,
-    same_space: bool = True,
-) -> str:
-    projection = _on_projection(direct_bias) if same_space else "The vectors were trained anew"
-    clauses = [projection, _on_probes(probes, compared)]
+def verdict(report: BiasReport) -> str:
+    compared, probes = report.after is not None, report.probes
+    clauses = [_on_projection(report.direct_bias), _on_probes(probes, compared)]
     if probes and (correlation := _latest(probes.neighbors, compared)) and correlation > _CORRELATED:
         clauses.append(f"a word's neighbours {'still ' * compared}share its lean (r = {correlation:.2f})")
     sentences = [
+        _on_direction(report.direction),
         "; ".join(clauses),
         _on_other_labels(probes, compared),
-        _on_weat([test for test in tests if test.of_axis], compared),
-        _on_outside(outside, compared),
-        _on_quality(quality, neighbors_kept),
+        _on_weat([test for test in report.weat if test.of_axis], compared),
+        _on_outside(report.outside, compared),
+        _on_cost(report),
     ]
     return " ".join(f"{sentence}." for sentence in sentences if sentence)
+
+
+def _on_direction(direction: Direction) -> str:
+    """With only `black white` left of the race lists, the direction is one of colour."""
+    if direction.pairs_used >= direction.pairs_given / 2:
+        return ""
+    used = f"{direction.pairs_used} of {direction.pairs_given} {direction.rows_are}"
+    return f"The direction rests on only {used}, so check that the leaning words show the bias that you mean"
 
 
 def _on_other_labels(probes: ProbeResults | None, compared: bool) -> str:
@@ -68,34 +69,38 @@ def _on_outside(outside: OutsideEvidence | None, compared: bool) -> str:
 def _on_weat(tests: Sequence[WeatResult], compared: bool) -> str:
     fates: dict[str, list[str]] = {}
     for test in tests:
-        if test.score is None:
-            continue
-        latest = test.score.after or test.score.before
-        found_before = compared and test.score.before.p < _SIGNIFICANT
-        if latest.is_blind:
-            fates.setdefault("ruled out by equalizing, which proves little", []).append(test.name)
-        elif latest.p < _SIGNIFICANT:
-            fates.setdefault("still present" if found_before else "present", []).append(test.name)
-        elif latest.p > 1 - _SIGNIFICANT and latest.effect_size < 0:
-            fates.setdefault("reversed", []).append(test.name)
-        else:
-            fates.setdefault("gone" if found_before else "not found", []).append(test.name)
+        fates.setdefault(_fate(test.score, compared), []).append(test.name)
     found = "; ".join(f"{fate}: {', '.join(names)}" for fate, names in sorted(fates.items(), reverse=True))
     return found and f"WEAT associations {found}"
 
 
-def _on_quality(quality: Mapping[str, Change[float | None]], neighbors_kept: float | None) -> str:
+def _fate(score: Change[WeatScore] | None, compared: bool) -> str:
+    """Eight words a set can miss a large effect, so a test never shows that one is gone."""
+    if score is None:
+        return "not tested, for lack of words"
+    latest, found_before = score.after or score.before, compared and score.before.p < _SIGNIFICANT
+    if latest.is_blind:
+        return "ruled out by equalizing, which proves little"
+    if latest.p < _SIGNIFICANT:
+        return "still present" if found_before else "present"
+    if latest.p > 1 - _SIGNIFICANT and latest.effect_size < 0:
+        return "reversed"
+    return "no longer significant" if found_before else "not significant"
+
+
+def _on_cost(report: BiasReport) -> str:
     moves = [
         f"{name} by {100 * (score.after - score.before):+z.1f} points"
         if name == "analogies"
         else f"{name} by {score.after - score.before:+z.3f}"
-        for name, score in quality.items()
+        for name, score in report.quality.items()
         if score.before is not None and score.after is not None
     ]
     costs = [f"moved {_listed(moves)}"] if moves else []
-    if neighbors_kept is not None:
-        costs.append(f"replaced {1 - neighbors_kept:.0%} of words' nearest neighbours")
-    return f"Debiasing {', and '.join(costs)}" if costs else ""
+    if report.neighbors_kept is not None:
+        costs.append(f"replaced {1 - report.neighbors_kept:.0%} of words' nearest neighbours")
+    cause = "Training anew, with its own noise," if report.retrained else "Debiasing"
+    return f"{cause} {', and '.join(costs)}" if costs else ""
 
 
 def _on_projection(direct_bias: Change[float | None]) -> str:
@@ -125,13 +130,13 @@ def _on_probes(probes: ProbeResults | None, compared: bool) -> str:
         else:  # a classifier that is reliably wrong has only to be turned round
             leaking.append(f"{name} ({accuracy:.0%}{', reliably wrong' * (accuracy < probes.chance)})")
     lean = "a word's original side" if compared else "a word's side"
-    if probes.chance != 0.5:
-        lean += f" (by chance, {probes.chance:.0%})"
+    chance = f"{probes.chance:.0%}"
     if not leaking:
         caution = "which does not prove a downstream system fair"
-        return f"{_listed(at_chance)} guess {lean} at about chance, {caution}"
+        return f"{_listed(at_chance)} guess {lean} at about chance ({chance}), {caution}"
     exceptions = f", but not by {_listed(at_chance, 'or')}" if at_chance else ""
-    return f"{lean} is {'still ' * compared}recovered by {_listed(leaking)}{exceptions}"
+    odds = f", where chance is {chance}" if probes.chance != 0.5 else ""
+    return f"{lean} is {'still ' * compared}recovered by {_listed(leaking)}{exceptions}{odds}"
 
 
 def _latest(change: Change[float] | Change[float | None], compared: bool) -> float | None:

@@ -18,15 +18,8 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _WORDS = 36
-_COLOURS = (
-    "#D55E00",
-    "#0072B2",
-    "#009E73",
-    "#CC79A7",
-    "#E69F00",
-    "#56B4E9",
-    "#000000",
-)  # for any colour vision
+# For any colour vision.
+_COLOURS = ("#D55E00", "#0072B2", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
 
 
 class _Mark(NamedTuple):
@@ -70,9 +63,8 @@ def _marks(auditor: Auditor) -> list[_Mark]:
         sides = [list(leaning.positive.items()), list(leaning.negative.items())[::-1]]
     else:
         sides = [list(words.items()) for words in auditor.leaning_to_groups(rows, count)]
-    return [_Mark(label(word, 28), lean, group) for group, side in enumerate(sides) for word, lean in side][
-        ::-1
-    ]
+    marks = [_Mark(label(word, 28), lean, group) for group, side in enumerate(sides) for word, lean in side]
+    return marks[::-1]
 
 
 def _colour(group: int) -> str:
@@ -97,7 +89,7 @@ def _draw_leans(panel: "Axes", marks: list[_Mark], groups: list[str]) -> None:
         panel.scatter([], [], color="0.3", label="before")
         panel.scatter(after, places, facecolors="white", edgecolors="0.3", zorder=4, label="after")
     if after or len(groups) > 2:
-        panel.legend(loc="lower right" if len(groups) == 2 else "lower left")
+        panel.legend(loc="upper center", bbox_to_anchor=(0.5, -0.06), ncols=5, frameon=False, fontsize=9)
     panel.set_yticks(places, [mark.word for mark in marks], fontsize=9)
     panel.set(xlim=(-reach if len(groups) == 2 else -reach / 2, reach), ylim=(-1, len(marks)))
     panel.spines[["top", "right"]].set_visible(False)
