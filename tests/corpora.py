@@ -32,18 +32,22 @@ def topic_gap(vectors):
     return cosines[same].min() - cosines[~same].max()
 
 
-def many_topics(lines=12_000, topics=50, words=40):
-    """Each line keeps to one topic, between common words. Word `t3_0` is the commonest of topic 3."""
+def many_topics(lines=12_000, topics=50, words=40, strays=0.0):
+    """Each line keeps to one topic, between common words. Word `t3_0` is the commonest of topic 3.
+
+    GloVe learns nothing from pairs that never occur, so it needs a share of `strays` from other topics.
+    """
     rng, weights = np.random.default_rng(0), 1 / np.arange(3, words + 3)
     ranks, common = rng.choice(words, (lines, 16), p=weights / weights.sum()), rng.random((lines, 16)) < 0.3
+    own, other = rng.integers(topics, size=(lines, 1)), rng.integers(topics, size=(lines, 16))
+    chosen = np.where(rng.random((lines, 16)) < strays, other, own)
     return "".join(
         " ".join(
-            f"c{rank}" if is_common else f"t{topic}_{rank}" for rank, is_common in zip(*line, strict=True)
+            f"c{rank}" if is_common else f"t{topic}_{rank}"
+            for topic, rank, is_common in zip(*line, strict=True)
         )
         + "\n"
-        for topic, *line in zip(
-            rng.integers(topics, size=lines), ranks.tolist(), common.tolist(), strict=True
-        )
+        for line in zip(chosen.tolist(), ranks.tolist(), common.tolist(), strict=True)
     ).encode()
 
 

@@ -98,6 +98,7 @@ class BackendContract:
     @pytest.mark.parametrize("rate", [50, 1e39])
     def test_a_wild_rate_learns_or_is_an_error(self, wordvec, folder, backend_flags, command, rate):
         run = small_run(wordvec, folder, command, C[:120], epochs=2)
+        run += ["--dim", 50] if command == "train-glove" else []  # in fewer, its start varies too much
         untrained = losses(wordvec(*run, "--lr", 1e-9).ok())[0]
         assert_sane_or_refused(wordvec(*run, "--lr", rate, "-o", "v.txt", *backend_flags), untrained)
 

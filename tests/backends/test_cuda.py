@@ -29,9 +29,6 @@ class TestCuda(BackendContract):
         need_device(monkeypatch)
         return ["--device", "cuda"]
 
-    def test_divergence_is_an_error(self, wordvec, folder, backend_flags):
-        super().test_divergence_is_an_error(wordvec, folder, backend_flags, "train-glove")
-
     def test_skipgram_holds_back_an_absurd_rate(self, wordvec, folder, backend_flags):
         run = small_run(wordvec, folder, "train-sgns", two_topics(lines=20), epochs=2)
         trained = wordvec(*run, "--lr", 1e38, "--checkpoint", "state", *backend_flags).ok()

@@ -11,19 +11,20 @@ from tests.backends.contract import prepare
 from tests.corpora import C, many_words
 from wordvec_cli.kernels.cache import source_files
 
-SHUFFLE = """
+ASSIGN = """
 import numpy as np
-from wordvec_cli.kernels.train.cells import shuffle_cells
-cells = np.arange(16).reshape(8, 2)
-shuffle_cells(cells, 1, 2)
-print("compiled" if shuffle_cells.stats.cache_misses else "loaded", *cells[:, 0])
+from wordvec_cli.kernels.train.classes import Assignment, Words, assign_classes
+words = Words(np.arange(64, dtype=np.int32), np.ones(64), np.ones(64))
+out = Assignment(np.empty(64, np.int32), np.empty((8, 8, 3), np.int32), np.empty(8))
+assign_classes((0, 8), 1, words, out, np.empty(8, np.int32), np.empty(8))
+print("loaded" if assign_classes.stats.cache_hits else "compiled", *out.output_class)
 """
 
 
 def start(cache, **settings):
     environment = os.environ | {"WORDVEC_CACHE_DIR": str(cache)}
     return subprocess.Popen(
-        [sys.executable, "-c", SHUFFLE], env=environment, stdout=subprocess.PIPE, text=True, **settings
+        [sys.executable, "-c", ASSIGN], env=environment, stdout=subprocess.PIPE, text=True, **settings
     )
 
 

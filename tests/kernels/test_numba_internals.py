@@ -41,7 +41,7 @@ def test_a_dispatcher_still_asks_the_cache_that_it_is_given():
     from wordvec_cli.kernels.numba_internals import compile_lazily, deserialize, serialize
 
     class Cache:
-        payload = None
+        payload = cache_path = None
 
         def load_overload(self, signature, context):
             return self.payload and deserialize(self.payload, context)

@@ -5,7 +5,7 @@ from tests.backends.contract import TRAINERS, interrupt, prepare
 from tests.corpora import C, many_topics
 from wordvec_cli import api
 
-TEXT = many_topics(lines=1_500, topics=8, words=20)
+TEXT = many_topics(lines=4_000, topics=8, words=20, strays=0.2)
 NEW = [f"t{topic}_5" for topic in range(8)]
 
 

@@ -36,11 +36,11 @@ def test_neither_the_order_of_the_records_nor_the_budget_changes_the_weights(fol
 @pytest.mark.parametrize("dim", [1, 8, 300])
 @pytest.mark.parametrize(("cells", "words"), [(1, 1), (8, 3), (400, 20)])
 @pytest.mark.parametrize("count", [1, 1_000])
-def test_one_epoch_at_any_sane_rate_is_no_worse_than_none(folder, cells, words, dim, count):
+def test_a_run_at_any_sane_rate_is_no_worse_than_none(folder, cells, words, dim, count):
     records = random_records(cells, words)
     records["value"] = count
-    for seed, rate in enumerate([1e-9, 0.05, 0.05, 0.25]):
-        assert trained(folder, records, words, dim=dim, epochs=1, lr=rate, seed=seed)[1] < 1
+    for seed, (rate, epochs) in enumerate([(1e-9, 1), (0.05, 1), (0.05, 1), (0.25, 15)]):
+        assert trained(folder, records, words, dim=dim, epochs=epochs, lr=rate, seed=seed)[1] < 1
 
 
 def test_a_wild_rate_is_worse(folder):

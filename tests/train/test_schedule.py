@@ -16,7 +16,8 @@ from wordvec_cli.train.word2vec import classes as word2vec_classes
 
 @pytest.mark.parametrize(("command", "plan"), [("train-sgns", word2vec_classes), ("train-glove", glove_plan)])
 def test_many_classes_learn_as_well_as_one(wordvec, folder, monkeypatch, command, plan):
-    run = [*prepare(wordvec, folder, command, many_topics()), "--dim", 16, "--export", "word", "-o", "v.bin"]
+    text = many_topics() if command == "train-sgns" else many_topics(topics=10, strays=0.2)
+    run = [*prepare(wordvec, folder, command, text), "--dim", 16, "--export", "word", "-o", "v.bin"]
     run += ["--epochs", 2] if command == "train-sgns" else ["--epochs", 30]
     monkeypatch.setattr(plan, "_FEWEST_BLOCK_PAIRS" if command == "train-sgns" else "_FEWEST_BLOCK_CELLS", 50)
     assert classes(wordvec(*run).ok()) >= 16

@@ -45,6 +45,7 @@ def test_each_method_reports_divergence(sgns, folder, method):
 @every_method
 @pytest.mark.parametrize("text", [b"a a a\n", C * 100], ids=["one word", "three words"])
 def test_tiny_vocabularies_stay_stable(sgns, method, text):
+    text = text[:3000] if "softmax" in method else text  # on three words, its steps take one token each
     sgns(text, *method, "--dim", 50 if "--subwords" in method else 500, "-o", "v.bin").ok()
     assert 0 < np.abs(load_vectors("v.bin").matrix).max() < 10
 

@@ -8,9 +8,6 @@ from wordvec_cli.core.report import log, progress
 from wordvec_cli.train.checkpoints import Checkpointer
 from wordvec_cli.train.protocol import Totals, Trainer
 
-# The loss is measured on a sample, so a model that has barely moved may seem a little worse than at first.
-_LOSS_TOLERANCE, _LOSS_DEVIATIONS = 1.02, 2
-
 
 def run_epochs(trainer: Trainer, epochs: int, rate: float, unit: str, checkpoints: Checkpointer) -> None:
     """Train to the end. `rate` and `unit` ("tokens" or "cells") serve only the messages."""
@@ -25,7 +22,9 @@ def run_epochs(trainer: Trainer, epochs: int, rate: float, unit: str, checkpoint
                 next_epoch, next_round = divmod(epoch * trainer.rounds + number + 1, trainer.rounds)
                 is_last = next_epoch == epochs
                 # A falling rate may yet mend a bad epoch, so training goes on, but nothing of it is kept.
-                is_worse = _is_worse(totals, trainer.data.untrained_loss)
+                is_worse = (
+                    totals.loss > trainer.data.loss_tolerance * trainer.data.untrained_loss * totals.samples
+                )
                 saving = checkpoints.is_due(epoch_ended=next_round == 0) and not is_worse
                 # Bad weights soon show in the loss, so they need a look of their own only before being kept.
                 if not math.isfinite(totals.loss) or ((saving or is_last) and not trainer.is_finite()):
@@ -39,12 +38,6 @@ def run_epochs(trainer: Trainer, epochs: int, rate: float, unit: str, checkpoint
             _report(epoch, epochs, totals, time.perf_counter() - started, unit)
     if left and not measured:
         log.warning("subsampling left next to no pairs, so the vectors are untrained; try --sample 0")
-
-
-def _is_worse(totals: Totals, untrained: float) -> bool:
-    return totals.loss > untrained * (
-        _LOSS_TOLERANCE * totals.samples + _LOSS_DEVIATIONS * math.sqrt(totals.samples)
-    )
 
 
 def _divergence(epoch: int, rate: float, sign: str) -> WordvecError:

@@ -52,6 +52,7 @@ class TrainingData(NamedTuple):
     rounds: int  # in an epoch
     digest: Callable[[], str]  # the same on every backend, and worked out only for a checkpoint
     untrained_loss: float = math.inf  # what a model that knows nothing would report
+    loss_tolerance: float = 1.0  # how many times that a sound run may report, by chance
     copied: Int32s = np.empty(0, np.int32)  # the word of each row that follows the vocabulary's own
 
 

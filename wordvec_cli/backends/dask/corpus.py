@@ -145,8 +145,6 @@ class Reading:
                 f"{sources.label}: a cluster's workers read only files, by their paths; "
                 "save it as a file that they all see, or leave out the scheduler"
             )
-        if text.field:
-            raise OptionError("--field cannot run on a cluster; leave out --scheduler")
         self._cluster, self._sources, self._label = cluster, sources, sources.label
         self._text = _with_lists_read(text)
         self._shards = cut_shards(sources.files, cluster.shared_inputs(sources.files), len(cluster.workers()))

@@ -45,7 +45,9 @@ def corpus_data(corpus: TokenIds, plan: CorpusPlan) -> TrainingData:
             untrained = math.log(2) * float(depths @ plan.shares)
         case "softmax":
             untrained = math.log(len(corpus.vocabulary))
-    return TrainingData(corpus.vocabulary, corpus.tokens, plan.rounds, corpus.digest, untrained)
+    # The loss comes from a sample, and few pairs may hold nothing to learn but their own noise.
+    tolerance = 1.02 + 2 / math.sqrt(max(plan.epoch_pairs, 1))
+    return TrainingData(corpus.vocabulary, corpus.tokens, plan.rounds, corpus.digest, untrained, tolerance)
 
 
 class CorpusTrainer(Trainer):
