@@ -132,3 +132,5 @@ def test_saved_vectors_serve_only_for_their_own_word_vectors_and_text(wordvec, v
     for other in (MATRIX[:, ::-1], MATRIX[:, :2]):
         api.save_vectors(api.Vectors(WORDS, other, meta=PROSE), "other.safetensors")
         search("other.safetensors").failed("made from other word vectors")
+    api.save_vectors(api.Vectors(WORDS, MATRIX, meta=PROSE, counts=np.arange(1, 7)), "counted.safetensors")
+    search("counted.safetensors").failed("other word counts")

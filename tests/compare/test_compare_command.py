@@ -44,6 +44,8 @@ def test_json_csv_and_python_agree(wordvec, sides, folder):
     report = json.loads(wordvec("compare", *sides, "--json").ok().text)
     found = api.compare_corpora(*sides)
     assert report == found.report() and report["unit"] == found.unit == "line"
+    wordvec("compare", *sides, "-o", "out.json").ok()
+    assert json.loads((folder / "out.json").read_text()) == report
     wordvec("compare", *sides, "-o", "out.csv").ok()
     rows = list(csv.DictReader(io.StringIO((folder / "out.csv").read_text())))
     assert [row["word"] for row in rows] == [row.word.replace("=", "'=") for row in found]

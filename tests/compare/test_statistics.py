@@ -29,28 +29,9 @@ def write_documents(folder, name, documents):
 def test_the_stream_marks_documents_and_leaves_out_what_is_empty(folder, monkeypatch, at_once):
     monkeypatch.setattr(corpora, "IDS_AT_ONCE", at_once)
     a = write_documents(folder, "a", ["x y\n\nrare\nx\n\n", "odd\n", "\n\ny x"])
-    settings = api.CompareOptions(min_count=2), api.TextOptions(), api.RunOptions()
-    with corpora.read_joint(
-        [find_sources(a), find_sources([["x"], [], ["x", "once", "y"], ["y"]])], *settings
-    ) as joint:
-        assert read_ids(joint.stream, 0, 99).tolist() == [
-            -2,
-            0,
-            1,
-            -1,
-            0,
-            -3,
-            1,
-            0,
-            -4,
-            0,
-            -5,
-            0,
-            1,
-            -6,
-            1,
-            -1,
-        ]
+    with joined(a, [["x"], [], ["x", "once", "y"], ["y"]]) as joint:
+        marked = read_ids(joint.stream, 0, 99)
+        assert marked.tolist() == [-2, 0, 1, -1, 0, -3, 1, 0, -4, 0, -5, 0, 1, -6, 1, -1]
         plain = read_ids(joint.for_training().store, 0, 99)
         assert plain.tolist() == [0, 1, -1, 0, -1, 1, 0, -1, 0, -1, 0, 1, -1, 1, -1]
         assert joint.sides == (("a", 7, "file", 2), ("the token lists", 5, "row", 3))

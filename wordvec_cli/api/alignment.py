@@ -99,7 +99,7 @@ def _anchors(source: Vectors, target: Vectors, pairs: list[tuple[str, str]] | No
             f"{source.name} and {target.name} share no word; give a dictionary with --pairs"
             if pairs is None
             else f"{listed_in}: no pair has its first word in {source.name} and its second in {target.name}; "
-            "check the order of the columns"
+            "check the order of the columns, and the letter case"
         )
     if pairs is not None and len(anchors) < len(pairs):
         log.info(f"{listed_in}: {len(anchors):,} of {len(pairs):,} pairs have both of their words")

@@ -71,7 +71,7 @@ class DocumentSearcher:
         return unit
 
     def _check_saved(self, corpus: str) -> None:
-        """Make some of the vectors again. Unlike a recorded hash, this holds through `convert` and copies."""
+        """Make some of the vectors again. Unlike a recorded hash, this holds through rounding and copies."""
         saved, documents, remedy = self._rows, self._documents, "run 'wordvec embed' again"
         if len(saved) != len(documents):
             raise WordvecError(
@@ -85,8 +85,8 @@ class DocumentSearcher:
             again, kept = self._embed(documents.data(row)), unit_rows(saved.stored[row])
             if again.shape != kept.shape or np.sum((again - kept) ** 2) > 2 * (1 - _SAME_DIRECTION):
                 raise WordvecError(
-                    f"{saved.name}: made from other word vectors than {self._embedder.name}, or with another "
-                    f"tokeniser (document {row + 1:,} differs); {remedy}"
+                    f"{saved.name}: made from other word vectors than {self._embedder.name}, or with other "
+                    f"word counts or another tokeniser (document {row + 1:,} differs); {remedy}"
                 )
 
 

@@ -84,12 +84,13 @@ def load_embedder(
 
 
 def load_for_documents(vectors: Vectors | PathLike, run: RunOptions) -> Vectors:
+    """As UTF-8, since `--encoding` and `--errors` belong to the corpus here."""
     try:
         return as_vectors(vectors, None, threads=run.threads)
     except WordvecError as error:
         if "--encoding" not in str(error) and "--errors" not in str(error):
             raise
-        raise WordvecError(f"{error} to 'wordvec convert', since here it is the corpus's") from error
+        raise WordvecError(f"{error} to 'wordvec convert' first; here they apply to the corpus") from error
 
 
 @contextmanager

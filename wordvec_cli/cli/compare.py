@@ -55,7 +55,7 @@ def command(
     folder or the rows of a table. One file of text has only lines, for which p may be too small.
     """
     from wordvec_cli.formats.tables import open_table
-    from wordvec_cli.streams import check_output
+    from wordvec_cli.streams import check_output, format_suffix
 
     check_one_format(table_format, as_json)
     if plot is not None and os.path.realpath(plot) == os.path.realpath(output):
@@ -67,7 +67,7 @@ def command(
         corpus_a, corpus_b, words=words, plot=plot, plot_word=plot_word, options=how, text=text, run=run
     )
     with open_table(output, table_format, by_suffix=True) as table:
-        if as_json:
+        if as_json or (table_format is None and format_suffix(output) == ".json"):
             table.write_json(found.report())
         else:
             table.write([found.rows[0]._fields, *map(_cells, found)], numbers=_NUMBER_COLUMNS)

@@ -1,5 +1,6 @@
 """Trains one set of vectors on both corpora, and tests each word."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +12,7 @@ from wordvec_cli.compare.uses import group_drift, sum_uses, use_rows
 from wordvec_cli.core.arrays import Doubles, Floats, Int64s
 from wordvec_cli.core.options.training import CheckpointOptions, SgnsOptions
 from wordvec_cli.core.report import log, progress
+from wordvec_cli.kernels.text.contexts import UseRows
 from wordvec_cli.schedule.team import ThreadTeam
 from wordvec_cli.train.checkpoints import Checkpointer
 from wordvec_cli.train.epochs import run_epochs
@@ -51,10 +53,8 @@ def measure_changes(joint: JointCorpus, white: Floats, words: Int64s, seed: int,
     rows, sides = use_rows(white, joint.vocabulary.counts), shuffled_sides(joint.in_second, seed)
     dim, in_first = white.shape[1], int(np.count_nonzero(~joint.in_second))
     result = Changes(np.empty(len(words)), np.empty(len(words)), np.empty((2, len(words), dim), np.float32))
-    passes = min(-(-len(words) // (_WORDS_A_PASS * team.size)) * team.size, len(words))
-    common, drift = np.flatnonzero(joint.vocabulary.counts >= _COMMON_COUNT), np.zeros(1, np.float32)
-    if len(common) >= _FEWEST_COMMON:
-        drift = group_drift(sum_uses(joint, rows, common[:: -(-len(common) // _WORDS_A_PASS)], team))
+    passes_a_thread = math.ceil(len(words) / (_WORDS_A_PASS * team.size))
+    passes, drift = min(passes_a_thread * team.size, len(words)), _drift(joint, rows, team)
 
     def test_share(share: int) -> None:
         sums = sum_uses(joint, rows, words[share::passes], team)
@@ -68,3 +68,11 @@ def measure_changes(joint: JointCorpus, white: Floats, words: Int64s, seed: int,
     with progress("testing", len(words), "words") as advance:
         team.map(test_share, range(passes))
     return result
+
+
+def _drift(joint: JointCorpus, rows: UseRows, team: ThreadTeam) -> Floats:
+    """What the uses of all words in a group share, from as many common words as one pass can hold."""
+    common = np.flatnonzero(joint.vocabulary.counts >= _COMMON_COUNT)
+    if len(common) < _FEWEST_COMMON:
+        return np.zeros(1, np.float32)
+    return group_drift(sum_uses(joint, rows, common[:: math.ceil(len(common) / _WORDS_A_PASS)], team))

@@ -180,16 +180,19 @@ def _append_marked(first: Scratch, span: range, new_ids: Int32s, by_line: bool, 
     return documents
 
 
+def _group_counts(documents: Int64s) -> Int64s:
+    """For each side: a group for each document or, if those are too many, its share of the groups."""
+    if documents.sum() <= _MOST_GROUPS:
+        return documents
+    share = round(_MOST_GROUPS * documents[0] / documents.sum())
+    first = min(max(share, _FEWEST_GROUPS), _MOST_GROUPS - _FEWEST_GROUPS)
+    return np.minimum(documents, [first, _MOST_GROUPS - first])
+
+
 def _deal(stream: Scratch, in_first: int, in_second: int, seed: int) -> Flags:
     """Put each document in a group of its own side. Return which groups are the second side's."""
     documents = np.array([in_first, in_second])
-    share = np.clip(
-        round(_MOST_GROUPS * in_first / documents.sum()), _FEWEST_GROUPS, _MOST_GROUPS - _FEWEST_GROUPS
-    )
-    groups = np.minimum(documents, [share, _MOST_GROUPS - share])
-    if documents.sum() <= _MOST_GROUPS:
-        groups = documents
-    dealt = 0
+    groups, dealt = _group_counts(documents), 0
     for start in range(0, stream.size // ID_BYTES, IDS_AT_ONCE):
         ids = read_ids(stream, start, IDS_AT_ONCE)
         marks = np.flatnonzero(ids == FIRST_GROUP)
