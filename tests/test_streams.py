@@ -77,7 +77,7 @@ def test_links_pipes_and_devices_stay_what_they_are(folder):
     assert sorted(os.listdir()) == ["link", "pipe", "real"]
 
 
-@pytest.mark.parametrize("output", ["missing/out.txt", ".", "x" * 300], ids=len)
+@pytest.mark.parametrize("output", ["missing/out.txt", ".", "x" * 280], ids=len)
 def test_a_bad_output_is_refused_before_the_corpus_is_read(wordvec, output):
     wordvec("train-sgns", "no-such-corpus", "-o", output).failed(f"{output}: cannot write")
 
