@@ -67,6 +67,7 @@ def test_two_columns_are_pairs(wordvec, folder, command):
     save_vectors(planted(60), "v.txt")
     (folder / "g.txt").write_bytes(b"female male\n" + PAIRS)
     by_groups = wordvec(*command, "v.txt", "--groups", "g.txt").ok()
+    assert "header names the groups 'female', 'male'" in by_groups.err
     assert by_groups.out == wordvec(*command, "v.txt", "--pairs", "p.txt").ok().out
 
 
@@ -103,7 +104,8 @@ def test_a_keep_list_saves_the_words_that_the_warning_names(caplog):
     assert nearness(axis="religion") > 0.95 and "at risk" not in caplog.text
     assert nearness(groups=FAITHS, keep=["mosques"]) > 0.95 and "at risk" not in caplog.text
     assert nearness(groups=FAITHS) < 0.7
-    assert "mosques" in caplog.text.partition("most at risk: ")[2]
+    at_risk = caplog.text.partition("most at risk: ")[2].split(", ")[:3]
+    assert at_risk[2] == "mosques" and vectors[at_risk[0]][0] > 0 and vectors[at_risk[1]][1] > 0
 
 
 @pytest.mark.parametrize(

@@ -149,8 +149,9 @@ def _own_pairs(options: AxisOptions) -> tuple[str, Sequence[str], Sequence[Pair]
     if options.groups is None:
         assert options.pairs is not None
         return source_name(options.pairs, "pairs"), (), read_pairs(options.pairs)
-    groups, pairs = read_groups(options.groups)
-    return source_name(options.groups, "groups"), groups if len(groups) > 2 else (), pairs
+    name, (groups, pairs) = source_name(options.groups, "groups"), read_groups(options.groups)
+    log.info(f"{name}: its header names the groups {quoted_list(groups)}")  # shows if it had no header
+    return name, groups if len(groups) > 2 else (), pairs
 
 
 def _own_equalize(source: Any, groups: Sequence[str]) -> Sequence[Pair]:

@@ -286,7 +286,9 @@ def _pairs_to_equalize(
 def _warn_of_words_at_risk(vectors: Vectors, axis: Axis, name: str) -> None:
     if len(axis.frequent) <= MOST_NAMED:  # the warning would single out none
         return
-    farthest = np.argsort(-axis.lean_sizes(vectors.matrix, axis.frequent), kind="stable")[:MOST_NAMED]
+    # The groups take turns, or the one whose words lean most would fill the message.
+    ranked = np.argsort(-cosines(vectors.matrix, axis.frequent, axis.poles), axis=0, kind="stable")
+    farthest = list(dict.fromkeys(ranked[:MOST_NAMED].ravel()))[:MOST_NAMED]
     log.warning(
         f"{name}: with no keep list, words that belong on this axis count as biased, and debiasing takes "
         f"their meaning; most at risk: {some([vectors.words[row] for row in axis.frequent[farthest]])}; "
