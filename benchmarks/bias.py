@@ -1,9 +1,10 @@
 """What each way of debiasing removes and costs, judged by scores that no method reads.
 
-python -m benchmarks.bias --googlenews SUBSET.bin --trained PLAIN.bin SWAPPED.bin --chart docs/bias.png
+python -m benchmarks.bias --googlenews SUBSET.bin --trained PLAIN.bin SWAPPED.bin --census SHARES.csv
 """
 
 import argparse
+import csv
 import json
 import tempfile
 from collections.abc import Iterator, Mapping
@@ -20,19 +21,24 @@ from wordvec_cli.api.vector_files import load_vectors, save_vectors
 from wordvec_cli.core.options.fairness import METHODS, AxisOptions
 from wordvec_cli.core.vectors import Vectors
 from wordvec_cli.fairness.audit import Auditor
-from wordvec_cli.fairness.axis import find_axis
+from wordvec_cli.fairness.axis import find_axis, poles_of
+from wordvec_cli.fairness.probes import Probes
+from wordvec_cli.fairness.rows import cosines
+from wordvec_cli.fairness.weat import WeatTest
 
 RUNS: dict[str, dict[str, Any]] = {
     **{method: {"method": method} for method in METHODS},
     "transport --shrinkage 1": {"method": "transport", "shrinkage": 1.0},
     "transport --components 3": {"method": "transport", "components": 3},
+    "transport --components 10": {"method": "transport", "components": 10},
 }
 SWAP = "--swap gender"
 COLUMNS = {
+    "Census r": "z.2f",
     "Clustering": ".1%",
     "Linear": ".1%",
     "RBF": ".1%",
-    "RBF, woman - man": ".0%",
+    "Other pair": ".0%",
     "Neighbours": ".2f",
     "career": "z.2f",
     "math": "z.2f",
@@ -42,6 +48,11 @@ COLUMNS = {
     "Analogies": ".1%",
 }
 PUBLISHED_WEAT = {"career": 1.89, "math": 0.97, "science": 1.24}
+# Model-labelled attributes, none of which any method equalizes.
+UNPAIRED = {
+    "Male": "actor waiter hero groom widower masculine lad patriarch duke boyfriend",
+    "Female": "actress waitress heroine bride widow feminine maternal mistress goddess girlfriend",
+}
 SCALE = (400_000, 300)
 
 Figures = dict[str, Any]
@@ -85,24 +96,38 @@ def published_figures(path: Path, folder: Path) -> None:
     )
 
 
-def judged(original: Vectors, changed: Vectors) -> Figures:
+def census_shares(path: Path) -> dict[str, float]:
+    """Women's share of each occupation in 2015, from Garg et al.'s table."""
+    rows = csv.DictReader(path.read_text().splitlines())
+    return {row["Occupation"]: float(row["Female"]) for row in rows if row["Census year"] == "2015"}
+
+
+def auditor_of(original: Vectors, changed: Vectors) -> Auditor:
+    """It labels words by the first vectors, and measures only the second."""
+    options = AxisOptions()
+    axis = find_axis(original, read_axis_lists(options)[0], options)
+    auditor = Auditor(original, None, axis, options.seed, controls=0)
+    auditor.matrices = [changed.matrix]
+    return auditor
+
+
+def judged(original: Vectors, changed: Vectors, census: Mapping[str, float]) -> Figures:
     """The figures of `wordvec bias --after` for the second vectors alone, without the controls."""
     scores = api.evaluate(changed, analogies=["google"], similarity=["wordsim353", "men"])
     if changed.words != original.words:
         shared = [word for word in original.words if word in changed]
         original, changed = (one.taking([one.index[word] for word in shared]) for one in (original, changed))
-    options = AxisOptions()
-    lists, name = read_axis_lists(options)
-    auditor = Auditor(original, None, find_axis(original, lists, options), options.seed, controls=0)
-    auditor.matrices = [changed.matrix]
+    auditor = auditor_of(original, changed)
     probes = auditor.run_probes()
-    tests = auditor.weat([test for test in read_weat_tests(name, []) if test.of_axis])
+    tests = auditor.weat([test for test in read_weat_tests("gender", []) if test.of_axis])
+    by_census = auditor.outside_evidence(census, "the census")
     return {
-        **vars(auditor.outside_evidence(built_in_scores(name), "the crowd").prediction.before),
+        **vars(auditor.outside_evidence(built_in_scores("gender"), "the crowd").prediction.before),
+        **({"Census r": by_census.prediction.before.r} if by_census else {}),
         "Clustering": probes.clustering.before,
         "Linear": probes.linear.before,
         "RBF": probes.rbf.before,
-        "RBF, woman - man": probes.other_rbf.before,
+        "Other pair": probes.other_rbf.before,
         "Neighbours": probes.neighbors.before,
         **{test.name: test.score.before.effect_size for test in tests if test.score},
         "WordSim-353": scores.similarity["wordsim353"].spearman,
@@ -111,7 +136,9 @@ def judged(original: Vectors, changed: Vectors) -> Figures:
     }
 
 
-def method_figures(path: Path, swapped: Path | None, cache: Path) -> dict[str, Figures]:
+def method_figures(
+    path: Path, swapped: Path | None, census: Mapping[str, float], cache: Path
+) -> dict[str, Figures]:
     original, found = load_vectors(path), {}
     for name in ["none", *RUNS, *([SWAP, f"{SWAP}, transport"] if swapped else [])]:
         kept = cache / f"{path.name} {name}.json"
@@ -119,22 +146,57 @@ def method_figures(path: Path, swapped: Path | None, cache: Path) -> dict[str, F
             source = load_vectors(swapped) if name.startswith(SWAP) else original
             if run := RUNS.get(name.rpartition(", ")[2]):
                 source = api.debias(source, options=api.DebiasOptions(**run)).vectors
-            kept.write_text(json.dumps(judged(original, source)))
+            kept.write_text(json.dumps(judged(original, source, census)))
         found[name] = json.loads(kept.read_text())
     return found
 
 
-def print_methods(found: Mapping[str, Figures]) -> None:
-    columns = {name: style for name, style in COLUMNS.items() if name in found["none"]}
-    rows = (
-        [
-            name if name == "none" else f"`{name}`".replace(", ", "`, then `"),
-            "{r:z.2f} ({low:z.2f} to {high:z.2f})".format(**figures),
-            *(format(figures[column], style) for column, style in columns.items()),
+def method_rows(results: Mapping[str, Mapping[str, Figures]]) -> Iterator[list[str]]:
+    for title, found in results.items():
+        yield [f"**{title}**", *[""] * (1 + len(COLUMNS))]
+        for name, figures in found.items():
+            yield [
+                name if name == "none" else f"`{name}`".replace(", ", "`, then `"),
+                "{r:z.2f} ({low:z.2f} to {high:z.2f})".format(**figures),
+                *(format(figures[key], style) if key in figures else "" for key, style in COLUMNS.items()),
+            ]
+
+
+def transport_checks(path: Path) -> None:
+    """Whether its figures outlast other seeds, other labels, other attributes and words that it never saw."""
+    original, crowd = load_vectors(path), built_in_scores("gender")
+    attributes = [(name, words.split()) for name, words in UNPAIRED.items()]
+    tests = [
+        WeatTest(test.name, [*test.sets[:2], *attributes])
+        for test in read_weat_tests("gender", [])
+        if test.name in ("math", "science")
+    ]
+
+    def transported(vectors: Vectors, **options: int) -> Vectors:
+        moved = api.debias(vectors, options=api.DebiasOptions(method="transport", **options)).vectors
+        return moved.taking([moved.index[word] for word in original.words])
+
+    def row(name: str, changed: Vectors) -> list[str]:
+        auditor = auditor_of(original, changed)
+        rows, poles = auditor.axis.frequent, poles_of(unit_rows(original[["she", "he"]]))
+        probes = Probes(rows, cosines(original.matrix, rows, poles), seed=1)
+        return [
+            name,
+            f"{auditor.outside_evidence(crowd, 'the crowd').prediction.before.r:.3f}",
+            f"{probes.rbf(changed.matrix):.1%}",
+            *(f"{test.score.before.effect_size:z.2f}" for test in auditor.weat(tests)),
         ]
-        for name, figures in found.items()
+
+    is_scored = np.array([word in crowd for word in original.words])
+    scored_last = original.taking(np.argsort(is_scored, kind="stable"))
+    print_table(
+        ["Run", "Crowd r", "RBF, she - he", "math, unpaired", "science, unpaired"],
+        [
+            row("none", original),
+            *(row(f"`--seed {seed}`", transported(original, seed=seed)) for seed in (1, 2, 3)),
+            row("The professions beyond `--top`", transported(scored_last, top=int((~is_scored).sum()))),
+        ],
     )
-    print_table(["Method", "Outside r", *columns], rows)
 
 
 def draw_trade(results: Mapping[str, Mapping[str, Figures]], path: Path) -> None:
@@ -142,8 +204,8 @@ def draw_trade(results: Mapping[str, Mapping[str, Figures]], path: Path) -> None
     from matplotlib.figure import Figure
 
     names = list(dict.fromkeys(name for found in results.values() for name in found))
-    colours = ["0", "#0072B2", "#56B4E9", "#009E73", "#CC79A7", *["#D55E00"] * 3, *["#E69F00"] * 2]
-    styles = dict(zip(names, zip(colours, "xosD^ovsPX", strict=True), strict=False))
+    colours = ["0", "#0072B2", "#56B4E9", "#009E73", "#CC79A7", *["#D55E00"] * 4, *["#E69F00"] * 2]
+    styles = dict(zip(names, zip(colours, "xosD^ovs*PX", strict=True), strict=False))
     figure = Figure(figsize=(10, 1 + 3.3 * len(results)), layout="constrained")
     grid, marks = figure.subplots(len(results), 2, squeeze=False, sharey="row"), {}
     for panels, (title, found) in zip(grid, results.items(), strict=True):
@@ -153,12 +215,14 @@ def draw_trade(results: Mapping[str, Mapping[str, Figures]], path: Path) -> None
                 x = scale * (found["none"][cost] - figures[cost])
                 gain, low, high = (found["none"]["r"] - figures[key] for key in ("r", "high", "low"))
                 panel.vlines(x, low, high, color=colour, linewidth=1, alpha=0.3)
-                marks[name] = panel.scatter(x, gain, color=colour, marker=marker, s=55, zorder=3)
+                (marks[name],) = panel.plot(x, gain, marker, color=colour, ms=8, mew=1.5, fillstyle="none")
             panel.axhline(0, color="0.8", linewidth=0.8, zorder=0)
             panel.set_xlabel(f"Cost: fall in {'analogies, in points' if scale > 1 else cost}")
+            panel.locator_params("x", nbins=6)
             panel.spines[["top", "right"]].set_visible(False)
         panels[0].set_title(f"{title}: r is {found['none']['r']:.2f} untouched", loc="left")
-        panels[0].set_ylabel("Gain: fall in the outside r")
+        panels[0].set_ylabel("Gain: fall in the crowd's r")
+    figure.get_layout_engine().set(h_pad=0.12)
     figure.legend(marks.values(), marks, loc="outside lower center", ncols=4, frameon=False)
     figure.suptitle("Higher and further left is better. Lines are the 95% intervals of r", fontsize=10)
     figure.savefig(path, dpi=100, metadata={"Software": None})
@@ -187,9 +251,13 @@ def scale_rows(folder: Path) -> Iterator[list[str]]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("vectors", nargs="*", type=Path, help="English vectors; each gets a table of methods")
+    parser.add_argument(
+        "vectors", nargs="*", type=Path, help="English vectors; each gets its rows in the table"
+    )
     parser.add_argument("--googlenews", type=Path, help="Bolukbasi et al.'s subset")
     parser.add_argument("--trained", nargs=2, type=Path, help=f"our vectors, without and with {SWAP}")
+    parser.add_argument("--census", type=Path, help="Garg et al.'s occupation_percentages_gender_occ1950.csv")
+    parser.add_argument("--checks", action="store_true", help="put harder tests to transport, on the subset")
     parser.add_argument("--published", action="store_true", help="check the subset against published figures")
     parser.add_argument("--chart", type=Path, help="draw each method's gain against its cost, as PNG")
     parser.add_argument("--cache", type=Path, help="a folder that keeps each row, for a run to go on from")
@@ -200,15 +268,20 @@ def main() -> None:
         "Our skip-gram": arguments.trained or (None, None),
         **{path.name: (path, None) for path in arguments.vectors},
     }
+    census = census_shares(arguments.census) if arguments.census else {}
     with tempfile.TemporaryDirectory() as name:
-        folder, results = Path(name), {}
+        folder = Path(name)
+        results = {
+            title: method_figures(path, swapped, census, arguments.cache or folder)
+            for title, (path, swapped) in files.items()
+            if path
+        }
+        if results:
+            print_table(["Method", "Crowd r", *COLUMNS], method_rows(results))
+        if arguments.checks and arguments.googlenews:
+            transport_checks(arguments.googlenews)
         if arguments.published and arguments.googlenews:
             published_figures(arguments.googlenews, folder)
-        for title, (path, swapped) in files.items():
-            if path:
-                print(f"\n{title}")
-                results[title] = method_figures(path, swapped, arguments.cache or folder)
-                print_methods(results[title])
         if arguments.chart:
             draw_trade(results, arguments.chart)
         if arguments.scale:
