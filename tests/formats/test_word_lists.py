@@ -177,6 +177,12 @@ def test_scores_as_people_save_them(saved, content):
     assert read_scores(saved(content)) == {"a": 90, "b": -2.5}
 
 
+@pytest.mark.parametrize(("last", "score", "warned"), [("Female", 90, True), ("score", 0.25, False)])
+def test_a_guess_among_columns_of_numbers_gets_a_warning(saved, caplog, last, score, warned):
+    assert read_scores(saved(f"Year,Occupation,Total,{last}\n2007,judge,90,0.25\n")) == {"judge": score}
+    assert ("'Total' is taken as the scores" in caplog.text) == warned
+
+
 def test_python_values_stand_for_files():
     words, pairs = ["a b", "word"], [("a", "b"), ("c", "d")]
     for value in (words, set(words), iter(words), np.array(words), dict.fromkeys(words).keys()):

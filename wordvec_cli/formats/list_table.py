@@ -46,6 +46,7 @@ class _Columns(NamedTuple):
     score: int | None = None
     section: int | None = None
     exact: bool = False  # no other cell may be filled, but for a row number
+    is_guess: bool = False  # the score is one of several columns of numbers, none of them named as a score
 
 
 def read_table(source: ListSource, shape: Shape) -> Table:
@@ -68,6 +69,11 @@ def read_table(source: ListSource, shape: Shape) -> Table:
     if header is not None and sheet.typed and not shape.headed:
         scores = "" if columns.score is None else f"; scores are in column {columns.score + 1}"
         log.info(f"{sheet.at(header)} is a header{scores}")
+    if columns.is_guess and columns.score is not None:
+        log.warning(
+            f"{sheet.name}: several columns hold numbers, and {quoted(names[columns.score])} is taken as "
+            "the scores; to choose, name the right one 'score'"
+        )
     if header is not None and header.separator == " ":
         _check_none_is_short(sheet, body, len(names))
     entries = [_entry(sheet, row, columns, shape) for row in body]
@@ -187,7 +193,8 @@ def _find_columns(names: list[str], body: list[Row], shape: Shape, numbered: boo
     free = [column for column in others if column not in words]
     named = [c for c in free if _SCORE_NAME.search(names[c]) and not _NOT_THE_SCORE.search(names[c])]
     unnamed = sorted((c for c in free if c in numeric), key=lambda column: column < words[-1])
-    return _Columns(words, [*(c for c in named if c in numeric), *named, *unnamed, max(words) + 1][0])
+    score = [*(c for c in named if c in numeric), *named, *unnamed, max(words) + 1][0]
+    return _Columns(words, score, is_guess=not named and len(unnamed) > 1)
 
 
 def _named_words(names: list[str], count: int) -> list[int]:
