@@ -102,7 +102,7 @@ def speed(lines: Lines, folder: Path) -> Iterator[tuple[object, ...]]:
     runs["compare, on 3 times the text"] = measure(*WORDVEC, "compare", a, b, "--min-count", 150)
     for name, run in runs.items():
         ratio = run.seconds / runs["train-sgns on both"].seconds
-        yield name, f"{run.seconds:.1f}", f"{ratio:.2f}", f"{run.peak_mb:.0f}"
+        yield name, f"{run.seconds:.1f}", f"{ratio:.2f}", f"{run.cpu_seconds:.1f}", f"{run.peak_mb:.0f}"
 
 
 def main() -> None:
@@ -129,7 +129,7 @@ def main() -> None:
         if "speeches" in arguments.sections and arguments.speeches:
             print_table(NULL_HEADER, null_speeches(arguments.speeches, seeds))
         if "speed" in arguments.sections:
-            print_table(("Run", "Seconds", "Ratio", "Peak MB"), speed(lines, folder))
+            print_table(("Run", "Seconds", "Ratio", "CPU seconds", "Peak MB"), speed(lines, folder))
 
 
 if __name__ == "__main__":
