@@ -6,15 +6,16 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
-from scipy import linalg, sparse
+from scipy import sparse
 
-from wordvec_cli.core.arrays import Floats
+from wordvec_cli.core.arrays import Doubles, Floats, row_ranges
 from wordvec_cli.core.cooccurrences import Cooccurrences
 from wordvec_cli.core.options.training import SvdOptions
 from wordvec_cli.core.parallel import ordered_map
 from wordvec_cli.core.report import progress
 
 _CELLS_PER_BAND = 1 << 18
+_ROUNDING_NOISE = 1e-6  # as a share of the largest singular value
 
 
 def positive_pmi(blocks: Iterable[Cooccurrences], words: int, options: SvdOptions) -> Any:
@@ -46,9 +47,25 @@ class _Bands:
         return np.concatenate(list(ordered_map(lambda band: band @ dense, self._bands, self._threads)))
 
 
-def _orthonormal(matrix: Floats) -> Floats:
-    basis: Floats = linalg.qr(matrix, mode="economic", overwrite_a=True, check_finite=False)[0]
-    return basis
+def _left_vectors(tall: Floats, exponent: float, threads: int) -> Floats:
+    """U * S^exponent, in place. Short runs of rows keep all threads busy, and let Ctrl-C through."""
+    parts, gram = row_ranges(len(tall), tall.shape[1], 1 << 20), np.zeros((tall.shape[1],) * 2)
+
+    def products(part: slice) -> Doubles:
+        rows = tall[part].astype(np.float64)
+        return rows.T @ rows
+
+    for product in ordered_map(products, parts, threads):
+        gram += product
+    squares, right = np.linalg.eigh(gram)
+    singular, right = np.sqrt(squares[::-1].clip(0)), right[:, ::-1]
+    is_real = singular > singular[0] * _ROUNDING_NOISE  # other directions become zeros
+    turn = (right * np.power(singular, exponent - 1, where=is_real, out=np.zeros(len(gram)))).astype(
+        np.float32
+    )
+    for part, turned in zip(parts, ordered_map(lambda part: tall[part] @ turn, parts, threads), strict=True):
+        tall[part] = turned
+    return tall
 
 
 def svd_vectors(pmi: Any, options: SvdOptions, threads: int) -> Floats:
@@ -60,13 +77,9 @@ def svd_vectors(pmi: Any, options: SvdOptions, threads: int) -> Floats:
     basis = np.random.default_rng(options.seed).standard_normal((words, width), np.float32)
     with progress("factorising", options.iterations + 1, "passes") as advance:
         for _ in range(options.iterations + 1):
-            basis = _orthonormal(backward @ (forward @ basis))
+            basis = _left_vectors(backward @ (forward @ basis), 0, threads)
             advance(1)
-    projected = forward @ basis
-    _, singular, right = linalg.svd(linalg.qr(projected, mode="r", check_finite=False)[0][:width])
-    # Directions that hold only rounding noise stay zero, as do those past the vocabulary's size.
-    rank = min(options.dim, int(np.count_nonzero(singular > singular[0] * 1e-5)))
-    vectors = np.zeros((words, options.dim), np.float32)
-    vectors[:, :rank] = projected @ (right[:rank].T * singular[:rank] ** (options.exponent - 1))
+    vectors = np.zeros((words, options.dim), np.float32)  # dimensions past the vocabulary's size stay zero
+    vectors[:, :width] = _left_vectors(forward @ basis, options.exponent, threads)[:, : options.dim]
     vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), np.finfo(np.float32).tiny)
     return vectors
