@@ -1,4 +1,4 @@
-"""Where one thread's time goes, each kernel's share of the processor's peak, and what 16 cores would give.
+"""Where one thread's time goes, each kernel's share of the processor's peak, and what more cores would give.
 
 python -m benchmarks.kernels CORPUS
 
@@ -24,12 +24,12 @@ from wordvec_cli.core.arrays import LANES, Int64s
 from wordvec_cli.kernels import jit
 from wordvec_cli.kernels.simd.lanes import first_lane, fma, splat
 from wordvec_cli.kernels.train.board import ClassRange, claim, new_board, release, split_classes
-from wordvec_cli.schedule.blocks import block_order
 
-DIM, NEGATIVE, CORES = 100, 5, 16
+DIM, NEGATIVE, CORES = 100, 5, (16, 64)
 # Multiply-adds that the formulas need, without padding: a score and two gradients for each target of a pair;
-# and for a cell a dot product and, on both sides, a gradient, its square and the step.
-PER_PAIR, PER_CELL = 3 * (NEGATIVE + 1) * DIM, 7 * DIM
+# and for a cell a dot product, a gradient on both sides, and for the context its square and the step.
+PER_PAIR, PER_CELL = 3 * (NEGATIVE + 1) * DIM, 5 * DIM
+_REPLAYED_ROUNDS = 3
 _SMALLEST_SHOWN = 0.01
 
 
@@ -40,6 +40,7 @@ class Profile:
         self.seconds: Counter[str] = Counter()
         self.multiply_adds: Counter[str] = Counter()
         self.block_sizes: list[Int64s] = []
+        self.epochs_serial = 0.0
         self._compile, jit.kernel = jit.kernel, self._timed
 
     def _timed(self, function: Callable[..., Any]) -> Callable[..., Any]:
@@ -62,21 +63,27 @@ class Profile:
 
     def _count(self, name: str, given: dict[str, Any]) -> None:
         if name == "train_blocks":
-            self.block_sizes.append(np.diff(given["starts"]))
-            self.multiply_adds[name] += PER_PAIR * int(given["starts"][-1])
+            self.block_sizes.append(np.diff(given["blocks"].starts).T.ravel())
+            self.multiply_adds[name] += PER_PAIR * int(self.block_sizes[-1].sum())
         elif name == "train_cell_blocks":
-            self.multiply_adds[name] += PER_CELL * len(given["cells"])
-        elif name == "train_bags_on_noise":
-            words, left, right = given["kept"][slice(*given["centres"])].T
-            bags, neighbours = given["bags"], left + right
-            if bags.cbow:
-                pairs, rows = np.count_nonzero(neighbours), neighbours.sum()
-            else:
-                pairs, rows = (
-                    neighbours.sum(),
-                    (bags.starts[words + 1] - bags.starts[words]) @ (neighbours > 0),
-                )
-            self.multiply_adds[name] += PER_PAIR * int(pairs) + 2 * DIM * int(rows)
+            self.multiply_adds[name] += PER_CELL * len(given["window"].cells)
+        elif name == "train_bags_on_noise":  # CBOW: a prediction for each window, and its rows both ways
+            _, left, right = given["kept"][slice(*given["centres"])].T
+            self.multiply_adds[name] += PER_PAIR * np.count_nonzero(left + right)
+            self.multiply_adds[name] += 2 * DIM * int((left + right).sum())
+
+    def watch_epochs(self) -> None:
+        """Keep the share of the epochs' time that is spent outside kernels."""
+        from wordvec_cli.api import training
+
+        run_epochs = training.run_epochs
+
+        def watched(*arguments: Any) -> None:
+            started, before = time.process_time(), self.seconds.total()
+            run_epochs(*arguments)
+            self.epochs_serial = 1 - (self.seconds.total() - before) / (time.process_time() - started)
+
+        training.run_epochs = watched
 
     def command(self, *arguments: object) -> float:
         """Run a command on one thread, and return its processor time."""
@@ -132,28 +139,16 @@ def busy_share(sizes: Int64s, cores: int) -> float:
         idle[own] = last
 
 
-def imbalance(sizes: Int64s) -> float:
-    """A phase's largest block over its mean block, averaged over a round's phases."""
-    classes = int(len(sizes) ** 0.5)
-    phases = sizes[block_order(classes)].reshape(classes, classes)
-    return float((phases.max(axis=1) / phases.mean(axis=1)).mean())
-
-
-def scaling_rows(profile: Profile, total: float) -> list[tuple[str, str]]:
+def scaling_rows(profile: Profile, total: float) -> Iterator[tuple[str, str]]:
     """All time outside the kernels counts as serial, although some of it runs on the threads."""
     serial, training = total - profile.seconds.total(), profile.seconds["train_blocks"]
-    busy = float(np.mean([busy_share(sizes, CORES) for sizes in profile.block_sizes]))
-    predicted = serial + (training / busy + total - serial - training) / CORES
-    return [
-        ("Processor time of the process", f"{total:.1f} s"),
-        ("Serial share", f"{serial / total:.1%} ({serial:.2f} s)"),
-        (
-            "A phase's largest block over its mean",
-            f"{np.mean(list(map(imbalance, profile.block_sizes))):.2f}",
-        ),
-        (f"Share of {CORES} cores that the schedule keeps busy", f"{busy:.0%}"),
-        (f"Predicted speed-up on {CORES} cores", f"{total / predicted:.1f}x"),
-    ]
+    yield "Processor time of the process", f"{total:.1f} s"
+    yield "Serial share", f"{serial / total:.1%} ({serial:.2f} s)"
+    yield "Serial share of the epochs alone", f"{profile.epochs_serial:.1%}"
+    for cores in CORES:
+        busy = float(np.mean([busy_share(sizes, cores) for sizes in profile.block_sizes[:_REPLAYED_ROUNDS]]))
+        predicted = serial + (training / busy + total - serial - training) / cores
+        yield f"Predicted on {cores} cores", f"{total / predicted:.1f}x, with the schedule {busy:.0%} busy"
 
 
 def kernel_rows(title: str, profile: Profile, total: float, peak: float) -> Iterator[tuple[str, ...]]:
@@ -169,11 +164,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("corpus", type=Path)
     corpus, profile = parser.parse_args().corpus, Profile()
+    profile.watch_epochs()
     with tempfile.TemporaryDirectory() as folder:
-        vocab, cells, output = (Path(folder, name) for name in ("vocab", "cells", "v.txt"))
+        vocab, cells, output = (Path(folder, name) for name in ("vocab", "cells", "v.bin"))
         profile.command("train-sgns", corpus, "-o", output)
         total = time.process_time()  # since the process began
-        print_table(("Skip-gram on one thread", ""), scaling_rows(profile, total))
+        print_table(("Skip-gram on one thread", ""), list(scaling_rows(profile, total)))
         peak = peak_rate()
         print(f"\nOne core's peak: {peak / 1e9:.0f}G multiply-adds a second.")
         commands = {
