@@ -19,7 +19,7 @@ from benchmarks.measure import WORDVEC, Run, measure, median_run, print_table, u
 from benchmarks.results import HEADER, OURS, Result, save
 from wordvec_cli.api import evaluate
 
-RECIPE = "--subwords 3-6 --dim 200 --sample 1e-4"
+RECIPE = "--subwords 3-6 --dim 200 --epochs 10 --lr 0.04 --sample 2e-4 --window 7"
 RELEASE = "release"
 _FEWEST_ITEMS = 20  # a set with fewer answers is in another language
 _SAMPLE_BYTES = 1 << 18

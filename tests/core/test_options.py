@@ -80,3 +80,8 @@ def test_skipgrams_contexts_fade_in_with_the_corpus(tokens, weight):
         == SgnsOptions(model="cbow").context_weight(tokens)
         == 1
     )
+
+
+def test_subwords_take_a_small_share_of_the_contexts():
+    shares = [SgnsOptions(subwords="3-6").context_weight(tokens) for tokens in (10**6, 10**7)]
+    assert shares == [0, 0.15]

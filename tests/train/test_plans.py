@@ -126,3 +126,10 @@ def test_totals_stay_exact_when_kernels_report_in_32_bits():
     part = Totals(np.int32(2**30), np.float32(2**26), np.int32(2**30))
     total = Totals() + part + part + Totals(np.int32(1), np.float32(1), np.int32(1))
     assert (int(total.units), float(total.loss), int(total.samples)) == (2**31 + 1, 2**27 + 1, 2**31 + 1)
+
+
+def test_a_corpus_that_a_few_words_fill_gets_short_rounds():
+    counts = 2_000_000 // np.arange(1, 50_001)
+    plans = [plan_corpus(SgnsOptions(sample=one), counts, counts, int(counts.sum())) for one in (0, 1e-3)]
+    assert [round(plan.epoch_pairs / plan.rounds / 1e6) for plan in plans] == [1, 8]
+    assert [plan_classes(plan).classes for plan in plans] == [32, 128]

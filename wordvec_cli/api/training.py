@@ -17,6 +17,7 @@ from wordvec_cli.core.options.run import GloveRunOptions, ThreadOptions, TrainRu
 from wordvec_cli.core.options.text import TextOptions
 from wordvec_cli.core.options.training import (
     CheckpointOptions,
+    Export,
     GloveOptions,
     InitOptions,
     ModelOptions,
@@ -60,11 +61,8 @@ def train_sgns(
     `init` has vectors to start from, and `moving` says how far they may move.
     """
     options, run, text = SgnsOptions.given(options), TrainRunOptions.given(run), TextOptions.given(text)
-    limits, checkpoints, moving = (
-        VocabOptions.given(limits),
-        CheckpointOptions.given(checkpoints),
-        InitOptions.given(moving),
-    )
+    limits, moving = VocabOptions.given(limits), InitOptions.given(moving)
+    checkpoints = CheckpointOptions.given(checkpoints)
     old, options = load_start(init, moving, options, run)
     checkpointer = Checkpointer("train-sgns", options, checkpoints, **describe_start(old, moving))
     sources = find_sources_for(
@@ -89,7 +87,8 @@ def train_sgns(
         weights = trainer.weights()
     del trainer  # and its buffers with it
     matrix, subwords = word_vectors(vocabulary.words, weights, options, keep_ngrams, context_weight)
-    used = dataclasses.replace(options, export="sum" if context_weight else "word")
+    exports: dict[float, Export] = {0: "word", 1: "sum"}
+    used = dataclasses.replace(options, export=exports.get(context_weight))
     meta = _origin("train-sgns", used, text.settings()) | {"context_weight": round(context_weight, 4)}
     return Vectors(vocabulary.words, matrix, subwords, meta=meta, counts=vocabulary.counts)
 

@@ -45,7 +45,7 @@ def train_jointly(joint: JointCorpus, seed: int, team: ThreadTeam) -> Floats:
     run_epochs(
         trainer, options.epochs, _RATE, "tokens", Checkpointer("compare", options, CheckpointOptions())
     )
-    return word_vectors(corpus.vocabulary.words, trainer.weights(), options, False)[0]
+    return word_vectors(corpus.vocabulary.words, trainer.weights(), options, False, context_weight=1)[0]
 
 
 def measure_changes(joint: JointCorpus, white: Floats, words: Int64s, seed: int, team: ThreadTeam) -> Changes:

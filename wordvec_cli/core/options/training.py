@@ -14,6 +14,7 @@ from wordvec_cli.core.quoting import quoted
 Export = Literal["word", "sum"]
 _EXPORT_HELP = "Write the word vectors alone, or word plus context vectors."
 _FEWEST_TOKENS_FOR_CONTEXTS = 2_000_000
+_CONTEXTS_BESIDE_NGRAMS = 0.15
 _CENTER_HELP = "Subtract the mean vector from all vectors before writing."
 
 
@@ -53,7 +54,7 @@ class SgnsOptions(ModelOptions):
     export: Export | None = option(
         None,
         _EXPORT_HELP,
-        shown_default="sum, fading to word on small corpora; word with --subwords or the tree",
+        shown_default="a mix that follows the corpus's size and the method",
     )
     center: bool = option(True, _CENTER_HELP)
 
@@ -90,8 +91,9 @@ class SgnsOptions(ModelOptions):
 
     def context_weight(self, tokens: int) -> float:
         """On little text, skip-gram's context vectors cost more syntax than they bring meaning."""
-        if self.export is None and self.is_plain_skipgram:
-            return min(max(math.log2(tokens / _FEWEST_TOKENS_FOR_CONTEXTS) / 2, 0.0), 1.0)
+        if self.export is None and self.runs_in_blocks:
+            share = min(max(math.log2(tokens / _FEWEST_TOKENS_FOR_CONTEXTS) / 2, 0.0), 1.0)
+            return share if self.subwords is None else share * _CONTEXTS_BESIDE_NGRAMS
         return float(self.adds_contexts)
 
 

@@ -16,11 +16,11 @@ def word_vectors(
     weights: Weights,
     options: SgnsOptions,
     keep_ngrams: bool,
-    context_weight: float | None = None,
+    context_weight: float,
 ) -> tuple[Floats, Subwords | None]:
     """With subwords, a word is the mean of its own row and its n-grams', whose table is kept if wanted."""
     inputs = weights["inputs"]
-    touches = options.adds_contexts if context_weight is None else context_weight, options.center
+    touches = context_weight, options.center
     if options.subwords is None:
         return finish(inputs, weights, *touches), None
     word_rows, matrix = plan_word_rows(words, options), np.zeros((len(words), options.dim), np.float32)

@@ -20,6 +20,8 @@ _ROUND_PAIRS = 8_000_000
 _ROUND_PAIRS_PER_WORD = 60
 # N-grams move only between rounds, so theirs are as short as that work allows.
 _SUBWORD_ROUND = 3_000_000, 40
+# Without subsampling a few words fill the blocks, and the others learn better from short ones.
+_SKEWED_SHARE, _SKEWED_ROUND = 0.03, (1_000_000, 15)
 _MOST_ROUND_PAIRS = 64_000_000
 _FEWEST_ROUNDS = 8
 _LAST_RATE = 1e-4
@@ -112,6 +114,8 @@ def plan_corpus(options: SgnsOptions, counts: Int64s, occurrences: Int64s, lengt
     epoch_pairs = float(kept.sum()) * (2 * options.window if options.fixed_window else options.window + 1)
     job_size = min(_JOB_IDS, max(_SMALLEST_JOB, length // _JOBS_IN_SHORT_CORPUS))
     fewest, per_word = (_ROUND_PAIRS, _ROUND_PAIRS_PER_WORD) if options.subwords is None else _SUBWORD_ROUND
+    if options.runs_in_blocks and kept.max() > _SKEWED_SHARE * kept.sum():
+        fewest, per_word = _SKEWED_ROUND
     round_pairs = min(max(fewest, per_word * len(counts)), _MOST_ROUND_PAIRS)
     rounds = min(max(_FEWEST_ROUNDS, math.ceil(epoch_pairs / round_pairs)), -(-length // job_size))
     keep = np.ceil(chances * KEEP_ALWAYS).astype(np.int32)

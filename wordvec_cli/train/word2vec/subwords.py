@@ -22,7 +22,7 @@ from wordvec_cli.train.weights import fill_uniform
 from wordvec_cli.train.word2vec.plan import CorpusPlan
 from wordvec_cli.train.word2vec.word_rows import plan_word_rows
 
-_CURVATURE = 0.04  # about that of the median direction
+_CURVATURE = 0.008  # about that of the flattest directions
 _CURVATURE_PER_MOMENT = 0.7
 _SAMPLED_OUTPUTS = 2_048
 # A row with one owner moves at this share of the rate, which leaves more for the shared rows to learn.
@@ -110,7 +110,7 @@ def _some(groups: Groups, part: slice) -> Groups:
 
 
 def _evening_out(outputs: Floats, dim: int) -> Floats:
-    """2k / (k + K), where K is the curvature as a matrix: 1 in a usual direction, small in a stiff one."""
+    """2k / (k + K), where K is the curvature as a matrix: 1 in a flat direction, small in a stiff one."""
     matrix = np.empty((dim, outputs.shape[1]), np.float32)
     multiply_matrices(np.ascontiguousarray(outputs.T), outputs, matrix)
     matrix *= _CURVATURE_PER_MOMENT / _CURVATURE / len(outputs)
