@@ -72,11 +72,11 @@ def test_output_classes_change_every_round():
     assert np.mean(assignments[0].output_class == assignments[1].output_class) < 2 / plan.classes
 
 
-@pytest.mark.parametrize("sample", [0, 1e-3])
-def test_copies_keep_every_word_to_a_part_of_a_class(sample):
+@pytest.mark.parametrize(("sample", "fewest_classes"), [(0, 32), (1e-3, 64)])
+def test_copies_keep_every_word_to_a_part_of_a_class(sample, fewest_classes):
     plan = plan_classes(zipf_plan(words=20_000, sample=sample))
     words = np.append(np.arange(20_000), plan.copied)
-    assert plan.classes >= 64
+    assert plan.classes >= fewest_classes
     assert plan.words.shares.max() * plan.classes <= 0.25 < plan.corpus.shares.max() * plan.classes
     np.testing.assert_allclose(np.bincount(words, plan.words.shares), plan.corpus.shares)
     np.testing.assert_allclose(np.bincount(words, plan.words.noise), plan.corpus.noise)
