@@ -70,8 +70,9 @@ data/demo/sotu.txt: data/fetch_sotu.py | .venv/base.installed
 	$(BIN)/python -m pip install --quiet --editable '.[$*]'
 	@touch $@
 
+# The test processes fill the cores, so BLAS's own threads would only spin.
 test: .venv/test.installed
-	$(BIN)/python -m pytest --quiet --numprocesses auto --maxprocesses 4
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --quiet --numprocesses auto --maxprocesses 4 --dist worksteal
 
 lint: .venv/lint.installed .venv/test.installed
 	$(BIN)/ruff check .

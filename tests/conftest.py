@@ -1,3 +1,4 @@
+import gc
 import io
 import subprocess
 import sys
@@ -17,6 +18,10 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or each full collection would walk every imported library
 
 
 @dataclass

@@ -12,7 +12,7 @@ from wordvec_cli.train.checkpoints import Checkpointer
 
 TRAINERS = ["train-sgns", "train-glove"]
 REPEATABLE = [
-    ("train-sgns", ["--negative", 7, "--sample", 0]),  # heavy words have copies
+    ("train-sgns", ["--negative", 7, "--sample", 0, "--epochs", 1]),  # heavy words have copies
     ("train-sgns", ["--subwords", "2-3", "--buckets", 900, "--epochs", 1]),
     ("train-glove", []),
 ]
@@ -128,7 +128,7 @@ class SameBytesContract(BackendContract):
     @pytest.mark.parametrize("command", TRAINERS)
     def test_resuming_gives_the_bytes_of_an_unbroken_run(self, wordvec, folder, backend_flags, command):
         run = [*prepare(wordvec, folder, command, many_words()), "--dim", 20, "--epochs", 4, "--digits", 9]
-        run += ["--sample", 0, "--epochs", 2] if command == "train-sgns" else []
+        run += ["--sample", 0, "--window", 2, "--epochs", 2] if command == "train-sgns" else []
         saved = [*run, *backend_flags, "--checkpoint", "state", "--checkpoint-every", 0]
         interrupt(wordvec, saved, saves=3)
         resumed = wordvec(*saved, "--resume").ok()

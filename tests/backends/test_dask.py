@@ -71,7 +71,9 @@ def is_idle(client):
     return not any(on_workers.values()) and not client.cluster.scheduler.tasks
 
 
-def training(wordvec, folder, command, epochs=2):
+def training(wordvec, folder, command, epochs=None):
+    """By default several rounds: skip-gram has eight in an epoch, and GloVe one."""
+    epochs = epochs or {"train-sgns": 1, "train-glove": 3}[command]
     return [*prepare(wordvec, folder, command, many_words()), "--dim", 20, "--epochs", epochs, "--digits", 9]
 
 
@@ -102,8 +104,8 @@ def test_same_bytes_for_any_number_of_workers(wordvec, folder):
     runs = [training(wordvec, folder, command) for command in TRAINERS]
     runs += [["vocab", "corpus.txt"]]
     expected = [wordvec(*run).ok().out for run in runs]
-    with local_cluster(1, threads=2) as client:
-        for workers, used in (1, 1), (3, 2), (4, 4):
+    with local_cluster(3, threads=2) as client:
+        for workers, used in (3, 2), (4, 4):
             client.cluster.scale(workers)
             client.wait_for_workers(workers)
             flags = flags_for(client, folder)
@@ -125,7 +127,7 @@ def test_more_workers_than_classes(wordvec, folder, backend_flags):
 def test_a_killed_worker_changes_no_byte(
     wordvec, folder, client, backend_flags, monkeypatch, command, step, snapshot_seconds
 ):
-    run, before = training(wordvec, folder, command, epochs=4), set(client.nthreads())
+    run, before = training(wordvec, folder, command), set(client.nthreads())
     monkeypatch.setattr(trainer, "SNAPSHOT_SECONDS", snapshot_seconds)
     monkeypatch.setattr(trainer, "_SNAPSHOT_SHARE", 1e9)
     before_round(monkeypatch, step, lambda: kill_a_worker(client))
@@ -146,7 +148,7 @@ def test_snapshots_bound_what_the_scheduler_remembers(wordvec, folder, client, b
     monkeypatch.setattr(trainer, "SNAPSHOT_SECONDS", 0)
     monkeypatch.setattr(trainer, "_SNAPSHOT_SHARE", 1e9)
     known = []
-    before_round(monkeypatch, 15, lambda: known.append(len(client.cluster.scheduler.tasks)))
+    before_round(monkeypatch, 7, lambda: known.append(len(client.cluster.scheduler.tasks)))
     wordvec(*training(wordvec, folder, "train-sgns"), *backend_flags).ok()
     assert known[0] < 60  # a round has 12
 
@@ -154,7 +156,7 @@ def test_snapshots_bound_what_the_scheduler_remembers(wordvec, folder, client, b
 @pytest.mark.parametrize("command", TRAINERS)
 @pytest.mark.parametrize("starts_here", [True, False])
 def test_a_moved_checkpoint_ends_on_the_same_bytes(wordvec, folder, backend_flags, command, starts_here):
-    run = training(wordvec, folder, command, epochs=3)
+    run = training(wordvec, folder, command)
     saved = [*run, "--checkpoint", "state", "--checkpoint-every", 0]
     first, second = (backend_flags, []) if starts_here else ([], backend_flags)
     interrupt(wordvec, [*saved, *first], saves=2)

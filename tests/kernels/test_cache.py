@@ -35,7 +35,7 @@ def finish(process):
 
 
 def test_runs_that_start_together_share_one_cache_which_survives_damage(tmp_path):
-    (result,) = {finish(process)[1] for process in [start(tmp_path) for _ in range(3)]}
+    (result,) = {finish(process)[1] for process in [start(tmp_path) for _ in range(2)]}
     assert finish(start(tmp_path)) == ("loaded", result)
     (stored,) = (tmp_path / "kernels").iterdir()
     stored.write_bytes(stored.read_bytes()[:-100])

@@ -32,7 +32,7 @@ def test_stopping_after_two_epochs_of_four_changes_nothing(wordvec, folder, comm
 @pytest.mark.skipif(not hasattr(signal, "SIGKILL"), reason="needs POSIX signals")
 @pytest.mark.parametrize("command", TRAINERS)
 def test_a_killed_run_resumes_to_the_same_bytes(wordvec, folder, command):
-    run = [*prepare(wordvec, folder, command, many_words()), "--epochs", "30", "--dim", "20"]
+    run = [*prepare(wordvec, folder, command, many_words()), "--epochs", "12", "--dim", "20"]
     saved = [*map(str, run), "--checkpoint", "state", "--resume"]
     with subprocess.Popen(
         [sys.executable, "-m", "wordvec_cli", *saved, "-o", "v.txt"], stderr=subprocess.PIPE

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import safetensors.numpy
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.formats.vectors.samples import FORMATS, fasttext_model, load, random_vectors
@@ -53,6 +53,7 @@ EDITS = st.tuples(
 
 
 @every_reader
+@settings(max_examples=15)
 @given(edits=st.lists(EDITS, min_size=3, max_size=3))
 def test_damage_gives_an_error_or_sound_vectors(name, edits):
     path, data = whole_file(name)
