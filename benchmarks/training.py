@@ -77,22 +77,34 @@ class Bench:
             self._sample.write_bytes(text.read(_SAMPLE_BYTES).decode(errors="ignore").encode())
 
     def rows(self, task: Task, tools: list[str]) -> Iterator[list[str]]:
-        ours, setting = None, f"{self._asked.corpus.name}, {self._asked.threads} threads"
+        """Repeats take turns, so that a machine whose speed drifts favours no tool."""
+        measured: dict[str, list[Result]] = {}
         for tool in tools:
-            name = _TOOL_NAMES.get(tool, tool)
             if lacking := self._lacking(tool):
-                print(f"{task.title}: {name} is skipped; {lacking}", file=sys.stderr)
-                continue
-            for stale in self._folder.glob("v.bin*"):
-                stale.unlink()
-            run = self._wordvec(task, tool) if tool in (OURS, RELEASE) else self._peer(tool, task.peers[tool])
-            result = Result(
-                task.title, name, setting, run.seconds, run.cpu_seconds, run.peak_mb, self._scores()
-            )
-            ours = result if tool == OURS else ours
+                print(f"{task.title}: {_TOOL_NAMES.get(tool, tool)} is skipped; {lacking}", file=sys.stderr)
+            else:
+                measured[tool] = [self._result(task, tool)]
+        for tool in [one for one in measured if one in (OURS, RELEASE)] * (self._asked.repeats - 1):
+            measured[tool].append(self._result(task, tool))
+        medians = {
+            tool: sorted(results, key=lambda result: result.seconds)[len(results) // 2]
+            for tool, results in measured.items()
+        }
+        for result in medians.values():
             if self._asked.save:
                 save(result, self._asked.save)
-            yield result.cells(ours)
+            yield result.cells(medians.get(OURS))
+
+    def _result(self, task: Task, tool: str) -> Result:
+        for stale in self._folder.glob("v.bin*"):
+            stale.unlink()
+        run = self._wordvec(task, tool) if tool in (OURS, RELEASE) else self._peer(tool, task.peers[tool])
+        name, setting = (
+            _TOOL_NAMES.get(tool, tool),
+            f"{self._asked.corpus.name}, {self._asked.threads} threads",
+        )
+        print(f"{task.title}: {name}, {run.seconds:.1f} s", file=sys.stderr)
+        return Result(task.title, name, setting, run.seconds, run.cpu_seconds, run.peak_mb, self._scores())
 
     def _lacking(self, tool: str) -> str | None:
         if tool in ("gensim", "fasttext"):
@@ -119,10 +131,7 @@ class Bench:
             return Run(seconds, max(run.peak_mb for run in runs), "", "", cpu_seconds)
 
         pipeline(self._sample)  # compiles the kernels
-        runs = sorted(
-            (pipeline(self._corpus) for _ in range(self._asked.repeats)), key=lambda run: run.seconds
-        )
-        return runs[len(runs) // 2]
+        return pipeline(self._corpus)
 
     def _peer(self, tool: str, settings: Mapping[str, object]) -> Run:
         threads = self._asked.threads
