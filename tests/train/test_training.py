@@ -29,10 +29,11 @@ def sgns(wordvec, folder):
 
 @every_method
 def test_each_method_learns_and_repeats_on_one_thread(sgns, method):
-    first, second = (sgns(two_topics(200), *method, "--dim", 10, "--threads", 1).ok() for _ in range(2))
+    text = two_topics(80 if "softmax" in method else 200)  # on eight words, its steps are short and slow
+    first, second = (sgns(text, *method, "--dim", 10, "--threads", 1).ok() for _ in range(2))
     assert first.out == second.out
     assert losses(first)[-1] < losses(first)[0]
-    sgns(two_topics(200), *method, "--dim", 10, "--threads", 3, "-o", "v.txt").ok()
+    sgns(text, *method, "--dim", 10, "--threads", 3, "-o", "v.txt").ok()
     assert topic_gap(load_vectors("v.txt")) > 0.3
 
 
@@ -45,7 +46,7 @@ def test_each_method_reports_divergence(sgns, folder, method):
 @every_method
 @pytest.mark.parametrize("text", [b"a a a\n", C * 100], ids=["one word", "three words"])
 def test_tiny_vocabularies_stay_stable(sgns, method, text):
-    text = text[:3000] if "softmax" in method else text  # on three words, its steps take one token each
+    text = text[:1000] if "softmax" in method else text  # on three words, its steps take one token each
     sgns(text, *method, "--dim", 50 if "--subwords" in method else 500, "-o", "v.bin").ok()
     assert 0 < np.abs(load_vectors("v.bin").matrix).max() < 10
 
