@@ -45,7 +45,9 @@ class Task:
 TASKS = {
     "skipgram": Task("Skip-gram", "train-sgns", {"pword2vec": {}, "gensim": {"sg": 1}}),
     "avx2": Task(
-        "Skip-gram, AVX2 alone", "train-sgns", env={"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": ""}
+        "Skip-gram, AVX2 alone",
+        "train-sgns",
+        env={"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": "+avx2,+fma"},
     ),
     "large": Task(
         "Skip-gram, 300 dimensions, 15 negatives, 1 epoch",

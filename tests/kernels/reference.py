@@ -4,7 +4,7 @@ import itertools
 
 import numpy as np
 
-from wordvec_cli.kernels.train.negative import MOST_STRAIN
+from wordvec_cli.kernels.train.negative_step import MOST_STRAIN
 from wordvec_cli.train.word2vec import reference as plain
 
 
@@ -36,33 +36,36 @@ def window_pairs(ids, keep, shortest, longest, key):
     return [pair for line in lines if line for pair in plain.window_pairs(*zip(*line, strict=True))]
 
 
+def draw_noise(table, key, counter):
+    return draw_alias(table, (key + counter * 0x9E3779B91A827999) % 2**64)
+
+
 def _negative_step(inputs, outputs, pairs, noise, weights, rate, mobility):
-    """As `logistic_step`, except that two pairs at a time move their rows, and see those that have moved."""
+    """As `logistic_step`, except that each pair moves its rows in turn. Each noise draw has its own copy."""
     sources, targets = np.array(pairs).T
-    x = inputs[sources]
+    x, before = inputs[sources], outputs[noise]
     pulls = rate * weights[0] * (1 - sigmoid((x * outputs[targets]).sum(axis=1)))
-    pushes = -rate * weights[1] * sigmoid(outputs[noise] @ x.T) * (np.array(noise)[:, None] != targets)
-    for two in (slice(first, first + 2) for first in range(0, len(pairs), 2)):
-        x = inputs[sources[two]]
-        change = pulls[two, None] * outputs[targets[two]]
-        np.add.at(outputs, targets[two], pulls[two, None] * x)
-        for word, push in zip(noise, pushes[:, two], strict=True):
-            change += np.outer(push, outputs[word])
-            outputs[word] += push @ x
-        np.add.at(inputs, sources[two], change * (1 if mobility is None else mobility[sources[two], None]))
+    pushes = -rate * weights[1] * sigmoid(before @ x.T) * (np.array(noise)[:, None] != targets)
+    copies = before.copy()
+    for (source, target), pull, push in zip(pairs, pulls, pushes.T, strict=True):
+        change = pull * outputs[target] + push @ copies
+        outputs[target] += pull * inputs[source]
+        copies += np.outer(push, inputs[source])
+        inputs[source] += change * (1 if mobility is None else mobility[source])
+    np.add.at(outputs, noise, copies - before)
 
 
 def train_negative(inputs, outputs, pairs, table, negative, noise_weight, rate, key, mobility=None):
     """Steps of eight pairs that lie evenly apart, and five noise words. Returns the summed loss."""
     loss, stride, steps, draws = 0.0, -(-len(pairs) // 8), -(-negative // 5), itertools.count()
     for first, step in itertools.product(range(stride), range(steps)):
-        noise = [draw_alias(table, splitmix(key, next(draws))) for _ in range(5)][: negative - 5 * step]
+        noise = [draw_noise(table, key, next(draws)) for _ in range(5)][: negative - 5 * step]
         terms = plain.negative_terms(pairs[first::stride], noise, noise_weight)
-        terms = [(i, o, label, weight / steps if label else weight) for i, o, label, weight in terms]
+        terms = [(i, o, label, weight) for i, o, label, weight in terms if not (label and step)]
         loss += plain.logistic_loss(inputs, outputs, terms)
         safe = plain.safe_rate(inputs, outputs, terms, rate, MOST_STRAIN)
         _negative_step(
-            inputs, outputs, pairs[first::stride], noise, (1 / steps, noise_weight), safe, mobility
+            inputs, outputs, pairs[first::stride], noise, (step == 0, noise_weight), safe, mobility
         )
     return loss
 

@@ -6,7 +6,8 @@ from tests.kernels.test_negative import even_table, random_rows
 from wordvec_cli.core.arrays import aligned_zeros
 from wordvec_cli.kernels.train.bags import Bags, BagWorkspace, train_bags_on_noise, train_bags_on_tree
 from wordvec_cli.kernels.train.hierarchical import new_tree_workspace
-from wordvec_cli.kernels.train.negative import Model, Noise, Pace, new_workspace
+from wordvec_cli.kernels.train.negative import Model, Noise, Pace
+from wordvec_cli.kernels.train.negative_step import new_workspace
 from wordvec_cli.train.word2vec import reference as plain
 from wordvec_cli.train.word2vec.huffman import huffman_links
 from wordvec_cli.train.word2vec.softmax import softmax_step

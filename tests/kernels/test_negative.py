@@ -9,7 +9,8 @@ from tests.kernels import reference
 from wordvec_cli.core.arrays import aligned_zeros, padded_width
 from wordvec_cli.kernels.simd.lanes import REGISTER
 from wordvec_cli.kernels.train.board import FINISHED, Claimant, new_board
-from wordvec_cli.kernels.train.negative import Model, PairBlocks, new_workspace, train_blocks
+from wordvec_cli.kernels.train.negative import Model, PairBlocks, train_blocks
+from wordvec_cli.kernels.train.negative_step import new_workspace
 from wordvec_cli.train.word2vec import reference as plain
 
 KEY = 7
@@ -60,8 +61,11 @@ def test_agrees_with_the_reference(dim, negative, count, rate, is_held):
 @pytest.mark.skipif(platform.machine() != "x86_64" or REGISTER == 8, reason="needs AVX-512")
 def test_avx2_gives_the_bytes_of_avx512(wordvec, wordvec_process, folder):
     (folder / "c.txt").write_bytes(many_words(30_000))
-    run, narrow = ["train-sgns", "c.txt", "--dim", 37, "--digits", 9], {"NUMBA_CPU_NAME": "haswell"}
-    narrow = os.environ | narrow | {"NUMBA_CPU_FEATURES": ""}
+    run, narrow = (
+        ["train-sgns", "c.txt", "--dim", 101, "--negative", 7, "--digits", 9],
+        {"NUMBA_CPU_NAME": "haswell"},
+    )
+    narrow = os.environ | narrow | {"NUMBA_CPU_FEATURES": "+avx2,+fma"}
     assert wordvec_process(*run, env=narrow).ok().out == wordvec(*run).ok().out
 
 
@@ -70,8 +74,8 @@ def test_a_step_follows_the_gradient_of_the_loss():
     inputs, outputs = random_rows(rng, 6, 5), random_rows(rng, 6, 5)
     pairs = rng.integers(6, size=(8, 2), dtype=np.int32)
     before = inputs.astype(float), outputs.astype(float)
-    bits = [reference.splitmix(FIRST_KEY, k) for k in range(3)]
-    terms = plain.negative_terms(pairs.tolist(), [reference.draw_alias(even_table(6), b) for b in bits])
+    noise = [reference.draw_noise(even_table(6), FIRST_KEY, k) for k in range(3)]
+    terms = plain.negative_terms(pairs.tolist(), noise)
 
     train(inputs, outputs, 5, pairs, 3, 1.0, 1e-3)
     for old, new in zip(before, (inputs, outputs), strict=True):

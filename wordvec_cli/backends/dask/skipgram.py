@@ -10,7 +10,8 @@ from wordvec_cli.backends.dask.superblocks import Superblock
 from wordvec_cli.backends.dask.tasks import TaskContext
 from wordvec_cli.core.arrays import Int32s
 from wordvec_cli.kernels.train.draws import OWN
-from wordvec_cli.kernels.train.negative import Model, PairBlocks, new_workspace
+from wordvec_cli.kernels.train.negative import Model, PairBlocks
+from wordvec_cli.kernels.train.negative_step import new_workspace
 from wordvec_cli.schedule.team import ThreadTeam
 from wordvec_cli.text.token_ids import IdStore
 from wordvec_cli.train.protocol import Totals

@@ -13,13 +13,14 @@ from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
-from llvmlite.binding import get_host_cpu_features
-from numba import config, types
+from llvmlite.binding import initialize_native_asmparser
+from numba import types
 from numba.extending import lower_builtin, models, register_model
 
 from wordvec_cli.core.arrays import LANES
 from wordvec_cli.kernels.jit import inline
 from wordvec_cli.kernels.numba_internals import pack_tuple, register_typing, unpack_tuple
+from wordvec_cli.kernels.processor import has_x86_feature
 from wordvec_cli.kernels.simd.primitives import (
     I32,
     I64,
@@ -34,8 +35,8 @@ from wordvec_cli.kernels.simd.primitives import (
 Lanes = Any
 Row = Any
 
-_FEATURES = get_host_cpu_features().flatten() if config.CPU_FEATURES is None else config.CPU_FEATURES
-REGISTER = LANES if "+avx512f" in _FEATURES else LANES // 2
+REGISTER = LANES if has_x86_feature("avx512f") else LANES // 2
+_HAS_FMA3 = has_x86_feature("fma")
 
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
 _INTEGERS = ir.VectorType(I32, LANES)
@@ -119,6 +120,18 @@ def row(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     return address(index_type, index)
 
 
+@_broadcasting(types.int64)
+def address_of(builder: Any, start: Any) -> Any:
+    """A row as a number, which an array can hold."""
+    return builder.ptrtoint(start, I64)
+
+
+@_broadcasting(_row)
+def row_at(builder: Any, address: Any, column: Any) -> Any:
+    """What is left of the row at `address`, from `column` on."""
+    return builder.gep(builder.inttoptr(address, ir.FloatType().as_pointer()), [column])
+
+
 def _at(builder: Any, start: Any, column: Any, vector: Any = _VECTOR) -> Any:
     return builder.bitcast(builder.gep(start, [column]), vector.as_pointer())
 
@@ -165,9 +178,31 @@ def fma(builder: Any, first: Any, second: Any, addend: Any) -> Any:
     return _fma(builder, first, second, addend)
 
 
+@_broadcasting(_register)
+def fma_in_place(builder: Any, first: Any, second: Any, addend: Any) -> Any:
+    """`fma`, into the addend's register. LLVM picks another if the addend was just read, and then spills."""
+    if not _HAS_FMA3:
+        return _fma(builder, first, second, addend)
+    initialize_native_asmparser()
+    kind, operands = ir.FunctionType(addend.type, [addend.type] * 3), [first, second, addend]
+    return builder.asm(kind, "vfmadd231ps $2, $1, $0", "=v,v,v,0", operands, side_effect=True)
+
+
 @_broadcasting()
 def multiply(builder: Any, first: Any, second: Any) -> Any:
     return builder.fmul(first, second)
+
+
+@_broadcasting()
+def divide(builder: Any, first: Any, second: Any) -> Any:
+    return builder.fdiv(first, second)
+
+
+@_broadcasting(types.none)
+def add_change(builder: Any, start: Any, column: Any, before: Any, after: Any) -> None:
+    """`row[column:] += after - before`, which keeps what else was added to the row meanwhile."""
+    address = _at(builder, start, column, after.type)
+    builder.store(builder.fadd(builder.load(address, align=4), builder.fsub(after, before)), address, align=4)
 
 
 @_broadcasting(_lanes)
@@ -285,11 +320,11 @@ def inverse_root(value: Lanes) -> Lanes:
 @inline
 def sigmoid(score: Lanes) -> Lanes:
     """1 / (1 + e^-x) within 0.0001, with e^-x as a cubic in -x/32 squared five times."""
-    small = clamp(score, -16.0, 16.0) * (-1 / 32)
+    small = multiply(clamp(score, -16.0, 16.0), -1 / 32)
     power = fma(fma(fma(small, 1 / 6, 0.5), small, 1.0), small, 1.0)
-    for _ in range(5):
-        power = power * power
-    return 1.0 / (1.0 + power)
+    for _ in range(4):
+        power = multiply(power, power)
+    return divide(1.0, fma(power, power, 1.0))
 
 
 @inline

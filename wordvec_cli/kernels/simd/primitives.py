@@ -12,6 +12,7 @@ from wordvec_cli.kernels.numba_internals import check_bounds, declare_function, 
 Primitive = Callable[..., Any]
 
 I32, I64 = ir.IntType(32), ir.IntType(64)
+TAGGED = 8
 
 
 def primitive(result_type: Callable[..., Any]) -> Callable[[Primitive], Primitive]:
@@ -62,6 +63,30 @@ def load_eight(context: Any, builder: Any, signature: Any, values: Any) -> Any:
 def lowest_bit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     """The position of the lowest set bit of an int64."""
     return builder.cttz(values[0], ir.IntType(1)(1))
+
+
+@primitive(lambda out, at, numbers, first, tag, count: types.none)
+def store_tagged(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    """`out[at:] = numbers[first:] | tag << 32` for `count` int32, or TAGGED at most. The caller pads `numbers`."""
+    kinds, wide = signature.args, ir.VectorType(I64, TAGGED)
+
+    def start(at: int, vector: Any) -> Any:
+        data = context.make_array(kinds[at])(context, builder, values[at]).data
+        offset = context.cast(builder, values[at + 1], kinds[at + 1], types.intp)
+        return builder.bitcast(builder.gep(data, [offset]), vector.as_pointer())
+
+    def spread(at: int) -> Any:
+        one = builder.insert_element(
+            wide(None), context.cast(builder, values[at], kinds[at], types.int64), I32(0)
+        )
+        return builder.shuffle_vector(one, one, ir.VectorType(I32, TAGGED)(None))
+
+    numbers = builder.zext(builder.load(start(2, ir.VectorType(I32, TAGGED)), align=4), wide)
+    tagged = builder.or_(numbers, builder.shl(spread(4), wide([32] * TAGGED)))
+    mask = builder.icmp_signed("<", wide([*range(TAGGED)]), spread(5))
+    name = f"llvm.masked.store.v{TAGGED}i64.p0"
+    call_llvm(builder, name, ir.VoidType(), tagged, start(0, wide), I32(8), mask)
+    return context.get_dummy_value()
 
 
 def _prefetching(is_for_writing: bool) -> Primitive:

@@ -15,7 +15,7 @@ from wordvec_cli.kernels.simd.lanes import Row, add_product, load, row, store
 from wordvec_cli.kernels.simd.primitives import keep_rolled, prefetch_to_write
 from wordvec_cli.kernels.train.draws import derived_key, random_bits
 from wordvec_cli.kernels.train.hierarchical import train_paths
-from wordvec_cli.kernels.train.negative import Model, Noise, Pace, mobility_of, train_pairs
+from wordvec_cli.kernels.train.negative import Model, Noise, Pace, train_pairs
 from wordvec_cli.kernels.train.windows import LEFT, RIGHT, WORD, neighbour, window_size
 
 
@@ -92,6 +92,13 @@ def _gather(bags: Bags, kept: Int32s, first: int, chunk: BagWorkspace) -> int:
 
 
 @inline
+def _mobility_of(mobility: Floats | None, word: int) -> np.float32:
+    if mobility is None:
+        return np.float32(1)
+    return np.float32(mobility[word])
+
+
+@inline
 def _spread(bags: Bags, kept: Int32s, first: int, chunk: BagWorkspace) -> None:
     """Each change is entered where its bag begins and taken back where it ends, and then summed up."""
     (inputs, _, dim, mobility), stop = bags.model, min(first + len(chunk.means), len(kept))
@@ -110,7 +117,7 @@ def _spread(bags: Bags, kept: Int32s, first: int, chunk: BagWorkspace) -> None:
             add_product(edges, column, load(after, column) - load(before, column), (1.0, -1.0, 1.0, -1.0))
     for at in range(low, high):
         change, later = row(chunk.running, (at - low, at - low + 1))
-        word, factor = row(inputs, kept[at, WORD]), mobility_of(mobility, kept[at, WORD])
+        word, factor = row(inputs, kept[at, WORD]), _mobility_of(mobility, kept[at, WORD])
         for column in range(0, dim, LANES):
             keep_rolled()
             add_product((later, word), column, load(change, column), (np.float32(1), factor))

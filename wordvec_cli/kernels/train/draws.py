@@ -20,6 +20,15 @@ def random_bits(key: int | np.uint64, counter: int) -> np.uint64:
 
 
 @inline
+def even_bits(key: int, counter: int) -> np.uint64:
+    """For `draw_alias`: each is as random as the key, but a run of them covers the table evenly.
+
+    The high half steps by the golden ratio, and the low thirty bits by the root of two.
+    """
+    return np.uint64(key) + np.uint64(counter) * np.uint64(0x9E3779B91A827999)
+
+
+@inline
 def derived_key(key: int, counter: int) -> int:
     return int(np.int64(random_bits(key, counter)))
 

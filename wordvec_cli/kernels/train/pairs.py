@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordvec_cli.core.arrays import Int32s, Int64s
+from wordvec_cli.core.arrays import Bytes, Int32s, Int64s
 from wordvec_cli.kernels.jit import inline, kernel
-from wordvec_cli.kernels.simd.primitives import keep_rolled, prefetch
+from wordvec_cli.kernels.simd.primitives import TAGGED, keep_rolled, prefetch, store_tagged
 from wordvec_cli.kernels.train.windows import LEFT, RIGHT, WORD
 
 
@@ -54,44 +54,45 @@ def count_pairs(tokens: Selection, layout: Layout, sizes: Int64s) -> None:
         )
 
 
+@inline
+def _write_pairs(selected: Int32s, first: int, stop: int, target: int, pairs: Int64s, at: int) -> int:
+    """Eight at once, since a loop of unforeseeable length costs more than its work. Return where they end."""
+    while True:
+        keep_rolled()
+        store_tagged(pairs, at, selected, first, target, stop - first)
+        if stop - first <= TAGGED:
+            return at + stop - first
+        first, at = first + TAGGED, at + TAGGED
+
+
 @kernel
-def place_pairs(tokens: Selection, layout: Layout, cursors: Int64s, pairs: Int32s) -> None:
-    """Write each centre's (neighbour, centre) pairs at its output class's cursor."""
+def place_pairs(tokens: Selection, layout: Layout, cursors: Int64s, pairs: Int64s) -> None:
+    """Write each centre's pairs at its output class's cursor. A pair is one number, with its input low."""
     for centre in range(len(tokens.kept)):
         word = np.uint32(tokens.kept[centre, WORD])
         first, left_stop, right_first, stop = _window(tokens, centre)
-        chosen, target, skip = (
-            np.uint32(layout.output_class[word]),
-            layout.output_row[word],
-            right_first - left_stop,
-        )
+        chosen, target = np.uint32(layout.output_class[word]), layout.output_row[word]
         at = cursors[chosen]
-        prefetch(pairs, 2 * at + 32)  # too many streams for the hardware
-        prefetch(pairs, 2 * at + 48)
-        for place in range(first, stop - skip):
-            keep_rolled()
-            pairs[np.uint64(at), 0] = tokens.selected[np.uint64(place + skip * (place >= left_stop))]
-            pairs[np.uint64(at), 1] = target
-            at += 1
-        cursors[chosen] = at
+        prefetch(pairs, at + 16)  # too many streams for the hardware
+        prefetch(pairs, at + 24)
+        at = _write_pairs(tokens.selected, first, left_stop, target, pairs, at)
+        cursors[chosen] = _write_pairs(tokens.selected, right_first, stop, target, pairs, at)
 
 
 @kernel
-def sort_by_input_class(pairs: Int64s, row_class: Int32s, starts: Int64s, spare: Int64s) -> None:
-    """Sort within output classes, whose ends are in `starts`. A pair is one number, with its input low."""
+def sort_by_input_class(pairs: Int64s, row_class: Bytes, starts: Int64s, spare: Int64s, keys: Bytes) -> None:
+    """Sort within output classes, whose ends are in `starts`. `spare` and `keys` hold the largest class."""
     for cursors in starts:
         mine = pairs[cursors[0] : cursors[-1]]
         for chosen in range(1, len(cursors)):
             cursors[chosen] = 0
         for at in range(len(mine)):
-            keep_rolled()
             spare[at] = pair = mine[at]
-            cursors[np.uint32(row_class[np.uint32(pair)])] += 1
+            keys[at] = key = row_class[np.uint32(pair)]
+            cursors[key] += 1
         for chosen in range(1, len(cursors)):
             cursors[chosen] += cursors[chosen - 1]
-        for at in range(len(mine)):  # from the back, so that each cursor ends at its block's start
-            keep_rolled()
-            pair = spare[np.uint64(len(mine) - 1 - at)]
-            block = np.uint32(row_class[np.uint32(pair)])
-            cursors[block] -= 1
-            pairs[np.uint64(cursors[block])] = pair
+        for after in range(len(mine), 0, -1):  # from the back, so that each cursor ends at its block's start
+            last = np.uint64(after - 1)
+            cursors[keys[last]] = place = cursors[keys[last]] - 1
+            pairs[np.uint64(place)] = spare[last]

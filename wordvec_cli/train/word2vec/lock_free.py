@@ -9,7 +9,8 @@ from wordvec_cli.core.arrays import Int32s, aligned_zeros
 from wordvec_cli.core.report import Advance
 from wordvec_cli.kernels.train.bags import Bags, BagWorkspace, train_bags_on_noise, train_bags_on_tree
 from wordvec_cli.kernels.train.hierarchical import new_tree_workspace
-from wordvec_cli.kernels.train.negative import Model, Noise, Pace, new_workspace
+from wordvec_cli.kernels.train.negative import Model, Noise, Pace
+from wordvec_cli.kernels.train.negative_step import new_workspace
 from wordvec_cli.schedule.team import ThreadTeam
 from wordvec_cli.text.token_ids import TokenIds
 from wordvec_cli.train.protocol import Totals

@@ -4,8 +4,10 @@ import numpy as np
 
 from wordvec_cli.core.arrays import Int32s, Int64s, sort_cursors
 from wordvec_cli.core.report import Advance, log
+from wordvec_cli.kernels.simd.primitives import TAGGED
 from wordvec_cli.kernels.train.classes import Assignment
-from wordvec_cli.kernels.train.negative import Model, PairBlocks, Workspace, new_workspace, train_blocks
+from wordvec_cli.kernels.train.negative import Model, PairBlocks, train_blocks
+from wordvec_cli.kernels.train.negative_step import Workspace, new_workspace
 from wordvec_cli.kernels.train.pairs import Layout, Selection, count_pairs, place_pairs, sort_by_input_class
 from wordvec_cli.schedule.team import ThreadTeam
 from wordvec_cli.text.token_ids import IdStore, TokenIds
@@ -21,7 +23,7 @@ class PairDrawer:
 
     def __init__(self, plan: ClassPlan, ids: IdStore, input_row: Int32s, team: ThreadTeam) -> None:
         self._plan, self._input_row, self._team = plan, input_row, team
-        self._row_class = plan.input_class[input_row >= 0]
+        self._row_class = plan.input_class[input_row >= 0].astype(np.uint8)
         self._samplers = [Sampler(plan.corpus, ids, plan.sampling) for _ in range(team.size)]
         self._pairs = np.empty((0, 2), np.int32)
 
@@ -33,7 +35,7 @@ class PairDrawer:
 
         def sample(thread: int) -> tuple[Selection, int]:
             kept, tokens = self._samplers[thread].sample(jobs[thread], now.window_key)
-            selection = Selection(kept, *np.empty((2, len(kept) + 1), np.int32))
+            selection = Selection(kept, *np.empty((2, len(kept) + TAGGED), np.int32))
             count_pairs(selection, layout, sizes[thread])
             return selection, tokens
 
@@ -41,15 +43,20 @@ class PairDrawer:
         class_starts, cursors = sort_cursors(sizes)
         if len(self._pairs) < class_starts[-1]:
             self._pairs = np.empty((class_starts[-1] * 9 // 8, 2), np.int32)  # untouched pages cost nothing
-        team.each(lambda thread: place_pairs(selections[thread], layout, cursors[thread], self._pairs))
+        numbers = self._pairs.view(np.int64).ravel()
+        team.each(lambda thread: place_pairs(selections[thread], layout, cursors[thread], numbers))
 
         starts = np.empty((classes, classes + 1), np.int64)
         starts[:, 0], starts[:, -1] = class_starts[:-1], class_starts[1:]
         if classes > 1:
-            numbers, largest = self._pairs.view(np.int64).ravel(), np.diff(class_starts).max()
+            largest = np.diff(class_starts).max()
             team.split(
                 lambda part: sort_by_input_class(
-                    numbers, self._row_class, starts[part], np.empty(largest, np.int64)
+                    numbers,
+                    self._row_class,
+                    starts[part],
+                    np.empty(largest, np.int64),
+                    np.empty(largest, np.uint8),
                 ),
                 classes,
             )
