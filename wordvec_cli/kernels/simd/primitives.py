@@ -67,7 +67,7 @@ def lowest_bit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
 
 @primitive(lambda out, at, numbers, first, tag, count: types.none)
 def store_tagged(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    """`out[at:] = numbers[first:] | tag << 32` for `count` int32, or TAGGED at most. The caller pads `numbers`."""
+    """`out[at:] = numbers[first:] | tag << 32`, for `count` and at most TAGGED. `numbers` is padded."""
     kinds, wide = signature.args, ir.VectorType(I64, TAGGED)
 
     def start(at: int, vector: Any) -> Any:

@@ -66,7 +66,7 @@ def _list_word(work: Workspace, at: int, matrix: Floats, word: int) -> None:
 
 @inline
 def _list_pairs(model: Model, pairs: Int32s, first: int, stride: int, work: Workspace, at: int) -> int:
-    """List every `stride`th pair from `first` on, and return how many. An odd one gets a twin to score with."""
+    """List every `stride`th pair from `first` on, and return how many. Scoring needs an even number."""
     size = 0
     while first < len(pairs):
         keep_rolled()
