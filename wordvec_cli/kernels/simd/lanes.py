@@ -178,14 +178,28 @@ def fma(builder: Any, first: Any, second: Any, addend: Any) -> Any:
     return _fma(builder, first, second, addend)
 
 
-@_broadcasting(_register)
-def fma_in_place(builder: Any, first: Any, second: Any, addend: Any) -> Any:
-    """`fma`, into the addend's register. LLVM picks another if the addend was just read, and then spills."""
+def _fma_in_place(builder: Any, first: Any, second: Any, addend: Any) -> Any:
     if not _HAS_FMA3:
         return _fma(builder, first, second, addend)
     initialize_native_asmparser()
     kind, operands = ir.FunctionType(addend.type, [addend.type] * 3), [first, second, addend]
     return builder.asm(kind, "vfmadd231ps $2, $1, $0", "=v,v,v,0", operands, side_effect=True)
+
+
+@_broadcasting(_register)
+def fma_in_place(builder: Any, first: Any, second: Any, addend: Any) -> Any:
+    """`fma`, into the addend's register. LLVM picks another if the addend was just read, and then spills."""
+    return _fma_in_place(builder, first, second, addend)
+
+
+@_broadcasting(_register)
+def trade_with(builder: Any, start: Any, column: Any, gain: Any, value: Any) -> Any:
+    """Add `gain * value` to a row, and return `value + gain * row`. One at a time, they need one register."""
+    address = _at(builder, start, column, value.type)
+    other = builder.load(address, align=4)
+    moved = _fma_in_place(builder, gain, other, value)
+    builder.store(_fma_in_place(builder, gain, value, other), address, align=4)
+    return moved
 
 
 @_broadcasting()

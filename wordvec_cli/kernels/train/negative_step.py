@@ -35,6 +35,7 @@ from wordvec_cli.kernels.simd.lanes import (
     splat_register,
     store,
     total,
+    trade_with,
 )
 from wordvec_cli.kernels.simd.primitives import keep_rolled, prefetch_to_write
 
@@ -118,8 +119,10 @@ def _score(step: Step, has_targets: bool, rows: Int64s, sums: Floats) -> None:
             column = lane
             while column < step.dim:
                 keep_rolled()
-                if lane == 0:
-                    prefetch_to_write(coming, column)
+                if lane == 0:  # spread over both passes, where there are two
+                    prefetch_to_write(coming[0], column)
+                if lane == LANES - REGISTER:
+                    prefetch_to_write(coming[1:], column - lane)
                 x = load_register(inputs, column)
                 if has_targets:
                     own = fma(x, load_register(targets, column), own)
@@ -199,8 +202,7 @@ def _move_tile(
             prefetch_to_write(_row(rows, step.coming + TARGETS + pair, first), column)
         if has_targets:
             target = _row(rows, step.listed + TARGETS + pair, first)
-            moved, t = _move_term(gains[0], x, moved, load_register(target, tile))
-            store(target, tile, t)
+            moved = trade_with(target, tile, gains[0], x)
         moved, a = _move_term(gains[STEP_PAIRS], x, moved, a)
         moved, b = _move_term(gains[2 * STEP_PAIRS], x, moved, b)
         moved, c = _move_term(gains[3 * STEP_PAIRS], x, moved, c)
