@@ -1,5 +1,6 @@
 """The `wordvec` command: finds a subcommand, runs it, and turns failures into exit codes."""
 
+import gc
 import importlib
 import os
 import signal
@@ -37,6 +38,8 @@ COMMANDS = {
     "convert": "Write vectors in another format.",
     "info": "Describe a file.",
 }
+
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 
 class LazyGroup(click.Group):
@@ -114,7 +117,10 @@ def main() -> NoReturn:
     stderr: Any = sys.stderr
     if stderr is not None:
         stderr.reconfigure(encoding="utf-8", errors="backslashreplace")
+    # Numba's modules are some 200,000 objects, which the collector would go through again and again.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     status = run()
+    gc.freeze()  # spares the last collection, as Python exits
     if status and sys.stdout is not None:
         # Python would try the failed write again as it exits, and complain.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
