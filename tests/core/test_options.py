@@ -84,4 +84,4 @@ def test_skipgrams_contexts_fade_in_with_the_corpus(tokens, weight):
 
 def test_subwords_take_a_small_share_of_the_contexts():
     shares = [SgnsOptions(subwords="3-6").context_weight(tokens) for tokens in (10**6, 10**7)]
-    assert shares == [0, 0.15]
+    assert shares == [0, 0.3]

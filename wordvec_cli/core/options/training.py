@@ -14,7 +14,7 @@ from wordvec_cli.core.quoting import quoted
 Export = Literal["word", "sum"]
 _EXPORT_HELP = "Write the word vectors alone, or word plus context vectors."
 _FEWEST_TOKENS_FOR_CONTEXTS = 2_000_000
-_CONTEXTS_BESIDE_NGRAMS = 0.15
+_CONTEXTS_BESIDE_NGRAMS = 0.3
 _CENTER_HELP = "Subtract the mean vector from all vectors before writing."
 
 
