@@ -54,7 +54,7 @@ $(OUT)/questions.txt: $(ANALOGIES) $(OUT)/vocab.txt
 	@$(call known,$<) | grep . > $@ || head -n 3 $(OUT)/vocab.txt | cut -d ' ' -f 1 | paste -s - > $@
 
 data/demo/sotu.txt: data/fetch_sotu.py | .venv/base.installed
-	$(BIN)/python $< $@
+	$(BIN)/python $< $(@D)
 
 # Set-up and checks.
 
