@@ -18,8 +18,8 @@ from wordvec_cli import api
 from wordvec_cli.analysis.geometry import unit_rows
 from wordvec_cli.api.bias_lists import built_in_scores, read_axis_lists, read_weat_tests
 from wordvec_cli.api.vector_files import load_vectors, save_vectors
+from wordvec_cli.api.vectors import Vectors
 from wordvec_cli.core.options.fairness import METHODS, AxisOptions
-from wordvec_cli.core.vectors import Vectors
 from wordvec_cli.fairness.audit import Auditor
 from wordvec_cli.fairness.axis import find_axis, poles_of
 from wordvec_cli.fairness.probes import Probes

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from wordvec_cli.core.vectors import Vectors
+from wordvec_cli.api.vectors import Vectors
 
 V = b"a 1 0 0\nb 1 1 0\nc 0 0 1\nd 0 1 0\nz 0 0 0\n"
 

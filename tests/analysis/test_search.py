@@ -6,10 +6,10 @@ import pytest
 from tests.analysis.samples import as_gensim, random_vectors
 from wordvec_cli.analysis.spelling import Suggester
 from wordvec_cli.api.queries import analogy, neighbors, searcher
+from wordvec_cli.api.vectors import Vectors
 from wordvec_cli.core.errors import WordvecError
 from wordvec_cli.core.options.queries import AnalogyOptions, QueryOptions
 from wordvec_cli.core.subwords import Subwords
-from wordvec_cli.core.vectors import Vectors
 
 
 @pytest.fixture(scope="module")

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from wordvec_cli.core.vectors import Vectors
+from wordvec_cli.api.vectors import Vectors
 
 METHODS = ["hard", "soft", "inlp", "leace", "transport"]
 

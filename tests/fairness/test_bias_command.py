@@ -14,8 +14,8 @@ from wordvec_cli.api.bias import measure_bias
 from wordvec_cli.api.bias_lists import read_axis_lists, read_weat_tests
 from wordvec_cli.api.debiasing import debias
 from wordvec_cli.api.vector_files import save_vectors
+from wordvec_cli.api.vectors import Vectors
 from wordvec_cli.core.options.fairness import AxisOptions, BiasOptions, DebiasOptions
-from wordvec_cli.core.vectors import Vectors
 from wordvec_cli.fairness.findings import Change, ProbeResults
 from wordvec_cli.fairness.lexicon import Lexicon
 from wordvec_cli.fairness.verdict import verdict

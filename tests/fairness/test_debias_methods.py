@@ -7,8 +7,8 @@ from scipy.linalg import sqrtm
 from tests.fairness.samples import METHODS, PAIR_WORDS, planted, units
 from wordvec_cli.api.bias import measure_bias
 from wordvec_cli.api.debiasing import debias
+from wordvec_cli.api.vectors import Vectors
 from wordvec_cli.core.options.fairness import BiasOptions, DebiasOptions
-from wordvec_cli.core.vectors import Vectors
 from wordvec_cli.fairness import rows
 from wordvec_cli.fairness.linear import soft_metric
 from wordvec_cli.fairness.transport import contraction

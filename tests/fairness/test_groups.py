@@ -8,9 +8,9 @@ from wordvec_cli.api.bias import measure_bias
 from wordvec_cli.api.bias_lists import read_axis_lists, read_weat_tests
 from wordvec_cli.api.debiasing import debias
 from wordvec_cli.api.vector_files import save_vectors
+from wordvec_cli.api.vectors import Vectors
 from wordvec_cli.core.errors import OptionError, WordvecError
 from wordvec_cli.core.options.fairness import AxisOptions, BiasOptions, DebiasOptions
-from wordvec_cli.core.vectors import Vectors
 
 GROUPS = {"x": ["x0", "x1", "x2"], "y": ["y0", "y1", "y2"], "z": ["z0", "z1", "z2"]}
 FAITHS = {"x": ["rabbi", "synagogue"], "y": ["priest", "church"], "z": ["imam", "mosque"]}

@@ -10,8 +10,8 @@ from wordvec_cli.api.bias import measure_bias
 from wordvec_cli.api.bias_lists import built_in_scores
 from wordvec_cli.api.debiasing import debias
 from wordvec_cli.api.vector_files import save_vectors
+from wordvec_cli.api.vectors import Vectors
 from wordvec_cli.core.options.fairness import BiasOptions, DebiasOptions
-from wordvec_cli.core.vectors import Vectors
 from wordvec_cli.fairness import linear, outside, topics
 from wordvec_cli.fairness.probes import Probes
 

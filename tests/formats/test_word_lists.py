@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from wordvec_cli.core.errors import OptionError, WordvecError
-from wordvec_cli.formats import list_rows
+from wordvec_cli.formats import lists
 from wordvec_cli.formats.word_lists import read_groups, read_named_sets, read_pairs, read_scores, read_words
 
 READERS = [read_words, read_pairs, read_named_sets, read_groups, read_scores]
@@ -200,7 +200,7 @@ def test_a_wrong_type_is_told_what_is_accepted(reader, value):
 
 
 def test_a_huge_file_is_refused(saved, monkeypatch):
-    monkeypatch.setattr(list_rows, "MAX_LIST_BYTES", 8)
+    monkeypatch.setattr(lists, "MAX_LIST_BYTES", 8)
     with pytest.raises(WordvecError, match="larger than"):
         read_words(saved("a\n" * 5))
 

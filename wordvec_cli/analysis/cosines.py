@@ -9,7 +9,7 @@ from wordvec_cli.core.errors import WordvecError
 from wordvec_cli.core.mapped import check_unchanged
 from wordvec_cli.core.parallel import ordered_map, thread_count
 from wordvec_cli.core.quoting import quoted
-from wordvec_cli.core.vectors import Vectors
+from wordvec_cli.core.vectors import WordVectors
 
 _BLOCK_VALUES = 128 << 10  # stays in a core's cache between its lengths and its dot products
 _PRODUCT_VALUES = 1 << 20
@@ -20,7 +20,7 @@ _SAFE_SQUARES = 1e-30, 1e30  # outside these, float32 sums lose digits or overfl
 class Candidates:
     """The first `top` rows of some vectors. Each method gives a row of cosines for each unit vector given."""
 
-    def __init__(self, vectors: Vectors, top: int | None, threads: int | None) -> None:
+    def __init__(self, vectors: WordVectors, top: int | None, threads: int | None) -> None:
         self.vectors, self._threads = vectors, threads
         self._matrix = stored_values(vectors.stored)[:top]
         self._squares: Floats | None = None

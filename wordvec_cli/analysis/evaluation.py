@@ -11,7 +11,7 @@ from wordvec_cli.core.compact import stored_values
 from wordvec_cli.core.options.evaluation import EvaluationOptions
 from wordvec_cli.core.report import progress
 from wordvec_cli.core.spelling import lower_case
-from wordvec_cli.core.vectors import Vectors
+from wordvec_cli.core.vectors import WordVectors
 
 Question = tuple[str, str, str, str]
 RatedPair = tuple[str, str, float]
@@ -64,7 +64,7 @@ class Evaluation:
 class Examiner:
     """Puts sets of questions and pairs to the first `options.top` words of some vectors."""
 
-    def __init__(self, vectors: Vectors, options: EvaluationOptions) -> None:
+    def __init__(self, vectors: WordVectors, options: EvaluationOptions) -> None:
         self._options = options
         self._key: Callable[[str], str] = lower_case if options.case == "fold" else str
         keys = list(map(self._key, vectors.words[: options.top or None]))

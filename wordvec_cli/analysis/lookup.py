@@ -14,7 +14,7 @@ from wordvec_cli.core.compact import stored_values
 from wordvec_cli.core.errors import OptionError, QueryError, UnknownWordError, WordvecError, wrong_type
 from wordvec_cli.core.quoting import quoted, quoted_list
 from wordvec_cli.core.report import log
-from wordvec_cli.core.vectors import Point, Terms, Vectors, float32_array
+from wordvec_cli.core.vectors import Point, Terms, WordVectors, float32_array
 
 _SCANS = 12  # scanning the words this often costs about as much as indexing them
 _FAULTS_NAMED = 4
@@ -53,7 +53,9 @@ def _is_vector(value: object) -> bool:
 class Lookup:
     """Finds words in one set of vectors. `tokenize` is the tokeniser that made them."""
 
-    def __init__(self, vectors: Vectors, tokenize: Callable[[str], list[str]] = lambda word: [word]) -> None:
+    def __init__(
+        self, vectors: WordVectors, tokenize: Callable[[str], list[str]] = lambda word: [word]
+    ) -> None:
         self.vectors, self._tokenize = vectors, tokenize
         self._scans = _SCANS if "index" in vars(vectors) else 0
         self._noted: set[str] = set()

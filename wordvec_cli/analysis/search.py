@@ -13,7 +13,7 @@ from wordvec_cli.core.errors import OptionError, QueryError, wrong_type
 from wordvec_cli.core.options.queries import AnalogyOptions, QueryOptions
 from wordvec_cli.core.quoting import quoted
 from wordvec_cli.core.report import progress
-from wordvec_cli.core.vectors import Answer, Point, Terms, Vectors, word_list
+from wordvec_cli.core.vectors import Answer, Point, Terms, WordVectors, word_list
 
 Item = TypeVar("Item")
 
@@ -37,7 +37,7 @@ class Searcher:
     come from those vectors, where a query's own words are answers like any other.
     """
 
-    def __init__(self, lookup: Lookup, options: QueryOptions, among: Vectors | None = None) -> None:
+    def __init__(self, lookup: Lookup, options: QueryOptions, among: WordVectors | None = None) -> None:
         self.lookup, self.vectors, self._options = lookup, lookup.vectors, options
         self._candidates = Candidates(
             lookup.vectors if among is None else among, options.top, options.threads

@@ -35,6 +35,7 @@ from wordvec_cli.api.training import train_sgns as train_sgns
 from wordvec_cli.api.training import train_svd as train_svd
 from wordvec_cli.api.vector_files import load_vectors as load_vectors
 from wordvec_cli.api.vector_files import save_vectors as save_vectors
+from wordvec_cli.api.vectors import Vectors as Vectors
 from wordvec_cli.compare.comparison import Comparison as Comparison
 from wordvec_cli.compare.comparison import WordChange as WordChange
 from wordvec_cli.core.console import show_progress as show_progress
@@ -70,7 +71,6 @@ from wordvec_cli.core.options.vector_files import ReadOptions as ReadOptions
 from wordvec_cli.core.options.vector_files import WriteOptions as WriteOptions
 from wordvec_cli.core.subwords import Subwords as Subwords
 from wordvec_cli.core.vectors import Answer as Answer
-from wordvec_cli.core.vectors import Vectors as Vectors
 from wordvec_cli.core.vocabulary import Vocabulary as Vocabulary
 from wordvec_cli.count.phrases import Phrase as Phrase
 from wordvec_cli.fairness.axis import Direction as Direction

@@ -7,19 +7,19 @@ from threadpoolctl import threadpool_limits
 
 from wordvec_cli.analysis.alignment import fit_rotation, rotated, with_direction
 from wordvec_cli.api.vector_files import as_vectors, check_vector_output, save_vectors, vector_inputs
+from wordvec_cli.api.vectors import Vectors
 from wordvec_cli.core.arrays import Floats, Int64s
-from wordvec_cli.core.errors import OptionError, WordvecError
+from wordvec_cli.core.errors import WordvecError
 from wordvec_cli.core.options.run import ThreadOptions
 from wordvec_cli.core.options.vector_files import ReadOptions, WriteOptions
 from wordvec_cli.core.parallel import thread_count
 from wordvec_cli.core.report import log
 from wordvec_cli.core.spelling import plain_tokens
 from wordvec_cli.core.subwords import Subwords
-from wordvec_cli.core.vectors import Vectors
-from wordvec_cli.formats.list_rows import ListSource, source_name
+from wordvec_cli.formats.lists import ListSource, source_name
 from wordvec_cli.formats.vectors.saving import output_format
 from wordvec_cli.formats.word_lists import read_pairs
-from wordvec_cli.streams import STANDARD, PathLike
+from wordvec_cli.streams import PathLike, check_one_standard_input
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,8 +52,7 @@ def align_vectors(
     N-grams are rotated too, unless `output` is of a format that cannot hold them.
     """
     write, threads = WriteOptions.given(write), thread_count(ThreadOptions.given(run).threads)
-    if sum(isinstance(given, str) and given == STANDARD for given in (source, target, pairs)) > 1:
-        raise OptionError("standard input (-) can be read only once")
+    check_one_standard_input(source, target, pairs)
     if output is not None:
         check_vector_output(output, write, inputs=[*vector_inputs(target), pairs], source=source)
     dictionary = None if pairs is None else list(dict.fromkeys(read_pairs(pairs)))

@@ -10,7 +10,6 @@ from threadpoolctl import threadpool_limits
 from wordvec_cli.analysis.alignment import fit_rotation, rotated
 from wordvec_cli.api.bias_lists import (
     built_in_scores,
-    check_one_standard_input,
     in_language_of,
     listed_tests,
     read_axis_lists,
@@ -20,12 +19,12 @@ from wordvec_cli.api.bias_lists import (
 )
 from wordvec_cli.api.evaluation import evaluate_each
 from wordvec_cli.api.vector_files import as_vectors, vector_inputs
+from wordvec_cli.api.vectors import Vectors
 from wordvec_cli.core.arrays import Floats
 from wordvec_cli.core.errors import WordvecError, wrong_type
 from wordvec_cli.core.options.fairness import BiasOptions
 from wordvec_cli.core.options.vector_files import ReadOptions
 from wordvec_cli.core.report import log
-from wordvec_cli.core.vectors import Vectors
 from wordvec_cli.fairness.audit import Auditor
 from wordvec_cli.fairness.axis import Axis, find_axis, pair_differences
 from wordvec_cli.fairness.findings import BiasReport, Change, OutsideEvidence
@@ -33,9 +32,9 @@ from wordvec_cli.fairness.lexicon import some
 from wordvec_cli.fairness.verdict import verdict
 from wordvec_cli.figures.bias_plot import draw_bias
 from wordvec_cli.figures.drawing import check_figure
-from wordvec_cli.formats.list_rows import is_path, source_name
+from wordvec_cli.formats.lists import source_name
 from wordvec_cli.formats.word_lists import read_scores
-from wordvec_cli.streams import PathLike, check_output
+from wordvec_cli.streams import PathLike, check_one_standard_input, check_output, is_path
 
 _FEWEST_ANSWERED = 20
 _SAME_SPACE = 0.5

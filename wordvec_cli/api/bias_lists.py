@@ -6,18 +6,18 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from wordvec_cli.core.errors import OptionError, WordvecError, wrong_type
+from wordvec_cli.api.vectors import Vectors
+from wordvec_cli.core.errors import WordvecError, wrong_type
 from wordvec_cli.core.options.fairness import AxisOptions, ListOption
 from wordvec_cli.core.quoting import quoted_list
 from wordvec_cli.core.report import log
 from wordvec_cli.core.spelling import lower_case
-from wordvec_cli.core.vectors import Vectors
 from wordvec_cli.fairness.axis import AxisLists, Pair
 from wordvec_cli.fairness.weat import WeatTest
 from wordvec_cli.formats.axes import BUILT_IN, list_of
-from wordvec_cli.formats.list_rows import is_path, source_name
+from wordvec_cli.formats.lists import source_name
 from wordvec_cli.formats.word_lists import read_groups, read_named_sets, read_pairs, read_scores, read_words
-from wordvec_cli.streams import STANDARD, input_name
+from wordvec_cli.streams import STANDARD, input_name, is_path
 
 _ENGLISH, _JAPANESE = "gender", "gender-ja"
 _TESTS_OF = {
@@ -30,11 +30,6 @@ _TESTS_OF = {
 _CALISKAN = (*_TESTS_OF["gender"], *_TESTS_OF["race"], "age", "disease", "flowers", "instruments")
 _KANA = re.compile("[ぁ-ヿ]")
 _WORDS_THAT_TELL = 2_000
-
-
-def check_one_standard_input(*sources: Any) -> None:
-    if [os.fspath(source) for source in sources if is_path(source)].count(STANDARD) > 1:
-        raise OptionError("only one input can be standard input; name files for the others")
 
 
 def read_axis_lists(options: AxisOptions, equalize: ListOption = None) -> tuple[AxisLists, str | None]:

@@ -21,10 +21,10 @@ from wordvec_cli.core.parallel import thread_count
 from wordvec_cli.core.quoting import quoted, quoted_list
 from wordvec_cli.core.report import log
 from wordvec_cli.figures.drawing import check_figure
-from wordvec_cli.formats.list_rows import ListSource, source_name
+from wordvec_cli.formats.lists import ListSource, source_name
 from wordvec_cli.formats.word_lists import read_words
 from wordvec_cli.schedule.team import ThreadTeam
-from wordvec_cli.streams import STANDARD, PathLike, check_output
+from wordvec_cli.streams import PathLike, check_one_standard_input, check_output
 from wordvec_cli.text.query_words import query_tokens
 from wordvec_cli.text.sources import Corpus, find_sources
 
@@ -50,9 +50,7 @@ def compare_corpora(
     """
     options, run = CompareOptions.given(options), RunOptions.given(run)
     text, corpora = TextOptions.given(text).resolved(), [find_sources(corpus_a), find_sources(corpus_b)]
-    files = [*corpora[0].files, *corpora[1].files, words if isinstance(words, str) else None]
-    if files.count(STANDARD) > 1:
-        raise OptionError("standard input (-) can be read only once")
+    check_one_standard_input(*corpora[0].files, *corpora[1].files, words, *text.files)
     if plot is not None:
         check_output(plot, inputs=[*corpora[0].given, *corpora[1].given, words, *text.files])
         check_figure(plot)

@@ -7,10 +7,10 @@ from typing import Any, TypeVar
 import numpy as np
 
 from wordvec_cli.api.vector_files import as_vectors
+from wordvec_cli.api.vectors import Vectors
 from wordvec_cli.core.errors import OptionError
 from wordvec_cli.core.options.run import TrainRunOptions
 from wordvec_cli.core.options.training import GloveOptions, InitOptions, ModelOptions, SgnsOptions
-from wordvec_cli.core.vectors import Vectors
 from wordvec_cli.streams import PathLike
 
 Options = TypeVar("Options", SgnsOptions, GloveOptions)

@@ -5,16 +5,16 @@ from typing import Any
 
 from threadpoolctl import threadpool_limits
 
-from wordvec_cli.api.bias_lists import check_one_standard_input, in_language_of, read_axis_lists
+from wordvec_cli.api.bias_lists import in_language_of, read_axis_lists
 from wordvec_cli.api.vector_files import as_vectors, check_vector_output, save_vectors
+from wordvec_cli.api.vectors import Vectors
 from wordvec_cli.core.options.fairness import DebiasOptions
 from wordvec_cli.core.options.vector_files import ReadOptions, WriteOptions
 from wordvec_cli.core.report import log
-from wordvec_cli.core.vectors import Vectors
 from wordvec_cli.fairness.axis import find_axis
 from wordvec_cli.fairness.lexicon import short
 from wordvec_cli.fairness.removal import Debiased, remove_bias
-from wordvec_cli.streams import PathLike
+from wordvec_cli.streams import PathLike, check_one_standard_input
 
 
 def debias(
@@ -45,10 +45,11 @@ def debias(
         )
 
     record = _record(options, vectors.meta.get("debias")) | {"axis": built_in, "components": len(axis.basis)}
-    result = replace(result, vectors=result.vectors.described({**vectors.meta, "debias": record}))
+    debiased = Vectors.of(result.vectors.described({**vectors.meta, "debias": record}))
+    result = replace(result, vectors=debiased)
     del vectors  # the writer may use its memory
     if output is not None:
-        save_vectors(result.vectors, output, write)
+        save_vectors(debiased, output, write)
     _say_what_was_done(result, options, on_listed_words=len(axis.measured) > 0)
     return result
 

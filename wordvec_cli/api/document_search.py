@@ -9,14 +9,14 @@ import numpy as np
 from wordvec_cli.analysis.cosines import Candidates
 from wordvec_cli.analysis.geometry import unit_rows
 from wordvec_cli.api.documents import CHECKSUM_KEY, load_embedder, load_for_documents, stored_vectors
+from wordvec_cli.api.vectors import Vectors
 from wordvec_cli.core.arrays import Floats, row_ranges
-from wordvec_cli.core.errors import OptionError, QueryError, WordvecError, wrong_type
+from wordvec_cli.core.errors import QueryError, WordvecError, wrong_type
 from wordvec_cli.core.options.documents import DocumentOptions, SearchOptions
 from wordvec_cli.core.options.run import RunOptions
 from wordvec_cli.core.options.text import TextOptions
 from wordvec_cli.core.quoting import quoted
-from wordvec_cli.core.vectors import Vectors
-from wordvec_cli.streams import STANDARD, PathLike, Scratch
+from wordvec_cli.streams import PathLike, Scratch, check_one_standard_input
 from wordvec_cli.text.blocks import Block
 from wordvec_cli.text.document_vectors import Embedder
 from wordvec_cli.text.documents import Documents
@@ -105,15 +105,13 @@ def document_searcher(
     `embedded` are the corpus's document vectors, if they have been made before from these `vectors`.
     """
     options, run, sources = DocumentOptions.given(options), RunOptions.given(run), find_sources(corpus)
-    given = [one for one in (vectors, embedded) if isinstance(one, str)]
-    if [*given, *sources.files].count(STANDARD) > 1:
-        raise OptionError("standard input (-) can be read only once")
+    check_one_standard_input(vectors, embedded, *sources.files)
     embedder, text = load_embedder(vectors, sources, TextOptions.given(text), run)
     with Scratch(run.temp_dir) as store, Tokenizer(text) as tokenizer:
         documents = Documents(store)
         if embedded is None:
             with stored_vectors(embedder, sources, documents, options, text, run) as stored:
-                rows = stored.whole()
+                rows = Vectors.of(stored.whole())
         else:
             rows = load_for_documents(embedded, run)
             for block in sources.blocks(text, options.id):

@@ -6,16 +6,16 @@ from contextlib import contextmanager
 import numpy as np
 
 from wordvec_cli.api.vector_files import as_vectors, check_vector_output, vector_inputs
-from wordvec_cli.core.errors import OptionError, WordvecError
+from wordvec_cli.api.vectors import Vectors
+from wordvec_cli.core.errors import WordvecError
 from wordvec_cli.core.options.documents import DocumentOptions
 from wordvec_cli.core.options.run import RunOptions
 from wordvec_cli.core.options.text import TextOptions
 from wordvec_cli.core.options.vector_files import WriteOptions
 from wordvec_cli.core.parallel import thread_count
 from wordvec_cli.core.report import log
-from wordvec_cli.core.vectors import Vectors
 from wordvec_cli.formats.vectors.stored_rows import StoredRows, write_stored_rows
-from wordvec_cli.streams import STANDARD, PathLike, Scratch
+from wordvec_cli.streams import PathLike, Scratch, check_one_standard_input
 from wordvec_cli.text.document_vectors import Embedder, SummedBlock
 from wordvec_cli.text.documents import Documents
 from wordvec_cli.text.scanning import scan
@@ -39,7 +39,7 @@ def embed_documents(
     options, run, sources = DocumentOptions.given(options), RunOptions.given(run), find_sources(corpus)
     embedder, text = load_embedder(vectors, sources, TextOptions.given(text), run)
     with stored_vectors(embedder, sources, Documents(), options, text, run) as stored:
-        return stored.whole()
+        return Vectors.of(stored.whole())
 
 
 def write_document_vectors(
@@ -66,8 +66,7 @@ def load_embedder(
     vectors: Vectors | PathLike, sources: Sources, text: TextOptions, run: RunOptions
 ) -> tuple[Embedder, TextOptions]:
     """The embedder, and `text` completed by the tokeniser that made the vectors."""
-    if isinstance(vectors, str) and vectors == STANDARD and STANDARD in sources.files:
-        raise OptionError("standard input cannot hold both the vectors and the corpus")
+    check_one_standard_input(vectors, *sources.files, *text.files)
     loaded = load_for_documents(vectors, run)
     recorded = loaded.meta.get("tokenizer")
     if isinstance(recorded, dict):

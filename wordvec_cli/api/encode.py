@@ -11,6 +11,7 @@ import numpy as np
 
 from wordvec_cli.api.counting import load_vocabulary
 from wordvec_cli.api.vector_files import as_vectors, vector_inputs
+from wordvec_cli.api.vectors import Vectors
 from wordvec_cli.core.arrays import AnyArray
 from wordvec_cli.core.errors import OptionError, WordvecError, wrong_type
 from wordvec_cli.core.options.encode import MAX_LENGTH, EncodeOptions
@@ -18,7 +19,6 @@ from wordvec_cli.core.options.run import RunOptions
 from wordvec_cli.core.options.text import TextOptions
 from wordvec_cli.core.options.vector_files import ReadOptions
 from wordvec_cli.core.report import log
-from wordvec_cli.core.vectors import Vectors
 from wordvec_cli.formats.encoded import write_npy
 from wordvec_cli.formats.meta import meta_path, open_described
 from wordvec_cli.formats.vocabulary import VocabularySource

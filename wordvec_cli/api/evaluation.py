@@ -8,13 +8,13 @@ from typing import Any, TypeVar
 
 from wordvec_cli.analysis.evaluation import Evaluation, Examiner
 from wordvec_cli.api.vector_files import as_vectors
+from wordvec_cli.api.vectors import Vectors
 from wordvec_cli.core.errors import WordvecError, wrong_type
 from wordvec_cli.core.options.evaluation import ANALOGY_SETS, SIMILARITY_SETS, EvaluationOptions
 from wordvec_cli.core.options.vector_files import ReadOptions
-from wordvec_cli.core.vectors import Vectors
 from wordvec_cli.formats.evaluation_sets import read_questions, read_rated_pairs
-from wordvec_cli.formats.list_rows import ListSource, is_path
-from wordvec_cli.streams import STANDARD, PathLike, input_name
+from wordvec_cli.formats.lists import ListSource
+from wordvec_cli.streams import STANDARD, PathLike, check_one_standard_input, input_name, is_path
 
 Items = TypeVar("Items")
 
@@ -51,6 +51,8 @@ def evaluate_each(
     if is_path(sources) or isinstance(sources, Vectors) or not isinstance(sources, Iterable):
         raise wrong_type("sources", "a list of paths or Vectors", sources)
     analogies, similarity = _listed_sets(analogies, "analogies"), _listed_sets(similarity, "similarity")
+    sources = list(sources)
+    check_one_standard_input(*sources, *analogies, *similarity)
     if analogies or similarity:
         questions = _read_sets(analogies, ANALOGY_SETS, read_questions, "questions")
         pairs = _read_sets(similarity, SIMILARITY_SETS, read_rated_pairs, "pairs")

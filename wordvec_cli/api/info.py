@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from wordvec_cli.api.vector_files import check_path
 from wordvec_cli.core.arrays import row_ranges
 from wordvec_cli.core.compact import CompactRows
 from wordvec_cli.core.limits import MAX_WORDS
@@ -19,7 +18,7 @@ from wordvec_cli.formats.tensors import is_safetensors, read_layout
 from wordvec_cli.formats.vectors.detect import NotVectors, is_word_counts
 from wordvec_cli.formats.vectors.loading import read_description, read_source
 from wordvec_cli.formats.vectors.source import Source, copy_of_pipe, open_source
-from wordvec_cli.streams import SIDECAR_SUFFIX, PathLike, is_regular_file
+from wordvec_cli.streams import SIDECAR_SUFFIX, PathLike, check_path, is_regular_file
 
 _SHOWN_WORDS = 10
 

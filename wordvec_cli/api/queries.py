@@ -5,60 +5,19 @@ from itertools import islice
 import numpy as np
 
 from wordvec_cli.analysis.geometry import unit_rows
-from wordvec_cli.analysis.lookup import Lookup
 from wordvec_cli.analysis.search import Searcher
 from wordvec_cli.api.vector_files import as_vectors
+from wordvec_cli.api.vectors import Vectors
 from wordvec_cli.core.errors import WordvecError
 from wordvec_cli.core.options.queries import AnalogyOptions, QueryOptions
 from wordvec_cli.core.options.vector_files import ReadOptions
 from wordvec_cli.core.report import log
-from wordvec_cli.core.vectors import Answer, Point, Terms, Vectors
-from wordvec_cli.streams import PathLike
+from wordvec_cli.core.vectors import Answer, Point, Terms
+from wordvec_cli.streams import PathLike, check_one_standard_input
+from wordvec_cli.text.query_words import word_lookup
 
-# What the segmenter splits from an inflected Japanese word, as written and in dictionary form.
-_ENDINGS = {
-    *[
-        "た",
-        "だ",
-        "て",
-        "で",
-        "ば",
-        "う",
-        "よう",
-        "ます",
-        "まし",
-        "ませ",
-        "ん",
-        "ぬ",
-        "ず",
-        "ない",
-        "なかっ",
-        "たい",
-        "たかっ",
-        "です",
-        "でし",
-    ]
-}
-_ENDINGS |= {*["れる", "れ", "られる", "られ", "せる", "せ", "させる", "させ", "いる", "い"]}
 _WORDS_COMPARED, _FEWEST_SHARED = 2_000, 20
 _UNRELATED_COSINE = 0.15
-
-
-def word_lookup(vectors: Vectors) -> Lookup:
-    """Finds a word as typed or, failing that, as the vectors' tokeniser spells it."""
-    settings = vectors.meta.get("tokenizer")
-    if not isinstance(settings, dict):
-        return Lookup(vectors)
-
-    def tokenize(word: str) -> list[str]:
-        from wordvec_cli.text.query_words import query_tokens
-
-        tokens = query_tokens(word, settings)
-        while settings.get("tokenizer") == "ja" and len(tokens) > 1 and tokens[-1] in _ENDINGS:
-            tokens = tokens[:-1]
-        return tokens
-
-    return Lookup(vectors, tokenize)
 
 
 def searcher(
@@ -69,6 +28,7 @@ def searcher(
     read: ReadOptions | None = None,
 ) -> Searcher:
     """Prepare for many queries. The answers come from `among`, if that is given."""
+    check_one_standard_input(vectors, among)
     options, vectors = QueryOptions.given(options), as_vectors(vectors, read)
     if among is not None:
         among = as_vectors(among, read, options.top)

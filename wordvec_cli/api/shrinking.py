@@ -5,20 +5,21 @@ from collections.abc import Mapping
 from numbers import Real
 
 from wordvec_cli.analysis.reduction import principal_axes, projected
-from wordvec_cli.api.queries import word_lookup
 from wordvec_cli.api.vector_files import as_vectors, check_vector_output, save_vectors, whole_number
+from wordvec_cli.api.vectors import Vectors
 from wordvec_cli.core.errors import OptionError, WordvecError
 from wordvec_cli.core.options.vector_files import ReadOptions, WriteOptions
 from wordvec_cli.core.quoting import quoted_list
 from wordvec_cli.core.report import log
 from wordvec_cli.core.subwords import Subwords
-from wordvec_cli.core.vectors import Vectors, word_list
+from wordvec_cli.core.vectors import word_list
 from wordvec_cli.core.vocabulary import Vocabulary
-from wordvec_cli.formats.list_rows import ListSource, source_name
+from wordvec_cli.formats.lists import ListSource, source_name
 from wordvec_cli.formats.vectors.chosen_words import read_chosen_words
 from wordvec_cli.formats.vectors.saving import output_format
 from wordvec_cli.formats.word_lists import read_words
-from wordvec_cli.streams import STANDARD, PathLike, output_name
+from wordvec_cli.streams import PathLike, check_one_standard_input, output_name
+from wordvec_cli.text.query_words import word_lookup
 
 
 def shrink_vectors(
@@ -72,8 +73,7 @@ def _wanted(words: ListSource | Vocabulary | None, vectors: object) -> list[str]
     if isinstance(words, Vocabulary | Vectors):
         return words.words
     if isinstance(words, str | os.PathLike):
-        if words == STANDARD == vectors:
-            raise OptionError("standard input cannot hold both the vectors and --words; give a file")
+        check_one_standard_input(words, vectors)
         return read_chosen_words(words)
     if isinstance(words, Mapping) and all(isinstance(count, Real) for count in words.values()):
         return word_list(words, "words")

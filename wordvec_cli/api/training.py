@@ -7,11 +7,12 @@ from typing import Any
 
 from wordvec_cli.api.continuing import describe_start, load_start
 from wordvec_cli.api.counting import load_vocabulary, warn_if_swapped_otherwise
-from wordvec_cli.api.vector_files import check_path, vector_inputs
+from wordvec_cli.api.vector_files import vector_inputs
+from wordvec_cli.api.vectors import Vectors
 from wordvec_cli.backends.choice import training_backend
 from wordvec_cli.core.errors import WordvecError
 from wordvec_cli.core.memory import require_memory
-from wordvec_cli.core.options.base import Default, parse_size
+from wordvec_cli.core.options.base import parse_size
 from wordvec_cli.core.options.counting import VocabOptions
 from wordvec_cli.core.options.run import GloveRunOptions, ThreadOptions, TrainRunOptions
 from wordvec_cli.core.options.text import TextOptions
@@ -26,12 +27,11 @@ from wordvec_cli.core.options.training import (
 )
 from wordvec_cli.core.parallel import thread_count
 from wordvec_cli.core.report import log
-from wordvec_cli.core.vectors import Vectors
 from wordvec_cli.core.vocabulary import Vocabulary
 from wordvec_cli.formats.cooccurrences import open_cooccurrences
 from wordvec_cli.formats.meta import read_meta
 from wordvec_cli.formats.vocabulary import VocabularySource, read_vocabulary, read_vocabulary_meta
-from wordvec_cli.streams import PathLike, check_output, input_name
+from wordvec_cli.streams import PathLike, check_output, check_path, input_name
 from wordvec_cli.text.sources import Corpus, find_sources_for
 from wordvec_cli.train.checkpoints import Checkpointer
 from wordvec_cli.train.continuing import ContinuingTrainer
@@ -98,9 +98,7 @@ def _limited_vocabulary(
 ) -> tuple[Vocabulary, TextOptions]:
     vocabulary, text = load_vocabulary(vocab, text)
     warn_if_swapped_otherwise(vocabulary, text)
-    vocabulary = vocabulary.within(
-        1 if isinstance(limits.min_count, Default) else limits.min_count, limits.max_vocab
-    )
+    vocabulary = vocabulary.within(limits.explicit.get("min_count", 1), limits.max_vocab)
     if not vocabulary:
         raise WordvecError(f"--vocab has no word that occurs {limits.min_count:,} times; lower --min-count")
     return vocabulary, text
@@ -147,7 +145,7 @@ def _continued(
     trainer: ContinuingTrainer, options: SgnsOptions | GloveOptions, unit: str, checkpointer: Checkpointer
 ) -> Vectors:
     run_epochs(trainer, options.epochs, options.lr, unit, checkpointer)
-    return trainer.merged()
+    return Vectors.of(trainer.merged())
 
 
 def _start(old: Vectors, moving: InitOptions) -> dict[str, Any]:

@@ -3,15 +3,14 @@
 import os
 from collections.abc import Iterable
 
-from wordvec_cli.core.errors import WordvecError, wrong_type
+from wordvec_cli.api.vectors import Vectors
+from wordvec_cli.core.errors import wrong_type
 from wordvec_cli.core.options.base import Spec
 from wordvec_cli.core.options.run import ThreadOptions
 from wordvec_cli.core.options.vector_files import ReadOptions, WriteOptions
-from wordvec_cli.core.parallel import thread_count
-from wordvec_cli.core.vectors import Vectors
 from wordvec_cli.formats.vectors.loading import read_vectors
 from wordvec_cli.formats.vectors.word_list import word_lists_beside
-from wordvec_cli.streams import PathLike, check_output, is_regular_file
+from wordvec_cli.streams import PathLike, check_output, check_path, is_regular_file
 
 
 def load_vectors(
@@ -22,7 +21,8 @@ def load_vectors(
     `top` reads only that many rows from the start, which are the most frequent words in most files.
     """
     check_path(path, "path")
-    return read_vectors(path, ReadOptions.given(options), whole_number(top, "top"), _threads(threads))
+    top, threads = whole_number(top, "top"), ThreadOptions(threads=threads).threads
+    return Vectors.of(read_vectors(path, ReadOptions.given(options), top, threads))
 
 
 def as_vectors(
@@ -42,14 +42,9 @@ def save_vectors(
 
     Only `.safetensors` keeps counts and n-grams. The other formats keep `vectors.meta` in `PATH.meta.json`.
     """
-    from wordvec_cli.formats.vectors.saving import write_vectors
-
     if not isinstance(vectors, Vectors):
         raise wrong_type("vectors", "Vectors(words, matrix)", vectors)
-    check_path(path, "path")
-    if not vectors:
-        raise WordvecError(f"{vectors.name}: no words, so there is nothing to write")
-    write_vectors(vectors, path, WriteOptions.given(options), thread_count(_threads(threads)))
+    vectors.save(path, options, threads=threads)
 
 
 def vector_inputs(*sources: object) -> list[object]:
@@ -83,16 +78,7 @@ def check_vector_output(
         check_output(beside, inputs=[*inputs, *(sources[:1] if same_words else sources)])
 
 
-def check_path(path: object, name: str) -> None:
-    if not isinstance(path, str | os.PathLike):
-        raise wrong_type(name, "a file's path, as a string or a Path", path)
-
-
 def whole_number(value: int | None, name: str) -> int | None:
     """A keyword argument that is None or at least 1, checked as the flag of that name is."""
     checked: int | None = Spec(name, None, "", int, optional=True, minimum=1).checked(value)
     return checked
-
-
-def _threads(asked: int | None) -> int | None:
-    return None if asked is None else ThreadOptions(threads=asked).threads

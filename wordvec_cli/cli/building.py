@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 from wordvec_cli.core.console import reporting_to_stderr
 from wordvec_cli.core.options.base import Options, Spec
@@ -61,7 +62,11 @@ def options(parameter: str, group: type[Options]) -> Callable[[Callback], Callba
         @functools.wraps(callback)
         def gather(**arguments: Any) -> None:
             values = {spec.name: arguments.pop(spec.name) for spec in specs}
-            callback(**arguments, **{parameter: group(**values)})
+            source = click.get_current_context().get_parameter_source
+            given = {
+                name: value for name, value in values.items() if source(name) is not ParameterSource.DEFAULT
+            }
+            callback(**arguments, **{parameter: group(**given)})
 
         for spec in reversed(specs):
             _flag(spec)(gather)

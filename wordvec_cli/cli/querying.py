@@ -75,15 +75,10 @@ class Replies:
 
     def check_sources(self, words: Sequence[str], *vectors: str | None) -> None:
         from wordvec_cli.api.vector_files import vector_inputs
-        from wordvec_cli.streams import STANDARD, check_output
+        from wordvec_cli.streams import STANDARD, check_one_standard_input, check_output
 
         sources = [*vectors, None if words else STANDARD]
-        if sources.count(STANDARD) > 1:
-            raise click.UsageError(
-                "standard input cannot hold both the vectors and the queries; give the words"
-                if not words
-                else "standard input cannot hold both sets of vectors; give a file"
-            )
+        check_one_standard_input(*sources)
         check_output(self.output, inputs=vector_inputs(*sources))
 
     def answer(

@@ -45,11 +45,10 @@ def command(
     from wordvec_cli.api.document_search import document_searcher
     from wordvec_cli.api.vector_files import vector_inputs
     from wordvec_cli.formats.tables import open_table
-    from wordvec_cli.streams import STANDARD, check_output
+    from wordvec_cli.streams import STANDARD, check_one_standard_input, check_output
 
     queries = None if words else STANDARD
-    if not words and STANDARD in (vectors, corpus, embedded):
-        raise click.UsageError("standard input cannot hold the queries and another input; give the QUERY")
+    check_one_standard_input(vectors, corpus, embedded, queries)
     check_output(replies.output, inputs=[*vector_inputs(vectors, embedded), corpus, queries, *text.files])
     failed = False
     with (

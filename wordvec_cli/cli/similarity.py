@@ -24,8 +24,8 @@ def command(vectors: str, words: tuple[str, ...], replies: Replies, read: ReadOp
     """
     check_words(words, "A B")
     replies.check_sources(words, vectors)
-    from wordvec_cli.api.queries import word_lookup
     from wordvec_cli.api.vector_files import load_vectors
+    from wordvec_cli.text.query_words import word_lookup
 
     lookup = word_lookup(load_vectors(vectors, read))
     replies.answer(lookup, words, lambda pair: lookup.similarity(*pair), list, width=2)

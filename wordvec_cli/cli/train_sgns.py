@@ -54,9 +54,6 @@ def command(
     from wordvec_cli.api.vector_files import save_vectors
     from wordvec_cli.formats.vectors.saving import output_format
 
-    source = click.get_current_context().get_parameter_source("min_count")
-    if source is click.core.ParameterSource.DEFAULT:
-        limits = VocabOptions(max_vocab=limits.max_vocab)  # the default does not apply to --vocab
     vectors = train_sgns(
         corpus,
         model,

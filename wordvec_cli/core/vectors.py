@@ -1,20 +1,17 @@
 """Words with their vectors."""
 
 import copy
-import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple, Self, overload
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 
 from wordvec_cli.core.arrays import AnyArray, Floats, Int64s
 from wordvec_cli.core.compact import CompactRows, MatrixField, Rows, stored_values
 from wordvec_cli.core.errors import OptionError, UnknownWordError, wrong_type
-from wordvec_cli.core.options.queries import QueryOptions
-from wordvec_cli.core.options.vector_files import WriteOptions
 from wordvec_cli.core.quoting import quoted, quoted_list
 from wordvec_cli.core.subwords import Subwords
 
@@ -32,7 +29,7 @@ class RepeatedWordError(OptionError):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Vectors:
+class WordVectors:
     """Distinct words and a float32 row for each. The matrix may be a read-only map of a file.
 
     `name` is what messages call these vectors. `meta` says how they were made, and is saved with them.
@@ -114,85 +111,20 @@ class Vectors:
     def index(self) -> dict[str, int]:
         return dict(zip(self.words, range(len(self.words)), strict=True))
 
-    def similarity(self, a: Point, b: Point) -> float:
-        """The cosine of two words or vectors."""
-        from wordvec_cli import api  # these methods are short for its functions, which need this class
-
-        return api.similarity(self._indexed(), a, b)
-
-    @overload
-    def most_similar(
-        self,
-        positive: Terms | None = None,
-        negative: Terms | None = None,
-        topn: int = 10,
-        *,
-        restrict_vocab: int | None = None,
-    ) -> list[Answer]: ...
-
-    @overload
-    def most_similar(
-        self,
-        positive: Terms | None = None,
-        negative: Terms | None = None,
-        *,
-        topn: None,
-        restrict_vocab: int | None = None,
-    ) -> Floats: ...
-
-    def most_similar(
-        self,
-        positive: Terms | None = None,
-        negative: Terms | None = None,
-        topn: int | None = 10,
-        *,
-        restrict_vocab: int | None = None,
-    ) -> list[Answer] | Floats:
-        """The `(word, cosine)` pairs nearest to a sum, best first, as gensim gives them.
-
-        A term is a word, an array, or either with a weight in a tuple. Words count as unit vectors, and are
-        never answers. `restrict_vocab` takes answers from the first rows only. `topn=None` gives all cosines.
-        """
-        from wordvec_cli import api
-
-        options = QueryOptions(count=1 if topn is None else topn, top=restrict_vocab)
-        search, added = api.searcher(self._indexed(), options=options), () if positive is None else positive
-        return search.cosines(added, negative) if topn is None else search.neighbors(added, negative)
-
-    def most_similar_each(
-        self, queries: Iterable[Terms], topn: int = 10, *, restrict_vocab: int | None = None
-    ) -> list[list[Answer]]:
-        """`most_similar` for each word, list of terms or row of a matrix, by one matrix product."""
-        from wordvec_cli import api
-
-        options = QueryOptions(count=topn, top=restrict_vocab)
-        return api.searcher(self._indexed(), options=options).neighbors_each(queries)
-
-    def save(self, path: str | os.PathLike[str], options: WriteOptions | None = None) -> None:
-        """Write the vectors, in the format that the suffix names. `.safetensors` keeps everything."""
-        from wordvec_cli import api
-
-        api.save_vectors(self, path, options)
-
-    def _indexed(self) -> Self:
-        """Methods are called in loops, where an index pays. One query from the shell scans the words."""
-        _ = self.index
-        return self
-
     def described(self, meta: Mapping[str, Any]) -> Self:
         """The same vectors with another `meta`. Unlike `dataclasses.replace`, it expands nothing."""
         other = copy.copy(self)
         vars(other)["meta"] = meta
         return other
 
-    def taking(self, rows: Sequence[int] | Int64s) -> "Vectors":
+    def taking(self, rows: Sequence[int] | Int64s) -> Self:
         """Only these rows, with their words and counts."""
         stored_values(self.stored)
         chosen = np.asarray(rows, np.int64)
         matrix = self.stored.taking(chosen) if isinstance(self.stored, CompactRows) else self.stored[chosen]
         counts = None if self.counts is None else self.counts[chosen]
         words = [self.words[row] for row in chosen.tolist()]
-        return Vectors(words, matrix, self.subwords, self.name, self.meta, counts)
+        return type(self)(words, matrix, self.subwords, self.name, self.meta, counts)
 
 
 def word_list(words: object, name: str) -> list[str]:

@@ -10,7 +10,7 @@ import numpy as np
 from wordvec_cli.analysis.geometry import unit_rows
 from wordvec_cli.core.arrays import Doubles, Floats, Int64s
 from wordvec_cli.core.report import progress
-from wordvec_cli.core.vectors import Vectors
+from wordvec_cli.core.vectors import WordVectors
 from wordvec_cli.fairness import outside
 from wordvec_cli.fairness.axis import Axis, poles_of
 from wordvec_cli.fairness.findings import (
@@ -41,7 +41,7 @@ class Auditor:
     """The direction, the labels and the samples all come from `vectors`. `after` has the same rows."""
 
     def __init__(
-        self, vectors: Vectors, after: Floats | None, axis: Axis, seed: int, controls: int = 3
+        self, vectors: WordVectors, after: Floats | None, axis: Axis, seed: int, controls: int = 3
     ) -> None:
         self.vectors, self.axis, self._seed, self._lexicon = vectors, axis, seed, Lexicon(vectors)
         self._control_count = controls

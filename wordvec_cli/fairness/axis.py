@@ -12,7 +12,7 @@ from wordvec_cli.core.errors import WordvecError
 from wordvec_cli.core.options.fairness import AxisOptions
 from wordvec_cli.core.report import log
 from wordvec_cli.core.spelling import lower_case
-from wordvec_cli.core.vectors import Vectors
+from wordvec_cli.core.vectors import WordVectors
 from wordvec_cli.fairness.lexicon import MOST_NAMED, Lexicon, some
 from wordvec_cli.fairness.rows import NEGLIGIBLE, cosines, filled
 
@@ -102,7 +102,7 @@ class Axis:
 
 
 def find_axis(
-    vectors: Vectors, lists: AxisLists, options: AxisOptions, components: int | None = None
+    vectors: WordVectors, lists: AxisLists, options: AxisOptions, components: int | None = None
 ) -> Axis:
     lexicon = Lexicon(vectors)
     columns = _present_groups(lexicon, lists)
@@ -283,7 +283,7 @@ def _pairs_to_equalize(
     return pairs
 
 
-def _warn_of_words_at_risk(vectors: Vectors, axis: Axis, name: str) -> None:
+def _warn_of_words_at_risk(vectors: WordVectors, axis: Axis, name: str) -> None:
     if len(axis.frequent) <= MOST_NAMED:  # the warning would single out none
         return
     # The groups take turns, or the one whose words lean most would fill the message.

@@ -8,7 +8,7 @@ import numpy as np
 from wordvec_cli.core.arrays import Int64s
 from wordvec_cli.core.quoting import one_line
 from wordvec_cli.core.spelling import lower_case
-from wordvec_cli.core.vectors import Vectors
+from wordvec_cli.core.vectors import WordVectors
 
 MOST_NAMED = 8
 _LONGEST_NAMED = 24
@@ -17,7 +17,7 @@ _LONGEST_NAMED = 24
 class Lexicon:
     """A word with a zero vector counts as missing, since it has no direction."""
 
-    def __init__(self, vectors: Vectors) -> None:
+    def __init__(self, vectors: WordVectors) -> None:
         self._vectors = vectors
 
     @cached_property

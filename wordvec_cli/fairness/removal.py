@@ -8,7 +8,7 @@ import numpy as np
 from wordvec_cli.core.arrays import Doubles, Floats, Int64s
 from wordvec_cli.core.options.fairness import METHODS, DebiasOptions
 from wordvec_cli.core.report import log
-from wordvec_cli.core.vectors import Vectors
+from wordvec_cli.core.vectors import WordVectors
 from wordvec_cli.fairness import linear
 from wordvec_cli.fairness.axis import Axis, Direction
 from wordvec_cli.fairness.lexicon import some
@@ -22,7 +22,7 @@ FEWEST_TO_LEARN_FROM = 20
 class Debiased:
     """The new vectors, and counts of words by what became of them. DirectBias is over `measured` words."""
 
-    vectors: Vectors
+    vectors: WordVectors
     direction: Direction
     neutralized: int
     equalized: int
@@ -32,7 +32,7 @@ class Debiased:
     direct_bias_after: float | None
 
 
-def remove_bias(vectors: Vectors, axis: Axis, options: DebiasOptions) -> Debiased:
+def remove_bias(vectors: WordVectors, axis: Axis, options: DebiasOptions) -> Debiased:
     units = unit_copy(vectors.matrix, np.arange(len(vectors)))
     method, erased, forms = METHODS[options.method], axis.basis, {}
     if method.learns and len(axis.frequent) < FEWEST_TO_LEARN_FROM:
@@ -55,7 +55,9 @@ def remove_bias(vectors: Vectors, axis: Axis, options: DebiasOptions) -> Debiase
     if options.keep_norms:
         _restore_lengths(units, vectors.matrix, np.r_[axis.neutral, equalized].astype(np.int64))
     return Debiased(
-        vectors=Vectors(vectors.words, units, name=vectors.name, meta=vectors.meta, counts=vectors.counts),
+        vectors=WordVectors(
+            vectors.words, units, name=vectors.name, meta=vectors.meta, counts=vectors.counts
+        ),
         direction=axis.summary,
         neutralized=len(axis.neutral),
         equalized=len(equalized),

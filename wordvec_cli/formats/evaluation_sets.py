@@ -1,8 +1,8 @@
 """Analogy questions and rated pairs: an item a row, with `: name` opening a section and `# ` a comment."""
 
 from wordvec_cli.analysis.evaluation import Question, Questions, RatedPair, RatedPairs
-from wordvec_cli.formats.list_rows import ListSource, Shape
 from wordvec_cli.formats.list_table import read_table
+from wordvec_cli.formats.lists import ListSource, Shape
 
 _QUESTIONS = Shape(
     plural="questions",

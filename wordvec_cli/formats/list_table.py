@@ -8,7 +8,7 @@ from typing import NamedTuple
 from wordvec_cli.core.errors import WordvecError
 from wordvec_cli.core.quoting import quoted
 from wordvec_cli.core.report import log
-from wordvec_cli.formats.list_rows import NUMBER, ListSource, Row, Shape, Sheet, read_sheet
+from wordvec_cli.formats.lists import NUMBER, ListSource, Row, Shape, Sheet, read_sheet
 from wordvec_cli.streams import format_suffix
 
 _MOST_TITLES = 5

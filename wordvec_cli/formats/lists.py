@@ -3,7 +3,6 @@
 import csv
 import json
 import numbers
-import os
 import re
 from collections.abc import Iterable, Iterator, Mapping, Set
 from dataclasses import dataclass
@@ -11,7 +10,7 @@ from itertools import islice, zip_longest
 from typing import Any, NamedTuple
 
 from wordvec_cli.core.errors import OptionError, WordvecError
-from wordvec_cli.streams import PathLike, input_name, open_input
+from wordvec_cli.streams import PathLike, input_name, is_path, open_input
 
 ListSource = PathLike | Iterable[Any]
 
@@ -71,10 +70,6 @@ class Sheet(NamedTuple):
 
     def at(self, row: Row) -> str:
         return f"{self.name}: {'line' if self.typed else 'entry'} {row.place}"
-
-
-def is_path(source: object) -> bool:
-    return isinstance(source, str | os.PathLike)
 
 
 def source_name(source: Any, plural: str) -> str:

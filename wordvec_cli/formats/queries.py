@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 
 from wordvec_cli.core.errors import WordvecError
-from wordvec_cli.formats.list_rows import ways_to_split
+from wordvec_cli.formats.lists import ways_to_split
 from wordvec_cli.streams import PathLike, open_input
 
 _MAX_LINE_BYTES = 1 << 20

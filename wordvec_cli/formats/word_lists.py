@@ -9,18 +9,18 @@ from statistics import fmean
 from typing import Any
 
 from wordvec_cli.core.errors import OptionError, WordvecError
-from wordvec_cli.formats.list_rows import (
+from wordvec_cli.formats.list_table import read_table
+from wordvec_cli.formats.lists import (
     SEPARATORS,
     Lines,
     ListSource,
     Shape,
-    is_path,
     items_of,
     load,
     source_name,
     split_lines,
 )
-from wordvec_cli.formats.list_table import read_table
+from wordvec_cli.streams import is_path
 
 NamedSets = list[tuple[str, list[str]]]
 

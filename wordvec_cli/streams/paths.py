@@ -4,9 +4,9 @@ import os
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Literal
+from typing import Literal, TypeGuard
 
-from wordvec_cli.core.errors import WordvecError
+from wordvec_cli.core.errors import OptionError, WordvecError, wrong_type
 
 PathLike = str | os.PathLike[str]
 STANDARD = "-"
@@ -19,6 +19,21 @@ _COMPRESSIONS: dict[str, Literal["gz", "bz2", "xz", "zst"]] = {
     ".zst": "zst",
 }
 BUFFER_BYTES = 1 << 16
+
+
+def is_path(value: object) -> TypeGuard[PathLike]:
+    return isinstance(value, str | os.PathLike)
+
+
+def check_path(path: object, name: str) -> None:
+    if not is_path(path):
+        raise wrong_type(name, "a file's path, as a string or a Path", path)
+
+
+def check_one_standard_input(*inputs: object) -> None:
+    """Refuse a run that names standard input twice. Values that are not paths are passed over."""
+    if sum(is_path(one) and os.fspath(one) == STANDARD for one in inputs) > 1:
+        raise OptionError("standard input (-) can be read only once; give a file for all inputs but one")
 
 
 def input_name(path: PathLike) -> str:

@@ -10,7 +10,7 @@ import numpy as np
 from wordvec_cli.core.arrays import Doubles, Floats, Int32s, Int64s, row_ranges
 from wordvec_cli.core.errors import WordvecError
 from wordvec_cli.core.subwords import Subwords
-from wordvec_cli.core.vectors import Vectors
+from wordvec_cli.core.vectors import WordVectors
 from wordvec_cli.core.weighting import counts_by_rank, smooth_inverse_frequency
 from wordvec_cli.kernels.text.interning import LINE_END, UNKNOWN
 from wordvec_cli.kernels.text.weighted_sums import Bags, add_bags
@@ -41,7 +41,7 @@ class SummedBlock(NamedTuple):
 class Embedder:
     """Sums the words of blocks. Threads may share one."""
 
-    def __init__(self, vectors: Vectors) -> None:
+    def __init__(self, vectors: WordVectors) -> None:
         self.name = vectors.name
         self.dim, self._matrix, self._subwords = vectors.dim, _read_only(vectors.matrix), vectors.subwords
         words, rows = vectors.words, np.arange(len(vectors), dtype=np.int32)

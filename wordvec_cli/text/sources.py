@@ -16,6 +16,7 @@ from wordvec_cli.streams import (
     STANDARD,
     Input,
     PathLike,
+    check_one_standard_input,
     check_output,
     input_name,
     is_regular_file,
@@ -168,8 +169,7 @@ def find_sources(corpus: Corpus) -> Sources:
     given: list[Any] = [
         os.fspath(part) if isinstance(part, os.PathLike) else part for part in chain([first], items)
     ]
-    if given.count(STANDARD) > 1:
-        raise OptionError("standard input (-) can be read only once")
+    check_one_standard_input(*given)
     parts: list[str | IO[Any]] = []
     sizes: dict[str, int] = {}
     for part in given:
@@ -190,8 +190,7 @@ def find_sources_for(
     others = list(filter(_is_part, [*inputs, *text.files]))  # a list here holds words, not paths
     for output in outputs:
         check_output(output, inputs=[*sources.given, *others])
-    if sum(isinstance(one, str) and one == STANDARD for one in [*sources.parts, *others]) > 1:
-        raise OptionError("the corpus and another input cannot both be standard input")
+    check_one_standard_input(*sources.parts, *others)
     return sources
 
 

@@ -14,7 +14,7 @@ from wordvec_cli.core.errors import WordvecError
 from wordvec_cli.core.quoting import quoted
 from wordvec_cli.core.report import log
 from wordvec_cli.core.spelling import prose_words
-from wordvec_cli.formats.list_rows import Lines, load, source_name, split_cells
+from wordvec_cli.formats.lists import Lines, load, source_name, split_cells
 from wordvec_cli.formats.word_lists import read_words
 from wordvec_cli.streams import open_input, reporting
 from wordvec_cli.streams.drafts import claim_drafts

@@ -15,7 +15,7 @@ from wordvec_cli.core.arrays import AnyArray, Floats
 from wordvec_cli.core.errors import WordvecError
 from wordvec_cli.core.options.training import InitOptions
 from wordvec_cli.core.report import Advance, log
-from wordvec_cli.core.vectors import Vectors
+from wordvec_cli.core.vectors import WordVectors
 from wordvec_cli.core.weighting import counts_by_rank
 from wordvec_cli.train.protocol import Totals, Trainer, Weights
 
@@ -29,7 +29,7 @@ _CONTEXT_WEIGHT = 0.5
 class ContinuingTrainer(Trainer):
     """`inner` has columns beyond the old ones, for a bias: centred vectors cannot say that pairs are rare."""
 
-    def __init__(self, inner: Trainer, old: Vectors, options: InitOptions, epochs: int) -> None:
+    def __init__(self, inner: Trainer, old: WordVectors, options: InitOptions, epochs: int) -> None:
         super().__init__(inner.data, inner.parameters)
         self._inner, self._old, self._options = inner, old, options
         self._fitting_rounds = max(1, round(epochs * inner.rounds * _FITTING_SHARE))
@@ -71,7 +71,7 @@ class ContinuingTrainer(Trainer):
     def restore(self, weights: Weights) -> None:
         self._inner.restore(weights)
 
-    def merged(self) -> Vectors:
+    def merged(self) -> WordVectors:
         """The old words in their order, and then the new ones."""
         old, known, weights = self._old, self._is_known, self.weights()
         matrix = np.empty((len(old) + np.count_nonzero(~known), old.dim), np.float32)
@@ -88,7 +88,7 @@ class ContinuingTrainer(Trainer):
         if (counts := old.counts) is not None:
             counts = np.append(counts, self.vocabulary.counts[~known])
             counts[self._old_rows] += self.vocabulary.counts[known]
-        return Vectors(words, matrix, old.subwords, counts=counts)
+        return WordVectors(words, matrix, old.subwords, counts=counts)
 
     def _moved_parts(self) -> Floats:
         """A word's shares of the two corpora weigh against each other. Zipf's law guesses old counts."""

@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from wordvec_cli.api.vector_files import load_vectors
+from wordvec_cli.api.vectors import Vectors
 from wordvec_cli.core.options.vector_files import ReadOptions
-from wordvec_cli.core.vectors import Vectors
 
 FORMATS = {
     "text": "v.txt",

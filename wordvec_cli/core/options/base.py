@@ -1,6 +1,7 @@
 """Options are fields of frozen dataclasses. Checks, flags and help all derive from the field."""
 
 import dataclasses
+import functools
 import math
 import os
 import re
@@ -71,6 +72,21 @@ def option(default: Any, help: str, **details: Any) -> Any:
 class Options:
     """Base of every group of options. Values are checked as the group is built."""
 
+    __slots__ = ("_given",)  # kept out of `vars()`, which goes into metadata
+
+    def __new__(cls, *positional: Any, **values: Any) -> Self:
+        group = super().__new__(cls)
+        object.__setattr__(group, "_given", tuple(values))
+        return group
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return functools.partial(type(self), **self.explicit), ()
+
+    @property
+    def explicit(self) -> dict[str, Any]:
+        """The values that the user gave, even those that equal their defaults."""
+        return {name: getattr(self, name) for name in self._given}  # type: ignore[attr-defined]
+
     def __post_init__(self) -> None:
         for spec in self.specs():
             object.__setattr__(self, spec.name, spec.checked(getattr(self, spec.name)))
@@ -117,7 +133,3 @@ def check_encoding(name: str) -> None:
         raise OptionError(
             f"--encoding must name a text encoding, such as utf-8 or cp932, not {quoted(name)}"
         ) from None
-
-
-class Default(int):
-    """A default that can be told from the same number given on purpose."""

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from typing import Literal
 
 from wordvec_cli.core.limits import MAX_WINDOW, MAX_WORDS
-from wordvec_cli.core.options.base import Default, Options, option, parse_size
+from wordvec_cli.core.options.base import Options, option, parse_size
 
 
 @dataclass(frozen=True, kw_only=True)
 class VocabOptions(Options):
-    min_count: int = option(Default(5), "Leave out words that occur fewer times than this.", minimum=1)
+    min_count: int = option(5, "Leave out words that occur fewer times than this.", minimum=1)
     max_vocab: int | None = option(
         None,
         "Keep only this many words, the most frequent. Ties go to the first in byte order.",

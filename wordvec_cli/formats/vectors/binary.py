@@ -14,7 +14,7 @@ import numpy as np
 from wordvec_cli.core.arrays import Floats, Int64s, row_ranges
 from wordvec_cli.core.limits import MAX_TOKEN_BYTES
 from wordvec_cli.core.options.vector_files import WriteOptions
-from wordvec_cli.core.vectors import Vectors
+from wordvec_cli.core.vectors import WordVectors
 from wordvec_cli.formats.meta import Meta
 from wordvec_cli.formats.vectors.header import Detected, Header
 from wordvec_cli.formats.vectors.rows import RowCollector
@@ -38,7 +38,7 @@ class _Split(NamedTuple):
     end: int
 
 
-def read(source: Source, found: Detected, meta: Meta, top: int | None) -> Vectors:
+def read(source: Source, found: Detected, meta: Meta, top: int | None) -> WordVectors:
     header = cast(Header, found.header)
     width = 4 * header.dim
     rows = RowCollector(source, header.dim, "row", top, min(header.rows, (source.size or 0) // width))
@@ -111,7 +111,9 @@ def _gather(data: bytes, starts: Int64s, width: int) -> Floats:
     return values
 
 
-def write(stream: BinaryIO, keys: list[bytes], vectors: Vectors, options: WriteOptions, threads: int) -> None:
+def write(
+    stream: BinaryIO, keys: list[bytes], vectors: WordVectors, options: WriteOptions, threads: int
+) -> None:
     matrix = vectors.matrix
     stream.write(b"%d %d\n" % matrix.shape)
     for rows in row_ranges(*matrix.shape):

@@ -11,7 +11,7 @@ from wordvec_cli.core.limits import MAX_TOKEN_BYTES
 from wordvec_cli.core.parallel import ordered_map
 from wordvec_cli.core.report import progress
 from wordvec_cli.core.subwords import END_OF_LINE
-from wordvec_cli.core.vectors import Vectors
+from wordvec_cli.core.vectors import WordVectors
 from wordvec_cli.formats.meta import Meta
 from wordvec_cli.formats.vectors.header import Detected
 from wordvec_cli.formats.vectors.rows import MAX_STORED_NGRAM, checked_vectors
@@ -36,7 +36,7 @@ def _quantised(source: Source) -> WordvecError:
     )
 
 
-def read(source: Source, found: Detected, meta: Meta, top: int | None) -> Vectors:
+def read(source: Source, found: Detected, meta: Meta, top: int | None) -> WordVectors:
     if len(source.head) < _HEADER.size:
         raise _damaged(source, "it ends in its header")
     version, dim, model, buckets, shortest, longest, entries, size, pruned = _HEADER.unpack_from(source.head)

@@ -6,7 +6,7 @@ from types import ModuleType
 
 from wordvec_cli.core.options.vector_files import FORMATS, SUFFIXES, ReadOptions
 from wordvec_cli.core.quoting import quoted
-from wordvec_cli.core.vectors import Vectors
+from wordvec_cli.core.vectors import WordVectors
 from wordvec_cli.formats.meta import Meta, held_to_words, meta_path, read_meta
 from wordvec_cli.formats.vectors.detect import detect
 from wordvec_cli.formats.vectors.source import Source, open_source
@@ -17,7 +17,7 @@ from wordvec_cli.streams import PathLike, format_suffix
 FILE_KEYS = {"meta_version", "kind", "written_by", "format", "words", "dim", "digits", "words_sha256"}
 
 
-def read_vectors(path: PathLike, options: ReadOptions, top: int | None, threads: int | None) -> Vectors:
+def read_vectors(path: PathLike, options: ReadOptions, top: int | None, threads: int | None) -> WordVectors:
     with open_source(path, options, threads) as source:
         return read_source(source, read_description(path), top)[0]
 
@@ -26,7 +26,7 @@ def read_description(path: PathLike) -> Meta:
     return read_meta(path, format=str, words=int, dim=int, tokenizer=dict) or {}
 
 
-def read_source(source: Source, meta: Meta, top: int | None = None) -> tuple[Vectors, str]:
+def read_source(source: Source, meta: Meta, top: int | None = None) -> tuple[WordVectors, str]:
     """The vectors, and the name of their format."""
     sidecar = meta_path(source.path)
     if meta.get("kind", "vectors") != "vectors":
@@ -35,7 +35,7 @@ def read_source(source: Source, meta: Meta, top: int | None = None) -> tuple[Vec
             "or delete that description if it is out of date"
         )
     found = detect(source, meta.get("format") or _suggested_by_name(source.path))
-    vectors: Vectors = format_module(found.format).read(source, found, meta, top)
+    vectors: WordVectors = format_module(found.format).read(source, found, meta, top)
     if FORMATS[found.format].holds_meta:
         meta = dict(vectors.meta)
     else:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.lib import format as npy_format
 
 from wordvec_cli.core.options.vector_files import WriteOptions
-from wordvec_cli.core.vectors import Vectors
+from wordvec_cli.core.vectors import WordVectors
 from wordvec_cli.formats.meta import Meta
 from wordvec_cli.formats.tensors import write_array
 from wordvec_cli.formats.vectors.header import Detected
@@ -17,7 +17,7 @@ from wordvec_cli.formats.vectors.source import Source
 from wordvec_cli.formats.vectors.word_list import read_word_list
 
 
-def read(source: Source, found: Detected, meta: Meta, top: int | None) -> Vectors:
+def read(source: Source, found: Detected, meta: Meta, top: int | None) -> WordVectors:
     head = io.BytesIO(source.head)
     try:
         with warnings.catch_warnings(action="ignore"):
@@ -45,7 +45,9 @@ def read(source: Source, found: Detected, meta: Meta, top: int | None) -> Vector
         return checked_vectors(source, words[:top], np.ascontiguousarray(stored[:top], np.float32))
 
 
-def write(stream: BinaryIO, keys: list[bytes], vectors: Vectors, options: WriteOptions, threads: int) -> None:
+def write(
+    stream: BinaryIO, keys: list[bytes], vectors: WordVectors, options: WriteOptions, threads: int
+) -> None:
     matrix = vectors.matrix
     npy_format.write_array_header_1_0(stream, {"descr": "<f4", "fortran_order": False, "shape": matrix.shape})
     write_array(stream, matrix)

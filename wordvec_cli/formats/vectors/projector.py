@@ -6,7 +6,7 @@ import numpy as np
 
 from wordvec_cli.core.options.vector_files import WriteOptions
 from wordvec_cli.core.report import log
-from wordvec_cli.core.vectors import Vectors
+from wordvec_cli.core.vectors import WordVectors
 from wordvec_cli.formats.meta import Meta
 from wordvec_cli.formats.vectors.header import Detected
 from wordvec_cli.formats.vectors.rows import checked_vectors
@@ -15,7 +15,7 @@ from wordvec_cli.formats.vectors.text import parse_blocks, write_lines
 from wordvec_cli.formats.vectors.word_list import read_word_list
 
 
-def read(source: Source, found: Detected, meta: Meta, top: int | None) -> Vectors:
+def read(source: Source, found: Detected, meta: Meta, top: int | None) -> WordVectors:
     source.check_shape(1, found.dim)
     values = bytearray()
     for parsed in parse_blocks(source, 0, found.dim, keyed=False):
@@ -37,5 +37,7 @@ def visible_labels(words: list[str], label: str) -> list[str]:
     return labels
 
 
-def write(stream: BinaryIO, keys: list[bytes], vectors: Vectors, options: WriteOptions, threads: int) -> None:
+def write(
+    stream: BinaryIO, keys: list[bytes], vectors: WordVectors, options: WriteOptions, threads: int
+) -> None:
     write_lines(stream, [b""] * len(keys), vectors.matrix, b"\t", options.digits, threads)

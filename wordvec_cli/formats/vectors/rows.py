@@ -15,7 +15,7 @@ from wordvec_cli.core.limits import MAX_TOKEN_BYTES, MAX_WORDS
 from wordvec_cli.core.quoting import quoted
 from wordvec_cli.core.report import log
 from wordvec_cli.core.subwords import Subwords
-from wordvec_cli.core.vectors import RepeatedWordError, Vectors
+from wordvec_cli.core.vectors import RepeatedWordError, WordVectors
 from wordvec_cli.formats.vectors.source import Source
 
 # Files may come from fastText, which sets no limit, so this lies above what our trainer allows.
@@ -66,7 +66,7 @@ def checked_vectors(
     counts: Int64s | None = None,
     unit: str = "row",
     places: Sequence[Sequence[int]] = (),
-) -> Vectors:
+) -> WordVectors:
     """Finite rows under distinct words. `places` gives the rows' line numbers, a block at a time."""
 
     def place(row: int) -> str:
@@ -78,7 +78,7 @@ def checked_vectors(
     vectors = None
     with ThreadPoolExecutor(1) as beside, suppress(RepeatedWordError):
         finite = beside.submit(_surely_finite, matrix)
-        vectors = Vectors(words, matrix, subwords, source.label, counts=counts)
+        vectors = WordVectors(words, matrix, subwords, source.label, counts=counts)
     if not finite.result() and (bad := first_non_finite(matrix)) is not None:
         raise source.error(
             f"{place(bad)}: a value of {quoted(words[bad])} is not a finite float32; correct or remove it"
@@ -100,7 +100,7 @@ def checked_vectors(
         log.warning(f"{source.label}: {place(words.index(''))}: no word; rows without one are left out")
     kept = list(first_rows.values())
     counts = None if counts is None else counts[kept]
-    return Vectors(list(first_rows), _keep(matrix, kept), subwords, source.label, counts=counts)
+    return WordVectors(list(first_rows), _keep(matrix, kept), subwords, source.label, counts=counts)
 
 
 def _keep(matrix: Rows, kept: list[int]) -> Rows:
@@ -178,7 +178,7 @@ class RowCollector:
                 f"the header says {claimed:,} rows but {len(self):,} were found; {remedy} correct the header"
             )
 
-    def vectors(self) -> Vectors:
+    def vectors(self) -> WordVectors:
         self._source.check_shape(len(self), self._dim)
         self._await_copies()
         self._copier.shutdown()

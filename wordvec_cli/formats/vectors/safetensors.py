@@ -11,7 +11,7 @@ from wordvec_cli.core.compact import CompactRows, Rows, compacted, stored_values
 from wordvec_cli.core.errors import WordvecError
 from wordvec_cli.core.options.vector_files import WriteOptions
 from wordvec_cli.core.quoting import quoted
-from wordvec_cli.core.vectors import Vectors
+from wordvec_cli.core.vectors import WordVectors
 from wordvec_cli.core.version import VERSION
 from wordvec_cli.formats.meta import Meta
 from wordvec_cli.formats.tensors import Layout, damaged, map_tensors, read_layout, write_tensors
@@ -24,7 +24,7 @@ FORMAT_VERSION = 2
 _SCALES = {"vectors": "vector_scales", "ngrams": "ngram_scales"}
 
 
-def read(source: Source, found: Detected, meta: Meta, top: int | None) -> Vectors:
+def read(source: Source, found: Detected, meta: Meta, top: int | None) -> WordVectors:
     layout = read_layout(source.head, source.label)
     meta = _check_layout(source, layout)
     arrays = map_tensors(layout, source.content(), source.label)
@@ -86,7 +86,9 @@ def _check_layout(source: Source, layout: Layout) -> Meta:
     return meta
 
 
-def write(stream: BinaryIO, keys: list[bytes], vectors: Vectors, options: WriteOptions, threads: int) -> None:
+def write(
+    stream: BinaryIO, keys: list[bytes], vectors: WordVectors, options: WriteOptions, threads: int
+) -> None:
     is_plain = options.dtype == "float32" and vectors.counts is None
     metadata = {
         "kind": "vectors",
@@ -114,7 +116,7 @@ def _tensors(name: str, rows: Rows, dtype: str) -> dict[str, AnyArray]:
     return {name: compact.values} | ({} if compact.scales is None else {_SCALES[name]: compact.scales})
 
 
-def _check_range(vectors: Vectors, halves: AnyArray) -> None:
+def _check_range(vectors: WordVectors, halves: AnyArray) -> None:
     for rows in row_ranges(*halves.shape):
         lost = np.isinf(halves[rows]).any(axis=1) | (
             vectors.stored[rows].any(axis=1) > halves[rows].any(axis=1)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from wordvec_cli.core.errors import OptionError, WordvecError
 from wordvec_cli.core.options.vector_files import FORMATS, SUFFIXES, WriteOptions
 from wordvec_cli.core.quoting import quoted
-from wordvec_cli.core.vectors import Vectors
+from wordvec_cli.core.vectors import WordVectors
 from wordvec_cli.formats.meta import open_described
 from wordvec_cli.formats.vectors import projector
 from wordvec_cli.formats.vectors.keys import encode_words
@@ -42,7 +42,7 @@ def check_destination(path: PathLike, options: WriteOptions) -> list[PathLike]:
     return [path, beside]
 
 
-def write_vectors(vectors: Vectors, path: PathLike, options: WriteOptions, threads: int) -> None:
+def write_vectors(vectors: WordVectors, path: PathLike, options: WriteOptions, threads: int) -> None:
     check_destination(path, options)
     name, label, matrix = output_format(path, options), output_name(path), vectors.stored
     if (bad := first_non_finite(matrix)) is not None:

@@ -12,7 +12,7 @@ from numpy.lib import format as npy_format
 
 from wordvec_cli.core.arrays import Floats, row_ranges
 from wordvec_cli.core.options.vector_files import FORMATS, WriteOptions
-from wordvec_cli.core.vectors import Vectors
+from wordvec_cli.core.vectors import WordVectors
 from wordvec_cli.formats.meta import Meta, open_described
 from wordvec_cli.formats.tensors import write_array
 from wordvec_cli.formats.vectors import projector
@@ -42,9 +42,9 @@ class StoredRows:
         self.store.read_into(rows, part.start * 4 * self.dim)
         return rows
 
-    def whole(self) -> Vectors:
+    def whole(self) -> WordVectors:
         keys = self.keys or list(map(str, range(1, len(self) + 1)))
-        return Vectors(keys, self.rows(slice(0, len(self))), name="the documents", meta=self.meta)
+        return WordVectors(keys, self.rows(slice(0, len(self))), name="the documents", meta=self.meta)
 
 
 def write_stored_rows(stored: StoredRows, path: PathLike, options: WriteOptions, threads: int) -> None:
@@ -94,7 +94,7 @@ def _write_rows(
         write_array(stream, rows)
         return
     piece = io.BytesIO()
-    vectors = Vectors([key.decode() for key in keys], rows)
+    vectors = WordVectors([key.decode() for key in keys], rows)
     format_module(str(options.format)).write(piece, keys, vectors, options, threads)
     piece.seek(0)
     if options.format in ("text", "binary"):

@@ -10,7 +10,7 @@ from wordvec_cli.core.arrays import Floats, row_ranges
 from wordvec_cli.core.options.vector_files import WriteOptions
 from wordvec_cli.core.parallel import ordered_map
 from wordvec_cli.core.report import log, progress
-from wordvec_cli.core.vectors import Vectors
+from wordvec_cli.core.vectors import WordVectors
 from wordvec_cli.formats.meta import Meta
 from wordvec_cli.formats.vectors.header import Detected
 from wordvec_cli.formats.vectors.lines import Parsed, parse_compiled, parse_lines
@@ -26,7 +26,7 @@ _COMPILED_PARSER_DIM = 2048  # past this, the cost of setting up each column out
 _MAX_PARSERS = 8
 
 
-def read(source: Source, found: Detected, meta: Meta, top: int | None) -> Vectors:
+def read(source: Source, found: Detected, meta: Meta, top: int | None) -> WordVectors:
     _, header, dim = found
     expected = min(header.rows, (source.size or 0) // (2 * dim)) if header else 0
     rows = RowCollector(source, dim, "line", top, expected)
@@ -81,7 +81,9 @@ def _whole_lines(source: Source, start: int) -> Iterator[tuple[bytes, range]]:
         yield rest, range(line, line + 1)
 
 
-def write(stream: BinaryIO, keys: list[bytes], vectors: Vectors, options: WriteOptions, threads: int) -> None:
+def write(
+    stream: BinaryIO, keys: list[bytes], vectors: WordVectors, options: WriteOptions, threads: int
+) -> None:
     if options.format == "text":
         stream.write(b"%d %d\n" % vectors.matrix.shape)
     elif keys[0].startswith(codecs.BOM_UTF8):
