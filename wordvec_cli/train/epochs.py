@@ -2,15 +2,47 @@
 
 import math
 import time
+from typing import NamedTuple
 
 from wordvec_cli.core.errors import WordvecError
+from wordvec_cli.core.options.training import CheckpointOptions, GloveOptions, SgnsOptions
 from wordvec_cli.core.report import log, progress
+from wordvec_cli.core.vocabulary import Vocabulary
 from wordvec_cli.train.checkpoints import Checkpointer
-from wordvec_cli.train.protocol import Totals, Trainer
+from wordvec_cli.train.protocol import Totals, Trainer, Weights
 
 
-def run_epochs(trainer: Trainer, epochs: int, rate: float, unit: str, checkpoints: Checkpointer) -> None:
-    """Train to the end. `rate` and `unit` ("tokens" or "cells") serve only the messages."""
+class Trained(NamedTuple):
+    """What is left of a trainer once its buffers are freed."""
+
+    vocabulary: Vocabulary
+    units: int  # tokens or cells in an epoch
+    weights: Weights
+
+
+def train(
+    trainer: Trainer,
+    options: SgnsOptions | GloveOptions,
+    checkpoints: Checkpointer | None = None,
+    remedy: str | None = None,
+) -> Trained:
+    """Run all the epochs. `remedy` replaces the advice in messages, which names training flags."""
+    unit = "cells" if isinstance(options, GloveOptions) else "tokens"
+    log.info(f"training on {trainer.units:,} {unit} of {len(trainer.vocabulary):,} words")
+    checkpoints = checkpoints or Checkpointer("", options, CheckpointOptions())
+    run_epochs(trainer, options.epochs, options.lr, unit, checkpoints, remedy)
+    return Trained(trainer.vocabulary, trainer.units, trainer.weights())
+
+
+def run_epochs(
+    trainer: Trainer,
+    epochs: int,
+    rate: float,
+    unit: str,
+    checkpoints: Checkpointer,
+    remedy: str | None = None,
+) -> None:
+    lower_rate = remedy or f"lower --lr from {rate:g}"
     first_epoch, first_round = checkpoints.resume(trainer)
     left = trainer.units * ((epochs - first_epoch) * trainer.rounds - first_round) // trainer.rounds
     measured = 0
@@ -26,22 +58,23 @@ def run_epochs(trainer: Trainer, epochs: int, rate: float, unit: str, checkpoint
                     totals.loss > trainer.data.loss_tolerance * trainer.data.untrained_loss * totals.samples
                 )
                 saving = checkpoints.is_due(epoch_ended=next_round == 0) and not is_worse
-                # Bad weights soon show in the loss, so they need a look of their own only before being kept.
+                # Bad weights soon show in the loss, so the weights are checked only before they are kept.
                 if not math.isfinite(totals.loss) or ((saving or is_last) and not trainer.is_finite()):
-                    raise _divergence(epoch, rate, "the loss or a weight is not finite")
+                    raise _divergence(epoch, lower_rate, "the loss or a weight is not finite")
                 if is_worse and is_last:
                     losses = f"{totals.loss / totals.samples:.4g}, and {trainer.data.untrained_loss:.4g}"
-                    raise _divergence(epoch, rate, f"the loss is {losses} untrained")
+                    raise _divergence(epoch, lower_rate, f"the loss is {losses} untrained")
                 if saving:
                     checkpoints.save(trainer, next_epoch, next_round)
             measured += totals.samples
             _report(epoch, epochs, totals, time.perf_counter() - started, unit)
     if left and not measured:
-        log.warning("subsampling left next to no pairs, so the vectors are untrained; try --sample 0")
+        advice = remedy or "try --sample 0"
+        log.warning(f"subsampling left next to no pairs, so the vectors are untrained; {advice}")
 
 
-def _divergence(epoch: int, rate: float, sign: str) -> WordvecError:
-    return WordvecError(f"training diverged in epoch {epoch + 1}: {sign}; lower --lr from {rate:g}")
+def _divergence(epoch: int, remedy: str, sign: str) -> WordvecError:
+    return WordvecError(f"training diverged in epoch {epoch + 1}: {sign}; {remedy}")
 
 
 def _report(epoch: int, epochs: int, totals: Totals, seconds: float, unit: str) -> None:
