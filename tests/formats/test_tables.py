@@ -39,8 +39,8 @@ def test_other_cells_read_back_unchanged(text):
 def test_a_pipe_gets_the_raw_words(wordvec, folder):
     text = wordvec("neighbors", "v.safetensors", "q").ok().text
     assert {line.split("\t")[0] for line in text.splitlines()} == set(WORDS[1:])
-    assert "--format csv" in wordvec("neighbors", "v.safetensors", "q", "-o", "old.csv").ok().err
-    assert (folder / "old.csv").read_bytes() == text.encode()
+    wordvec("neighbors", "v.safetensors", "q", "--format", "tsv", "-o", "tabs.csv").ok()
+    assert (folder / "tabs.csv").read_bytes() == text.encode()
 
 
 @pytest.mark.parametrize(

@@ -1,40 +1,28 @@
 """What every command is built from: `-q`, `-o`, an example, and flags derived from option classes."""
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any
 
 import click
 from click.core import ParameterSource
 
-from wordvec_cli.core.console import reporting_to_stderr
+from wordvec_cli.cli.command import Command
 from wordvec_cli.core.options.base import Options, Spec
+from wordvec_cli.core.report import log
 
 Callback = Callable[..., None]
 
 
-def subcommand(name: str, *examples: str, **settings: Any) -> Callable[[Callback], click.Command]:
-    """Make a command whose help ends with `examples`. `settings` go to Click's context."""
-
-    def build(callback: Callback) -> click.Command:
-        @functools.wraps(callback)
-        def run(quiet: bool, **arguments: Any) -> None:
-            quiet_for_all = click.get_current_context().find_root().params.get("quiet", False)
-            with reporting_to_stderr(quiet or quiet_for_all):
-                callback(**arguments)
-
-        epilog = "\b\nExample:\n" + "\n".join(f"  {example}" for example in examples)
-        command = click.command(name, epilog=epilog, context_settings=settings)(run)
-        command.params.append(
-            click.Option(
-                ["-q", "--quiet"], is_flag=True, help="Print only warnings and errors on standard error."
-            )
-        )
-        return command
-
-    return build
+def subcommand(name: str, *examples: str) -> Callable[[Callback], click.Command]:
+    """Make a command that takes `-q`, and whose help ends with `examples`."""
+    epilog = "\b\nExample:\n" + "\n".join(f"  {example}" for example in examples)
+    return lambda callback: quiet_option(click.command(name, cls=Command, epilog=epilog)(callback))
 
 
+quiet_option = click.option(
+    "-q", "--quiet", is_flag=True, help="Print only warnings and errors on standard error."
+)
 output_option = click.option(
     "-o", "--output", default="-", metavar="FILE", help="Where to write.  [default: standard output]"
 )
@@ -44,7 +32,7 @@ format_option = click.option(
     "--format",
     "table_format",
     type=click.Choice(["tsv", "csv"]),
-    help="tsv keeps words as they are; csv is safe to open in a spreadsheet.  [default: tsv]",
+    help="tsv keeps words as they are; csv is safe to open in a spreadsheet.  [default: by suffix, else tsv]",
 )
 
 
@@ -53,39 +41,76 @@ def check_one_format(table_format: str | None, as_json: bool) -> None:
         raise click.UsageError("give --format or --json, not both")
 
 
-def options(parameter: str, group: type[Options]) -> Callable[[Callback], Callback]:
-    """Add a flag for each field of `group`, and pass the checked group as `parameter`."""
+def table_options(*more_formats: str) -> Callable[[Callback], Callback]:
+    """Add `-o`, `--format` and `--json`, and pass `output` and its `format`: tsv, csv, json or another."""
+    formats = ["tsv", "csv", *more_formats]
+
+    def decorate(callback: Callback) -> Callback:
+        @output_option
+        @click.option(
+            "--format",
+            type=click.Choice(formats),
+            help="tsv keeps words as they are; csv is safe to open in a spreadsheet.  "
+            "[default: by suffix, else tsv]",
+        )
+        @click.option("--json", "as_json", is_flag=True, help="Write JSON, as an output named .json does.")
+        @functools.wraps(callback)
+        def gather(output: str, format: str | None, as_json: bool, **arguments: Any) -> None:
+            from wordvec_cli.formats.suffixes import choose_format
+
+            if format and as_json:
+                raise click.UsageError("give --format or --json, not both")
+            offered = {f".{name}": name for name in (*formats, "json")}
+            chosen = choose_format(output, "json" if as_json else format, offered, "tsv")
+            callback(**arguments, output=output, format=chosen)
+
+        return gather
+
+    return decorate
+
+
+def options(
+    parameter: str, group: type[Options], unused: Collection[str] = ()
+) -> Callable[[Callback], Callback]:
+    """Add a flag for each field of `group`, and pass the checked group as `parameter`.
+
+    The `unused` fields mean nothing to this command: their flags leave its help, and warn if given.
+    """
 
     def decorate(callback: Callback) -> Callback:
         specs = group.specs()
 
         @functools.wraps(callback)
         def gather(**arguments: Any) -> None:
-            values = {spec.name: arguments.pop(spec.name) for spec in specs}
-            source = click.get_current_context().get_parameter_source
-            given = {
-                name: value for name, value in values.items() if source(name) is not ParameterSource.DEFAULT
-            }
-            callback(**arguments, **{parameter: group(**given)})
+            context, given = click.get_current_context(), {}
+            for spec in specs:
+                value = arguments.pop(spec.name)
+                if context.get_parameter_source(spec.name) is ParameterSource.DEFAULT:
+                    continue
+                if spec.name in unused:
+                    log.warning(f"{spec.spelling} means nothing to {context.info_name}, and is ignored")
+                else:
+                    given[spec.name] = value
+            callback(**arguments, **{parameter: group.from_user(given)})
 
         for spec in reversed(specs):
-            _flag(spec)(gather)
+            _flag(spec, hidden=spec.name in unused)(gather)
         return gather
 
     return decorate
 
 
-def _flag(spec: Spec) -> Callable[[Callback], Callback]:
+def _flag(spec: Spec, hidden: bool) -> Callable[[Callback], Callback]:
     switch = "on" if spec.default else None
     shown = spec.shown_default or (switch if spec.kind is bool else spec.default)
     text = spec.help if shown is None else f"{spec.help}  [default: {shown}]"
+    shared = {"default": spec.default, "help": text, "hidden": hidden}
     if spec.kind is bool:
         # An option that is on by default, or inherited, needs a way to turn it off.
         names = spec.spelling if spec.default is False else f"{spec.spelling}/--no-{spec.spelling[2:]}"
-        return click.option(names, spec.name, is_flag=True, default=spec.default, help=text)
+        return click.option(names, spec.name, is_flag=True, **shared)
     kind = click.Choice(spec.choices) if spec.choices else spec.kind
     metavar = spec.metavar or {int: "N", float: "X"}.get(spec.kind)
-    many = getattr(spec, "repeatable", False)
     return click.option(
-        spec.spelling, spec.name, type=kind, default=spec.default, metavar=metavar, multiple=many, help=text
+        spec.spelling, spec.name, type=kind, metavar=metavar, multiple=spec.repeatable, **shared
     )

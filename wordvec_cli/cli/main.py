@@ -9,36 +9,52 @@ from types import FrameType
 from typing import Any, NoReturn
 
 import click
+from click.utils import _expand_args
 
+from wordvec_cli.cli.building import quiet_option
 from wordvec_cli.core.errors import OptionError, WordvecError
 from wordvec_cli.core.quoting import message_line
 from wordvec_cli.core.version import VERSION
 
 # Summaries stand here so that `wordvec --help` loads no command.
-COMMANDS = {
-    "tokenize": "Show the tokens that the trainers will see.",
-    "phrases": "Join collocations, such as new_york.",
-    "vocab": "Count the words of a corpus.",
-    "cooccur": "Count how often words occur near each other.",
-    "train-sgns": "Train word2vec or fastText vectors on a corpus.",
-    "train-glove": "Train GloVe vectors on co-occurrences.",
-    "train-svd": "Factorise the positive PMI of co-occurrences.",
-    "analogy": "A is to B as C is to what?",
-    "neighbors": "List the nearest words.",
-    "similarity": "Print the cosine of two words.",
-    "embed": "Write a vector for each line or row of a corpus.",
-    "search": "Find the documents nearest to a query.",
-    "compare": "Find the words that two corpora use differently.",
-    "align": "Rotate one set of vectors onto another.",
-    "evaluate": "Score vectors on analogy and similarity sets.",
-    "plot": "Draw words and their neighbours.",
-    "bias": "Measure the social bias in vectors.",
-    "debias": "Remove a bias from vectors.",
-    "encode": "Turn text into ids of a fixed length.",
-    "convert": "Write vectors in another format.",
-    "info": "Describe a file.",
+JOBS = {
+    "Train": {
+        "train-sgns": "Train word2vec or fastText vectors on a corpus.",
+        "train-glove": "Train GloVe vectors on co-occurrences.",
+        "train-svd": "Factorise the positive PMI of co-occurrences.",
+    },
+    "Prepare text": {
+        "tokenize": "Show the tokens that the trainers will see.",
+        "phrases": "Join collocations, such as new_york.",
+        "vocab": "Count the words of a corpus.",
+        "cooccur": "Count how often words occur near each other.",
+    },
+    "Ask and judge": {
+        "neighbors": "List the nearest words.",
+        "analogy": "A is to B as C is to what?",
+        "similarity": "Print the cosine of two words.",
+        "evaluate": "Score vectors on analogy and similarity sets.",
+        "plot": "Draw words and their neighbours.",
+    },
+    "Work with documents": {
+        "search": "Find the documents nearest to a query.",
+        "embed": "Write a vector for each line or row of a corpus.",
+        "encode": "Turn text into ids of a fixed length.",
+    },
+    "Compare corpora": {
+        "compare": "Find the words that two corpora use differently.",
+        "align": "Rotate one set of vectors onto another.",
+    },
+    "Measure and remove bias": {
+        "bias": "Measure the social bias in vectors.",
+        "debias": "Remove a bias from vectors.",
+    },
+    "Handle files": {
+        "convert": "Write vectors in another format.",
+        "info": "Describe a file.",
+    },
 }
-
+COMMANDS = {name: summary for job in JOBS.values() for name, summary in job.items()}
 _OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 
@@ -54,8 +70,9 @@ class LazyGroup(click.Group):
         return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        with formatter.section("Commands"):
-            formatter.write_dl(list(COMMANDS.items()))
+        for job, commands in JOBS.items():
+            with formatter.section(job):
+                formatter.write_dl(list(commands.items()))
 
 
 @click.group(
@@ -67,7 +84,7 @@ class LazyGroup(click.Group):
     "  wordvec analogy vectors.txt man king woman",
 )
 @click.version_option(VERSION, message="%(prog)s %(version)s")
-@click.option("-q", "--quiet", is_flag=True, help="Print only warnings and errors on standard error.")
+@quiet_option
 def wordvec(quiet: bool) -> None:
     """Turn text into word vectors, query them, and measure and remove their bias."""
 
@@ -77,11 +94,11 @@ def _fail(message: str, status: int) -> int:
     return status
 
 
-def run(arguments: list[str] | None = None) -> int:
+def run(arguments: list[str]) -> int:
     """Run one command line, and return its exit status."""
     try:
         # Not `wordvec.main`: that would turn Ctrl-C and a closed pipe into status 1.
-        with wordvec.make_context("wordvec", sys.argv[1:] if arguments is None else arguments) as context:
+        with wordvec.make_context("wordvec", arguments) as context:
             wordvec.invoke(context)
     except click.exceptions.Exit as stop:
         return stop.exit_code
@@ -119,7 +136,8 @@ def main() -> NoReturn:
         stderr.reconfigure(encoding="utf-8", errors="backslashreplace")
     # Numba's modules are some 200,000 objects, which the collector would go through again and again.
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    status = run()
+    # The shells of Windows leave wildcards to the program.
+    status = run(_expand_args(sys.argv[1:]) if sys.platform == "win32" else sys.argv[1:])
     gc.freeze()  # spares the last collection, as Python exits
     if status and sys.stdout is not None:
         # Python would try the failed write again as it exits, and complain.

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 from wordvec_cli.cli.building import Callback, check_one_format, format_option, output_option
+from wordvec_cli.cli.command import Command
 from wordvec_cli.core.errors import QueryError
 from wordvec_cli.core.quoting import quoted
 from wordvec_cli.core.report import log
@@ -29,7 +30,7 @@ def as_word(argument: str) -> str:
 json_option = click.option("--json", "as_json", is_flag=True, help="Write one JSON object for each query.")
 
 
-class _WordsCommand(click.Command):
+class _WordsCommand(Command):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         """Move the arguments behind `--`, or Click would read `-ish` as `-i -s -h`."""
         values_taken = {

@@ -10,8 +10,8 @@ from contextlib import contextmanager
 from typing import BinaryIO
 
 from wordvec_cli.core.quoting import for_terminal
-from wordvec_cli.core.report import log
-from wordvec_cli.streams import STANDARD, PathLike, format_suffix, open_output
+from wordvec_cli.formats.suffixes import choose_format
+from wordvec_cli.streams import STANDARD, PathLike, open_output
 
 Row = Sequence[str]
 
@@ -29,8 +29,8 @@ def csv_cell(text: str) -> str:
     return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
 
 
-class Table:
-    """An open table. `for_a_person` says that it is tab-separated and goes to a terminal."""
+class TableWriter:
+    """Writes rows or JSON. `for_a_person` says that they are tab-separated and go to a terminal."""
 
     def __init__(self, stream: BinaryIO, format: str, on_terminal: bool) -> None:
         self._stream, self._csv, self._on_terminal = stream, format == "csv", on_terminal
@@ -57,18 +57,13 @@ class Table:
 
 
 @contextmanager
-def open_table(path: PathLike, format: str | None = None, *, by_suffix: bool = False) -> Iterator[Table]:
-    """`format` is tsv or csv. With `by_suffix`, a name that ends in `.csv` asks for CSV too.
-
-    Commands that have always written tabs under such a name go on doing so, since programs read them.
-    """
-    if format is None and format_suffix(path) == ".csv":
-        if by_suffix:
-            format = "csv"
-        else:
-            log.warning(f"{os.fspath(path)}: writing tabs; for a spreadsheet, give --format csv")
+def open_table(
+    path: PathLike, format: str | None = None, *, by_suffix: bool = False
+) -> Iterator[TableWriter]:
+    """Open an output for rows. Without a `format`, the suffix picks between tsv and csv."""
+    format = choose_format(path, format, {".tsv": "tsv", ".csv": "csv"}, "tsv")
     with open_output(path) as stream:
-        yield Table(stream, format or "tsv", os.fspath(path) == STANDARD and sys.stdout.isatty())
+        yield TableWriter(stream, format, os.fspath(path) == STANDARD and sys.stdout.isatty())
 
 
 def _aligned(rows: Sequence[Row], numbers: Container[int]) -> Iterator[str]:

@@ -12,6 +12,7 @@ from typing import Any, Literal, Self
 
 from wordvec_cli.core.errors import OptionError
 from wordvec_cli.core.quoting import quoted
+from wordvec_cli.core.report import log
 
 
 @dataclass(frozen=True)
@@ -91,6 +92,19 @@ class Options:
         for spec in self.specs():
             object.__setattr__(self, spec.name, spec.checked(getattr(self, spec.name)))
 
+    def without_effect(self) -> dict[str, str]:
+        """The fields that the other values leave with no effect, each with why, as in "without --swap"."""
+        return {}
+
+    @classmethod
+    def from_user(cls, values: dict[str, Any]) -> Self:
+        """Build the group from flags or keywords, with a warning for each one that will have no effect."""
+        group = cls(**values)
+        for spec in cls.specs() if (reasons := group.without_effect()) else ():
+            if spec.name in values and spec.name in reasons:
+                log.warning(f"{spec.spelling} has no effect {reasons[spec.name]}")
+        return group
+
     @classmethod
     def given(cls, value: object) -> Self:
         """What a caller passed for this group: the group itself, or None for its defaults."""
@@ -101,6 +115,7 @@ class Options:
         return value
 
     @classmethod
+    @functools.cache
     def specs(cls) -> list[Spec]:
         hints = typing.get_type_hints(cls)
         return [
