@@ -74,7 +74,7 @@ def test_ready_tokens_stay_whole_unless_a_tokeniser_is_named():
         (b"c", "not bytes"),
         ([], "no corpus"),
         ([["a"], "b c"], "row 2: expected a list of strings, found str"),
-        ([["a"], ["b", 3]], "row 2: .* list that holds int"),
+        ([["a"], ["b", 3.5]], "row 2: .*3.5 is not a token"),
         ([float("nan")], "row 1: .* found float"),
         (["-", ["a"]], "all paths"),
         (["the cat sat down"], "list of tokens"),

@@ -13,7 +13,8 @@ from tests.text.corpora import C, saved
 from wordvec_cli.core.errors import WordvecError
 from wordvec_cli.core.options.text import TextOptions
 from wordvec_cli.text import blocks
-from wordvec_cli.text.sources import cut_blocks, find_sources
+from wordvec_cli.text.blocks import cut_blocks
+from wordvec_cli.text.sources import find_sources
 
 C_COUNTS = "a 150\nb 100\nc 50\n"
 

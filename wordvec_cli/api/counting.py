@@ -41,7 +41,7 @@ def load_vocabulary(
 
 
 def warn_if_swapped_otherwise(vocabulary: Vocabulary, text: TextOptions) -> None:
-    """`--swap` is not inherited, and its loss would show nowhere else."""
+    """Warn if the vocabulary was counted with `--swap` and this step has none, since it is not inherited."""
     if (swap := (vocabulary.tokenizer or {}).get("swap")) is not None and text.swap is None:
         log.warning(f"the vocabulary was counted with --swap {swap}; to swap in this step too, give it again")
 

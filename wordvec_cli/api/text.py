@@ -46,10 +46,10 @@ def join_phrases(
     sources = find_sources_for(corpus, text, [output] if listing is None else [output, listing])
     if listing is not None:
         check_apart(output, listing, "--list")
-    with join_collocations(sources, options, text, run) as joined, open_output(output) as stream:
-        stream.writelines(joined.text)
+    with join_collocations(sources, options, text, run) as (phrases, pieces), open_output(output) as stream:
+        stream.writelines(pieces)
         stream.flush()
         if listing is not None:
             with open_table(listing, format) as table:
-                table.write((one.text, str(one.occurrences), f"{one.score:.6g}") for one in joined.phrases)
-    return joined.phrases
+                table.write((one.text, str(one.occurrences), f"{one.score:.6g}") for one in phrases)
+    return phrases

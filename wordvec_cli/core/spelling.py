@@ -29,7 +29,7 @@ _SPACED_TOKEN = re.compile(f"[^{ASCII_SPACE}]+")
 
 
 def lower_case(text: str) -> str:
-    """The one way to lower-case. Different words stay different: `maße` and `masse`, `kır` and `kir`.
+    """Lower-case text, and keep different words apart: `maße` and `masse`, `kır` and `kir`.
 
     Python turns `İ` into `i` with a second dot above it, which looks like `i` and is not.
     """
@@ -45,7 +45,7 @@ def _role(character: str) -> int:
 
 
 def prose_words(text: str) -> list[str]:
-    """What `--tokenizer words` keeps of a short text. Corpora go through a kernel that does the same."""
+    """The tokens that `--tokenizer words` finds in a short text. A kernel does the same for corpora."""
     roles, kept, previous = [*map(_role, text), SEPARATOR], [], SEPARATOR
     for character, role, following in zip(text, roles, roles[1:], strict=False):
         if role == DIGIT_JOINER:
@@ -61,7 +61,7 @@ def prose_words(text: str) -> list[str]:
 
 
 def fold(tokens: str, settings: Mapping[str, Any]) -> str:
-    """Give split tokens their final spelling. `settings` are a tokeniser's, as records hold them."""
+    """Lower-case and normalise tokens, by `settings` from `TextOptions.settings` or a metadata file."""
     if settings.get("lowercase"):
         tokens = lower_case(tokens)
     if settings.get("tokenizer", "whitespace") != "whitespace" or settings.get("normalize"):
@@ -74,7 +74,7 @@ def normalized(text: str, settings: Mapping[str, Any]) -> str:
 
 
 def plain_tokens(text: str, settings: Mapping[str, Any]) -> list[str]:
-    """A short text's tokens by every rule but a segmenter's."""
+    """Tokenise a short text as a corpus would be, except that Japanese and Chinese are not segmented."""
     if delimiter := settings.get("delimiter"):
         items = (normalized(item, settings).strip(ASCII_SPACE) for item in text.split(delimiter))
         tokens = [re.sub(f"[{ASCII_SPACE}]", " ", item) for item in items if item]

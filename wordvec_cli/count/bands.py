@@ -33,7 +33,7 @@ _STEPS_BETWEEN_STOPS = 1 << 22  # ids or pairs in one call, which Ctrl-C must wa
 
 @dataclass(frozen=True)
 class CountingPlan:
-    """A pair at distance d adds `weights[d]`, in units of 1/`scale`."""
+    """How to count a corpus. A pair at distance d adds `weights[d]`, in units of 1/`scale`."""
 
     words: int
     weights: Int64s
@@ -77,7 +77,7 @@ def share_memory(budget: int, length: int, plan: CountingPlan, threads: int) -> 
 
 
 def load_chunk(plan: CountingPlan, store: IdStore, start: int, stop: int, threads: int) -> InvertedChunk:
-    """Read and invert entries `start` to `stop` of a stream of ids."""
+    """Read entries `start` to `stop` of a stream of ids, and list the positions of each word."""
     margin, before = plan.window + 1, min(plan.window, start)
     ids = np.empty(stop - start + 2 * margin, np.int32)
     ids[:margin] = ids[-margin:] = LINE_END
@@ -88,7 +88,7 @@ def load_chunk(plan: CountingPlan, store: IdStore, start: int, stop: int, thread
 
 
 def invert(plan: CountingPlan, ids: Int32s, threads: int) -> InvertedChunk:
-    """A counting sort of the positions by word. Each end of `ids` has a window and a line end more."""
+    """List the positions of each word, by a counting sort. `ids` has a margin of window + 1 at each end."""
     margin = plan.window + 1
     parts = max(min(threads, len(ids) // (16 * plan.words)), 1)  # keeps the cursors small beside the ids
     edges = np.linspace(margin, len(ids) - margin, parts + 1).astype(np.int64).tolist()

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +16,7 @@ from wordvec_cli.core.options.text import TextOptions
 from wordvec_cli.core.parallel import ordered_map, thread_count
 from wordvec_cli.core.report import log
 from wordvec_cli.count.cooccurrences import count_cooccurrences
-from wordvec_cli.kernels.text.collocations import join_pairs
+from wordvec_cli.kernels.text.rewriting import join_pairs
 from wordvec_cli.streams import Scratch
 from wordvec_cli.text.lines import Detokenizer, as_written, join_text
 from wordvec_cli.text.scanning import WordCounter, scan
@@ -36,23 +35,15 @@ class Phrase(NamedTuple):
     score: float
 
 
-@dataclass(frozen=True)
-class Joined:
-    """The phrases of each pass in turn, best first, and the corpus with them joined."""
-
-    phrases: list[Phrase]
-    text: Iterator[bytes]
-
-
 @contextmanager
 def join_collocations(
     corpus: Corpus, options: PhraseOptions, text: TextOptions, run: RunOptions
-) -> Iterator[Joined]:
-    """Read the corpus once, and make every pass on its ids."""
+) -> Iterator[tuple[list[Phrase], Iterator[bytes]]]:
+    """Give the phrases of each pass, best first, and the text with them joined. The corpus is read once."""
     sources, threads, counter = find_sources(corpus), thread_count(run.threads), WordCounter()
     with ExitStack() as stack:
         store = stack.enter_context(Scratch(run.temp_dir))
-        for ids in scan(sources, text, threads, lambda tokens: counter.count(tokens)[tokens.ids]):
+        for ids in scan(sources, text, run, lambda tokens: counter.count(tokens)[tokens.ids]):
             store.write(ids)
 
         phrases: list[Phrase] = []
@@ -69,7 +60,7 @@ def join_collocations(
 
         spell, starts = Detokenizer(counter.table.spelled()), range(0, store.size // ID_BYTES, IDS_AT_ONCE)
         pieces = ordered_map(lambda start: spell(read_ids(store, start, IDS_AT_ONCE)), starts, threads)
-        yield Joined(phrases, as_written(join_text(pieces), text))
+        yield phrases, as_written(join_text(pieces), text)
 
 
 def _one_pass(

@@ -71,7 +71,7 @@ def _zip_members(stream: Input) -> Members:
 
 
 def _tar_members(stream: Input) -> Members:
-    """In the archive's own order: sorting would take a pass for each file, or room for them all."""
+    """A tar's files in the stored order. Sorting would take a pass for each file, or room for them all."""
     import tarfile
 
     class Entry(tarfile.TarInfo):
@@ -97,7 +97,7 @@ def _tar_members(stream: Input) -> Members:
         while padding := rest.read(BUFFER_BYTES):  # a compressor's checksum comes last
             if padding.strip(b"\0"):
                 raise WordvecError(
-                    f"{stream.label}: has data after the archive's end; give joined archives apart"
+                    f"{stream.label}: has data after the archive's end; give each archive separately"
                 )
 
 

@@ -1,7 +1,7 @@
-"""Blocks: the pieces of a corpus that threads tokenise."""
+"""Cuts a corpus into blocks, the pieces that threads tokenise."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -17,11 +17,14 @@ _BREAKS = [mark.encode() for mark in " \t\v\f。\u3000\xa0、，;,"]
 
 @dataclass(frozen=True, eq=False)
 class Block:
-    """UTF-8 with LF line ends, from one file. Unless it ends in LF, the next block goes on with its line.
+    """A piece of one file, as UTF-8 with LF line ends. Unless it ends in LF, the next block continues it.
 
-    In `data`, NUL stands for a space inside a ready token. `file` counts files and archive members from 0.
-    A table or an iterable has rows, each of one line or more. For each row that ends here, `row_ends` counts
-    the LFs up to its last, and `keys` has its id if one was asked for. `first_line` is then a row's number.
+    In `data`, NUL stands for a space inside a token that came from a list. `label` is the file's path,
+    `relative_path` the part of it below a folder or an archive, and `file` counts the files from 0.
+
+    A table or a Python value has rows, each of one line or more. For each row that ends here, `row_ends`
+    counts the LFs up to its last, and `columns` has its other cells that were asked for. `open_row` has those
+    of the next row, which may begin here. `row_numbers` numbers both kinds, from `first_line` on.
     """
 
     data: bytes
@@ -29,7 +32,14 @@ class Block:
     first_line: int
     file: int = 0
     row_ends: Int64s | None = None
-    keys: list[str] | None = None
+    row_numbers: Int64s | None = None
+    columns: dict[str, list[str]] = field(default_factory=dict)
+    open_row: dict[str, str] = field(default_factory=dict)
+    relative_path: str = ""
+
+    @property
+    def keys(self) -> list[str] | None:
+        return next(iter(self.columns.values()), None)
 
     @property
     def text(self) -> bytes:
@@ -37,17 +47,25 @@ class Block:
         return self.data.replace(b"\0", b" ")
 
     def place(self, lines_before: int) -> str:
-        if self.row_ends is None:
+        """The file and the line or row, for a message."""
+        if self.row_ends is None or self.row_numbers is None:
             return f"{self.label}: line {self.first_line + lines_before}"
-        return f"{self.label}: row {self.first_line + np.searchsorted(self.row_ends, lines_before, 'right')}"
+        return f"{self.label}: row {self.row_numbers[np.searchsorted(self.row_ends, lines_before, 'right')]}"
 
 
-class Rows(NamedTuple):
-    """Whole rows, as a block holds them. `stops` says where in `data` each one ends, after its LF."""
+class Lines(NamedTuple):
+    """The text of some rows or cells. `stops` says where in `data` each one ends, after its LF."""
 
     data: bytes
     stops: Int64s
-    keys: list[str] | None = None
+
+
+class Rows(NamedTuple):
+    """Some rows of a table: their text, their numbers, and the other cells that were asked for."""
+
+    lines: Lines
+    numbers: Int64s
+    columns: dict[str, list[str]]
 
 
 def cut_blocks(
@@ -60,18 +78,20 @@ def cut_blocks(
 
 
 def row_blocks(batches: Iterable[Rows], label: str, text: TextOptions) -> Iterator[Block]:
-    row = 1
-    for rows in batches:
+    for (whole, stops), numbers, columns in batches:
         start = done = 0
-        pieces = (rows.data[at : at + BLOCK_BYTES] for at in range(0, len(rows.data), BLOCK_BYTES))
-        for data in _cut(pieces, text):
-            ended = int(np.searchsorted(rows.stops, start + len(data), "right"))
-            block = Block(
-                data, label, row + done, row_ends=_line_counts(data, rows.stops[done:ended] - start)
+        for data in _cut((whole[at : at + BLOCK_BYTES] for at in range(0, len(whole), BLOCK_BYTES)), text):
+            ended = int(np.searchsorted(stops, start + len(data), "right"))
+            yield Block(
+                data,
+                label,
+                int(numbers[done]),
+                row_ends=_line_counts(data, stops[done:ended] - start),
+                row_numbers=numbers[done : ended + 1],
+                columns={name: cells[done:ended] for name, cells in columns.items()},
+                open_row={name: cells[ended] for name, cells in columns.items() if ended < len(cells)},
             )
-            yield block if rows.keys is None else replace(block, keys=rows.keys[done:ended])
             start, done = start + len(data), ended
-        row += done
 
 
 def _line_counts(data: bytes, stops: Int64s) -> Int64s:
@@ -81,9 +101,9 @@ def _line_counts(data: bytes, stops: Int64s) -> Int64s:
 
 
 def _cut(pieces: Iterable[bytes], text: TextOptions) -> Iterator[bytes]:
-    """A line is cut only if it fills a block by itself.
+    """Regroup text into blocks of whole lines. A line is cut only if it fills a block by itself.
 
-    Those cuts depend on that line alone, so every route to the same text gives a tokeniser the same pieces.
+    Those cuts depend on that line alone, so a tokeniser gets the same pieces from any kind of file.
     """
     marks = [b"\n", *([text.delimiter.encode()] if text.delimiter else _BREAKS)]
     pending = b""

@@ -1,8 +1,8 @@
-"""The one pass over a corpus: its blocks, tokenised on all threads."""
+"""Tokenises the blocks of a corpus on all threads, and counts their words."""
 
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 import numpy as np
@@ -10,12 +10,16 @@ import numpy as np
 from wordvec_cli.core.arrays import Int32s, Int64s
 from wordvec_cli.core.errors import WordvecError
 from wordvec_cli.core.limits import MAX_TOKEN_BYTES
+from wordvec_cli.core.options.counting import VocabOptions
+from wordvec_cli.core.options.run import ThreadOptions
 from wordvec_cli.core.options.text import TextOptions
-from wordvec_cli.core.parallel import ordered_map
+from wordvec_cli.core.parallel import ordered_map, thread_count
 from wordvec_cli.core.report import Advance, log, progress
+from wordvec_cli.core.vocabulary import Vocabulary
 from wordvec_cli.kernels.text.interning import LINE_END, renumber
 from wordvec_cli.text.blocks import Block
 from wordvec_cli.text.decoding import count_byte
+from wordvec_cli.text.reading import Columns
 from wordvec_cli.text.sources import Sources
 from wordvec_cli.text.swapping import Swapper
 from wordvec_cli.text.tokenizers import Tokenizer
@@ -23,14 +27,15 @@ from wordvec_cli.text.unspaced import unspaced_warning
 from wordvec_cli.text.word_table import WordTable
 
 Result = TypeVar("Result")
+WordCount = tuple[Vocabulary, int, int]  # The two numbers count the tokens and the distinct words.
 
 
 @dataclass(frozen=True)
 class Tokens:
-    """A block's tokens, as `ids` into its own few words, with LINE_END for every line end.
+    """A block's tokens, as `ids` into a list of the block's distinct words, with LINE_END for each line end.
 
-    `spelled` has each word followed by a space. A word appears twice if it differed only before folding, or
-    was swapped in; then its count may be 0.
+    `spelled` is that list, with a space after each word. A word is listed twice if two spellings were
+    lower-cased or normalised to it, or if `--swap` added it; then its count may be 0.
     """
 
     ids: Int32s
@@ -41,7 +46,7 @@ class Tokens:
 
 
 def tokenize_block(block: Block, tokenizer: Tokenizer) -> Tokens:
-    """A block's own table stays in the cache, and leaves little for the table that threads share."""
+    """Split a block into tokens. Its own small word table stays in the processor's cache."""
     table = WordTable(min(len(block.data), 1 << 15))
     ids = table.add(tokenizer.split(block.data))
     spelled = tokenizer.fold(table.spelled())
@@ -60,20 +65,20 @@ def tokenize_block(block: Block, tokenizer: Tokenizer) -> Tokens:
 def scan(
     sources: Sources,
     text: TextOptions,
-    threads: int,
+    run: ThreadOptions | int,
     work: Callable[[Tokens], Result],
-    key_field: str | None = None,
+    columns: Columns | str | None = (),
 ) -> Iterator[Result]:
     """Pass each block's tokens to `work`, on some thread, and yield the results in order."""
 
     def noting(tokens: Tokens) -> tuple[Result, bool, int]:
         return work(tokens), bool(tokens.spelled), tokens.swapped
 
-    has_tokens, swapped = False, 0
+    run = ThreadOptions(threads=run) if isinstance(run, int) else run
+    columns = [("--id", columns)] if isinstance(columns, str | None) else columns
+    blocks, has_tokens, swapped = sources.blocks(text, run, columns), False, 0
     with progress("reading", sources.plain_size(), "bytes") as advance:
-        for result, has_some, some in scan_blocks(
-            sources.blocks(text, key_field), text, threads, noting, advance
-        ):
+        for result, has_some, some in scan_blocks(blocks, text, thread_count(run.threads), noting, advance):
             has_tokens, swapped = has_tokens or has_some, swapped + some
             yield result
     check_reading(sources.label, text, has_tokens, swapped)
@@ -99,7 +104,7 @@ def scan_blocks(
     """As `scan`, for any part of a corpus, even an empty one. Only `--swap` needs `lines_before`."""
     swapper = None if text.swap is None else Swapper(text)
 
-    def watched() -> Iterator[tuple[Block, int]]:
+    def placed() -> Iterator[tuple[Block, int]]:
         may_warn, line = True, lines_before
         for block in blocks:
             if may_warn and (warning := unspaced_warning(block.data, text)):
@@ -109,16 +114,19 @@ def scan_blocks(
             yield block, line
             line += count_byte(block.data, "\n") if swapper else 0
 
-    def task(placed: tuple[Block, int]) -> Result:
-        tokens = tokenize_block(placed[0], tokenizer)
-        return work(swapper(tokens, placed[1]) if swapper else tokens)
+    def task(block: Block, line: int) -> Result:
+        tokens = tokenize_block(block, tokenizer)
+        if swapper:
+            spelled, counts, swapped = swapper.swap(tokens.ids, tokens.spelled, tokens.counts, line)
+            tokens = replace(tokens, spelled=spelled, counts=counts, swapped=swapped)
+        return work(tokens)
 
     with Tokenizer(text) as tokenizer:
-        yield from ordered_map(task, watched(), threads)
+        yield from ordered_map(lambda place: task(*place), placed(), threads)
 
 
 class WordCounter:
-    """Counts of a corpus's words: of all of them, or only of `words`. Threads may share one.
+    """Counts a corpus's words: all of them, or only `words`. Threads may share one.
 
     New words get their ids in whatever order the threads come, so no result may depend on those.
     """
@@ -131,7 +139,7 @@ class WordCounter:
         self._lock = threading.Lock()
 
     def count(self, tokens: Tokens) -> Int32s:
-        """Count a block. Return the id here of each of its words, and then LINE_END."""
+        """Count a block. Return this counter's id for each of its words, and then LINE_END."""
         total = int(tokens.counts.sum())
         with self._lock:
             self.tokens += total
@@ -139,5 +147,12 @@ class WordCounter:
             return self.table.add(tokens.spelled + b"\n", tokens.counts, new_words=self._new_words)
 
     def encode(self, tokens: Tokens) -> Int32s:
-        """Count a block. Return its ids here, without unknown words and empty lines."""
+        """Count a block. Return its tokens as this counter's ids, without unknown words and empty lines."""
         return tokens.ids[: renumber(tokens.ids, self.count(tokens))]
+
+
+def count_words(sources: Sources, limits: VocabOptions, text: TextOptions, run: ThreadOptions) -> WordCount:
+    counter = WordCounter()
+    for _ in scan(sources, text, run, counter.count):
+        pass
+    return counter.table.most_frequent(limits, sources.label)[0], counter.tokens, counter.table.distinct

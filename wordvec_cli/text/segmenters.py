@@ -13,7 +13,7 @@ import subprocess
 import sys
 import unicodedata
 from collections.abc import Callable, Mapping
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from typing import IO, Any, cast
 
 from wordvec_cli.core.errors import WordvecError, import_extra
@@ -24,6 +24,7 @@ _MODULES = {"ja": ("fugashi", "unidic_lite"), "zh": ("rjieba",)}
 _PROGRAMS = {"ja": "MeCab", "zh": "jieba"}
 _SIZE_BYTES = 8
 _SURFACE = "%m"
+_PART_OF_SPEECH = "%f[0],%f[1],%f[2]"
 _DICTIONARY_FORM = "%f[10]"  # UniDic's orthBase: uninflected, in the spelling that the text used
 # MeCab slows down on very long input and then gives up, so long lines go to it a few sentences at a time.
 _PIECE = re.compile(r".{1,2000}$|.{1,2000}[。！？]|.{1,2000}[、\s]|.{2000}")
@@ -37,15 +38,13 @@ def segmenter_modules(language: str) -> list[Any]:
 
 
 class Segmenter:
-    """Puts spaces between words. Threads may share one; it starts a process for each that it needs."""
+    """Puts spaces between words. Threads may share one: each uses a process of its own.
 
-    def __init__(self, language: str = "ja", dictionary_forms: bool = False, user_dict: Any = None) -> None:
+    `compiled` is the path of a user dictionary for MeCab.
+    """
+
+    def __init__(self, language: str = "ja", dictionary_forms: bool = False, compiled: str = "") -> None:
         segmenter_modules(language)
-        self._cleanup, compiled = ExitStack(), ""
-        if user_dict is not None:
-            from wordvec_cli.text.user_dictionary import compiled_dictionary
-
-            compiled = self._cleanup.enter_context(compiled_dictionary(user_dict))
         self._language = language
         self._arguments = [language, _DICTIONARY_FORM if dictionary_forms else _SURFACE, compiled]
         self._started: list[subprocess.Popen[bytes]] = []
@@ -61,20 +60,20 @@ class Segmenter:
             _send(cast(IO[bytes], process.stdin), text)
         segmented = _receive(cast(IO[bytes], process.stdout))
         if segmented is None:
+            program = _PROGRAMS[self._language]
             packages = " ".join(_MODULES[self._language]).replace("_", "-")
             remedy = "check that --user-dict was built for unidic-lite" if self._arguments[2] else ""
             raise WordvecError(
-                f"--tokenizer {self._language}: {_PROGRAMS[self._language]} stopped ({last_words(process)}); "
+                f"--tokenizer {self._language}: {program} stopped ({error_message(process)}); "
                 + (remedy or f"check the free memory, or run: pip install --force-reinstall {packages}")
             )
         self._idle.put(process)
         return segmented
 
     def close(self) -> None:
-        with self._cleanup:
-            for process in self._started:
-                with suppress(OSError), process:
-                    process.kill()
+        for process in self._started:
+            with suppress(OSError), process:
+                process.kill()
 
 
 def start_python(module: str, *arguments: str) -> subprocess.Popen[bytes]:
@@ -87,8 +86,8 @@ def start_python(module: str, *arguments: str) -> subprocess.Popen[bytes]:
     )
 
 
-def last_words(process: subprocess.Popen[bytes]) -> str:
-    """Wait for its end, and give the last line that it wrote to standard error, or else its status."""
+def error_message(process: subprocess.Popen[bytes]) -> str:
+    """Wait for a process to end, and return the last line of its standard error, or else its status."""
     lines = process.communicate()[1].decode(errors="replace").strip("\n- ").splitlines()
     return lines[-1] if lines else f"status {process.returncode}"
 
@@ -122,10 +121,12 @@ def _line_segmenter(language: str, form: str, user_dict: str) -> Callable[[str],
     return segment
 
 
+@functools.cache
 def _mecab(form: str, user_dict: str) -> Callable[[str], str]:
     fugashi, unidic = segmenter_modules("ja")
     settings = ["-d", unidic.DICDIR, "-r", os.path.join(unidic.DICDIR, "mecabrc"), "-O", ""]
-    formats = ["-F", form + r"\s", "-U", _SURFACE + r"\s", "-E", r"\s"]
+    unknown = _SURFACE if form == _DICTIONARY_FORM else form
+    formats = ["-F", form + r"\s", "-U", unknown + r"\s", "-E", r"\s"]
     tagger = fugashi.GenericTagger(shlex.join(settings + formats + (["-u", user_dict] if user_dict else [])))
     return cast(Callable[[str], str], tagger.parse)
 
@@ -139,6 +140,11 @@ def segment_here(line: str, settings: Mapping[str, Any]) -> str:
     """Segment a word or two in this process, with no user dictionary."""
     form = _DICTIONARY_FORM if settings.get("dictionary_forms") else _SURFACE
     return _line_segmenter(settings["tokenizer"], form, "")(line)
+
+
+def part_of_speech(word: str) -> list[str]:
+    """UniDic's tags for a Japanese word, the broadest first, such as 名詞, 固有名詞, 人名."""
+    return [tag for tag in _mecab(_PART_OF_SPEECH, "")(word).partition(" ")[0].split(",") if tag]
 
 
 def _serve(language: str, form: str, user_dict: str) -> None:

@@ -1,20 +1,19 @@
-"""What a corpus is made of: files, folders, archives, tables, open files and lists of tokens."""
+"""Finds and opens what a corpus is made of: files, folders, open files and Python values."""
 
 import io
 import os
 import stat
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from itertools import chain, count
+from itertools import chain
 from typing import IO, Any, TypeAlias
 
 from wordvec_cli.core.errors import OptionError, WordvecError, wrong_type
+from wordvec_cli.core.options.run import ThreadOptions
 from wordvec_cli.core.options.text import TextOptions
 from wordvec_cli.core.quoting import quoted
 from wordvec_cli.streams import (
     STANDARD,
-    Input,
     PathLike,
     check_one_standard_input,
     check_output,
@@ -24,23 +23,9 @@ from wordvec_cli.streams import (
 )
 from wordvec_cli.streams.inputs import shrank, unpacked
 from wordvec_cli.streams.paths import walk
-from wordvec_cli.text import blocks
-from wordvec_cli.text.archives import members
-from wordvec_cli.text.blocks import BLOCK_BYTES, Block, cut_blocks, row_blocks
-from wordvec_cli.text.tables import TableReader, table_kind
-from wordvec_cli.text.values import CORPUS_TYPES, token_rows
-
-__all__ = [
-    "BLOCK_BYTES",
-    "Block",
-    "Corpus",
-    "Sources",
-    "cut_blocks",
-    "file_blocks",
-    "find_sources",
-    "find_sources_for",
-    "is_plain_text",
-]
+from wordvec_cli.text.blocks import Block
+from wordvec_cli.text.reading import Columns, Reader, Source, file_sources
+from wordvec_cli.text.tables.memory import CORPUS_TYPES
 
 Corpus: TypeAlias = "PathLike | IO[Any] | Iterable[PathLike | IO[Any]] | Iterable[Iterable[str]] | Sources"
 
@@ -49,16 +34,18 @@ _NOTHING = object()
 
 @dataclass(frozen=True, eq=False)
 class Sources:
-    """A corpus's paths and open files, in order, or else its `token_lists`. It can be read once.
+    """A corpus's paths and open files, in order, or else the Python value `in_memory`. It can be read once.
 
-    `sizes` has each regular file's size when it was found. `given` is `parts` before folders were walked.
+    `given` is `parts` before folders were walked. `sizes` has each regular file's size when it was found,
+    and `relative_paths` each file's path below the folder that was given.
     """
 
     parts: Sequence[str | IO[Any]]
     label: str
-    token_lists: Iterable[Any] | None = None
+    in_memory: Any = None
     sizes: dict[str, int] = field(default_factory=dict)
     given: Sequence[str | IO[Any]] = ()
+    relative_paths: dict[str, str] = field(default_factory=dict)
 
     @property
     def files(self) -> list[str]:
@@ -66,29 +53,29 @@ class Sources:
 
     @property
     def is_all_paths(self) -> bool:
-        return self.token_lists is None and len(self.files) == len(self.parts)
+        return self.in_memory is None and len(self.files) == len(self.parts)
 
-    def blocks(self, text: TextOptions, key_field: str | None = None) -> Iterator[Block]:
-        """With `key_field`, every file must be a table, and its blocks carry that field as `keys`."""
-        if self.token_lists is not None:
-            if text.field or key_field is not None:
-                raise OptionError("--field and --id need a table, and token lists have no fields")
-            yield from row_blocks(token_rows(self.token_lists, self.label, text), self.label, text)
-        tables, numbers = TableReader(text, key_field), count()
+    def blocks(
+        self, text: TextOptions, run: ThreadOptions | None = None, columns: Columns = ()
+    ) -> Iterator[Block]:
+        """Read the corpus. With `columns` it must be made of tables, and the blocks carry those cells too."""
+        columns = [("--id", run)] if isinstance(run, str) else columns
+        yield from Reader(text, columns).blocks(self._opened(text))
+
+    def _opened(self, text: TextOptions) -> Iterator[Source]:
+        if self.in_memory is not None:
+            yield Source(self.in_memory, self.label, text)
         for part in self.parts:
-            is_decoded = not isinstance(part, str) and isinstance(part.read(0), str)
-            with self._opened(part, is_decoded) as stream:
-                own_text = replace(text, encoding="utf-8") if is_decoded else text
-                yield from file_blocks(stream, own_text, tables, numbers)
-
-    @contextmanager
-    def _opened(self, part: str | IO[Any], is_decoded: bool) -> Iterator[Input]:
-        if isinstance(part, str):
-            self.refuse_shrunk([part])
-            with open_input(part, archives=True) as stream:
-                yield stream
-        else:
-            yield unpacked(_Encoded(part) if is_decoded else part, _name(part))
+            if isinstance(part, str):
+                self.refuse_shrunk([part])
+                with open_input(part, archives=True) as stream:
+                    yield from file_sources(stream, text, self.relative_paths.get(part, ""))
+            elif isinstance(part.read(0), str):
+                yield from file_sources(
+                    unpacked(_Encoded(part), _name(part)), replace(text, encoding="utf-8"), ""
+                )
+            else:
+                yield from file_sources(unpacked(part, _name(part)), text, "")
 
     def refuse_shrunk(self, paths: Iterable[str]) -> None:
         for path in paths:
@@ -96,7 +83,7 @@ class Sources:
                 raise shrank(path)
 
     def plain_size(self) -> int | None:
-        """Roughly the bytes to come, for a progress bar. Unknown if the first file is a pipe or packed."""
+        """The files' total size, for a progress bar, or None if the first is a pipe or is packed."""
         if not self.is_all_paths or not all(map(is_regular_file, self.files)):
             return None
         with open_input(self.files[0], archives=True) as stream:
@@ -107,28 +94,8 @@ class Sources:
             )
 
 
-def file_blocks(
-    stream: Input, text: TextOptions, tables: TableReader | None = None, numbers: Iterator[int] | None = None
-) -> Iterator[Block]:
-    """Of one whole file: text, a table, or an archive of those. Each takes the next of `numbers`."""
-    tables, numbers = tables or TableReader(text), numbers or count()
-    for member in members(stream):
-        number, rows = next(numbers), tables.rows(member, text)
-        if rows is None:
-            found = cut_blocks(member.chunks(blocks.BLOCK_BYTES), member.label, text)
-        else:
-            found = row_blocks(rows, member.label, text)
-        for block in found:
-            yield replace(block, file=number)
-
-
-def is_plain_text(stream: Input, text: TextOptions) -> bool:
-    """Whether any line of the file can be read without those before it."""
-    return not (stream.archive or text.field or table_kind(stream, text))
-
-
 class _Encoded(io.RawIOBase):
-    """A file that was opened as text, as UTF-8."""
+    """Gives the contents of a file that was opened in text mode as UTF-8 bytes."""
 
     def __init__(self, file: IO[str]) -> None:
         self._file = file
@@ -172,18 +139,23 @@ def find_sources(corpus: Corpus) -> Sources:
     check_one_standard_input(*given)
     parts: list[str | IO[Any]] = []
     sizes: dict[str, int] = {}
+    relative_paths: dict[str, str] = {}
     for part in given:
         if not _is_part(part):
             raise wrong_type("a corpus that starts with a path", "all paths or open files", part)
-        parts += _files_under(part, sizes) if isinstance(part, str) and part != STANDARD else [part]
+        if isinstance(part, str) and part != STANDARD:
+            parts += (files := _files_under(part, sizes))
+            relative_paths |= {file: file[len(part) :].replace(os.sep, "/").lstrip("/") for file in files}
+        else:
+            parts.append(part)
     more = f" and {len(given) - 1:,} more" if len(given) > 1 else ""
-    return Sources(parts, _name(given[0]) + more, sizes=sizes, given=given)
+    return Sources(parts, _name(given[0]) + more, sizes=sizes, given=given, relative_paths=relative_paths)
 
 
 def find_sources_for(
     corpus: Corpus, text: TextOptions, outputs: Sequence[PathLike], *inputs: object
 ) -> Sources:
-    """As `find_sources`, for a run that writes `outputs`, and reads `inputs` too. They must not clash."""
+    """As `find_sources`, and refuse `outputs` that would replace the corpus or one of the other `inputs`."""
     for output in outputs:
         check_output(output)
     sources = find_sources(corpus)

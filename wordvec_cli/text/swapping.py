@@ -2,11 +2,10 @@
 
 import os
 from collections.abc import Iterable
-from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from wordvec_cli.core.arrays import Int32s, Int64s
 from wordvec_cli.core.errors import OptionError
 from wordvec_cli.core.options.fairness import AXES
 from wordvec_cli.core.options.text import TextOptions
@@ -14,11 +13,8 @@ from wordvec_cli.core.quoting import quoted
 from wordvec_cli.core.spelling import fold, lower_case, normalized
 from wordvec_cli.formats.axes import swap_pairs
 from wordvec_cli.formats.word_lists import read_pairs
-from wordvec_cli.kernels.text.swapping import swap_in_lines
+from wordvec_cli.kernels.text.rewriting import swap_in_lines
 from wordvec_cli.text.word_table import WordTable, spelled_words
-
-if TYPE_CHECKING:
-    from wordvec_cli.text.scanning import Tokens
 
 # `--tokenizer words` keeps these on the word, as in `she's` and `John's`.
 _ENDINGS = ("", "'s", "'d", "'ll")
@@ -40,8 +36,8 @@ def _forms(word: str) -> list[str]:
     return [*(form + end for form in cased for end in _ENDINGS), *((word + end).upper() for end in _ENDINGS)]
 
 
-def partners_of(pairs: Iterable[tuple[str, str]], text: TextOptions) -> dict[bytes, bytes]:
-    """Each word's partner, as a block's table spells them. A word in several pairs takes its first."""
+def _partners(pairs: Iterable[tuple[str, str]], text: TextOptions) -> dict[bytes, bytes]:
+    """Each word's partner, spelled as in a `WordTable`. A word in several pairs takes its first."""
     forms = [form for pair in pairs for both in zip(*map(_forms, pair), strict=True) for form in both]
     settings = text.settings()
     spelled = spelled_words(fold(normalized("\0".join(forms), settings), settings).split("\0")).split(b" ")
@@ -51,21 +47,23 @@ def partners_of(pairs: Iterable[tuple[str, str]], text: TextOptions) -> dict[byt
 
 
 class Swapper:
-    """Threads may share one."""
+    """Exchanges paired words in blocks of tokens. Threads may share one."""
 
     def __init__(self, text: TextOptions) -> None:
-        partners = partners_of(read_swap_pairs(text), text)
+        partners = _partners(read_swap_pairs(text), text)
         self._seed, self._table = text.swap_seed, WordTable(len(partners))
         self._table.add(b" ".join(partners))
         self._partners = np.array(list(partners.values()), object)
 
-    def __call__(self, tokens: "Tokens", line: int) -> "Tokens":
-        """`line` is the number of lines in the corpus before these tokens."""
-        found = self._table.find(tokens.spelled, len(tokens.counts))
+    def swap(self, ids: Int32s, spelled: bytes, counts: Int64s, line: int) -> tuple[bytes, Int64s, int]:
+        """Swap a block's `ids` in place. Return its new words and counts, and the number swapped.
+
+        `line` is the number of lines in the corpus before the block.
+        """
+        found = self._table.find(spelled, len(counts))
         paired = np.flatnonzero(found >= 0)
         partners = np.full(len(found), -1, np.int32)
         partners[paired] = len(found) + np.arange(len(paired))
-        counts = np.append(tokens.counts, np.zeros(len(paired), np.int64))
-        swapped = swap_in_lines(tokens.ids, partners, counts, self._seed, line)
-        spelled = b" ".join([*self._partners[found[paired]], b""])
-        return replace(tokens, spelled=tokens.spelled + spelled, counts=counts, swapped=swapped)
+        counts = np.append(counts, np.zeros(len(paired), np.int64))
+        swapped = swap_in_lines(ids, partners, counts, self._seed, line)
+        return spelled + b" ".join([*self._partners[found[paired]], b""]), counts, swapped

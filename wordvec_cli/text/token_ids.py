@@ -25,12 +25,12 @@ from wordvec_cli.text.sources import Corpus, find_sources
 ID_BYTES = 4
 IDS_AT_ONCE = 1 << 18
 
-# A share of the tokens. On English, another tokeniser or case rule gives 0.03 to 0.15.
+# The share of tokens that may differ. On English, another tokeniser or case rule changes 0.03 to 0.15.
 _SHARP_DISAGREEMENT = 0.03
 
 
 class IdStore(Protocol):
-    """Where ids lie: a temporary file, or the files that a cluster shares."""
+    """Where a stream of ids is kept: a temporary file, or the files that a cluster shares."""
 
     @property
     def size(self) -> int: ...
@@ -40,9 +40,9 @@ class IdStore(Protocol):
 
 @dataclass(frozen=True, eq=False)
 class TokenIds:
-    """`store` holds int32 ids without unknown words, and one -1 after each line that has any.
+    """A corpus as vocabulary ids. `store` has them as int32, with LINE_END after each line that has any.
 
-    `occurrences` counts each id there, whatever the vocabulary's own counts say. `label` names the corpus.
+    Unknown words are left out. `occurrences` counts each id there, whatever the vocabulary's counts say.
     """
 
     vocabulary: Vocabulary
@@ -81,7 +81,7 @@ def read_token_ids(
     sources, threads = find_sources(paths), thread_count(run.threads)
     counter = WordCounter(None if vocabulary is None else vocabulary.words)
     with Scratch(run.temp_dir) as first, Scratch(run.temp_dir) as second:
-        append_ids(first, scan(sources, text, threads, counter.encode))
+        append_ids(first, scan(sources, text, run, counter.encode))
         if vocabulary is None:
             vocabulary, first_ids = counter.table.most_frequent(limits, sources.label)
             new_ids = np.full(len(counter.table) + 1, UNKNOWN, np.int32)
@@ -103,7 +103,7 @@ def read_ids(store: IdStore, start: int, count: int) -> Int32s:
 
 
 def append_ids(store: Scratch | IO[bytes], pieces: Iterable[Int32s]) -> None:
-    """Join pieces of a stream. Only here can an empty line be seen where one piece meets the next."""
+    """Write pieces of a stream, without the empty line that can arise where two of them meet."""
     at_line_start = True
     for ids in pieces:
         if at_line_start and len(ids) and ids[0] == LINE_END:
@@ -114,7 +114,7 @@ def append_ids(store: Scratch | IO[bytes], pieces: Iterable[Int32s]) -> None:
 
 
 def renumbered(store: IdStore, new_ids: Int32s, threads: int) -> Iterator[Int32s]:
-    """The pieces of a stream under `new_ids`, whose last entry is LINE_END."""
+    """A stream in pieces, with each id mapped through `new_ids`, whose last entry is LINE_END."""
 
     def piece(start: int) -> Int32s:
         ids = read_ids(store, start, IDS_AT_ONCE)
@@ -124,7 +124,7 @@ def renumbered(store: IdStore, new_ids: Int32s, threads: int) -> Iterator[Int32s
 
 
 def known_token_ids(vocabulary: Vocabulary, store: IdStore, occurrences: Int64s, label: str) -> TokenIds:
-    """Ids under a given vocabulary. One that came without counts takes the corpus's."""
+    """A corpus read with a given vocabulary, which takes the corpus's counts if it has none."""
     if not vocabulary.is_counted:
         vocabulary = Vocabulary(vocabulary.words, np.maximum(occurrences, 1))
     check_agreement(vocabulary, occurrences, label)

@@ -2,6 +2,7 @@
 
 import functools
 import unicodedata
+from contextlib import ExitStack, closing
 from typing import Self
 
 import numpy as np
@@ -13,7 +14,7 @@ from wordvec_cli.kernels.text.delimited import separate_items
 from wordvec_cli.kernels.text.interning import GAP
 from wordvec_cli.kernels.text.prose import extract_words
 from wordvec_cli.text.segmenters import SEGMENTED, Segmenter
-from wordvec_cli.text.user_dictionary import dictionary_words, is_compiled
+from wordvec_cli.text.user_dictionary import compiled_dictionary, dictionary_words, is_compiled
 
 
 @functools.cache
@@ -34,19 +35,20 @@ class Tokenizer:
         self._text = text = text.resolved()
         self._settings = text.settings()
         self._roles = None if text.tokenizer == "whitespace" else _roles()
-        self._segmenter = None
+        self._segmenter, self._cleanup = None, ExitStack()
         if text.tokenizer in SEGMENTED:
             words = text.user_dict
             if words is not None and text.normalize and not is_compiled(words):
                 words = [spelling.normalized(word, self._settings) for word in dictionary_words(words)]
-            self._segmenter = Segmenter(text.tokenizer, bool(text.dictionary_forms), words)
+            compiled = "" if words is None else self._cleanup.enter_context(compiled_dictionary(words))
+            segmenter = Segmenter(text.tokenizer, bool(text.dictionary_forms), compiled)
+            self._segmenter = self._cleanup.enter_context(closing(segmenter))
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *failure: object) -> None:
-        if self._segmenter:
-            self._segmenter.close()
+        self._cleanup.close()
 
     def split(self, data: bytes) -> bytes:
         """Put whitespace between the tokens of a block's data, and GAP for a space inside one."""
@@ -71,7 +73,7 @@ class Tokenizer:
         ).encode()
 
     def fold(self, tokens: bytes) -> bytes:
-        """Give tokens their final spelling. It holds the GIL, so pass each distinct token only once."""
+        """Lower-case and normalise tokens. It holds the GIL, so pass each distinct token only once."""
         if self._roles is None and not self._text.lowercase:
             return tokens
         folded = spelling.fold(tokens.decode(errors="surrogateescape"), self._settings)

@@ -18,10 +18,10 @@ from wordvec_cli.formats.lists import Lines, load, source_name, split_cells
 from wordvec_cli.formats.word_lists import read_words
 from wordvec_cli.streams import open_input, reporting
 from wordvec_cli.streams.drafts import claim_drafts
-from wordvec_cli.text.segmenters import last_words, segmenter_modules, start_python
+from wordvec_cli.text.segmenters import error_message, segmenter_modules, start_python
 
 _PROPER_NOUN = "名詞,固有名詞,一般,*,*,*"
-# Below that of any two of UniDic's words, but too high to win where it would cut a neighbour in two.
+# An entry costs less than any two of UniDic's words, but too much to win by cutting a neighbour in two.
 _COST = 1000
 _MECAB_COLUMNS = 4
 
@@ -31,7 +31,7 @@ def is_compiled(source: object) -> bool:
 
 
 def dictionary_words(source: Any) -> list[str]:
-    """Of a list, or the first column of MeCab's CSV."""
+    """The words of a user dictionary: a list, or the first column of MeCab's CSV."""
     content = load(source, source_name(source, "words"))
     if isinstance(content, Lines):
         rows = ((split_cells(line, ","), line.partition("\t")[0]) for line in content.values())
@@ -41,7 +41,7 @@ def dictionary_words(source: Any) -> list[str]:
 
 @contextmanager
 def compiled_dictionary(source: Any) -> Iterator[str]:
-    """The path of a `.dic` file, for as long as the block lasts."""
+    """Compile a user dictionary, unless it is a `.dic` file already, and give the path of the result."""
     if is_compiled(source):
         with open_input(source):  # names a missing file
             yield source
@@ -57,7 +57,7 @@ def compiled_dictionary(source: Any) -> Iterator[str]:
             os.mkdir(folder, 0o700)
             _write_entries(os.path.join(folder, "user.csv"), words)
         with start_python(__name__, folder) as compiler:  # it prints, and exits on failure
-            cause = last_words(compiler)
+            cause = error_message(compiler)
         if compiler.returncode:
             raise WordvecError(f"{source_name(source, 'words')}: MeCab refused it ({quoted(cause)})")
         yield os.path.join(folder, "user.dic")

@@ -7,8 +7,8 @@ from wordvec_cli.core.errors import WordvecError
 from wordvec_cli.core.limits import MAX_WORDS
 from wordvec_cli.core.options.counting import VocabOptions
 from wordvec_cli.core.vocabulary import Vocabulary
-from wordvec_cli.kernels.text.interning import GAP, HEAD_BYTES, Spaced, Table, find_spaces, intern_tokens
-from wordvec_cli.kernels.text.spelling_out import spell_out
+from wordvec_cli.kernels.text.interning import GAP, HEAD_BYTES, Spaced, WordIndex, find_spaces, intern_tokens
+from wordvec_cli.kernels.text.rewriting import spell_out
 
 _UNWEIGHTED = np.empty(0, np.int64)
 _PADDING = b" " * (1 + HEAD_BYTES)
@@ -22,7 +22,7 @@ _SHOW_WHITESPACE = bytes.maketrans(_STAND_INS + b" ", _WHITESPACE + b"\0")
 
 
 def spelled_words(words: list[str]) -> bytes:
-    """Words as a table holds them, with a space between each two."""
+    """Words as a `WordTable` holds them, with a space between each two."""
     return "\0".join(words).encode().translate(_HIDE_WHITESPACE)
 
 
@@ -54,7 +54,7 @@ class WordTable:
 
     @property
     def distinct(self) -> int:
-        """The words that were counted, and not merely given an id."""
+        """The number of words whose count is not zero."""
         return int(np.count_nonzero(self.counts))
 
     def spelled(self) -> bytes:
@@ -72,9 +72,9 @@ class WordTable:
         ids = np.empty(min(2 * len(spaces), len(text)), np.int32)
         done, written, spaced = 0, 0, Spaced(text, spaces, weights)
         while True:
-            table = Table(self._slots, self._heads, self._counts, self._starts, self._pool)
+            index = WordIndex(self._slots, self._heads, self._counts, self._starts, self._pool)
             done, written, self._size = intern_tokens(
-                spaced, table, new_words, ids, (done, written, self._size)
+                spaced, index, new_words, ids, (done, written, self._size)
             )
             if done == len(spaces):
                 return ids[:written]
@@ -93,7 +93,7 @@ class WordTable:
         return ids
 
     def merge(self, other: "WordTable") -> Int32s:
-        """Add another table's words and counts. Return the id here of each."""
+        """Add another table's words and counts. Return this table's id for each."""
         return self._add_pool(other._pool, other._starts, other.counts)
 
     def _add_pool(self, pool: Bytes, starts: Int64s, counts: Int64s) -> Int32s:
@@ -121,7 +121,7 @@ class WordTable:
         return split_words(out.tobytes())[1:]
 
     def most_frequent(self, limits: VocabOptions, label: str) -> tuple[Vocabulary, Int64s]:
-        """The vocabulary, by falling count and then by bytes, and the id here of each of its words."""
+        """The vocabulary, by falling count and then by bytes, and this table's id for each of its words."""
         counts, least = self.counts, limits.min_count
         if (highest := int(counts.max())) < least:
             raise WordvecError(

@@ -4,7 +4,7 @@ import dataclasses
 import itertools
 import os
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -20,9 +20,10 @@ from wordvec_cli.core.options.text import TextOptions
 from wordvec_cli.core.report import log, progress
 from wordvec_cli.core.vocabulary import Vocabulary
 from wordvec_cli.kernels.text.interning import LINE_END, UNKNOWN
+from wordvec_cli.text.blocks import Block
 from wordvec_cli.text.decoding import count_byte
 from wordvec_cli.text.scanning import WordCounter, check_reading, scan_blocks
-from wordvec_cli.text.sources import Block, Sources
+from wordvec_cli.text.sources import Sources
 from wordvec_cli.text.swapping import read_swap_pairs
 from wordvec_cli.text.token_ids import TokenIds, append_ids, known_token_ids, renumbered
 from wordvec_cli.text.user_dictionary import dictionary_words, is_compiled
@@ -32,24 +33,26 @@ _MERGED_AT_ONCE = 8
 
 
 class Stream(NamedTuple):
-    """A shard's ids. It ends on a line end, so shards join as they are."""
+    """The file of a shard's ids. It ends on a line end, so such files can be joined."""
 
     path: str
     size: int
 
 
 class Summary(NamedTuple):
-    stream: Stream | None
-    tokens: int
-    swapped: int
-    warnings: list[str]
+    """What the client needs to know of a tokenised shard."""
+
+    stream: Stream | None = None
+    tokens: int = 0
+    swapped: int = 0
+    warnings: Sequence[str] = ()
 
 
 class Scanned(NamedTuple):
-    """A shard's words stay with the workers. Their order, and so its stream, may differ between attempts."""
+    """A tokenised shard, which stays on the workers. Its words' ids may differ between attempts."""
 
     words: WordTable
-    summary: Summary
+    summary: Summary = Summary()
 
 
 def count_lines(task: TaskContext, shard: Shard, text: TextOptions) -> int:
@@ -102,7 +105,7 @@ def merge_words(_: TaskContext, parts: list[Scanned]) -> Scanned:
     table = WordTable(max(len(part.words) for part in parts) * 2)
     for part in parts:
         table.merge(part.words)
-    return Scanned(table, Summary(None, 0, 0, []))
+    return Scanned(table)
 
 
 def choose_words(_: TaskContext, merged: Scanned, limits: VocabOptions, label: str) -> tuple[Vocabulary, int]:
@@ -128,7 +131,7 @@ def digest_ids(_: TaskContext, ids: TokenIds) -> str:
 
 
 def _with_lists_read(text: TextOptions) -> TextOptions:
-    """So that the workers need not see the lists' files."""
+    """The options with their lists in place of paths, so that the workers need not see those files."""
     if text.swap is not None:
         text = dataclasses.replace(text, swap=read_swap_pairs(text))
     if is_compiled(text.user_dict):
@@ -137,7 +140,7 @@ def _with_lists_read(text: TextOptions) -> TextOptions:
 
 
 class Reading:
-    """One pass over a corpus."""
+    """Reads a corpus once, on the workers."""
 
     def __init__(self, cluster: Cluster, sources: Sources, text: TextOptions) -> None:
         if not sources.is_all_paths:
@@ -149,19 +152,15 @@ class Reading:
         self._text = _with_lists_read(text)
         self._shards = cut_shards(sources.files, cluster.shared_inputs(sources.files), len(cluster.workers()))
 
-    def _lines_before(self) -> list[int]:
-        """Each shard's place in the corpus. Only `--swap` needs it, and pays for it with one more reading."""
-        if self._text.swap is None:
-            return [0] * len(self._shards)
-        counts = self._cluster.spread(count_lines, [(shard, self._text) for shard in self._shards[:-1]])
-        return [0, *itertools.accumulate(self._cluster.results(counts))]
-
-    def _scan(self, known: Future | None, folder: str | None) -> list[Future]:
-        placed = zip(self._shards, self._lines_before(), strict=True)
-        return self._cluster.spread(scan_shard, [(*place, self._text, known, folder) for place in placed])
-
-    def _summaries(self, scans: list[Future]) -> list[Future]:
-        return self._cluster.spread(summarise, [(scan,) for scan in scans])
+    def _scan(self, known: Future | None, folder: str | None) -> tuple[list[Future], list[Future]]:
+        """Start a `scan_shard` for each shard. Return the futures of those, and of their summaries."""
+        cluster, lines_before = self._cluster, [0] * len(self._shards)
+        if self._text.swap is not None:  # It needs the lines' numbers, which take one more reading.
+            counts = cluster.spread(count_lines, [(shard, self._text) for shard in self._shards[:-1]])
+            lines_before[1:] = itertools.accumulate(cluster.results(counts))
+        placed = zip(self._shards, lines_before, strict=True)
+        scans = cluster.spread(scan_shard, [(*place, self._text, known, folder) for place in placed])
+        return scans, cluster.spread(summarise, [(scan,) for scan in scans])
 
     def _merged(self, parts: list[Future]) -> Future:
         while len(parts) > 1:
@@ -189,8 +188,8 @@ class Reading:
 
     def count_words(self, limits: VocabOptions) -> tuple[Vocabulary, int, int]:
         """The vocabulary, and the numbers of tokens and of distinct words."""
-        scans = self._scan(None, None)
-        summaries, chosen = self._summaries(scans), self._choose(scans, limits)
+        scans, summaries = self._scan(None, None)
+        chosen = self._choose(scans, limits)
         del scans  # so that each shard's words go once they are merged
         _, tokens = self._follow(summaries)
         vocabulary, distinct = self._cluster.result(chosen)
@@ -203,21 +202,17 @@ class Reading:
         """As `read_token_ids`, with the ids in the shared folder."""
         cluster = self._cluster
         if vocabulary is not None:
-            scans = self._scan(cluster.share(vocabulary.words), folder)
-            summaries, counted = (
-                self._summaries(scans),
-                cluster.submit(None, count_known, self._merged(scans)),
-            )
+            scans, summaries = self._scan(cluster.share(vocabulary.words), folder)
+            counted = cluster.submit(None, count_known, self._merged(scans))
             del scans
             streams, _ = self._follow(summaries)
             return known_token_ids(vocabulary, JoinedFiles(streams), cluster.result(counted), self._label)
-        scans = self._scan(None, folder)
-        summaries, chosen = self._summaries(scans), self._choose(scans, limits)
+        scans, summaries = self._scan(None, folder)
+        chosen = self._choose(scans, limits)
         first_streams, _ = self._follow(summaries)
         found: Vocabulary = cluster.result(chosen)[0]
         words = cluster.share(found.words)
-        streams = list(
-            cluster.results(cluster.spread(renumber_shard, [(scan, words, folder) for scan in scans]))
-        )
+        renumbering = cluster.spread(renumber_shard, [(scan, words, folder) for scan in scans])
+        streams = list(cluster.results(renumbering))
         remove([stream.path for stream in first_streams])
         return TokenIds(found, JoinedFiles(streams), found.counts, self._label)

@@ -11,7 +11,9 @@ from typing import BinaryIO, TypeVar
 from wordvec_cli.core.errors import WordvecError
 from wordvec_cli.core.options.text import TextOptions
 from wordvec_cli.streams import open_input, reporting
-from wordvec_cli.text.sources import BLOCK_BYTES, Block, cut_blocks, file_blocks, is_plain_text
+from wordvec_cli.text.blocks import BLOCK_BYTES, Block, cut_blocks
+from wordvec_cli.text.reading import Reader, file_sources
+from wordvec_cli.text.tables import table_kind
 
 Result = TypeVar("Result")
 
@@ -35,7 +37,7 @@ Shard = list[Part]
 
 
 def cut_shards(labels: Sequence[str], files: Sequence[tuple[str, int]], workers: int) -> list[Shard]:
-    """Even shares of the files' bytes, as many for each worker."""
+    """Cut the files into shards of equal size, the same number for each worker."""
     total = sum(size for _, size in files)
     count = workers * max(math.ceil(total / workers / _MOST_SHARD_BYTES), 1)
     step, before = max(math.ceil(total / count), 1), 0
@@ -49,7 +51,7 @@ def cut_shards(labels: Sequence[str], files: Sequence[tuple[str, int]], workers:
 
 
 def read_shard(shard: Shard, text: TextOptions, use: Callable[[Iterator[Block]], Result]) -> Result:
-    """Pass the shard's blocks to `use`. After a fault it runs again, this time with true line numbers."""
+    """Pass the shard's blocks to `use`. After an error it runs again, counting lines for the message."""
 
     def blocks(numbered: bool) -> Iterator[Block]:
         for part in shard:
@@ -64,10 +66,12 @@ def read_shard(shard: Shard, text: TextOptions, use: Callable[[Iterator[Block]],
 def _blocks(part: Part, text: TextOptions, numbered: bool) -> Iterator[Block]:
     with open_input(part.path, archives=True) as stream:
         stream.label = part.label
-        is_cuttable = codecs.lookup(text.encoding).name.startswith(_CUTTABLE) and is_plain_text(stream, text)
-        if stream.plain_size is None or not is_cuttable:
+        is_plain = stream.plain_size is not None and not (
+            stream.archive or text.field or table_kind(stream, text)
+        )
+        if not (is_plain and codecs.lookup(text.encoding).name.startswith(_CUTTABLE)):
             if part.start == 0:
-                yield from file_blocks(stream, text)
+                yield from Reader(text).blocks(file_sources(stream, text, ""))
             return
     with reporting(part.label, "read"), open(part.path, "rb") as file:
         start = _line_start(file, part.start, part.stop)

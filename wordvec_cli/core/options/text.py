@@ -2,6 +2,7 @@
 
 import dataclasses
 import os
+import re
 from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass
 from typing import Any, Literal, Self
@@ -21,7 +22,10 @@ _LISTS = {
 
 @dataclass(frozen=True, kw_only=True)
 class TextOptions(Options):
-    """A tokeniser setting left at None follows the `.meta.json` of the vocabulary or vectors in use."""
+    """How to read and tokenise a corpus.
+
+    A tokeniser setting left at None follows the metadata file of the vocabulary or vectors in use.
+    """
 
     field: str | Sequence[str] | None = option(
         None,
@@ -83,11 +87,7 @@ class TextOptions(Options):
             raise OptionError("--field needs a table; leave out --input-format text")
         if self.delimiter is None:
             return
-        if (
-            len(self.delimiter) != 1
-            or self.delimiter in "\n\r\0\ufeff"
-            or "\ud800" <= self.delimiter < "\ue000"
-        ):
+        if not re.fullmatch("[^\n\r\0\ufeff\ud800-\udfff]", self.delimiter):
             raise OptionError(
                 f"--delimiter must be one character within a line, not {quoted(self.delimiter)}"
             )
@@ -98,7 +98,7 @@ class TextOptions(Options):
 
     @property
     def files(self) -> list[object]:
-        """What these options read besides the corpus, for `check_output`."""
+        """The paths that these options name, which an output must not replace."""
         return [given for given in (self.user_dict, self.swap) if isinstance(given, str)]
 
     def _tokenizer_settings(self) -> dict[str, Any]:
@@ -106,7 +106,7 @@ class TextOptions(Options):
         return settings | {name: getattr(self, name) for name in _RECORDED_IF_SET if getattr(self, name)}
 
     def settings(self) -> dict[str, Any]:
-        """What decides the tokens, as a `.meta.json` holds it under "tokenizer"."""
+        """The settings that decide the tokens, as a metadata file holds them under "tokenizer"."""
         settings = self._tokenizer_settings()
         if isinstance(self.user_dict, str):
             settings["user_dict"] = os.path.abspath(self.user_dict)
@@ -145,18 +145,12 @@ class TextOptions(Options):
                     f"{source}: made with {_flag(name, value)}, not {_flag(name, asked)}; "
                     "leave the option out, or delete this file to go on without it"
                 )
-        if (
-            isinstance(recorded.user_dict, str)
-            and not self.user_dict
-            and not os.path.isfile(recorded.user_dict)
-        ):
-            raise WordvecError(
-                f"{source}: made with --user-dict {recorded.user_dict}, which is gone; give its new place"
-            )
+        if isinstance(path := recorded.user_dict, str) and not self.user_dict and not os.path.isfile(path):
+            raise WordvecError(f"{source}: made with --user-dict {path}, which is gone; give its new place")
         return dataclasses.replace(self, **recorded._tokenizer_settings())
 
     def preferred_to(self, settings: Mapping[str, Any] | None) -> Self:
-        """As `inherit`, from a Python value, which has no record to delete: in a conflict, these win."""
+        """As `inherit`, but in a conflict these options win: there is no metadata file to delete."""
         is_set = any(getattr(self, name) is not None for name in (*_UNSET_MEANS, *_RECORDED_IF_SET))
         try:
             return self.inherit(settings and dict(settings), "the vocabulary")
@@ -186,12 +180,9 @@ def _spelled(name: str) -> str:
 
 
 def _flag(name: str, value: object) -> str:
-    if value is None or isinstance(value, bool):
-        return (
-            _spelled(name)
-            if value
-            else f"no {_spelled(name)}"
-            if value is None
-            else f"--no-{_spelled(name)[2:]}"
-        )
+    """A setting as it is written on the command line."""
+    if value is None:
+        return f"no {_spelled(name)}"
+    if isinstance(value, bool):
+        return _spelled(name if value else f"no_{name}")
     return f"{_spelled(name)} {value if name in ('tokenizer', 'normalize') else quoted(value)}"

@@ -47,7 +47,7 @@ def row_scratch(words: int) -> RowScratch:
 
 @kernel
 def place_positions(ids: Int32s, start: int, stop: int, cursors: UInt32s, positions: UInt32s) -> None:
-    """Put each position where its word's cursor points, and move that on. With no `positions`, just count."""
+    """Store each position at its word's cursor, and advance the cursor. With no `positions`, only count."""
     for position in range(start, stop):
         if ids[np.uint64(position)] >= 0:
             word = np.uint32(ids[np.uint64(position)])

@@ -1,4 +1,4 @@
-"""Rows of float32 as decimal text, the way `%g` writes them."""
+"""Writes rows of float32 as decimal text, the way `%g` writes them."""
 
 import numpy as np
 

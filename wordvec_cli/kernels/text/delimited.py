@@ -1,4 +1,4 @@
-"""Text that is divided by one character: the items of a line, and the rows of a CSV file."""
+"""Splits text that is divided by one character: the items of a line, and the rows of a CSV file."""
 
 import numpy as np
 
@@ -30,7 +30,7 @@ def separate_items(text: Bytes, out: Bytes) -> int:
 
 @inline
 def _next_quote(text: Bytes, at: int) -> int:
-    """Or the end. Eight bytes at a time are tested, by the borrow that a zero byte causes."""
+    """The offset of the next quote, or the text's length. It tests eight bytes at a time for a match."""
     while at + 8 <= len(text):
         eight = load_eight(text, at) ^ (_EACH_BYTE * np.uint64(_QUOTE))
         if (eight - _EACH_BYTE) & ~eight & (_EACH_BYTE << np.uint64(7)):
@@ -43,7 +43,10 @@ def _next_quote(text: Bytes, at: int) -> int:
 
 @kernel
 def whole_rows(text: Bytes, delimiter: int) -> tuple[int, bool]:
-    """Where the last whole row ends, and if the next has text after a closing quote. `text` ends in LF."""
+    """Where the last whole CSV row ends, and whether the next has text after a closing quote.
+
+    `text` ends in LF.
+    """
     end = at = 0
     while at < len(text):
         byte = text[np.uint64(at)]

@@ -1,4 +1,4 @@
-"""From whitespace-separated bytes to ids. Text has no NUL, so zeros pad a short word unambiguously."""
+"""Gives ids to whitespace-separated tokens. Text has no NUL, so zeros pad a short word unambiguously."""
 
 from typing import NamedTuple
 
@@ -23,12 +23,16 @@ _HALF = np.uint64(32)
 
 
 class Spaced(NamedTuple):
+    """Text, with the offsets of its whitespace."""
+
     text: Bytes
     spaces: UInt32s
     weights: Int64s  # per token, or empty
 
 
-class Table(NamedTuple):
+class WordIndex(NamedTuple):
+    """A hash table from words to their ids and counts."""
+
     slots: UInt32s  # an open-addressed index of ids plus one
     heads: NDArray[np.uint64]  # a word's first 16 bytes, which most often settle a comparison
     counts: Int64s
@@ -70,7 +74,7 @@ def _same_tail(text: Bytes, start: int, size: int, pool: Bytes, pool_start: int,
 
 @kernel
 def intern_tokens(
-    tokens: Spaced, table: Table, may_add: bool, ids: Int32s, progress: tuple[int, int, int]
+    tokens: Spaced, table: WordIndex, may_add: bool, ids: Int32s, progress: tuple[int, int, int]
 ) -> tuple[int, int, int]:
     """Write each token's id, and LINE_END for each line end. Add the token's weight, or 1, to its count.
 
@@ -122,7 +126,7 @@ def intern_tokens(
 def renumber(ids: Int32s, new_ids: Int32s) -> int:
     """Map ids in place, closing the gaps of UNKNOWN words and empty lines. Return how many are left.
 
-    The last of `new_ids` is LINE_END, which so maps to itself.
+    The last of `new_ids` is LINE_END, so that -1 maps to itself.
     """
     kept, previous = np.uint64(0), 0
     for index in range(len(ids)):

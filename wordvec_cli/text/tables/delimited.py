@@ -1,9 +1,9 @@
-"""CSV and TSV. pyarrow parses a run of whole rows at a time, since its own streaming reads far ahead."""
+"""Reads CSV and TSV. pyarrow is given some whole rows at a time, since its own streaming reads far ahead."""
 
 import csv
 import io
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -13,9 +13,8 @@ from wordvec_cli.core.errors import WordvecError
 from wordvec_cli.core.quoting import quoted
 from wordvec_cli.streams import Input
 from wordvec_cli.text import blocks
-from wordvec_cli.text.blocks import Rows
 from wordvec_cli.text.decoding import count_byte, decoded
-from wordvec_cli.text.tables.fields import MAX_ROW_BYTES, Request, rows_of_table
+from wordvec_cli.text.tables.fields import MAX_ROW_BYTES, ROW_TOO_LONG, Batch, Request, arrow_batch
 
 _SEPARATORS = {"csv": ",;\t|", "tsv": "\t"}
 _SPREADSHEET_HINT = re.compile(r"\n*(?:sep=[,;\t|]\n+)?")
@@ -30,52 +29,52 @@ class Header(NamedTuple):
     lines: int
 
 
-def read_header(head: str, wanted: Collection[str], kind: str | None) -> Header:
-    """A spreadsheet's separator follows its locale: it is the one that yields the wanted names."""
+def read_header(head: str, request: Request, kind: str) -> Header:
+    """Parse the first row, with the separator that yields the wanted names: spreadsheets differ by locale."""
     hint = _SPREADSHEET_HINT.match(head)
     skipped = hint[0] if hint else ""
     headers = []
-    for separator in _SEPARATORS[kind or "csv"]:
+    for separator in _SEPARATORS[kind]:
         reader = csv.reader(io.StringIO(head[len(skipped) :]), delimiter=separator)
         try:
             names = [name.strip(" ") for name in next(reader, [])]
         except csv.Error:
             names = []
         headers.append(Header(names, separator, skipped.count("\n") + reader.line_num))
-    return max(headers, key=lambda header: (all(name in header.names for name in wanted), len(header.names)))
+    return max(headers, key=lambda header: (not request.missing(header.names), len(header.names)))
 
 
-def _later_header(head: str, wanted: Collection[str], kind: str) -> str:
-    """Advice on a title. It is not skipped, since a wrong name may equal a cell of an ordinary row."""
+def _title_advice(head: str, request: Request, kind: str) -> str:
+    """Say if a later line looks like the header. It is not used, since a wrong name may equal a cell."""
     for number, line in enumerate(head.split("\n")[: _MOST_TITLE_LINES + 1], 1):
-        if set(wanted) <= set(read_header(line, wanted, kind).names):
+        if not request.missing(read_header(line, request, kind).names):
             return f"; if line {number} is the header, delete the lines above it"
     return ""
 
 
-def read_rows(stream: Input, request: Request, kind: str) -> Iterator[Rows]:
+def read_batches(stream: Input, request: Request, kind: str) -> Iterator[Batch]:
     pieces, head = decoded(stream.chunks(blocks.BLOCK_BYTES), stream.label, request.text), b""
     while len(head) < _HEADER_BYTES and (piece := next(pieces, b"")):
         head += piece
     start = head[:_HEADER_BYTES].decode(errors="ignore")
-    header = read_header(start, request.names, kind)
-    if not set(request.names) <= set(header.names):
-        request.require(header.names, _later_header(start, request.names, kind))
-    if repeated := [name for name in request.names if header.names.count(name) > 1]:
+    header = read_header(start, request, kind)
+    if request.missing(header.names):
+        request.require(header.names, _title_advice(start, request, kind))
+    if repeated := [name for name in request.find(header.names).values() if header.names.count(name) > 1]:
         raise WordvecError(f"{request.label}: has two fields named {quoted(repeated[0])}; rename one")
     body = b"".join(head.split(b"\n", header.lines)[header.lines :])
-    yield from _Parser(request, header, may_be_unquoted=kind == "tsv").rows(chain([body], pieces))
+    yield from _Parser(request, header, may_be_unquoted=kind == "tsv").batches(chain([body], pieces))
 
 
 class _Parser:
-    """Many programs write TSV with no quoting at all. Quotes that do not pair up are taken to mean that."""
+    """Parses the rows under a header. Many programs write TSV without quoting, which unpaired quotes show."""
 
     def __init__(self, request: Request, header: Header, may_be_unquoted: bool) -> None:
         self._request, self._header, self._may_be_unquoted = request, header, may_be_unquoted
         self._is_quoted = True
         self._rows, self._lines = 0, header.lines
 
-    def rows(self, pieces: Iterator[bytes]) -> Iterator[Rows]:
+    def batches(self, pieces: Iterator[bytes]) -> Iterator[Batch]:
         pending, enough = bytearray(), 1
         for piece in chain(filter(None, pieces), [b""]):
             pending += piece
@@ -86,12 +85,13 @@ class _Parser:
                 yield self._parse(bytes(memoryview(pending)[:size]))
                 del pending[:size]
             if fault or len(pending) > MAX_ROW_BYTES:
-                too_long = f"longer than {MAX_ROW_BYTES >> 20} MB, the limit; split it"
-                raise self._request.broken(self._rows + 1, fault or too_long, self._lines + 1)
+                raise self._request.broken(
+                    self._rows + 1, fault or f"{ROW_TOO_LONG}; split it", self._lines + 1
+                )
             enough = min(2 * len(pending), MAX_ROW_BYTES + 1)  # a long row is searched only a few times
 
     def _whole_rows(self, pending: bytearray, is_last: bool) -> tuple[int, str | None]:
-        """Their size, and what is wrong with the next."""
+        """The size of the whole rows at the start of `pending`, and the next row's fault if it has one."""
         from wordvec_cli.kernels.text.delimited import whole_rows
 
         lines = pending.rfind(b"\n") + 1
@@ -103,16 +103,15 @@ class _Parser:
         if self._may_be_unquoted:
             self._is_quoted = False
             return lines, None
-        return (
-            size,
-            f"{'text follows a closing quote' if is_stray else 'a quote never closes'}; {_QUOTE_REMEDY}",
-        )
+        fault = "text follows a closing quote" if is_stray else "a quote never closes"
+        return size, f"{fault}; {_QUOTE_REMEDY}"
 
-    def _parse(self, data: bytes) -> Rows:
+    def _parse(self, data: bytes) -> Batch:
         import pyarrow as pa
         from pyarrow import csv as arrow_csv
 
-        names, wanted = self._header.names, self._request.names
+        names, found = self._header.names, self._request.find(self._header.names)
+        wanted = list(set(found.values()))
         broken: list[Any] = []
 
         def note(row: Any) -> str:
@@ -139,9 +138,8 @@ class _Parser:
             )
         except pa.ArrowInvalid as error:
             if not broken:
-                raise self._request.broken(
-                    self._rows + 1, f"or one soon after: {quoted(str(error))}"
-                ) from None
+                cause = f"this row or one soon after cannot be parsed: {quoted(str(error))}"
+                raise self._request.broken(self._rows + 1, cause) from None
             row = broken[0]
             raise self._request.broken(
                 self._rows + row.number,
@@ -149,7 +147,6 @@ class _Parser:
                 f"put a value that holds {quoted(self._header.separator)} or a line end in quotes",
                 self._lines + 1 + data.count(b"\n", 0, (b"\n" + data).find(f"\n{row.text}\n".encode())),
             ) from None
-        rows = rows_of_table(table, self._request, self._rows, is_clean=True)
         self._rows += table.num_rows
         self._lines += count_byte(data, "\n")
-        return rows
+        return arrow_batch(table, found)

@@ -1,17 +1,20 @@
-"""JSON Lines. pyarrow reads rows of one shape; Python reads those that vary, and finds a broken one."""
+"""Reads JSON Lines.
+
+pyarrow parses rows whose fields keep their types, up to four times as fast as Python's `json`. That parses
+the others, and finds a broken row.
+"""
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
 
 from wordvec_cli.streams import Input
 from wordvec_cli.text import blocks
-from wordvec_cli.text.blocks import Rows
 from wordvec_cli.text.decoding import decoded
-from wordvec_cli.text.tables.fields import MAX_ROW_BYTES, Request, rows_of_records, rows_of_table
+from wordvec_cli.text.tables.fields import MAX_ROW_BYTES, ROW_TOO_LONG, Batch, Request, arrow_batch
 
 # A row may lack a field. One that no row has in this much text is a wrong name.
 _SEARCHED_BYTES = 32 << 20
@@ -27,7 +30,7 @@ _parse = json.JSONDecoder(parse_int=_Number, parse_float=_Number, parse_constant
 
 
 def field_names(head: str) -> list[str]:
-    """The objects' own keys in the start of a file, which may end anywhere."""
+    """The top-level keys in the start of a file, which may end inside a row."""
     names, depth = dict[str, None](), 0
     for found in _STRING_OR_BRACKET.finditer(head):
         depth += {"{": 1, "}": -1}.get(found[0], 0)
@@ -39,34 +42,33 @@ def field_names(head: str) -> list[str]:
     return list(names)
 
 
-def read_rows(stream: Input, request: Request) -> Iterator[Rows]:
+def read_batches(stream: Input, request: Request) -> Iterator[Batch]:
     seen: dict[str, None] = {}
     rows_done = lines_done = size = 0
     pending = bytearray()
     for piece in decoded(stream.chunks(blocks.BLOCK_BYTES), stream.label, request.text):
         pending += piece
         if len(pending) > MAX_ROW_BYTES:
-            cause = f"longer than {MAX_ROW_BYTES >> 20} MB, the limit; {_REMEDY}"
-            raise request.broken(rows_done + 1, cause, lines_done + 1)
+            raise request.broken(rows_done + 1, f"{ROW_TOO_LONG}; {_REMEDY}", lines_done + 1)
         if b"\n" not in piece:
             continue
         data = bytes(memoryview(pending)[: pending.rfind(b"\n") + 1])
         del pending[: len(data)]
         ends = np.flatnonzero(np.frombuffer(data, np.uint8) == ord("\n"))
-        first = _records(data[: ends[0]], request, rows_done, lines_done)
-        seen |= dict.fromkeys(first[0] if first else ())
-        is_settled = all(name in seen for name in request.names)
-        if is_settled and first and (table := _arrow_table(data, ends, first[0], request)) is not None:
-            rows = rows_of_table(table, request, rows_done)
-        else:
+        (first,) = _records(data[: ends[0]], request, rows_done, lines_done) or [{}]
+        seen |= dict.fromkeys(first)
+        is_missing = bool(request.missing(seen))
+        batch = None if is_missing else _parsed_by_arrow(data, ends, first, request.find(seen))
+        if batch is None:
             records = _records(data, request, rows_done, lines_done)
-            if not is_settled:
+            if is_missing:
                 seen |= {name: None for record in records for name in record}
-            rows = rows_of_records(records, request, rows_done)
-        rows_done, lines_done, size = rows_done + len(rows.stops), lines_done + len(ends), size + len(data)
+            names = request.find(seen).items()
+            batch = Batch(len(records), {name: [row.get(own) for row in records] for name, own in names})
+        rows_done, lines_done, size = rows_done + batch.size, lines_done + len(ends), size + len(data)
         if size > _SEARCHED_BYTES:
             request.require(seen)
-        yield rows
+        yield batch
     if rows_done:
         request.require(seen)
 
@@ -86,8 +88,8 @@ def _records(data: bytes, request: Request, rows_done: int, lines_done: int) -> 
     return records
 
 
-def _arrow_table(data: bytes, ends: Any, first: dict[str, Any], request: Request) -> Any:
-    """None unless each line is one object, whose fields have the types that the `first` has."""
+def _parsed_by_arrow(data: bytes, ends: Any, first: dict[str, Any], names: Mapping[str, str]) -> Batch | None:
+    """Parse the lines, or return None unless each is one object with the types of the `first`."""
     import pyarrow as pa
     from pyarrow import json as arrow_json
 
@@ -98,7 +100,7 @@ def _arrow_table(data: bytes, ends: Any, first: dict[str, Any], request: Request
 
     if (np.frombuffer(data, np.uint8)[np.append(0, ends[:-1] + 1)] != ord("{")).any():
         return None
-    schema = pa.schema([(name, arrow_type(first.get(name))) for name in request.names])
+    schema = pa.schema([(name, arrow_type(first.get(name))) for name in set(names.values())])
     try:
         table = arrow_json.read_json(
             pa.BufferReader(data),
@@ -107,4 +109,4 @@ def _arrow_table(data: bytes, ends: Any, first: dict[str, Any], request: Request
         )
     except pa.ArrowException:
         return None
-    return table if table.num_rows == len(ends) else None
+    return arrow_batch(table, names) if table.num_rows == len(ends) else None

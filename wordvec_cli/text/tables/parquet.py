@@ -1,4 +1,4 @@
-"""Parquet, a few rows at a time."""
+"""Reads Parquet, a few rows at a time."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -7,8 +7,7 @@ from typing import Any
 from wordvec_cli.streams import Input
 from wordvec_cli.streams.inputs import seekable, unpacking
 from wordvec_cli.text import blocks
-from wordvec_cli.text.blocks import Rows
-from wordvec_cli.text.tables.fields import Request, rows_of_table
+from wordvec_cli.text.tables.fields import Batch, Request
 
 _BUFFER_BYTES = 1 << 20
 # The stored size says little of a column whose values repeat.
@@ -28,13 +27,11 @@ def field_names(stream: Input) -> list[str]:
         return list(table.schema_arrow.names)
 
 
-def read_rows(stream: Input, request: Request) -> Iterator[Rows]:
+def read_batches(stream: Input, request: Request) -> Iterator[Batch]:
     with _opened(stream) as table:
-        request.require(table.schema_arrow.names)
+        names = request.require(table.schema_arrow.names)
         groups = map(table.metadata.row_group, range(table.num_row_groups))
         row_bytes = max((group.total_byte_size / max(group.num_rows, 1) for group in groups), default=0)
         at_once = min(int(2 * blocks.BLOCK_BYTES / (row_bytes + 1)) + 1, _MOST_ROWS)
-        done = 0
-        for batch in table.iter_batches(at_once, columns=request.names, use_threads=False):
-            yield rows_of_table(batch, request, done)
-            done += batch.num_rows
+        for batch in table.iter_batches(at_once, columns=list(set(names.values())), use_threads=False):
+            yield Batch(len(batch), {name: batch[own] for name, own in names.items()})
