@@ -1,5 +1,7 @@
 """`wordvec cooccur`."""
 
+from typing import Any
+
 import click
 
 from wordvec_cli.cli.building import options, output_option, subcommand
@@ -10,19 +12,18 @@ from wordvec_cli.core.options.text import TextOptions
 
 @subcommand("cooccur", "wordvec cooccur corpus.txt --vocab vocab.txt --window 15 -o cooccur.bin")
 @click.argument("corpus", nargs=-1, required=True)
-@click.option("--vocab", required=True, metavar="FILE", help="The words to count, as `vocab` writes them.")
+@click.option(
+    "--vocab",
+    "vocabulary_path",
+    required=True,
+    metavar="FILE",
+    help="The words to count, as `vocab` writes them.",
+)
 @output_option
-@options("counting", CooccurOptions)
+@options("options", CooccurOptions)
 @options("text", TextOptions)
 @options("run", ClusterOptions)
-def command(
-    corpus: tuple[str, ...],
-    vocab: str,
-    output: str,
-    counting: CooccurOptions,
-    text: TextOptions,
-    run: ClusterOptions,
-) -> None:
+def command(**arguments: Any) -> None:
     """Count how often words occur near each other, for train-glove and train-svd.
 
     Words outside the vocabulary are dropped before distances are measured, and no window crosses a line end.
@@ -30,4 +31,4 @@ def command(
     """
     from wordvec_cli.api.counting import count_cooccurrences
 
-    count_cooccurrences(corpus, vocab, output, options=counting, text=text, run=run)
+    count_cooccurrences(**arguments)

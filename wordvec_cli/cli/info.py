@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from wordvec_cli.cli.building import check_one_format, format_option, options, output_option, subcommand
+from wordvec_cli.cli.building import options, subcommand, table_options
 from wordvec_cli.core.options.vector_files import ReadOptions
 from wordvec_cli.core.quoting import one_line
 
@@ -15,11 +15,9 @@ _JSON_VERSION = 1
 
 @subcommand("info", "wordvec info vectors.txt", "wordvec info cooccur.bin --json")
 @click.argument("file")
-@format_option
-@click.option("--json", "as_json", is_flag=True, help="Write one JSON object.")
-@output_option
+@table_options()
 @options("reading", ReadOptions)
-def command(file: str, table_format: str | None, as_json: bool, output: str, reading: ReadOptions) -> None:
+def command(file: str, output: str, format: str, reading: ReadOptions) -> None:
     """Describe a file: vectors, a vocabulary, co-occurrences, a checkpoint or a .meta.json.
 
     The file is read and checked as other commands would, so a damaged one gets an error. Lines that start
@@ -30,11 +28,10 @@ def command(file: str, table_format: str | None, as_json: bool, output: str, rea
     from wordvec_cli.formats.tables import open_table
     from wordvec_cli.streams import SIDECAR_SUFFIX, check_output
 
-    check_one_format(table_format, as_json)
     check_output(output, inputs=vector_inputs(file, file.removesuffix(SIDECAR_SUFFIX)))
     facts = describe_file(file, reading)
-    with open_table(output, "tsv" if as_json else table_format) as table:
-        if as_json:
+    with open_table(output, format) as table:
+        if format == "json":
             table.write_json({"version": _JSON_VERSION} | facts)
         else:
             table.write((one_line(name), one_line(value)) for name, value in _flattened(facts))

@@ -1,7 +1,7 @@
 """`wordvec phrases`."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any
 
 import click
 
@@ -25,9 +25,8 @@ class _TextFlags(TextOptions):
         return [spec for spec in super().specs() if spec.name != "delimiter"]
 
     def plain(self) -> TextOptions:
-        values = {spec.name: getattr(self, spec.name) for spec in TextOptions.specs()}
-        values["delimiter"] = self.token_delimiter
-        return TextOptions(**values)
+        values = self.explicit
+        return TextOptions(delimiter=values.pop("token_delimiter", None), **values)
 
 
 @subcommand("phrases", "wordvec phrases corpus.txt --tokenizer words --lowercase --passes 2 -o phrased.txt")
@@ -37,24 +36,16 @@ class _TextFlags(TextOptions):
 @click.option(
     "--format",
     type=click.Choice(["tsv", "csv"]),
-    help="Of --list. csv is safe to open in a spreadsheet.  [default: tsv]",
+    help="The format of --list. csv is safe to open in a spreadsheet.  [default: by suffix, else tsv]",
 )
-@options("phrases", PhraseOptions)
+@options("options", PhraseOptions)
 @options("text", _TextFlags)
 @options("run", RunOptions)
-def command(
-    corpus: tuple[str, ...],
-    output: str,
-    listing: str | None,
-    format: Literal["tsv", "csv"] | None,
-    phrases: PhraseOptions,
-    text: _TextFlags,
-    run: RunOptions,
-) -> None:
+def command(text: _TextFlags, **arguments: Any) -> None:
     """Join collocations, such as new_york, and write the tokenised text, a line for a line.
 
     Pairs join from the left and never across a line end. A joined pair can join again in the next pass.
     """
     from wordvec_cli.api.text import join_phrases
 
-    join_phrases(corpus, output, listing=listing, options=phrases, text=text.plain(), run=run, format=format)
+    join_phrases(text=text.plain(), **arguments)

@@ -1,5 +1,7 @@
 """`wordvec plot`."""
 
+from typing import Any
+
 import click
 
 from wordvec_cli.cli.building import options, output_option, subcommand
@@ -25,18 +27,16 @@ from wordvec_cli.core.options.vector_files import ReadOptions
     help="Draw an arrow from A to B. May be repeated.",
 )
 @click.option("--pairs", "pair_file", metavar="FILE", help="More pairs, one a line.")
-@options("picture", PlotOptions)
+@options("options", PlotOptions)
 @output_option
 @options("read", ReadOptions)
 def command(
-    vectors: str,
     words: tuple[str, ...],
     word_file: str | None,
     pair: tuple[tuple[str, str], ...],
     pair_file: str | None,
-    picture: PlotOptions,
     output: str,
-    read: ReadOptions,
+    **arguments: Any,
 ) -> None:
     """Draw words and their neighbours in two dimensions, with arrows for pairs, as PNG or SVG.
 
@@ -44,9 +44,10 @@ def command(
     """
     from wordvec_cli.api.plot import plot_words
     from wordvec_cli.formats.word_lists import read_pairs, read_words
-    from wordvec_cli.streams import check_output
+    from wordvec_cli.streams import check_one_standard_input, check_output
 
+    check_one_standard_input(arguments["vectors"], word_file, pair_file)
     check_output(output, inputs=[word_file, pair_file])
     chosen = [*words, *(read_words(word_file) if word_file else ())]
     pairs = [*pair, *(read_pairs(pair_file) if pair_file else ())]
-    plot_words(vectors, chosen, output, pairs=pairs, options=picture, read=read)
+    plot_words(words=chosen, output=output, pairs=pairs, **arguments)

@@ -1,6 +1,6 @@
 """`wordvec vocab`."""
 
-from typing import Literal
+from typing import Any
 
 import click
 
@@ -20,19 +20,12 @@ from wordvec_cli.core.options.text import TextOptions
 @click.option(
     "--format",
     type=click.Choice(["text", "csv"]),
-    help="Stanford's lines, or CSV that is safe to open in a spreadsheet.  [default: text]",
+    help="Stanford's lines, or CSV that is safe to open in a spreadsheet.  [default: by suffix, else text]",
 )
-@options("limits", VocabOptions)
+@options("options", VocabOptions)
 @options("text", TextOptions)
 @options("run", ClusterOptions)
-def command(
-    corpus: tuple[str, ...],
-    output: str,
-    format: Literal["text", "csv"] | None,
-    limits: VocabOptions,
-    text: TextOptions,
-    run: ClusterOptions,
-) -> None:
+def command(**arguments: Any) -> None:
     """Count the words of a corpus, and write `word count` lines, the most frequent first.
 
     CORPUS is any mix of files, folders, zip or tar archives, pipes and - for standard input,
@@ -41,4 +34,4 @@ def command(
     """
     from wordvec_cli.api.counting import count_words
 
-    count_words(corpus, output, options=limits, text=text, run=run, format=format)
+    count_words(**arguments)
