@@ -98,7 +98,7 @@ def test_p_is_calibrated_for_unequal_sides_and_for_a_word_that_is_only_commoner(
     rng, in_second = np.random.default_rng(0), np.arange(60) >= first
     sides = permutation.shuffled_sides(in_second, 1)
     samples = (group_sums(rng, rng.poisson(np.where(in_second, rates[1], rates[0]))) for _ in range(400))
-    change, p = np.array([permutation.judge(sums, sides) for sums in samples]).T
+    change, p = np.array([permutation.permutation_test(sums, sides) for sums in samples]).T
     assert 0.02 < np.mean(p < 0.05) < 0.085
     assert p.min() > 1e-5 and np.mean(change > 0) < 0.015
 
@@ -106,7 +106,7 @@ def test_p_is_calibrated_for_unequal_sides_and_for_a_word_that_is_only_commoner(
 def test_change_is_a_little_below_the_true_distance():
     rng, in_second = np.random.default_rng(0), np.arange(200) >= 100
     sums = group_sums(rng, np.full(200, 5), shift=0.3 * in_second[:, None])
-    change, p = permutation.judge(sums, permutation.shuffled_sides(in_second, 1))
+    change, p = permutation.permutation_test(sums, permutation.shuffled_sides(in_second, 1))
     assert 0.7 < change / (0.3 * np.sqrt(12)) < 1.05 and p < 1e-9
 
 
@@ -114,13 +114,13 @@ def test_a_word_in_few_documents_cannot_be_very_significant():
     in_second, weights = np.arange(200) >= 100, np.zeros(200)
     weights[95:105] = 50
     sums = group_sums(np.random.default_rng(0), weights, dim=100, shift=9 * in_second[:, None])
-    assert permutation.judge(sums, permutation.shuffled_sides(in_second, 1)).p > 0.9 / 2**10
+    assert permutation.permutation_test(sums, permutation.shuffled_sides(in_second, 1)).p > 0.9 / 2**10
 
 
 def test_identical_uses_are_no_evidence():
     weights = np.arange(1, 41, dtype=np.float32)
     sums = np.outer(weights, np.float32([0.3, 0.7, 1]))
-    assert permutation.judge(sums, permutation.shuffled_sides(weights > 20, 1)) == (0, 1)
+    assert permutation.permutation_test(sums, permutation.shuffled_sides(weights > 20, 1)) == (0, 1)
 
 
 def test_the_fitted_tail_is_near_the_true_one():

@@ -1,7 +1,6 @@
 """`wordvec compare`."""
 
-import os
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -25,7 +24,7 @@ _NUMBER_COLUMNS = range(1, 6)
 @click.argument("corpus_a")
 @click.argument("corpus_b")
 @click.option("--words", metavar="FILE", help="Test only these words, one a line.")
-@options("how", CompareOptions)
+@options("options", CompareOptions)
 @click.option("--plot", metavar="FILE", help="Draw a word among both sets of neighbours, as PNG or SVG.")
 @click.option(
     "--plot-word", type=as_word, metavar="WORD", help="The word to draw.  [default: the most changed]"
@@ -35,19 +34,7 @@ _NUMBER_COLUMNS = range(1, 6)
 @output_option
 @options("text", TextOptions)
 @options("run", RunOptions)
-def command(
-    corpus_a: str,
-    corpus_b: str,
-    words: str | None,
-    how: CompareOptions,
-    plot: str | None,
-    plot_word: str | None,
-    table_format: str | None,
-    as_json: bool,
-    output: str,
-    text: TextOptions,
-    run: RunOptions,
-) -> None:
+def command(table_format: str | None, as_json: bool, output: str, **arguments: Any) -> None:
     """List the words that two corpora use differently, the most changed first, with p-values.
 
     change is how far a word's contexts moved, less all that chance might explain. p comes from shuffling
@@ -56,16 +43,16 @@ def command(
     """
     from wordvec_cli.formats.tables import open_table
     from wordvec_cli.streams import check_output, format_suffix
+    from wordvec_cli.streams.clashes import check_apart
 
     check_one_format(table_format, as_json)
-    if plot is not None and os.path.realpath(plot) == os.path.realpath(output):
-        raise click.UsageError("--plot and -o name the same output; give each its own")
-    check_output(output, inputs=[corpus_a, corpus_b, words, *text.files])
+    if arguments["plot"] is not None:
+        check_apart(output, arguments["plot"], "--plot")
+    inputs = [arguments[name] for name in ("corpus_a", "corpus_b", "words")]
+    check_output(output, inputs=[*inputs, *arguments["text"].files])
     from wordvec_cli.api.comparison import compare_corpora
 
-    found = compare_corpora(
-        corpus_a, corpus_b, words=words, plot=plot, plot_word=plot_word, options=how, text=text, run=run
-    )
+    found = compare_corpora(**arguments)
     with open_table(output, table_format, by_suffix=True) as table:
         if as_json or (table_format is None and format_suffix(output) == ".json"):
             table.write_json(found.report())

@@ -7,7 +7,7 @@ import numpy as np
 
 from wordvec_cli.analysis.geometry import unit_rows
 from wordvec_cli.compare.corpora import JointCorpus
-from wordvec_cli.compare.permutation import judge, shuffled_sides
+from wordvec_cli.compare.permutation import permutation_test, shuffled_sides
 from wordvec_cli.compare.uses import group_drift, sum_uses, use_rows
 from wordvec_cli.core.arrays import Doubles, Floats, Int64s
 from wordvec_cli.core.options.training import CheckpointOptions, SgnsOptions
@@ -20,7 +20,7 @@ from wordvec_cli.train.word2vec.export import word_vectors
 from wordvec_cli.train.word2vec.plan import plan_walk
 from wordvec_cli.train.word2vec.skipgram import SkipGramTrainer
 
-_DIM = 96  # whole lanes
+_DIM = 96  # a multiple of LANES
 _RATE = 0.05
 _WORDS_A_PASS = 256  # a thread holds 150 kB for each
 # The drift of a whole text is measured on common words. Among too few, one word's change would pass for it.
@@ -29,7 +29,7 @@ _FEWEST_COMMON = 100
 
 
 class Changes(NamedTuple):
-    """For each tested word. `directions` has its mean window on each side: sides x words x dim."""
+    """Each tested word's results. `directions` has its mean window on each side: sides x words x dim."""
 
     change: Doubles
     p: Doubles
@@ -37,7 +37,7 @@ class Changes(NamedTuple):
 
 
 def train_jointly(joint: JointCorpus, seed: int, team: ThreadTeam) -> Floats:
-    """Training never sees which side a line is on, so every shuffle may use the same vectors."""
+    """Train skip-gram vectors on all the text. They ignore the sides, so they serve every shuffle."""
     options = SgnsOptions(dim=_DIM, window=5, epochs=5, lr=_RATE, sample=1e-3, export="sum", seed=seed)
     corpus = joint.for_training()
     trainer = SkipGramTrainer(corpus, plan_walk(options, corpus), team)
@@ -49,7 +49,7 @@ def train_jointly(joint: JointCorpus, seed: int, team: ThreadTeam) -> Floats:
 
 
 def measure_changes(joint: JointCorpus, white: Floats, words: Int64s, seed: int, team: ThreadTeam) -> Changes:
-    """A word's figures depend on no other in `words`, so passes and threads may split them anyhow."""
+    """Test each of `words`. No word's figures depend on another's, so threads may share them out."""
     rows, sides = use_rows(white, joint.vocabulary.counts), shuffled_sides(joint.in_second, seed)
     dim, in_first = white.shape[1], int(np.count_nonzero(~joint.in_second))
     result = Changes(np.empty(len(words)), np.empty(len(words)), np.empty((2, len(words), dim), np.float32))
@@ -60,7 +60,7 @@ def measure_changes(joint: JointCorpus, white: Floats, words: Int64s, seed: int,
         sums = sum_uses(joint, rows, words[share::passes], team)
         for place, own in zip(range(share, len(words), passes), sums, strict=True):
             own -= own[:, -1:] * drift
-            result.change[place], result.p[place] = judge(own, sides)
+            result.change[place], result.p[place] = permutation_test(own, sides)
         for side, groups in enumerate(np.split(sums, [in_first], axis=1)):
             result.directions[side, share::passes] = unit_rows(groups[..., :dim].sum(axis=1))
         advance(len(sums))
@@ -71,7 +71,7 @@ def measure_changes(joint: JointCorpus, white: Floats, words: Int64s, seed: int,
 
 
 def _drift(joint: JointCorpus, rows: UseRows, team: ThreadTeam) -> Floats:
-    """What the uses of all words in a group share, from as many common words as one pass can hold."""
+    """Estimate the shift that all uses in each group share, from as many common words as one pass holds."""
     common = np.flatnonzero(joint.vocabulary.counts >= _COMMON_COUNT)
     if len(common) < _FEWEST_COMMON:
         return np.zeros(1, np.float32)

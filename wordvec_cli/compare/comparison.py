@@ -1,8 +1,8 @@
 """The result of comparing two corpora."""
 
-import os
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,9 +10,9 @@ from threadpoolctl import threadpool_limits
 
 from wordvec_cli.analysis.layout import project
 from wordvec_cli.compare.corpora import Side
-from wordvec_cli.compare.nearest import SideWords
 from wordvec_cli.compare.permutation import SHUFFLES
-from wordvec_cli.core.arrays import Floats
+from wordvec_cli.compare.uses import nearest
+from wordvec_cli.core.arrays import Floats, Int64s
 from wordvec_cli.core.errors import UnknownWordError
 from wordvec_cli.core.options.plot import PlotOptions
 from wordvec_cli.core.quoting import quoted
@@ -20,12 +20,12 @@ from wordvec_cli.figures.drawing import check_figure, label
 from wordvec_cli.figures.word_map import Mark, WordMap, draw_word_map
 from wordvec_cli.streams import PathLike
 
-_PLOTTED_NEIGHBORS = 12  # on each side
+_PLOTTED = 12  # neighbours on each side
 _LONGEST_NAME = 24
 
 
 class WordChange(NamedTuple):
-    """A row of the table."""
+    """One word's row in the table of a comparison."""
 
     word: str
     change: float
@@ -38,16 +38,17 @@ class WordChange(NamedTuple):
 
 
 class Space(NamedTuple):
-    """What a picture needs. `directions` has a tested word's id, and its mean window on each side."""
+    """The vectors behind a picture. `directions` has each tested word's id and mean window on each side."""
 
     words: list[str]
-    sides: list[SideWords]
+    white: Floats
+    common: list[Int64s]  # the words that may be neighbours on each side
     directions: dict[str, tuple[int, Floats]]
 
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
-    """`rows` has the most changed word first. Index it by a word, or iterate over it."""
+    """The tested words of two corpora, the most changed first. Index it by a word, or iterate over it."""
 
     rows: list[WordChange] = field(repr=False)
     a: Side
@@ -74,7 +75,7 @@ class Comparison:
         return "line" if self.a.unit == "line" else "document"
 
     def report(self) -> dict[str, Any]:
-        """What `--json` prints."""
+        """Return the object that `--json` prints."""
         words = [
             row._asdict() | {name: float(f"{getattr(row, name):.6g}") for name in ("change", "p", "q")}
             for row in self.rows
@@ -87,21 +88,15 @@ class Comparison:
         check_figure(output)
         row, space = self.rows[0] if word is None else self[word], self._space
         own, directions = space.directions[row.word]
-        names = [label(_short_name(side.name), _LONGEST_NAME) for side in (self.a, self.b)]
+        names = [label(Path(side.name).name, _LONGEST_NAME) for side in (self.a, self.b)]
         names = names if names[0] != names[1] else ["A", "B"]
         marks = {-1 - side: Mark(f"{row.word} ({name})", side, True) for side, name in enumerate(names)}
-        units = {-1 - side: direction for side, direction in enumerate(directions)}
         with threadpool_limits(1):
-            for side, found in enumerate(space.sides):
-                for near in found.nearest(np.array([own]), directions[side, None], _PLOTTED_NEIGHBORS)[0]:
+            for side, ids in enumerate(space.common):
+                for near in nearest(space.white, ids, np.array([own]), directions[side, None], _PLOTTED)[0]:
                     marks[near] = Mark(space.words[near], None if near in marks else side, False)
-                    units[near] = found.vectors[np.searchsorted(found.ids, near)]
-            points, captions = project(np.array(list(units.values())), "pca")
+            points, captions = project(np.vstack([directions, space.white[list(marks)[2:]]]), "pca")
         title = f"{label(row.word)}: from {names[0]} to {names[1]} (change {row.change:.2f}, q = {row.q:.2g})"
         return draw_word_map(
             output, list(marks.values()), points, [(0, 1)], captions, PlotOptions(title=title)
         )
-
-
-def _short_name(name: str) -> str:
-    return os.path.basename(os.path.normpath(name))

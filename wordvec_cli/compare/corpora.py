@@ -49,7 +49,7 @@ class _Scanned(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class JointCorpus:
-    """In `stream` a mark stands before each line: LINE_END, or `FIRST_GROUP - g` if a document starts."""
+    """Both corpora's ids. Each line follows LINE_END, or `FIRST_GROUP - g` if it starts a document."""
 
     sides: tuple[Side, Side]
     vocabulary: Vocabulary
@@ -79,7 +79,7 @@ class _PlainLines:
 def read_joint(
     corpora: Sequence[Sources], options: CompareOptions, text: TextOptions, run: RunOptions
 ) -> Iterator[JointCorpus]:
-    """Read each corpus once."""
+    """Read each corpus once, and join them in a temporary file that lasts as long as the context."""
     counter, threads = WordCounter(), thread_count(run.threads)
     with Scratch(run.temp_dir) as first, Scratch(run.temp_dir) as stream:
         scanned = [_scan_side(sources, text, threads, counter, first) for sources in corpora]

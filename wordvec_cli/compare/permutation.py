@@ -18,18 +18,18 @@ _LEAST_VARIANCE = 1e-9  # uses are of length 1, so this matters only where all a
 _SMALLEST_P = 1e-300
 
 
-class Verdict(NamedTuple):
-    """`change` is the distance between the two mean uses, less all that chance might account for."""
+class Outcome(NamedTuple):
+    """One word's test. `change` is the distance between its mean uses, less what chance might explain."""
 
     change: float
     p: float
 
 
-NO_EVIDENCE = Verdict(0.0, 1.0)
+NO_EVIDENCE = Outcome(0.0, 1.0)
 
 
 def shuffled_sides(in_second: Flags, seed: int) -> Floats:
-    """A row for each group, with 1 where it is on the second side. Column 0 is the truth."""
+    """Return groups x shuffles, with 1 where a group is on the second side. Column 0 is not shuffled."""
     sides = np.tile(in_second.astype(np.float32), (SHUFFLES + 1, 1))
     sides[1:] = seeded(seed, "shuffles").permuted(sides[1:], axis=1)
     return np.ascontiguousarray(sides.T)
@@ -53,7 +53,7 @@ def separations(sums: Floats, sides: Floats) -> tuple[Doubles, Doubles]:
         return distances, square_a / weight_a**2 + square_b / weight_b**2 + _LEAST_VARIANCE
 
 
-def judge(sums: Floats, sides: Floats) -> Verdict:
+def permutation_test(sums: Floats, sides: Floats) -> Outcome:
     """Test one word, given its uses' sums by group."""
     present = np.flatnonzero(sums[:, -1])
     if len(present) < 2:
@@ -71,7 +71,7 @@ def judge(sums: Floats, sides: Floats) -> Verdict:
         same_split = _chance_of_same_split(sides[:, 0], present)
         p = max(gamma_tail(truth, null), as_extreme / len(null), same_split, _SMALLEST_P)
     beyond_chance = max(truth - mean - _MARGIN * spread, 0) * variances[0]
-    return Verdict(math.sqrt(beyond_chance), float(p))
+    return Outcome(math.sqrt(beyond_chance), float(p))
 
 
 def gamma_tail(value: float, sample: Doubles) -> float:
@@ -85,7 +85,7 @@ def gamma_tail(value: float, sample: Doubles) -> float:
 
 
 def _chance_of_same_split(in_second: Floats, present: Int64s) -> float:
-    """That a shuffle leaves all of a word's groups where they are. No true p is smaller, whatever the fit."""
+    """Return the chance that a shuffle leaves all of a word's groups in place. No true p is smaller."""
     groups, second, own_second = len(in_second), int(in_second.sum()), int(in_second[present].sum())
     return math.comb(groups - len(present), second - own_second) / math.comb(groups, second)
 

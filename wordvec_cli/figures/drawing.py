@@ -33,12 +33,12 @@ def check_figure(path: PathLike | None, format: str | None = None) -> None:
     """Fail now, before any work, if the picture could not be drawn or written."""
     if path is not None:
         check_output(path, binary=_kind(path, format) == "png")
-    with _hushed():
+    with _silenced():
         import_extra("matplotlib.figure", "plot", "drawing a picture")
 
 
 def label(word: str, longest: int = 40) -> str:
-    """A word as it can be drawn: cut if very long, and with what SVG cannot hold spelled out."""
+    """Return a word fit to be drawn: cut if it is very long, with characters that SVG forbids escaped."""
     shown = word if len(word) <= longest else word[: longest - 1] + "…"
     return "".join(ascii(char)[1:-1] if unicodedata.category(char) in _UNDRAWABLE else char for char in shown)
 
@@ -54,7 +54,7 @@ def drawing(
     check_figure(path, format)
     if path is not None and format is None and format_suffix(path) not in ("", ".png", ".svg"):
         log.warning("%s: writing PNG; name the file .png or .svg", path)
-    with _hushed():
+    with _silenced():
         from matplotlib import style
         from matplotlib.backends.backend_agg import FigureCanvasAgg
         from matplotlib.figure import Figure
@@ -71,11 +71,11 @@ def drawing(
 
 
 def rendered(figure: "Figure", kind: str = "png") -> bytes:
-    """The file's bytes. A result whose `_repr_png_` returns them shows itself in a notebook."""
+    """Return a figure as the bytes of a PNG or SVG file."""
     from matplotlib import style
 
     picture = io.BytesIO()
-    with _hushed(), style.context(["default", _SETTINGS]):
+    with _silenced(), style.context(["default", _SETTINGS]):
         figure.savefig(picture, format=kind, dpi=DPI, metadata=_NO_STAMP[kind])
     return picture.getvalue()
 
@@ -85,8 +85,8 @@ def _kind(path: PathLike, format: str | None) -> str:
 
 
 @contextmanager
-def _hushed() -> Iterator[None]:
-    """Matplotlib copes with a read-only home and with missing glyphs, but complains at length of both."""
+def _silenced() -> Iterator[None]:
+    """Silence Matplotlib's warnings about a read-only home and missing glyphs. It copes with both."""
     theirs = logging.getLogger("matplotlib")
     level = theirs.level
     theirs.setLevel(logging.ERROR)
@@ -99,7 +99,7 @@ def _hushed() -> Iterator[None]:
 
 
 def _fonts_for(labels: list[str]) -> list[str]:
-    """Font families that together draw every label. Warn if the machine lacks one."""
+    """Return font families that together draw every label. Warn if the machine lacks one."""
     families = [_BASE_FONT]
     missing = _not_in(_BASE_FONT, set("".join(labels)))
     for family in _installed_families() if missing else ():
@@ -117,7 +117,7 @@ def _fonts_for(labels: list[str]) -> list[str]:
 
 
 def _installed_families() -> list[str]:
-    """The system's fonts, Japanese first."""
+    """Return the families of the system's fonts, Japanese first."""
     from matplotlib.font_manager import findSystemFonts, fontManager
 
     # Matplotlib lists fonts once and never again, so it misses one installed on our advice.

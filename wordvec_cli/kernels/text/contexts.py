@@ -27,14 +27,14 @@ class ContextSums(NamedTuple):
 
 
 class UseRows(NamedTuple):
-    """What each word adds to a use of another."""
+    """The vectors that each word adds to the context of another."""
 
     around: Floats  # from anywhere in the window
     beside: Floats  # from the place just before it, or just after
 
 
 class UseSums(NamedTuple):
-    """The columns are those of `around`, of `beside` twice, and last a weight."""
+    """The running sums of words' uses. Their columns are `around`, `beside` twice, and last a weight."""
 
     slots: Int32s  # per word: its place in the next three, or UNWANTED
     sums: Floats  # slots x groups x columns
@@ -53,7 +53,7 @@ def _words_toward(ids: Int32s, centre: int, step: int, reach: int) -> int:
 
 @inline
 def _sum_window(ids: Int32s, centre: int, reach: int, rows: Floats, window: Floats) -> float:
-    """Put the sum in `window`, and return its squared length."""
+    """Put the weighted sum of the rows around `centre` in `window`, and return its squared length."""
     before, after = _words_toward(ids, centre, -1, reach), _words_toward(ids, centre, 1, reach)
     squares = splat(0.0)
     for column in range(0, rows.shape[1], LANES):
@@ -100,8 +100,8 @@ def _add_use(ids: Int32s, centre: int, rows: UseRows, window: Floats, uses: Floa
 
 
 @inline
-def _settle(into: UseSums, slot: int) -> None:
-    """Uses in one document are alike, so n of them weigh 2n / (n + 1): right if they correlate by a half."""
+def _add_pending(into: UseSums, slot: int) -> None:
+    """Add one document's n uses to their group. They weigh 2n / (n + 1), as if they correlate by a half."""
     pending, sums = into.pending[slot], into.sums[slot, into.pending_in[slot, 1]]
     scale = np.float32(2 / (pending[-1] + 1))
     for column in range(len(pending)):
@@ -124,10 +124,10 @@ def add_uses(ids: Int32s, place: tuple[int, int], rows: UseRows, into: UseSums) 
         elif word >= 0 and into.slots[np.uint64(word)] != UNWANTED:
             slot = into.slots[np.uint64(word)]
             if into.pending_in[slot, 0] != document:
-                _settle(into, slot)
+                _add_pending(into, slot)
                 into.pending_in[slot, 0], into.pending_in[slot, 1] = document, group
             _add_use(ids, centre, rows, into.window, into.pending[slot])
     if not len(ids):
         for slot in range(len(into.pending)):
-            _settle(into, slot)
+            _add_pending(into, slot)
     return document, group
