@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from wordvec_cli.cli.building import check_one_format, format_option, options, output_option, subcommand
+from wordvec_cli.cli.building import options, subcommand, table_options
 from wordvec_cli.cli.querying import as_word
 from wordvec_cli.core.options.compare import CompareOptions
 from wordvec_cli.core.options.run import RunOptions
@@ -29,12 +29,10 @@ _NUMBER_COLUMNS = range(1, 6)
 @click.option(
     "--plot-word", type=as_word, metavar="WORD", help="The word to draw.  [default: the most changed]"
 )
-@format_option
-@click.option("--json", "as_json", is_flag=True, help="Write one JSON object.")
-@output_option
+@table_options()
 @options("text", TextOptions)
 @options("run", RunOptions)
-def command(table_format: str | None, as_json: bool, output: str, **arguments: Any) -> None:
+def command(output: str, format: str, **arguments: Any) -> None:
     """List the words that two corpora use differently, the most changed first, with p-values.
 
     change is how far a word's contexts moved, less all that chance might explain. p comes from shuffling
@@ -42,10 +40,9 @@ def command(table_format: str | None, as_json: bool, output: str, **arguments: A
     folder or the rows of a table. One file of text has only lines, for which p may be too small.
     """
     from wordvec_cli.formats.tables import open_table
-    from wordvec_cli.streams import check_output, format_suffix
+    from wordvec_cli.streams import check_output
     from wordvec_cli.streams.clashes import check_apart
 
-    check_one_format(table_format, as_json)
     if arguments["plot"] is not None:
         check_apart(output, arguments["plot"], "--plot")
     inputs = [arguments[name] for name in ("corpus_a", "corpus_b", "words")]
@@ -53,8 +50,8 @@ def command(table_format: str | None, as_json: bool, output: str, **arguments: A
     from wordvec_cli.api.comparison import compare_corpora
 
     found = compare_corpora(**arguments)
-    with open_table(output, table_format, by_suffix=True) as table:
-        if as_json or (table_format is None and format_suffix(output) == ".json"):
+    with open_table(output, format) as table:
+        if format == "json":
             table.write_json(found.report())
         else:
             table.write([found.rows[0]._fields, *map(_cells, found)], numbers=_NUMBER_COLUMNS)

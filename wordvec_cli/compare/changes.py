@@ -10,18 +10,13 @@ from wordvec_cli.compare.corpora import JointCorpus
 from wordvec_cli.compare.permutation import permutation_test, shuffled_sides
 from wordvec_cli.compare.uses import group_drift, sum_uses, use_rows
 from wordvec_cli.core.arrays import Doubles, Floats, Int64s
-from wordvec_cli.core.options.training import CheckpointOptions, SgnsOptions
-from wordvec_cli.core.report import log, progress
+from wordvec_cli.core.options.training import SgnsOptions
+from wordvec_cli.core.report import progress
 from wordvec_cli.kernels.text.contexts import UseRows
 from wordvec_cli.schedule.team import ThreadTeam
-from wordvec_cli.train.checkpoints import Checkpointer
-from wordvec_cli.train.epochs import run_epochs
-from wordvec_cli.train.word2vec.export import word_vectors
-from wordvec_cli.train.word2vec.plan import plan_walk
-from wordvec_cli.train.word2vec.skipgram import SkipGramTrainer
+from wordvec_cli.train.word2vec.training import train_on_ids
 
 _DIM = 96  # a multiple of LANES
-_RATE = 0.05
 _WORDS_A_PASS = 256  # a thread holds 150 kB for each
 # The drift of a whole text is measured on common words. Among too few, one word's change would pass for it.
 _COMMON_COUNT = 100
@@ -38,14 +33,8 @@ class Changes(NamedTuple):
 
 def train_jointly(joint: JointCorpus, seed: int, team: ThreadTeam) -> Floats:
     """Train skip-gram vectors on all the text. They ignore the sides, so they serve every shuffle."""
-    options = SgnsOptions(dim=_DIM, window=5, epochs=5, lr=_RATE, sample=1e-3, export="sum", seed=seed)
-    corpus = joint.for_training()
-    trainer = SkipGramTrainer(corpus, plan_walk(options, corpus), team)
-    log.info(f"training on {corpus.tokens:,} tokens of {len(corpus.vocabulary):,} words")
-    run_epochs(
-        trainer, options.epochs, _RATE, "tokens", Checkpointer("compare", options, CheckpointOptions())
-    )
-    return word_vectors(corpus.vocabulary.words, trainer.weights(), options, False, context_weight=1)[0]
+    options = SgnsOptions(dim=_DIM, window=5, epochs=5, lr=0.05, sample=1e-3, export="sum", seed=seed)
+    return train_on_ids(joint.for_training(), options, team).matrix
 
 
 def measure_changes(joint: JointCorpus, white: Floats, words: Int64s, seed: int, team: ThreadTeam) -> Changes:

@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING, Any
 from wordvec_cli.core.errors import import_extra
 from wordvec_cli.core.quoting import quoted
 from wordvec_cli.core.report import log
-from wordvec_cli.streams import PathLike, check_output, format_suffix, open_output
+from wordvec_cli.formats.suffixes import choose_format
+from wordvec_cli.streams import PathLike, check_output, open_output
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -26,13 +27,14 @@ _SETTINGS: dict[Any, Any] = {
     "svg.hashsalt": "wordvec",
 }
 _UNDRAWABLE = ("Cc", "Cs", "Cn", "Zl", "Zp")  # controls, stray bytes, non-characters and line breaks
+_FORMATS = {".png": "png", ".svg": "svg"}
 _NO_STAMP = {"png": {"Software": None}, "svg": {"Creator": None, "Date": None}}
 
 
 def check_figure(path: PathLike | None, format: str | None = None) -> None:
     """Fail now, before any work, if the picture could not be drawn or written."""
     if path is not None:
-        check_output(path, binary=_kind(path, format) == "png")
+        check_output(path, binary=choose_format(path, format, _FORMATS, "png", warn=False) == "png")
     with _silenced():
         import_extra("matplotlib.figure", "plot", "drawing a picture")
 
@@ -52,8 +54,6 @@ def drawing(
     `labels` are the user's texts that will be drawn, each passed through `label`. They choose the fonts.
     """
     check_figure(path, format)
-    if path is not None and format is None and format_suffix(path) not in ("", ".png", ".svg"):
-        log.warning("%s: writing PNG; name the file .png or .svg", path)
     with _silenced():
         from matplotlib import style
         from matplotlib.backends.backend_agg import FigureCanvasAgg
@@ -64,7 +64,7 @@ def drawing(
             FigureCanvasAgg(figure)
             yield figure
     if path is not None:
-        kind = _kind(path, format)
+        kind = choose_format(path, format, _FORMATS, "png")
         picture = rendered(figure, kind)
         with open_output(path, binary=kind == "png") as stream:
             stream.write(picture)
@@ -78,10 +78,6 @@ def rendered(figure: "Figure", kind: str = "png") -> bytes:
     with _silenced(), style.context(["default", _SETTINGS]):
         figure.savefig(picture, format=kind, dpi=DPI, metadata=_NO_STAMP[kind])
     return picture.getvalue()
-
-
-def _kind(path: PathLike, format: str | None) -> str:
-    return format or ("svg" if format_suffix(path) == ".svg" else "png")
 
 
 @contextmanager
