@@ -1,7 +1,7 @@
 """What was written against a release, or stored by one, still works.
 
-The files in `22fc042/` were written by that commit. Its checkpoints come from the commands below, stopped
-after two of their four epochs.
+Each folder here holds files that the commit of its name wrote. The checkpoints come from the commands
+below, stopped after two of their four epochs.
 """
 
 import json
@@ -15,8 +15,8 @@ from tests.backends.contract import losses
 from tests.released.interface import flags, parameters
 from wordvec_cli import api
 
-STORED = Path(__file__).parent / "22fc042"
-INTERFACE = json.loads((STORED / "interface.json").read_text(encoding="utf-8"))
+HERE = Path(__file__).parent
+RELEASES = ["22fc042", "e5677e6"]
 SGNS = "train-sgns corpus.txt --vocab vocab.txt --dim 8 --sample 0 --epochs 4 --threads 1"
 CHECKPOINTS = {
     "skipgram": SGNS,
@@ -28,21 +28,27 @@ CHECKPOINTS = {
 
 
 def released(group):
-    return {key.split()[1]: value for key, value in INTERFACE.items() if key.split()[0] == group}
+    interfaces = {name: json.loads((HERE / name / "interface.json").read_bytes()) for name in RELEASES}
+    return [
+        pytest.param(key.split()[1], value, id=f"{name} {key}")
+        for name, interface in interfaces.items()
+        for key, value in interface.items()
+        if key.split()[0] == group
+    ]
 
 
-@pytest.fixture
-def stored(folder):
-    shutil.copytree(STORED, folder, dirs_exist_ok=True)
+@pytest.fixture(params=RELEASES)
+def stored(folder, request):
+    shutil.copytree(HERE / request.param, folder, dirs_exist_ok=True)
 
 
-@pytest.mark.parametrize(("command", "then"), released("commands").items(), ids=released("commands"))
+@pytest.mark.parametrize(("command", "then"), released("commands"))
 def test_flags_and_their_choices_remain(command, then):
     now = flags(command)
     assert not [flag for flag in then if flag not in now or set(then[flag]) - set(now[flag])]
 
 
-@pytest.mark.parametrize(("name", "then"), released("api").items(), ids=released("api"))
+@pytest.mark.parametrize(("name", "then"), released("api"))
 def test_public_names_take_the_same_calls(name, then):
     now = parameters(getattr(api, name))
     assert name in api.__all__
@@ -59,6 +65,22 @@ def test_vectors_open_whole(wordvec, stored):
     assert np.array_equal(vectors.matrix, text.matrix)
     assert vectors.meta["tokenizer"]["lowercase"] is text.meta["tokenizer"]["lowercase"] is True
     assert wordvec("neighbors", "v.safetensors", "a9", "-n", 3).ok().out == Path("unseen.tsv").read_bytes()
+
+
+@pytest.mark.parametrize("stored", ["e5677e6"], indirect=True)
+@pytest.mark.parametrize("dtype", ["int8", "float16"])
+def test_compact_vectors_open_with_their_counts_and_ngrams(stored, dtype):
+    whole, compact = api.load_vectors("v.safetensors"), api.load_vectors(f"{dtype}.safetensors")
+    assert compact.counts.tolist() == api.load_vocabulary("vocab.txt")[0].counts.tolist()
+    words = [*whole.words, "a9"]
+    assert np.allclose(compact[words], whole[words], atol=np.abs(whole.matrix).max() / 100)
+
+
+@pytest.mark.parametrize("stored", ["e5677e6"], indirect=True)
+@pytest.mark.parametrize("embedded", [[], ["--embedded", "documents.npy"]])
+def test_a_search_of_a_corpus_keeps_its_output(wordvec, stored, embedded):
+    found = wordvec("search", "v.safetensors", "corpus.txt", "a1", "a2", "-n", 3, *embedded).ok()
+    assert found.out == Path("hits.tsv").read_bytes()
 
 
 def test_a_vocabulary_keeps_its_tokeniser(wordvec, stored, folder):
