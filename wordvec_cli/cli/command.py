@@ -10,7 +10,7 @@ from wordvec_cli.core.report import log
 
 # A flag has the same heading in every command. The everyday ones have none, and come first.
 HEADINGS = {
-    "Tables": "--field --input-format",
+    "Tables": "--field --where --group-by --input-format --no-quoting",
     "Tokens": "--tokenizer --lowercase --normalize --dictionary-forms --user-dict --token-delimiter "
     "--delimiter --swap --swap-seed",
     "Tuning": "--max-vocab --loss --negative --noise-exponent --sample --lr --fixed-window --buckets --x-max "

@@ -3,7 +3,7 @@
 import click
 
 from wordvec_cli.cli.building import options, output_option, subcommand
-from wordvec_cli.core.options.run import ThreadOptions
+from wordvec_cli.core.options.run import RunOptions
 from wordvec_cli.core.options.text import TextOptions
 
 
@@ -15,8 +15,8 @@ from wordvec_cli.core.options.text import TextOptions
 @click.argument("corpus", nargs=-1, required=True)
 @output_option
 @options("text", TextOptions)
-@options("run", ThreadOptions)
-def command(corpus: tuple[str, ...], output: str, text: TextOptions, run: ThreadOptions) -> None:
+@options("run", RunOptions)
+def command(corpus: tuple[str, ...], output: str, text: TextOptions, run: RunOptions) -> None:
     """Show the tokens that the trainers will see: UTF-8, single-spaced, a line for a line."""
     from wordvec_cli.api.text import tokenize
 
