@@ -3,14 +3,13 @@
 import dataclasses
 import os
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, TypeVar
 
-from wordvec_cli.api.continuing import describe_start, load_start
 from wordvec_cli.api.counting import load_vocabulary, warn_if_swapped_otherwise
-from wordvec_cli.api.vector_files import vector_inputs
+from wordvec_cli.api.vector_files import as_vectors, vector_inputs
 from wordvec_cli.api.vectors import Vectors
 from wordvec_cli.backends.choice import training_backend
-from wordvec_cli.core.errors import WordvecError
+from wordvec_cli.core.errors import OptionError, WordvecError
 from wordvec_cli.core.memory import require_memory
 from wordvec_cli.core.options.base import parse_size
 from wordvec_cli.core.options.counting import VocabOptions
@@ -18,7 +17,6 @@ from wordvec_cli.core.options.run import GloveRunOptions, ThreadOptions, TrainRu
 from wordvec_cli.core.options.text import TextOptions
 from wordvec_cli.core.options.training import (
     CheckpointOptions,
-    Export,
     GloveOptions,
     InitOptions,
     ModelOptions,
@@ -26,19 +24,19 @@ from wordvec_cli.core.options.training import (
     SvdOptions,
 )
 from wordvec_cli.core.parallel import thread_count
-from wordvec_cli.core.report import log
+from wordvec_cli.core.vectors import WordVectors
 from wordvec_cli.core.vocabulary import Vocabulary
-from wordvec_cli.formats.cooccurrences import open_cooccurrences
 from wordvec_cli.formats.meta import read_meta
 from wordvec_cli.formats.vocabulary import VocabularySource, read_vocabulary, read_vocabulary_meta
 from wordvec_cli.streams import PathLike, check_output, check_path, input_name
 from wordvec_cli.text.sources import Corpus, find_sources_for
 from wordvec_cli.train.checkpoints import Checkpointer
-from wordvec_cli.train.continuing import ContinuingTrainer
-from wordvec_cli.train.epochs import run_epochs
+from wordvec_cli.train.continuing import continue_training, describe_start
+from wordvec_cli.train.epochs import train
+from wordvec_cli.train.export import glove_vectors, word2vec_vectors
 from wordvec_cli.train.protocol import GloveJob, SgnsJob
-from wordvec_cli.train.weights import finish
-from wordvec_cli.train.word2vec.export import word_vectors
+
+Options = TypeVar("Options", SgnsOptions, GloveOptions)
 
 
 def train_sgns(
@@ -63,7 +61,7 @@ def train_sgns(
     options, run, text = SgnsOptions.given(options), TrainRunOptions.given(run), TextOptions.given(text)
     limits, moving = VocabOptions.given(limits), InitOptions.given(moving)
     checkpoints = CheckpointOptions.given(checkpoints)
-    old, options = load_start(init, moving, options, run)
+    old, options = _load_start(init, moving, options, run)
     checkpointer = Checkpointer("train-sgns", options, checkpoints, **describe_start(old, moving))
     sources = find_sources_for(
         corpus, text, list(filter(None, [checkpoints.checkpoint])), vocab, *vector_inputs(init)
@@ -74,23 +72,14 @@ def train_sgns(
         vocabulary, text = _limited_vocabulary(vocab, limits, text)
     if options.subwords is not None and keep_ngrams:
         require_memory(options.buckets * options.dim, "the n-grams", "lower --buckets or --dim")
-    trained = options if old is None else dataclasses.replace(options, dim=options.dim + 1)  # for a bias
-    with training_backend(run).sgns(SgnsJob(sources, vocabulary, limits, text, trained)) as trainer:
-        vocabulary, context_weight = trainer.vocabulary, options.context_weight(trainer.units)
-        log.info(f"training on {trainer.units:,} tokens of {len(vocabulary):,} words")
+    model = options if old is None else dataclasses.replace(options, dim=options.dim + 1)  # for a bias
+    with training_backend(run).sgns(SgnsJob(sources, vocabulary, limits, text, model)) as trainer:
         if old is not None:
-            vectors = _continued(
-                ContinuingTrainer(trainer, old, moving, options.epochs), options, "tokens", checkpointer
-            )
-            return vectors.described(_origin("train-sgns", options, text.settings()) | _start(old, moving))
-        run_epochs(trainer, options.epochs, options.lr, "tokens", checkpointer)
-        weights = trainer.weights()
-    del trainer  # and its buffers with it
-    matrix, subwords = word_vectors(vocabulary.words, weights, options, keep_ngrams, context_weight)
-    exports: dict[float, Export] = {0: "word", 1: "sum"}
-    used = dataclasses.replace(options, export=exports.get(context_weight))
-    meta = _origin("train-sgns", used, text.settings()) | {"context_weight": round(context_weight, 4)}
-    return Vectors(vocabulary.words, matrix, subwords, meta=meta, counts=vocabulary.counts)
+            vectors = continue_training(trainer, old, moving, options, checkpointer)
+            return _described(vectors, "train-sgns", options, text.settings())
+        trained = train(trainer, options, checkpointer)
+    del trainer  # frees its buffers
+    return _described(word2vec_vectors(trained, options, keep_ngrams), "train-sgns", options, text.settings())
 
 
 def _limited_vocabulary(
@@ -120,36 +109,18 @@ def train_glove(
     """
     options, run = GloveOptions.given(options), GloveRunOptions.given(run)
     checkpoints, moving = CheckpointOptions.given(checkpoints), InitOptions.given(moving)
-    old, options = load_start(init, moving, options, run)
+    old, options = _load_start(init, moving, options, run)
     checkpointer = Checkpointer("train-glove", options, checkpoints, **describe_start(old, moving))
     if checkpoints.checkpoint is not None:
         check_output(checkpoints.checkpoint, inputs=[cooccurrences, vocab, *vector_inputs(init)])
     vocabulary, name, tokenizer = _counted_with(cooccurrences, vocab)
-    meta = _origin("train-glove", options, tokenizer)
     job = GloveJob(cooccurrences, vocabulary, name, options, parse_size(run.memory))
     with training_backend(run).glove(job) as trainer:
-        log.info(f"training on {trainer.units:,} cells of {len(vocabulary):,} words")
         if old is not None:
-            vectors = _continued(
-                ContinuingTrainer(trainer, old, moving, options.epochs), options, "cells", checkpointer
-            )
-            return vectors.described(meta | _start(old, moving))
-        run_epochs(trainer, options.epochs, options.lr, "cells", checkpointer)
-        weights = trainer.weights()
-    del trainer
-    matrix = finish(weights["inputs"][:, : options.dim], weights, options.adds_contexts, options.center)
-    return Vectors(vocabulary.words, matrix, meta=meta, counts=vocabulary.counts)
-
-
-def _continued(
-    trainer: ContinuingTrainer, options: SgnsOptions | GloveOptions, unit: str, checkpointer: Checkpointer
-) -> Vectors:
-    run_epochs(trainer, options.epochs, options.lr, unit, checkpointer)
-    return Vectors.of(trainer.merged())
-
-
-def _start(old: Vectors, moving: InitOptions) -> dict[str, Any]:
-    return {"init": dataclasses.asdict(moving) | {"words": len(old), "made": dict(old.meta)}}
+            vectors = continue_training(trainer, old, moving, options, checkpointer)
+        else:
+            vectors = glove_vectors(train(trainer, options, checkpointer), options)
+    return _described(vectors, "train-glove", options, tokenizer)
 
 
 def train_svd(
@@ -160,38 +131,51 @@ def train_svd(
     run: ThreadOptions | None = None,
 ) -> Vectors:
     """Factorise the positive PMI of a file of co-occurrences, into vectors of length 1."""
-    from threadpoolctl import threadpool_limits
+    from wordvec_cli.train.svd import factorise  # SciPy is slow to import
 
-    from wordvec_cli.train.svd import positive_pmi, svd_vectors
+    options, threads = SvdOptions.given(options), thread_count(ThreadOptions.given(run).threads)
+    vocabulary, name, tokenizer = _counted_with(cooccurrences, vocab)
+    vectors = factorise(cooccurrences, vocabulary, name, options, threads)
+    return _described(vectors, "train-svd", options, tokenizer)
 
-    options, (vocabulary, name, tokenizer) = SvdOptions.given(options), _counted_with(cooccurrences, vocab)
-    require_memory(6 * len(vocabulary) * options.dim, "the decomposition", "lower --dim, or use fewer words")
-    with open_cooccurrences(cooccurrences, vocabulary, name) as reader:
-        pmi = positive_pmi(reader.blocks(), len(vocabulary), options)
-    if not pmi.nnz:
-        raise WordvecError(f"{reader.label}: no pair has a positive PMI; lower --shift, or count more text")
-    log.info(f"factorising {pmi.nnz:,} positive cells of {len(vocabulary):,} words")
-    with threadpool_limits(1):  # BLAS rounds differently at each thread count
-        matrix = svd_vectors(pmi, options, thread_count(ThreadOptions.given(run).threads))
-    return Vectors(
-        vocabulary.words, matrix, meta=_origin("train-svd", options, tokenizer), counts=vocabulary.counts
-    )
+
+def _load_start(
+    init: Vectors | PathLike | None, moving: InitOptions, options: Options, run: TrainRunOptions
+) -> tuple[Vectors | None, Options]:
+    """Load the vectors to start from, if any, and give the options their dimension."""
+    if init is None:
+        if moving != InitOptions():
+            raise OptionError("--freeze and --drift need --init VECTORS")
+        return None, options
+    clashes = {
+        "--scheduler": run.scheduler is not None,
+        "--device cuda": run.device == "cuda",
+        "--subwords": getattr(options, "subwords", None) is not None,
+        "--loss hierarchical": getattr(options, "loss", None) == "hierarchical",
+    }
+    for flag in filter(clashes.get, clashes):
+        raise OptionError(f"--init cannot be used with {flag}; leave out one or the other")
+    old = as_vectors(init, None, threads=run.threads)
+    if options.dim not in (ModelOptions.dim, old.dim):
+        raise OptionError(f"{old.name}: has {old.dim:,} dimensions, not {options.dim:,}; leave out --dim")
+    return old, dataclasses.replace(options, dim=old.dim)
 
 
 def _counted_with(
     cooccurrences: PathLike, vocab: VocabularySource
 ) -> tuple[Vocabulary, str, Mapping[str, Any] | None]:
-    """The vocabulary, its name in messages, and the tokeniser that either input records."""
+    """Return the vocabulary, its name in messages, and the tokeniser in either input's metadata."""
     check_path(cooccurrences, "cooccurrences")
-    vocabulary, tokenizer = (
-        read_vocabulary(vocab),
-        (read_meta(cooccurrences, tokenizer=dict) or {}).get("tokenizer"),
-    )
+    vocabulary = read_vocabulary(vocab)
+    tokenizer = (read_meta(cooccurrences, tokenizer=dict) or {}).get("tokenizer")
     if not isinstance(vocab, str | os.PathLike):
         return vocabulary, "the vocabulary", tokenizer or vocabulary.tokenizer
     return vocabulary, input_name(vocab), tokenizer or read_vocabulary_meta(vocab).get("tokenizer")
 
 
-def _origin(command: str, options: ModelOptions, tokenizer: Mapping[str, Any] | None) -> dict[str, Any]:
-    origin = {"trainer": command, "options": dataclasses.asdict(options)}
-    return origin if tokenizer is None else origin | {"tokenizer": dict(tokenizer)}
+def _described(
+    vectors: WordVectors, command: str, options: ModelOptions, tokenizer: Mapping[str, Any] | None
+) -> Vectors:
+    """Add how the vectors were made to their metadata. What the trainer put there stays."""
+    meta = {"trainer": command, "options": dataclasses.asdict(options), **vectors.meta}
+    return Vectors.of(vectors.described(meta if tokenizer is None else meta | {"tokenizer": dict(tokenizer)}))

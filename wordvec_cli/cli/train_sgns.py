@@ -1,9 +1,11 @@
 """`wordvec train-sgns`."""
 
+from typing import Any
+
 import click
 
 from wordvec_cli.cli.building import options, output_option, subcommand
-from wordvec_cli.cli.training import check_outputs, init_option
+from wordvec_cli.cli.training import init_option, train_and_save
 from wordvec_cli.core.options.counting import VocabOptions
 from wordvec_cli.core.options.run import TrainRunOptions
 from wordvec_cli.core.options.text import TextOptions
@@ -21,26 +23,14 @@ from wordvec_cli.core.options.vector_files import WriteOptions
 @output_option
 @click.option("--vocab", metavar="FILE", help="Train these words.  [default: count them from the corpus]")
 @options("limits", VocabOptions)
-@options("model", SgnsOptions)
+@options("options", SgnsOptions)
 @options("text", TextOptions)
 @init_option
 @options("moving", InitOptions)
 @options("writing", WriteOptions)
 @options("checkpoints", CheckpointOptions)
 @options("run", TrainRunOptions)
-def command(
-    corpus: tuple[str, ...],
-    output: str,
-    vocab: str | None,
-    limits: VocabOptions,
-    model: SgnsOptions,
-    text: TextOptions,
-    init: str | None,
-    moving: InitOptions,
-    writing: WriteOptions,
-    checkpoints: CheckpointOptions,
-    run: TrainRunOptions,
-) -> None:
+def command(output: str, writing: WriteOptions, **arguments: Any) -> None:
     """Train word2vec or fastText vectors on a corpus.
 
     CORPUS is any mix of files, folders and - for standard input, compressed or not. A line is a sentence:
@@ -49,21 +39,9 @@ def command(
     Skip-gram with negatives writes the same bytes at any thread count, with subwords too. CBOW and the two
     softmaxes share their weights without locks, and repeat exactly only with --threads 1.
     """
-    check_outputs(output, writing, [vocab, *corpus, *text.files], checkpoints.checkpoint, init)
     from wordvec_cli.api.training import train_sgns
-    from wordvec_cli.api.vector_files import save_vectors
     from wordvec_cli.formats.vectors.saving import output_format
 
-    vectors = train_sgns(
-        corpus,
-        model,
-        vocab=vocab,
-        limits=limits,
-        text=text,
-        checkpoints=checkpoints,
-        run=run,
-        init=init,
-        moving=moving,
-        keep_ngrams=output_format(output, writing) == "safetensors",
-    )
-    save_vectors(vectors, output, writing, threads=run.threads)
+    keep_ngrams = output_format(output, writing) == "safetensors"
+    inputs = [*arguments["corpus"], *arguments["text"].files]
+    train_and_save(train_sgns, inputs, output, writing, keep_ngrams=keep_ngrams, **arguments)

@@ -1,5 +1,8 @@
 """What the three training commands share."""
 
+from collections.abc import Callable
+from typing import Any
+
 import click
 
 from wordvec_cli.core.options.vector_files import WriteOptions
@@ -16,17 +19,15 @@ init_option = click.option(
 )
 
 
-def check_outputs(
-    output: str,
-    writing: WriteOptions,
-    inputs: list[object],
-    checkpoint: str | None = None,
-    init: str | None = None,
+def train_and_save(
+    train: Callable[..., Any], inputs: list[object], output: str, writing: WriteOptions, **arguments: Any
 ) -> None:
-    """Refuse an output that cannot be written, or would harm an input. It may replace `init`."""
-    from wordvec_cli.api.vector_files import check_vector_output
+    """Call `train` and save its vectors. An output that would harm an input is refused first."""
+    from wordvec_cli.api.vector_files import check_vector_output, save_vectors
     from wordvec_cli.streams.clashes import check_apart
 
-    check_vector_output(output, writing, inputs=inputs, source=init, same_words=False)
-    if checkpoint is not None:
+    inputs = [arguments["vocab"], *inputs]
+    check_vector_output(output, writing, inputs=inputs, source=arguments.get("init"), same_words=False)
+    if "checkpoints" in arguments and (checkpoint := arguments["checkpoints"].checkpoint) is not None:
         check_apart(output, checkpoint, "--checkpoint")
+    save_vectors(train(**arguments), output, writing, threads=arguments["run"].threads)

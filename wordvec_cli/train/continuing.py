@@ -1,4 +1,4 @@
-"""Training that starts from vectors that exist, and ends in their space.
+"""`--init`: trains on top of existing vectors, and keeps the result in their space.
 
 1. For the first fifth of the run no word moves, and the context vectors are fitted to the old words.
 2. A new word's context vector then sums up the words around it. The linear map that best takes the known
@@ -8,15 +8,21 @@
    each old word goes part of the way there: further, the more common it is here than it was.
 """
 
+import dataclasses
+import hashlib
+from typing import Any
+
 import numpy as np
 from threadpoolctl import threadpool_limits
 
 from wordvec_cli.core.arrays import AnyArray, Floats
 from wordvec_cli.core.errors import WordvecError
-from wordvec_cli.core.options.training import InitOptions
+from wordvec_cli.core.options.training import GloveOptions, InitOptions, SgnsOptions
 from wordvec_cli.core.report import Advance, log
 from wordvec_cli.core.vectors import WordVectors
 from wordvec_cli.core.weighting import counts_by_rank
+from wordvec_cli.train.checkpoints import Checkpointer
+from wordvec_cli.train.epochs import train
 from wordvec_cli.train.protocol import Totals, Trainer, Weights
 
 _FITTING_SHARE = 0.2
@@ -26,8 +32,30 @@ _RIDGE = 1e-4
 _CONTEXT_WEIGHT = 0.5
 
 
+def describe_start(old: WordVectors | None, moving: InitOptions) -> dict[str, Any]:
+    """Return what a checkpoint must know of `--init`, so that only the same run resumes it."""
+    if old is None:
+        return {"init": None}
+    digest = hashlib.sha256("\n".join(old.words).encode(errors="surrogatepass"))
+    digest.update(np.ascontiguousarray(old.matrix).data)
+    return {"init": digest.hexdigest()[:16], "freeze": moving.freeze}
+
+
+def continue_training(
+    trainer: Trainer,
+    old: WordVectors,
+    moving: InitOptions,
+    options: SgnsOptions | GloveOptions,
+    checkpoints: Checkpointer,
+) -> WordVectors:
+    trainer = ContinuingTrainer(trainer, old, moving, options.epochs)
+    train(trainer, options, checkpoints)
+    start = dataclasses.asdict(moving) | {"words": len(old), "made": dict(old.meta)}
+    return trainer.merged().described({"init": start})
+
+
 class ContinuingTrainer(Trainer):
-    """`inner` has columns beyond the old ones, for a bias: centred vectors cannot say that pairs are rare."""
+    """Wraps a trainer whose rows have a bias column after the old dimensions, as centred vectors need."""
 
     def __init__(self, inner: Trainer, old: WordVectors, options: InitOptions, epochs: int) -> None:
         super().__init__(inner.data, inner.parameters)
@@ -72,7 +100,7 @@ class ContinuingTrainer(Trainer):
         self._inner.restore(weights)
 
     def merged(self) -> WordVectors:
-        """The old words in their order, and then the new ones."""
+        """Return the vectors of the old words, in their order, and then of the new ones."""
         old, known, weights = self._old, self._is_known, self.weights()
         matrix = np.empty((len(old) + np.count_nonzero(~known), old.dim), np.float32)
         matrix[: len(old)], trained = old.matrix, weights["inputs"][:, : old.dim] / self._scale
@@ -91,20 +119,18 @@ class ContinuingTrainer(Trainer):
         return WordVectors(words, matrix, old.subwords, counts=counts)
 
     def _moved_parts(self) -> Floats:
-        """A word's shares of the two corpora weigh against each other. Zipf's law guesses old counts."""
+        """Return how far each known word moves, from 0 to 1: further if it is commoner now than before."""
         old, drift = self._old, self._options.drift
         before = counts_by_rank(len(old)) if old.counts is None else np.maximum(old.counts, 1)
         now = np.maximum(self.vocabulary.counts, 1)
-        pull, stay = (
-            drift * now[self._is_known] / now.sum(),
-            (1 - drift) * before[self._old_rows] / before.sum(),
-        )
-        parts: Floats = (pull / (pull + stay)).astype(np.float32)
+        new_weight = drift * now[self._is_known] / now.sum()
+        old_weight = (1 - drift) * before[self._old_rows] / before.sum()
+        parts: Floats = (new_weight / (new_weight + old_weight)).astype(np.float32)
         return parts
 
 
 def _regress(rows: Floats, known: AnyArray, goals: Floats, weights: Floats) -> Floats:
-    """The other rows, under the affine map that best takes the known ones to their goals."""
+    """Fit an affine map from the known rows to their goals, and apply it to the other rows."""
     rows = np.column_stack([rows, np.ones(len(rows), np.float32)])
     weighted = rows[known].T * weights
     moments = (weighted @ rows[known]).astype(np.float64)
@@ -114,14 +140,14 @@ def _regress(rows: Floats, known: AnyArray, goals: Floats, weights: Floats) -> F
 
 
 def _superimpose(rows: Floats, known: AnyArray, goals: Floats) -> Floats:
-    """Shift, turn and scale the rows so that the known ones lie nearest their goals (Procrustes)."""
+    """Shift, rotate and scale the rows so that the known ones lie nearest their goals (Procrustes)."""
     rows = rows - rows[known].mean(axis=0)
     ours, theirs = rows[known], goals - goals.mean(axis=0)
-    if not (ours.any() and theirs.any()):  # a lone word shows no turn and no scale
+    if not (ours.any() and theirs.any()):  # a lone word fixes no rotation and no scale
         return np.asarray(rows + goals.mean(axis=0))
     cross = (ours.T @ theirs).astype(np.float64)
     # Directions in which no known word lies stay as they are.
     left, _, right = np.linalg.svd(cross + np.eye(len(cross)) * _RIDGE * np.abs(cross.diagonal()).mean())
-    turn = (left @ right) * (np.linalg.norm(theirs) / np.linalg.norm(ours))
-    placed: Floats = rows @ turn.astype(np.float32) + goals.mean(axis=0)
+    rotation = (left @ right) * (np.linalg.norm(theirs) / np.linalg.norm(ours))
+    placed: Floats = rows @ rotation.astype(np.float32) + goals.mean(axis=0)
     return placed

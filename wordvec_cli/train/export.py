@@ -25,7 +25,7 @@ def word2vec_vectors(trained: Trained, options: SgnsOptions, keep_ngrams: bool) 
             subwords = Subwords(*options.ngram_lengths, table)
     _finish(matrix, trained, context_weight, options.center)
     used = vars(options) | {"export": {0.0: "word", 1.0: "sum"}.get(context_weight)}
-    meta = {"trainer": "train-sgns", "options": used, "context_weight": round(context_weight, 4)}
+    meta = {"options": used, "context_weight": round(context_weight, 4)}
     return WordVectors(words, matrix, subwords, meta=meta, counts=counts)
 
 

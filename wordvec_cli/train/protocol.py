@@ -20,13 +20,13 @@ from wordvec_cli.streams import PathLike
 from wordvec_cli.text.sources import Corpus
 
 Weights = Mapping[str, Floats]
-# Ends the name of the rows that copy a matrix's heavy words. A checkpoint need not have them.
+# The suffix of the tensors that hold the copies of frequent words. A checkpoint need not have them.
 COPIES = "_copies"
 
 
 @dataclass(frozen=True)
 class Totals:
-    """Work done. Python's numbers hold it, so totals stay exact past 32 bits."""
+    """The work done and its loss, in Python's numbers so that totals stay exact past 32 bits."""
 
     units: int = 0  # tokens or cells
     loss: float = 0.0  # summed over `samples` predictions
@@ -43,7 +43,7 @@ class Parameters(Protocol):
         """The input rows and the output rows, as the kernels want them."""
 
     def weights(self) -> Weights:
-        """Views of them by name, without padding, as a checkpoint holds them."""
+        """Return views of the matrices by name, without padding, as a checkpoint holds them."""
 
 
 class TrainingData(NamedTuple):
@@ -52,8 +52,8 @@ class TrainingData(NamedTuple):
     rounds: int  # in an epoch
     digest: Callable[[], str]  # the same on every backend, and worked out only for a checkpoint
     untrained_loss: float = math.inf  # what a model that knows nothing would report
-    loss_tolerance: float = 1.0  # how many times that a sound run may report, by chance
-    copied: Int32s = np.empty(0, np.int32)  # the word of each row that follows the vocabulary's own
+    loss_tolerance: float = 1.0  # a sound run may report this multiple of it, by chance
+    copied: Int32s = np.empty(0, np.int32)  # for each extra row: the frequent word that it copies
 
 
 class Trainer(ABC):
@@ -68,7 +68,7 @@ class Trainer(ABC):
         """Train one round, telling `advance` of the units as they are done."""
 
     def weights(self) -> Weights:
-        """A backend that trains elsewhere first brings them up to date."""
+        """Return the current weights. A backend that trains elsewhere fetches them first."""
         return self.parameters.weights()
 
     def is_finite(self) -> bool:
@@ -81,12 +81,12 @@ class Trainer(ABC):
             view[...] = weights[name] if is_stored else weights[name.removesuffix(COPIES)][self.data.copied]
 
     def hold(self, held: Flags) -> None:
-        """From now on, keep just these words' input vectors as they are."""
+        """Freeze the input vectors of these words, and let all the others train."""
         raise NotImplementedError
 
     @contextmanager
     def editing(self) -> Iterator[list[Floats]]:
-        """The padded matrices, to read and change between two rounds, wherever those are trained."""
+        """Yield the padded matrices between two rounds. Changes to them reach the backend afterwards."""
         weights = self.weights()
         yield self.parameters.matrices
         self.restore(weights)

@@ -7,15 +7,35 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
+from threadpoolctl import threadpool_limits
 
 from wordvec_cli.core.arrays import Doubles, Floats, row_ranges
 from wordvec_cli.core.cooccurrences import Cooccurrences
+from wordvec_cli.core.errors import WordvecError
+from wordvec_cli.core.memory import require_memory
 from wordvec_cli.core.options.training import SvdOptions
 from wordvec_cli.core.parallel import ordered_map
-from wordvec_cli.core.report import progress
+from wordvec_cli.core.report import log, progress
+from wordvec_cli.core.vectors import WordVectors
+from wordvec_cli.core.vocabulary import Vocabulary
+from wordvec_cli.formats.cooccurrences import open_cooccurrences
+from wordvec_cli.streams import PathLike
 
 _CELLS_PER_BAND = 1 << 18
 _ROUNDING_NOISE = 1e-6  # as a share of the largest singular value
+
+
+def factorise(
+    path: PathLike, vocabulary: Vocabulary, vocabulary_name: str, options: SvdOptions, threads: int
+) -> WordVectors:
+    require_memory(6 * len(vocabulary) * options.dim, "the decomposition", "lower --dim, or use fewer words")
+    with open_cooccurrences(path, vocabulary, vocabulary_name) as reader:
+        pmi = positive_pmi(reader.blocks(), len(vocabulary), options)
+    if not pmi.nnz:
+        raise WordvecError(f"{reader.label}: no pair has a positive PMI; lower --shift, or count more text")
+    log.info(f"factorising {pmi.nnz:,} positive cells of {len(vocabulary):,} words")
+    with threadpool_limits(1):  # BLAS rounds differently at each thread count
+        return WordVectors(vocabulary.words, svd_vectors(pmi, options, threads), counts=vocabulary.counts)
 
 
 def positive_pmi(blocks: Iterable[Cooccurrences], words: int, options: SvdOptions) -> Any:
@@ -34,7 +54,7 @@ def positive_pmi(blocks: Iterable[Cooccurrences], words: int, options: SvdOption
 
 
 class _Bands:
-    """A sparse matrix in bands of rows. SciPy multiplies on one thread, but lets others run meanwhile."""
+    """A sparse matrix cut into bands of rows, so that threads can share SciPy's one-threaded product."""
 
     def __init__(self, matrix: Any, threads: int) -> None:
         cuts = np.searchsorted(matrix.indptr, np.arange(_CELLS_PER_BAND, matrix.nnz, _CELLS_PER_BAND))
@@ -48,7 +68,7 @@ class _Bands:
 
 
 def _left_vectors(tall: Floats, exponent: float, threads: int) -> Floats:
-    """U * S^exponent, in place. Short runs of rows keep all threads busy, and let Ctrl-C through."""
+    """Replace a matrix by U * S^exponent of its SVD. Work on a few rows at a time lets Ctrl-C through."""
     parts, gram = row_ranges(len(tall), tall.shape[1], 1 << 20), np.zeros((tall.shape[1],) * 2)
 
     def products(part: slice) -> Doubles:
@@ -60,11 +80,12 @@ def _left_vectors(tall: Floats, exponent: float, threads: int) -> Floats:
     squares, right = np.linalg.eigh(gram)
     singular, right = np.sqrt(squares[::-1].clip(0)), right[:, ::-1]
     is_real = singular > singular[0] * _ROUNDING_NOISE  # other directions become zeros
-    turn = (right * np.power(singular, exponent - 1, where=is_real, out=np.zeros(len(gram)))).astype(
-        np.float32
-    )
-    for part, turned in zip(parts, ordered_map(lambda part: tall[part] @ turn, parts, threads), strict=True):
-        tall[part] = turned
+    scales = np.power(singular, exponent - 1, where=is_real, out=np.zeros(len(gram)))
+    rotation = (right * scales).astype(np.float32)
+    for part, rows in zip(
+        parts, ordered_map(lambda part: tall[part] @ rotation, parts, threads), strict=True
+    ):
+        tall[part] = rows
     return tall
 
 

@@ -1,4 +1,4 @@
-"""What every method does with its weights: a seeded start, checks, and the last touches."""
+"""Seeded random numbers, and the random start of a matrix of weights."""
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from wordvec_cli.train.protocol import Weights
 
 
 def seeded(seed: int, purpose: str, *position: int) -> np.random.Generator:
-    """A generator of its own for each purpose and position, so that none has state to save."""
+    """Return a generator for this purpose and position alone, so that no state needs saving."""
     return np.random.default_rng([seed, *purpose.encode(), *position])
 
 

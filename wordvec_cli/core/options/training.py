@@ -37,7 +37,7 @@ class SgnsOptions(ModelOptions):
     negative: int = option(5, "Noise words for each pair.", minimum=1, maximum=MAX_NEGATIVE)
     noise_exponent: float = option(0.75, "Draw noise words by count to this power.", minimum=-2, maximum=2)
     sample: float = option(
-        1e-3, "Thin out words above this share of the corpus; 0 keeps all.", minimum=0, maximum=1
+        1e-3, "Subsample words above this share of the corpus; 0 keeps all.", minimum=0, maximum=1
     )
     epochs: int = option(5, "Passes over the corpus.", minimum=1, maximum=MAX_EPOCHS)
     lr: float = option(0.05, "Learning rate at the start; it falls to zero.", above=0)
@@ -51,11 +51,7 @@ class SgnsOptions(ModelOptions):
         None, "Add character n-grams of these lengths, such as 3-6.", metavar="MIN-MAX", shown_default="none"
     )
     buckets: int = option(2_000_000, "Rows that the n-grams are hashed into.", minimum=1, maximum=MAX_WORDS)
-    export: Export | None = option(
-        None,
-        _EXPORT_HELP,
-        shown_default="a mix that follows the corpus's size and the method",
-    )
+    export: Export | None = option(None, _EXPORT_HELP, shown_default="a mix, by the corpus's size")
     center: bool = option(True, _CENTER_HELP)
 
     def __post_init__(self) -> None:
@@ -74,23 +70,19 @@ class SgnsOptions(ModelOptions):
         return (int(match[1]), int(match[2] or match[1])) if match else (0, 0)
 
     @property
-    def is_plain_skipgram(self) -> bool:
-        return self.runs_in_blocks and self.subwords is None
-
-    @property
     def runs_in_blocks(self) -> bool:
-        """Skip-gram with negatives: the method that the block schedule runs."""
+        """Whether this is skip-gram with negative sampling, which runs on the block schedule."""
         return (self.model, self.loss) == ("skipgram", "negative")
 
     @property
     def adds_contexts(self) -> bool:
-        """The sum scores better, except that it dilutes what n-grams know of spelling."""
+        """Whether context vectors are added. With n-grams they are not: they dilute the spelling."""
         if self.export is None:
             return self.subwords is None and self.loss != "hierarchical"
         return self.export == "sum"
 
     def context_weight(self, tokens: int) -> float:
-        """On little text, skip-gram's context vectors cost more syntax than they bring meaning."""
+        """Return the share of the context vectors to add. On little text they hurt syntactic analogies."""
         if self.export is None and self.runs_in_blocks:
             share = min(max(math.log2(tokens / _FEWEST_TOKENS_FOR_CONTEXTS) / 2, 0.0), 1.0)
             return share if self.subwords is None else share * _CONTEXTS_BESIDE_NGRAMS
@@ -105,10 +97,6 @@ class GloveOptions(ModelOptions):
     lr: float = option(0.05, "Learning rate of AdaGrad.", above=0)
     export: Export = option("sum", _EXPORT_HELP)
     center: bool = option(False, _CENTER_HELP)
-
-    @property
-    def adds_contexts(self) -> bool:
-        return self.export == "sum"
 
 
 @dataclass(frozen=True, kw_only=True)

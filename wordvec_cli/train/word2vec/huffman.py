@@ -6,9 +6,9 @@ from wordvec_cli.core.arrays import Int32s, Int64s
 
 
 def huffman_links(counts: Int64s) -> Int32s:
-    """For each node but the root, 2 * parent + label. Of two merged nodes the lighter has label 1.
+    """Build the tree, and return 2 * parent + label for each node but the root. The lighter child is 1.
 
-    Merged nodes arise by rising weight, so the lightest node left heads either the leaves or them.
+    Inner nodes are made in order of weight, so the lightest node left is the next leaf or the next of them.
     """
     words = len(counts)
     weights: list[int] = np.maximum(counts, 1).tolist()

@@ -1,13 +1,14 @@
-"""Subwords, by rounds: any trainer of words trains their composed vectors, and the rows then follow.
+"""Trains character n-grams, by wrapping a trainer of whole words.
 
-A word is the mean of its own row and its n-grams' rows, and fastText adds each of its steps to all of them.
-Here a round's whole change is added at once, with two corrections for having trained the words apart.
+A word is the mean of its own row and its n-grams' rows. fastText adds each gradient step to all those rows.
+Here the wrapped trainer moves the words for a whole round, and each word's change is then added to its rows
+at once. That needs two corrections.
 
-- A word gets part p = k·m / (1 + k·m) of the way to its best vector, where m is the rate times its pairs and
-  k the loss's curvature. Were each word to push a shared row that far, the row would overshoot by the sum
-  of their p, so its move is divided by that sum.
-- The curvature differs a hundredfold by direction: it is about the outputs' second moment. The part of a
-  change that is still on its way, 1 - p, is rescaled to what one k for all directions would have given.
+- In a round a word covers the part p = k·m / (1 + k·m) of the way to its optimum, where m is the learning
+  rate times its pairs and k is the loss's curvature. An n-gram that took the whole change of all its words
+  would overshoot by the sum of their p, so its change is divided by that sum.
+- The curvature differs a hundredfold by direction: it is about the second moment of the context vectors.
+  The unconverged part of a change, 1 - p, is therefore preconditioned, as if all directions had the same k.
 """
 
 import numpy as np
@@ -25,7 +26,7 @@ from wordvec_cli.train.word2vec.word_rows import plan_word_rows
 _CURVATURE = 0.008  # about that of the flattest directions
 _CURVATURE_PER_MOMENT = 0.7
 _SAMPLED_OUTPUTS = 2_048
-# A row with one owner moves at this share of the rate, which leaves more for the shared rows to learn.
+# A row that only one word uses learns at this share of the rate, which leaves more to the shared rows.
 _PRIVATE_RATE = 0.5
 
 
@@ -41,28 +42,23 @@ class SubwordTrainer(Trainer):
 
         sizes, owners = np.diff(planned.starts), np.bincount(planned.rows)
         by_row = np.repeat(np.arange(words, dtype=np.int32), sizes)[np.argsort(planned.rows, kind="stable")]
-        self._parts, self._owners = (
-            Groups(planned.starts, planned.rows),
-            Groups(np.append(0, owners.cumsum()), by_row),
-        )
+        self._parts = Groups(planned.starts, planned.rows)
+        self._owners = Groups(np.append(0, owners.cumsum()), by_row)
         self._part_shares = (1 / sizes).astype(np.float32)
         self._row_rates = np.where(owners == 1, _PRIVATE_RATE, 1).astype(np.float32)
-        self._sample = np.searchsorted(
-            plan.noise.cumsum(), (np.arange(_SAMPLED_OUTPUTS) + 0.5) / _SAMPLED_OUTPUTS
-        )
+        quantiles = (np.arange(_SAMPLED_OUTPUTS) + 0.5) / _SAMPLED_OUTPUTS
+        self._sample = np.searchsorted(plan.noise.cumsum(), quantiles)
 
     def train_round(self, epoch: int, number: int, advance: Advance) -> Totals:
         with self._inner.editing() as (inputs, _):
             self._compose(inputs)
         totals = self._inner.train_round(epoch, number, advance)
         plan = self._plan
-        pull = _CURVATURE * plan.rates(epoch, number, 1) * plan.shares * (plan.epoch_pairs / plan.rounds)
-        progress = (pull / (1 + pull)).astype(np.float32)
-        with (
-            self._inner.editing() as (inputs, outputs),
-            np.errstate(all="ignore"),
-        ):  # the loop sees divergence
-            self._take_changes(inputs, progress, _evening_out(outputs[self._sample], plan.options.dim))
+        step_size = _CURVATURE * plan.rates(epoch, number, 1) * plan.shares * (plan.epoch_pairs / plan.rounds)
+        progress = (step_size / (1 + step_size)).astype(np.float32)
+        # The epoch loop reports divergence, so NumPy need not warn of it.
+        with self._inner.editing() as (inputs, outputs), np.errstate(all="ignore"):
+            self._take_changes(inputs, progress, _preconditioner(outputs[self._sample], plan.options.dim))
         self._spread(progress)
         return totals
 
@@ -75,23 +71,23 @@ class SubwordTrainer(Trainer):
         self._team.map(compose, row_ranges(*self._composed.shape))
         inputs[len(self._composed) :] = self._composed[self.data.copied]
 
-    def _take_changes(self, inputs: Floats, progress: Floats, evening: Floats) -> None:
+    def _take_changes(self, inputs: Floats, progress: Floats, preconditioner: Floats) -> None:
         """Turn each composed vector into its corrected change."""
 
         def correct(part: slice) -> None:
-            change, evened = inputs[part] - self._composed[part], self._composed[part]
-            multiply_matrices(change, evening, evened)
-            change -= evened
+            change, corrected = inputs[part] - self._composed[part], self._composed[part]
+            multiply_matrices(change, preconditioner, corrected)
+            change -= corrected
             change *= progress[part, None]
-            evened += change
+            corrected += change
 
         self._team.map(correct, row_ranges(len(self._composed), inputs.shape[1], 1 << 16))
 
     def _spread(self, progress: Floats) -> None:
         def spread(part: slice) -> None:
-            owners, crowding = _some(self._owners, part), np.zeros_like(self._row_rates[part])
-            add_totals(owners, progress, crowding)
-            rates: Floats = self._row_rates[part] / crowding.clip(1)
+            owners, total_progress = _some(self._owners, part), np.zeros_like(self._row_rates[part])
+            add_totals(owners, progress, total_progress)
+            rates: Floats = self._row_rates[part] / total_progress.clip(1)
             add_sums(owners, self._composed, rates, self._rows[part])
 
         self._team.map(spread, row_ranges(len(self._rows), self._rows.shape[1], 1 << 20))
@@ -109,8 +105,8 @@ def _some(groups: Groups, part: slice) -> Groups:
     return Groups(groups.starts[part.start : part.stop + 1], groups.members)
 
 
-def _evening_out(outputs: Floats, dim: int) -> Floats:
-    """2k / (k + K), where K is the curvature as a matrix: 1 in a flat direction, small in a stiff one."""
+def _preconditioner(outputs: Floats, dim: int) -> Floats:
+    """Return 2k / (k + K), where K is the curvature matrix. It shrinks steps where the loss curves most."""
     matrix = np.empty((dim, outputs.shape[1]), np.float32)
     multiply_matrices(np.ascontiguousarray(outputs.T), outputs, matrix)
     matrix *= _CURVATURE_PER_MOMENT / _CURVATURE / len(outputs)

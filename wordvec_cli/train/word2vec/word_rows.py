@@ -28,18 +28,12 @@ class WordRows:
 
 def plan_word_rows(words: list[str], options: SgnsOptions) -> WordRows:
     count = len(words)
-    if options.subwords is None:
-        return WordRows(np.arange(count + 1), np.arange(count, dtype=np.int32), np.empty(0, np.int64))
     shortest, longest = options.ngram_lengths
     marked = [b"" if word == END_OF_LINE else f"<{word}>".encode() for word in words]
     bounds = np.cumsum([0, *map(len, marked)])
-    starts, rows = (
-        np.empty(count + 1, np.int64),
-        np.empty(count + bounds[-1] * (longest - shortest + 1), np.int32),
-    )
-    hash_ngrams(
-        np.frombuffer(b"".join(marked), np.uint8), bounds, shortest, longest, options.buckets, starts, rows
-    )
+    text, starts = np.frombuffer(b"".join(marked), np.uint8), np.empty(count + 1, np.int64)
+    rows = np.empty(count + bounds[-1] * (longest - shortest + 1), np.int32)
+    hash_ngrams(text, bounds, shortest, longest, options.buckets, starts, rows)
     rows = rows[: starts[-1]]
     used = np.zeros(count + options.buckets, np.bool_)
     used[rows] = True
