@@ -66,8 +66,8 @@ class Profile:
             self.block_sizes.append(np.diff(given["blocks"].starts).T.ravel())
             self.multiply_adds[name] += PER_PAIR * int(self.block_sizes[-1].sum())
         elif name == "train_cell_blocks":
-            self.multiply_adds[name] += PER_CELL * len(given["window"].cells)
-        elif name == "train_bags_on_noise":  # CBOW: a prediction for each window, and its rows both ways
+            self.multiply_adds[name] += PER_CELL * len(given["batch"].cells)
+        elif name == "train_bags":  # CBOW: a prediction for each window, and its rows both ways
             _, left, right = given["kept"][slice(*given["centres"])].T
             self.multiply_adds[name] += PER_PAIR * np.count_nonzero(left + right)
             self.multiply_adds[name] += 2 * DIM * int((left + right).sum())
@@ -76,14 +76,15 @@ class Profile:
         """Keep the share of the epochs' time that is spent outside kernels."""
         from wordvec_cli.api import training
 
-        run_epochs = training.run_epochs
+        train = training.train
 
-        def watched(*arguments: Any) -> None:
+        def watched(*arguments: Any, **named: Any) -> Any:
             started, before = time.process_time(), self.seconds.total()
-            run_epochs(*arguments)
+            trained = train(*arguments, **named)
             self.epochs_serial = 1 - (self.seconds.total() - before) / (time.process_time() - started)
+            return trained
 
-        training.run_epochs = watched
+        training.train = watched
 
     def command(self, *arguments: object) -> float:
         """Run a command on one thread, and return its processor time."""

@@ -40,7 +40,7 @@ class TestCuda(BackendContract):
         """So few words get one warp, whose runs do repeat."""
         monkeypatch.setattr("wordvec_cli.backends.cuda.glove._CELLS_PER_WARP", 5)
         monkeypatch.setattr("wordvec_cli.backends.cuda.skipgram._MOST_TURNS", 1)  # a job takes two batches
-        monkeypatch.setattr("wordvec_cli.backends.cuda.ids.IDS_AT_ONCE", 100)
+        monkeypatch.setattr("wordvec_cli.backends.cuda.skipgram.IDS_AT_ONCE", 100)
         run = [*small_run(wordvec, folder, command, two_topics(lines=35), epochs=1), *backend_flags]
         run += ["--sample", 0.01] if command == "train-sgns" else []
         resident = wordvec(*run, "-o", "resident.bin").ok()

@@ -5,10 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from wordvec_cli.backends.dask.rows import RowShard, collect
 from wordvec_cli.backends.dask.shards import cut_shards, read_shard
 from wordvec_cli.backends.dask.shared import JoinedFiles
-from wordvec_cli.backends.dask.superblocks import Superblock
+from wordvec_cli.backends.dask.superblocks import RowShard, Superblock, collect
 from wordvec_cli.core.options.text import TextOptions
 from wordvec_cli.text.sources import find_sources
 

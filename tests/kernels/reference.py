@@ -4,7 +4,7 @@ import itertools
 
 import numpy as np
 
-from wordvec_cli.kernels.train.negative_step import MOST_STRAIN
+from wordvec_cli.kernels.train.negative_step import MAX_STEP_SIZE
 from wordvec_cli.train.word2vec import reference as plain
 
 
@@ -40,22 +40,22 @@ def draw_noise(table, key, counter):
     return draw_alias(table, (key + counter * 0x9E3779B91A827999) % 2**64)
 
 
-def _negative_step(inputs, outputs, pairs, noise, weights, rate, mobility):
+def _negative_step(inputs, outputs, pairs, noise, weights, rate, row_rates):
     """As `logistic_step`, except that each pair moves its rows in turn. Each noise draw has its own copy."""
     sources, targets = np.array(pairs).T
     x, before = inputs[sources], outputs[noise]
-    pulls = rate * weights[0] * (1 - sigmoid((x * outputs[targets]).sum(axis=1)))
-    pushes = -rate * weights[1] * sigmoid(before @ x.T) * (np.array(noise)[:, None] != targets)
+    positives = rate * weights[0] * (1 - sigmoid((x * outputs[targets]).sum(axis=1)))
+    negatives = -rate * weights[1] * sigmoid(before @ x.T) * (np.array(noise)[:, None] != targets)
     copies = before.copy()
-    for (source, target), pull, push in zip(pairs, pulls, pushes.T, strict=True):
-        change = pull * outputs[target] + push @ copies
-        outputs[target] += pull * inputs[source]
-        copies += np.outer(push, inputs[source])
-        inputs[source] += change * (1 if mobility is None else mobility[source])
+    for (source, target), positive, negative in zip(pairs, positives, negatives.T, strict=True):
+        change = positive * outputs[target] + negative @ copies
+        outputs[target] += positive * inputs[source]
+        copies += np.outer(negative, inputs[source])
+        inputs[source] += change * (1 if row_rates is None else row_rates[source])
     np.add.at(outputs, noise, copies - before)
 
 
-def train_negative(inputs, outputs, pairs, table, negative, noise_weight, rate, key, mobility=None):
+def train_negative(inputs, outputs, pairs, table, negative, noise_weight, rate, key, row_rates=None):
     """Steps of eight pairs that lie evenly apart, and five noise words. Returns the summed loss."""
     loss, stride, steps, draws = 0.0, -(-len(pairs) // 8), -(-negative // 5), itertools.count()
     for first, step in itertools.product(range(stride), range(steps)):
@@ -63,9 +63,9 @@ def train_negative(inputs, outputs, pairs, table, negative, noise_weight, rate, 
         terms = plain.negative_terms(pairs[first::stride], noise, noise_weight)
         terms = [(i, o, label, weight) for i, o, label, weight in terms if not (label and step)]
         loss += plain.logistic_loss(inputs, outputs, terms)
-        safe = plain.safe_rate(inputs, outputs, terms, rate, MOST_STRAIN)
+        safe = plain.clipped_rate(inputs, outputs, terms, rate, MAX_STEP_SIZE)
         _negative_step(
-            inputs, outputs, pairs[first::stride], noise, (step == 0, noise_weight), safe, mobility
+            inputs, outputs, pairs[first::stride], noise, (step == 0, noise_weight), safe, row_rates
         )
     return loss
 

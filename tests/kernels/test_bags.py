@@ -4,9 +4,9 @@ import pytest
 from tests.kernels import reference
 from tests.kernels.test_negative import even_table, random_rows
 from wordvec_cli.core.arrays import aligned_zeros
-from wordvec_cli.kernels.train.bags import Bags, BagWorkspace, train_bags_on_noise, train_bags_on_tree
+from wordvec_cli.kernels.train.bags import Bags, BagWorkspace, train_bags
 from wordvec_cli.kernels.train.hierarchical import new_tree_workspace
-from wordvec_cli.kernels.train.negative import Model, Noise, Pace
+from wordvec_cli.kernels.train.negative import Model, Noise, Settings
 from wordvec_cli.kernels.train.negative_step import new_workspace
 from wordvec_cli.train.word2vec import reference as plain
 from wordvec_cli.train.word2vec.huffman import huffman_links
@@ -57,9 +57,9 @@ def test_agrees_with_the_reference(cbow, loss):
             plain.logistic_step(means, expected_outputs, terms, RATE)
         return total
 
-    kernel, targets, work, train_means = {
-        "negative": (train_bags_on_noise, Noise(even_table(20), 1.0), new_workspace(3), on_noise),
-        "hierarchical": (train_bags_on_tree, LINKS, new_tree_workspace(), on_tree),
+    *targets, work, train_means = {
+        "negative": (Noise(even_table(20), 1.0), None, new_workspace(3), on_noise),
+        "hierarchical": (None, LINKS, new_tree_workspace(), on_tree),
     }[loss]
     expected_loss = train_reference(expected_inputs, kept.tolist(), cbow, train_means)
     chunk = BagWorkspace(
@@ -68,7 +68,7 @@ def test_agrees_with_the_reference(cbow, loss):
         work,
     )
     bags = Bags(Model(inputs, outputs, 21), cbow)
-    measured, _ = kernel(bags, kept, (0, len(kept)), targets, Pace(RATE, KEY, 0), chunk)
+    measured, _ = train_bags(bags, kept, (0, len(kept)), *targets, Settings(RATE, KEY, 0), chunk)
 
     assert measured == pytest.approx(expected_loss, rel=1e-3)
     np.testing.assert_allclose(inputs, expected_inputs, atol=5e-4)

@@ -49,20 +49,20 @@ def test_a_thread_starts_on_its_own_classes_and_helps_elsewhere_when_they_are_ta
 
 
 @njit(nogil=True)
-def stamp_blocks(claimant, met, faults):
+def stamp_blocks(thread, board, own, met, faults):
     """Count each class's blocks slowly and with no lock, so that two threads in one class would show."""
-    classes, last = met.shape[1], claimant.own[0]
+    classes, last = met.shape[1], own[0]
     while True:
-        block, last = claim(claimant.board, claimant.own, last)
+        block, last = claim(board, own, last)
         if block < 0:
             return block
         input_class, output_class = divmod(block, classes)
         seen = met[0, input_class], met[1, output_class]
-        faults[claimant.thread] += seen[0] != input_class ^ output_class or seen[1] != seen[0]
+        faults[thread] += seen[0] != input_class ^ output_class or seen[1] != seen[0]
         for _ in range(block * 7919 % 300):
             keep_rolled()
         met[0, input_class], met[1, output_class] = seen[0] + 1, seen[1] + 1
-        release(claimant.board, block)
+        release(board, block)
 
 
 @pytest.mark.parametrize(("threads", "classes"), [(2, 2), (2, 64), (7, 64)])

@@ -6,15 +6,15 @@ import pytest
 from tests.kernels import reference
 from wordvec_cli.core.cooccurrences import RECORD
 from wordvec_cli.core.options.training import GloveOptions
-from wordvec_cli.kernels.simd.estimates import INVERSE_ROOT_BITS
+from wordvec_cli.kernels.simd.lanes import INVERSE_ROOT_BITS
 from wordvec_cli.kernels.train.cells import BLOCK_CELL, CELL, expand_cells, place_cells, survey_records
-from wordvec_cli.kernels.train.glove import STEP_CELLS, Side, Window
+from wordvec_cli.kernels.train.glove import STEP_CELLS, Batch, Side
 from wordvec_cli.schedule.blocks import block_order
 from wordvec_cli.schedule.team import ThreadTeam
 from wordvec_cli.train.glove import reference as plain_glove
 from wordvec_cli.train.glove.cell_store import order_block
-from wordvec_cli.train.glove.plan import GloveModel, deal_words, glove_classes, step_rule
-from wordvec_cli.train.glove.trainer import train_window
+from wordvec_cli.train.glove.plan import GloveModel, deal_words, glove_classes, hyperparameters
+from wordvec_cli.train.glove.trainer import train_batch
 
 
 def random_records(count, words):
@@ -26,7 +26,7 @@ def random_records(count, words):
     return records
 
 
-def as_window(records, classes):
+def as_batch(records, classes):
     blocks, cells = block_order(len(classes.members)), np.empty(len(records), BLOCK_CELL)
     sizes, cursors = np.zeros((2, len(blocks)), np.int64)
     survey_records(records, 0, classes, sizes)
@@ -35,13 +35,13 @@ def as_window(records, classes):
     place_cells(records, classes, cursors, cells)
     for start, stop in itertools.pairwise(starts):
         order_block(cells[start:stop])
-    return Window(blocks, starts, cells)
+    return Batch(blocks, starts, cells)
 
 
-def plain_blocks(window, classes):
-    for block, (start, stop) in zip(window.blocks, itertools.pairwise(window.starts), strict=True):
+def plain_blocks(batch, classes):
+    for block, (start, stop) in zip(batch.blocks, itertools.pairwise(batch.starts), strict=True):
         plain, members = np.empty(stop - start, CELL), classes.members[[*divmod(block, len(classes.members))]]
-        expand_cells(window.cells[start:stop], *members, np.log(10), 0.75, plain)
+        expand_cells(batch.cells[start:stop], *members, np.log(10), 0.75, plain)
         yield plain
 
 
@@ -53,7 +53,7 @@ def rough_inverse_root(sums):
 def test_cells_of_eight_bytes_keep_their_words_logarithm_and_weight(words, count):
     records, classes = random_records(500, words), deal_words(words, count)
     records[0] = words, words, 1.0
-    cells = np.concatenate(list(plain_blocks(as_window(records, classes), classes)))
+    cells = np.concatenate(list(plain_blocks(as_batch(records, classes), classes)))
     cells, records = np.sort(cells), np.sort(records)
     assert BLOCK_CELL.itemsize == 8
     assert np.array_equal([cells["word"] + 1, cells["context"] + 1], [records["word1"], records["word2"]])
@@ -90,7 +90,7 @@ def test_agrees_with_the_reference(dim, count, monkeypatch):
     """Steps have every size here."""
     monkeypatch.setattr(plain_glove, "inverse_root", rough_inverse_root)
     options, classes = GloveOptions(dim=dim, lr=0.2), deal_words(24, count)
-    model, window = GloveModel(24, options, 1), as_window(random_records(250, 24), classes)
+    model, batch = GloveModel(24, options, 1), as_batch(random_records(250, 24), classes)
     lanes = {"input": [*range(dim), dim], "output": [*range(dim), dim + 1]}
 
     def parameters():
@@ -101,7 +101,7 @@ def test_agrees_with_the_reference(dim, count, monkeypatch):
 
     expected, rates, loss = parameters(), np.append(np.full(dim, 0.2), 1), 0.0
     words, contexts = (list(map(plain_glove.Row, *side)) for side in (expected[:2], expected[2:]))
-    for cells in plain_blocks(window, classes):
+    for cells in plain_blocks(batch, classes):
         for run in np.split(cells, np.flatnonzero(np.diff(cells["word"])) + 1):
             for step in np.split(run, range(STEP_CELLS, len(run), STEP_CELLS)):
                 rows = words[step["word"][0]], [contexts[one] for one in step["context"]]
@@ -109,7 +109,7 @@ def test_agrees_with_the_reference(dim, count, monkeypatch):
 
     sides, losses = tuple(Side(matrix, classes.members) for matrix in model.matrices), np.zeros(count**2)
     with ThreadTeam(2) as team:
-        train_window(team, sides, step_rule(options), window, losses)
+        train_batch(team, sides, hyperparameters(options), batch, losses)
     assert losses.sum() == pytest.approx(loss, rel=1e-4)
     for trained, wanted in zip(parameters(), expected, strict=True):
         np.testing.assert_allclose(trained, wanted, rtol=1e-3, atol=2e-4)

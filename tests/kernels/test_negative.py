@@ -8,7 +8,7 @@ from tests.corpora import many_words
 from tests.kernels import reference
 from wordvec_cli.core.arrays import aligned_zeros, padded_width
 from wordvec_cli.kernels.simd.lanes import REGISTER
-from wordvec_cli.kernels.train.board import FINISHED, Claimant, new_board
+from wordvec_cli.kernels.train.board import FINISHED, new_board
 from wordvec_cli.kernels.train.negative import Model, PairBlocks, train_blocks
 from wordvec_cli.kernels.train.negative_step import new_workspace
 from wordvec_cli.train.word2vec import reference as plain
@@ -29,15 +29,15 @@ def even_table(words):
 
 def alone():
     """The only thread on a board of one block."""
-    return Claimant(new_board(1, np.zeros(1, np.int64)), (0, 1), 0)
+    return new_board(1, np.zeros(1, np.int64)), (0, 1)
 
 
-def train(inputs, outputs, dim, pairs, negative, noise_weight, rate, mobility=None):
+def train(inputs, outputs, dim, pairs, negative, noise_weight, rate, row_rates=None):
     losses, starts = np.zeros((1, 2)), np.array([[0, len(pairs)]])
     noise = (even_table(len(outputs))[None], np.array([noise_weight]))
     blocks = PairBlocks(pairs, starts, *noise, np.array([rate]), KEY, 0)
-    model = Model(inputs, outputs, dim, mobility)
-    assert train_blocks(alone(), model, blocks, new_workspace(negative), losses) == FINISHED
+    model = Model(inputs, outputs, dim, row_rates)
+    assert train_blocks(*alone(), model, blocks, new_workspace(negative), losses) == FINISHED
     return losses[0]
 
 
@@ -49,11 +49,13 @@ def test_agrees_with_the_reference(dim, negative, count, rate, is_held):
     rng = np.random.default_rng(count)
     inputs, outputs = random_rows(rng, 12, dim), random_rows(rng, 12, dim)
     pairs = rng.integers(12, size=(count, 2), dtype=np.int32)
-    mobility = np.float32(np.arange(12) % 3 / 2) if is_held else None
+    row_rates = np.float32(np.arange(12) % 3 / 2) if is_held else None
     expected, settings = (inputs.astype(float), outputs.astype(float)), (negative, 0.8, rate)
-    loss = reference.train_negative(*expected, pairs.tolist(), even_table(12), *settings, FIRST_KEY, mobility)
+    loss = reference.train_negative(
+        *expected, pairs.tolist(), even_table(12), *settings, FIRST_KEY, row_rates
+    )
 
-    assert train(inputs, outputs, dim, pairs, *settings, mobility) == pytest.approx([loss, count], rel=1e-3)
+    assert train(inputs, outputs, dim, pairs, *settings, row_rates) == pytest.approx([loss, count], rel=1e-3)
     np.testing.assert_allclose(inputs, expected[0], atol=5e-4)
     np.testing.assert_allclose(outputs, expected[1], atol=5e-4)
 

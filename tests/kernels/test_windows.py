@@ -6,8 +6,7 @@ from wordvec_cli.core.options.training import SgnsOptions
 from wordvec_cli.schedule.team import ThreadTeam
 from wordvec_cli.streams import Scratch
 from wordvec_cli.train.word2vec import classes
-from wordvec_cli.train.word2vec.plan import keep_chances, plan_corpus
-from wordvec_cli.train.word2vec.sampling import Sampler
+from wordvec_cli.train.word2vec.plan import Sampler, keep_chances, plan_corpus
 from wordvec_cli.train.word2vec.skipgram import PairDrawer
 
 WORDS, CLASSES = 40, 4

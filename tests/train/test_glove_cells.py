@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 from tests.kernels.test_glove import random_records
-from wordvec_cli.core.options.run import RunOptions
 from wordvec_cli.core.options.training import GloveOptions
 from wordvec_cli.core.vocabulary import Vocabulary
 from wordvec_cli.schedule.team import ThreadTeam
-from wordvec_cli.train.glove.trainer import GloveTrainer, sorted_cells
+from wordvec_cli.train.glove.cell_store import sorted_cells
+from wordvec_cli.train.glove.trainer import GloveTrainer
 from wordvec_cli.train.protocol import GloveJob
 
 
@@ -17,7 +17,7 @@ def trained(folder, records, words, memory=1 << 20, **settings):
     (folder / "cells").write_bytes(records.tobytes())
     vocabulary = Vocabulary([f"w{word}" for word in range(words)], np.ones(words, np.int64))
     job = GloveJob(folder / "cells", vocabulary, "the vocabulary", GloveOptions(**settings), memory)
-    with ThreadTeam(2) as team, sorted_cells(job, team, RunOptions()) as cells:
+    with ThreadTeam(2) as team, sorted_cells(job, team, None) as cells:
         trainer = GloveTrainer(job, cells, team)
         totals = [trainer.train_round(epoch, 0, lambda _: None) for epoch in range(job.options.epochs)]
     return trainer, totals[-1].loss / totals[-1].samples / cells.untrained_loss

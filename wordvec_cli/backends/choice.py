@@ -7,12 +7,11 @@ from wordvec_cli.core.errors import import_extra
 from wordvec_cli.core.options.run import ClusterOptions, TrainRunOptions
 
 if TYPE_CHECKING:
-    from wordvec_cli.backends.cuda.backend import CudaBackend
     from wordvec_cli.backends.dask.backend import DaskBackend
 
 
 def cpu_backend(run: ClusterOptions) -> "DaskBackend | LocalBackend":
-    """These two can count as well as train."""
+    """The cluster if the options name one, and else this machine. Both can count as well as train."""
     if run.scheduler is None:
         return LocalBackend(run)
     import_extra("distributed", "dask", "--scheduler")
@@ -21,7 +20,7 @@ def cpu_backend(run: ClusterOptions) -> "DaskBackend | LocalBackend":
     return DaskBackend(run)
 
 
-def training_backend(run: TrainRunOptions) -> "CudaBackend | DaskBackend | LocalBackend":
+def training_backend(run: TrainRunOptions) -> "DaskBackend | LocalBackend":
     if run.device == "cpu":
         return cpu_backend(run)
     from wordvec_cli.backends.cuda.backend import CudaBackend

@@ -5,7 +5,6 @@ start together, and fails on a damaged or unwritable file. Here each kernel has 
 named by everything that its code depends on, and any trouble just means compiling again.
 """
 
-import ast
 import functools
 import hashlib
 import os
@@ -23,10 +22,8 @@ from wordvec_cli.core.report import log
 from wordvec_cli.kernels.numba_internals import deserialize, serialize
 from wordvec_cli.streams import replacing
 
-_PACKAGE = Path(__file__).parents[1]
-_ROOT = _PACKAGE.parent
-# Parsing only the import statements keeps start-up quick.
-_IMPORT = re.compile(r"^ *((?:from [\w.]+ )?import (?:\([^)]*\)|[\w., *]+(?=#|$)))", re.MULTILINE)
+_ROOT = Path(__file__).parents[2]
+_IMPORTED = re.compile(r"\bwordvec_cli[\w.]*")  # the package has no relative imports
 _CHECKSUM_BYTES = 32
 
 
@@ -36,21 +33,15 @@ def cache_folder() -> Path:
 
 @functools.cache
 def _imported_by(source: Path) -> set[Path]:
-    """This package's modules that `source` imports, by any form of statement. A name may be a module too."""
-    paths: list[Path] = []
-    for statement in _IMPORT.findall(source.read_text(encoding="utf-8")):
-        match ast.parse(statement).body[0]:
-            case ast.Import(names=names):
-                paths += [_ROOT / alias.name.replace(".", "/") for alias in names]
-            case ast.ImportFrom(module=module, names=names, level=level):
-                base = (source.parents[level - 1] if level else _ROOT) / (module or "").replace(".", "/")
-                paths += [base, *(base / alias.name for alias in names)]
-    files = (file for path in paths for file in (path.with_suffix(".py"), path / "__init__.py"))
-    return {file for file in files if file.is_relative_to(_PACKAGE) and file.is_file()}
+    """The files of this package that `source` imports. A subpackage stands for all its modules."""
+    paths = [_ROOT / name.replace(".", "/") for name in _IMPORTED.findall(source.read_text(encoding="utf-8"))]
+    return {
+        file for path in paths for file in (path.with_suffix(".py"), *path.glob("*.py")) if file.is_file()
+    }
 
 
 def source_files(source: Path) -> set[Path]:
-    """A module, and all of this package that it depends on, but for what the cache needs to store files."""
+    """`source` and the files of this package that it imports at any depth, except through this module."""
     found = {source}
     while more := set().union(*map(_imported_by, found - {Path(__file__)})) - found:
         found |= more
@@ -68,7 +59,7 @@ def _note_once(message: str) -> None:
 
 
 class KernelCache:
-    """Stands in for the cache of a Numba dispatcher."""
+    """Loads and saves one kernel's machine code, in place of Numba's own cache."""
 
     def __init__(self, function: Callable[..., Any]) -> None:
         self._name = function.__name__

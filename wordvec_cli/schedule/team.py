@@ -1,4 +1,4 @@
-"""A standing set of threads that run kernels while the main thread stays free for Ctrl-C."""
+"""A pool of threads that run kernels while the main thread stays free for Ctrl-C."""
 
 import threading
 import time
@@ -8,13 +8,7 @@ from typing import Self, TypeVar
 
 from wordvec_cli.core.arrays import Int64s
 from wordvec_cli.core.parallel import thread_count
-from wordvec_cli.kernels.train.board import (
-    ABSENT,
-    BLOCKED,
-    Claimant,
-    new_board,
-    split_classes,
-)
+from wordvec_cli.kernels.train.board import ABSENT, BLOCKED, Board, ClassRange, new_board, split_classes
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -24,8 +18,7 @@ _SHORTEST_NAP, _LONGEST_NAP = 1e-4, 2e-3
 
 class ThreadTeam:
     def __init__(self, size: int) -> None:
-        """Threads beyond the processors would only wait for one another, and no result depends on them."""
-        self.size = size = min(size, thread_count())
+        self.size = size = min(size, thread_count())  # more threads would only wait for one another
         self.stopping = threading.Event()
         self._pool = ThreadPoolExecutor(size)
 
@@ -51,16 +44,18 @@ class ThreadTeam:
         """Call `function` on an even part of `range(count)` for each thread."""
         return self.each(lambda at: function(slice(count * at // self.size, count * (at + 1) // self.size)))
 
-    def work_through(self, classes: int, blocks: Int64s, train: Callable[[Claimant], int]) -> None:
-        """Have each thread call `train`, a kernel that claims `blocks` from a board, until none is left."""
+    def work_through(
+        self, classes: int, blocks: Int64s, train: Callable[[int, Board, ClassRange], int]
+    ) -> None:
+        """Train all `blocks`. Each thread calls `train(thread, board, its classes)` until none is left."""
         board, ranges = new_board(classes, blocks), split_classes(classes, blocks, self.size)
 
         def serve(thread: int) -> None:
-            claimant, nap = Claimant(board, ranges[thread], thread), _SHORTEST_NAP
+            nap = _SHORTEST_NAP
             try:
                 while True:
                     started = time.perf_counter()
-                    if train(claimant) != BLOCKED:
+                    if train(thread, board, ranges[thread]) != BLOCKED:
                         return
                     # A thread that finds nothing, time after time, is waiting for one that has no core.
                     was_busy = time.perf_counter() - started > _SHORTEST_NAP * 10

@@ -1,4 +1,4 @@
-"""Saves a run's state, and takes it up again only if it comes from the same data and options."""
+"""Saves checkpoints, and resumes from one only if it comes from the same data and options."""
 
 import dataclasses
 import hashlib
@@ -16,7 +16,7 @@ _REMEDY = "repeat the original command, or leave out --resume to start afresh"
 
 
 class Checkpointer:
-    """Built before the data is read, so that most refusals come at once. `more` has further options."""
+    """Saves and resumes one run. It checks the options, `more` included, before any data is read."""
 
     def __init__(self, command: str, model: ModelOptions, options: CheckpointOptions, **more: object) -> None:
         self._path, self._interval = options.checkpoint, options.checkpoint_every

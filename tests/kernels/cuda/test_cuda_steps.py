@@ -114,7 +114,7 @@ def row_summer():
 class TestSteps:
     @pytest.mark.parametrize(("span_ids", "run_ids", "shortest"), [(150, 128, 1), (128, 128, 3), (37, 9, 1)])
     def test_windows_are_those_of_the_whole_corpus(self, gpu, span_ids, run_ids, shortest):
-        from wordvec_cli.kernels.cuda.windows import Runs, Spans, draw_runs
+        from wordvec_cli.kernels.cuda.skipgram import Runs, Spans, draw_runs
 
         rng, margin = np.random.default_rng(1), 40
         ids = np.where(rng.random(430) < 0.05, -1, rng.integers(WORDS, size=430)).astype(np.int32)
@@ -143,8 +143,7 @@ class TestSteps:
     )
     def test_skipgram_step(self, gpu, dim, negative, groups, length):
         """Rows of `length` 7 are long enough to lower the rate."""
-        from wordvec_cli.kernels.cuda.skipgram import Model, Noise, Pace, group_size, run_trainer
-        from wordvec_cli.kernels.cuda.windows import Runs
+        from wordvec_cli.kernels.cuda.skipgram import Model, Noise, Runs, Settings, group_size, run_trainer
 
         rng, group = np.random.default_rng(dim), group_size(dim, negative)
         assert -(-(negative + 1) // group) == groups
@@ -154,20 +153,19 @@ class TestSteps:
         expected = weights.astype(np.float64)
         expected_loss = train_reference(runs, *expected[:, :, :dim], ceilings, rates, negative, group)
         work = (Runs(runs, np.int32([5, 5])), Model(*weights, *ceilings), Noise(NOISE_TABLE, negative, KEY))
-        _, loss, pairs = run_kernel(gpu, run_trainer.__wrapped__(dim, group), 1, *work, Pace(rates, 0))
+        _, loss, pairs = run_kernel(gpu, run_trainer.__wrapped__(dim, group), 1, *work, Settings(rates, 0))
         np.testing.assert_allclose(weights, expected, atol=2e-5)
         assert (loss, pairs) == (pytest.approx(expected_loss, rel=1e-4), 14)
 
     def test_warps_share_out_the_runs_and_lose_no_change(self, gpu):
         """Noise is all the centre's word, and the inputs cannot move: each pair adds one known step."""
-        from wordvec_cli.kernels.cuda.skipgram import Model, Noise, Pace, run_trainer
-        from wordvec_cli.kernels.cuda.windows import Runs
+        from wordvec_cli.kernels.cuda.skipgram import Model, Noise, Runs, Settings, run_trainer
 
         runs = np.tile(np.int32([[0, 0, 0], [1, 1, 0], [0, 1, 0]]), (7, 1, 1))  # the last row is left over
         inputs, outputs = np.ones((2, 4), np.float32), np.zeros((2, 4), np.float32)
         model = Model(inputs, outputs, np.zeros(2, np.float32), np.ones(2, np.float32))
         rates, noise = np.arange(1, 8, dtype=np.float32) * 1e-6, Noise(np.int32([[2**30, 1, 1]]), 1, KEY)
-        work = (Runs(runs, np.full(7, 2, np.int32)), model, noise, Pace(rates, 0))
+        work = (Runs(runs, np.full(7, 2, np.int32)), model, noise, Settings(rates, 0))
         run_kernel(gpu, run_trainer.__wrapped__(4, 2), 3, *work)
         np.testing.assert_allclose(outputs, [[0] * 4, [rates.sum() / 2] * 4], rtol=1e-3)
 

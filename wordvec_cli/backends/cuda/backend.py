@@ -1,17 +1,16 @@
-"""The GPU backend. It refuses what it lacks before it looks for a card, and never falls back to the CPU."""
+"""The GPU backend. It checks the options before it looks for a card, and never falls back to the CPU."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
+from wordvec_cli.backends.local import LocalBackend
 from wordvec_cli.core.errors import OptionError, import_extra
-from wordvec_cli.core.options.run import RunOptions
 from wordvec_cli.core.options.training import ModelOptions
-from wordvec_cli.core.parallel import thread_count
 from wordvec_cli.core.report import log
 from wordvec_cli.schedule.team import ThreadTeam
 from wordvec_cli.text.token_ids import read_token_ids
-from wordvec_cli.train.glove.trainer import sorted_cells
+from wordvec_cli.train.glove.cell_store import sorted_cells
 from wordvec_cli.train.protocol import GloveJob, SgnsJob, Trainer
 from wordvec_cli.train.word2vec.plan import plan_walk
 
@@ -50,28 +49,22 @@ def _card_for(options: ModelOptions) -> Iterator["Gpu"]:
         yield gpu
 
 
-class CudaBackend:
-    """The host's threads still read the input."""
-
-    def __init__(self, run: RunOptions) -> None:
-        self._run = run
-
+class CudaBackend(LocalBackend):
     @contextmanager
     def sgns(self, job: SgnsJob) -> Iterator[Trainer]:
-        with _card_for(job.options) as gpu, ThreadTeam(thread_count(self._run.threads)) as team:
+        with _card_for(job.options) as gpu, ThreadTeam(self._threads) as team:
             from wordvec_cli.backends.cuda.skipgram import GpuSkipGramTrainer, check_room
 
             if job.vocabulary is not None:
                 check_room(gpu, len(job.vocabulary), job.options)
             with read_token_ids(job.corpus, job.vocabulary, job.text, job.limits, self._run) as corpus:
-                plan = plan_walk(job.options, corpus)
-                yield GpuSkipGramTrainer(corpus, plan, team, gpu)
+                yield GpuSkipGramTrainer(corpus, plan_walk(job.options, corpus), team, gpu)
 
     @contextmanager
     def glove(self, job: GloveJob) -> Iterator[Trainer]:
-        with _card_for(job.options) as gpu, ThreadTeam(thread_count(self._run.threads)) as team:
+        with _card_for(job.options) as gpu, ThreadTeam(self._threads) as team:
             from wordvec_cli.backends.cuda.glove import GpuGloveTrainer, check_room
 
             check_room(gpu, len(job.vocabulary), job.options)
-            with sorted_cells(job, team, self._run) as cells:
+            with sorted_cells(job, team, self._run.temp_dir) as cells:
                 yield GpuGloveTrainer(job, cells, team, gpu)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from wordvec_cli.backends.cuda.memory import DeviceWeights, input_fits, require_room
+from wordvec_cli.backends.cuda.memory import GpuTrainer, input_fits, require_room
 from wordvec_cli.core.options.training import GloveOptions
 from wordvec_cli.core.report import Advance
 from wordvec_cli.kernels.cuda.glove import ALIGNED_CELL, cell_trainer
@@ -12,7 +12,7 @@ from wordvec_cli.schedule.team import ThreadTeam
 from wordvec_cli.train.glove.cell_store import CellStore
 from wordvec_cli.train.glove.plan import lane_rates
 from wordvec_cli.train.glove.trainer import GloveTrainer
-from wordvec_cli.train.protocol import GloveJob, Totals, Weights
+from wordvec_cli.train.protocol import GloveJob, Totals
 
 _WORDS_PER_WARP = 8
 # Warps that may be expected on the row of a word which meets every other word.
@@ -25,10 +25,10 @@ def check_room(gpu: Gpu, words: int, options: GloveOptions) -> None:
     require_room(gpu, words, options.dim, 4 * lane_rates(options)[0].nbytes)
 
 
-class GpuGloveTrainer(GloveTrainer):
+class GpuGloveTrainer(GpuTrainer, GloveTrainer):
     def __init__(self, job: GloveJob, store: CellStore, team: ThreadTeam, gpu: Gpu) -> None:
         super().__init__(job, store, team)
-        self._gpu, self._model = gpu, DeviceWeights(gpu, *self.parameters.matrices)
+        self._upload_model(gpu)
         words = len(job.vocabulary)
         self._rates, self._train = gpu.upload(lane_rates(job.options)), cell_trainer(job.options.dim + 2)
         self._warps = max(
@@ -39,7 +39,7 @@ class GpuGloveTrainer(GloveTrainer):
         self._streamed: tuple[CellStore, DoubleBuffer] | None = None
         if input_fits(gpu, self.units * ALIGNED_CELL.itemsize, "cells"):
             self._resident, done = gpu.empty((self.units,), ALIGNED_CELL), 0
-            for cells in (window.cells for window in store.windows() if len(window.cells)):
+            for cells in (batch.cells for batch in store.expanded_batches() if len(batch.cells)):
                 gpu.write(self._resident[done : done + len(cells)], cells)
                 done += len(cells)
         else:
@@ -52,21 +52,13 @@ class GpuGloveTrainer(GloveTrainer):
                 self._gpu.wait()  # a long queue would hold up Ctrl-C
             return
         store, buffers = self._streamed
-        for window in store.windows():
-            for first in range(0, len(window.cells), self._chunk):
-                yield buffers.put(window.cells[first : first + self._chunk])
+        for batch in store.expanded_batches():
+            for first in range(0, len(batch.cells), self._chunk):
+                yield buffers.put(batch.cells[first : first + self._chunk])
 
     def train_round(self, epoch: int, number: int, advance: Advance) -> Totals:
         gpu = self._gpu
         for cells in self._chunks():
-            gpu.launch(self._train, self._warps, cells, *self._model.for_training(), self._rates, gpu.totals)
+            gpu.launch(self._train, self._warps, cells, *self._matrices_to_train(), self._rates, gpu.totals)
             advance(len(cells))
         return Totals(self.units, float(gpu.take_totals()[LOSS]), self.units)
-
-    def weights(self) -> Weights:
-        self._model.pull()
-        return super().weights()
-
-    def restore(self, weights: Weights) -> None:
-        super().restore(weights)
-        self._model.push()

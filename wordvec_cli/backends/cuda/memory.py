@@ -1,10 +1,10 @@
-"""What fits on the card, and the host's copy of the weights."""
+"""What fits in the card's memory, and the copies of the weights that are kept there."""
 
-from wordvec_cli.core.arrays import Floats
 from wordvec_cli.core.errors import WordvecError
 from wordvec_cli.core.report import log
 from wordvec_cli.kernels.cuda.jit import DeviceArray
 from wordvec_cli.kernels.cuda.runtime import Gpu
+from wordvec_cli.train.protocol import Trainer, Weights
 
 # Left free for batches (under 400 MB at the largest --window), the kernels' code, and a display.
 SPARE_BYTES = 512 << 20
@@ -25,31 +25,32 @@ def require_room(gpu: Gpu, words: int, dim: int, word_bytes: int) -> None:
 
 
 def input_fits(gpu: Gpu, size: int, what: str) -> bool:
-    """Ask once the model is on the card."""
+    """Whether `size` bytes of input fit beside the model, which must be on the card already."""
     fits = size + SPARE_BYTES <= gpu.free_bytes()
     if not fits:
         log.info(f"{_megabytes(size)} of {what} do not fit on the GPU, so they stream to it in every epoch")
     return fits
 
 
-class DeviceWeights:
-    """Matrices on the card, whose host copies catch up only when someone looks."""
+class GpuTrainer(Trainer):
+    """A trainer whose matrices are on the card. The host's copies are updated only when they are read."""
 
-    def __init__(self, gpu: Gpu, *matrices: Floats) -> None:
-        self._gpu, self._host = gpu, matrices
-        self._device = [gpu.upload(matrix) for matrix in matrices]
-        self._host_is_behind = False
+    def _upload_model(self, gpu: Gpu) -> None:
+        self._gpu, self._host_is_behind = gpu, False
+        self._on_card = [gpu.upload(matrix) for matrix in self.parameters.matrices]
 
-    def for_training(self) -> list[DeviceArray]:
+    def _matrices_to_train(self) -> list[DeviceArray]:
         self._host_is_behind = True
-        return self._device
+        return self._on_card
 
-    def pull(self) -> None:
+    def weights(self) -> Weights:
         if self._host_is_behind:
-            for array, matrix in zip(self._device, self._host, strict=True):
+            for array, matrix in zip(self._on_card, self.parameters.matrices, strict=True):
                 self._gpu.read(array, matrix)
             self._host_is_behind = False
+        return super().weights()
 
-    def push(self) -> None:
-        for array, matrix in zip(self._device, self._host, strict=True):
+    def restore(self, weights: Weights) -> None:
+        super().restore(weights)
+        for array, matrix in zip(self._on_card, self.parameters.matrices, strict=True):
             self._gpu.write(array, matrix)

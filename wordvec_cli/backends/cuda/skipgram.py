@@ -4,22 +4,29 @@ import math
 
 import numpy as np
 
-from wordvec_cli.backends.cuda.ids import DeviceIds
-from wordvec_cli.backends.cuda.memory import DeviceWeights, require_room
+from wordvec_cli.backends.cuda.memory import GpuTrainer, input_fits, require_room
 from wordvec_cli.core.arrays import Floats, Int64s, padded_width
 from wordvec_cli.core.options.training import SgnsOptions
 from wordvec_cli.core.report import Advance
 from wordvec_cli.kernels.cuda.runtime import DoubleBuffer, Gpu
-from wordvec_cli.kernels.cuda.skipgram import Model, Noise, Pace, group_size, run_trainer
+from wordvec_cli.kernels.cuda.skipgram import (
+    Model,
+    Noise,
+    Runs,
+    Settings,
+    Spans,
+    draw_runs,
+    group_size,
+    run_trainer,
+)
 from wordvec_cli.kernels.cuda.warp import WARP
-from wordvec_cli.kernels.cuda.windows import Runs, draw_runs
 from wordvec_cli.schedule.team import ThreadTeam
-from wordvec_cli.text.token_ids import TokenIds
-from wordvec_cli.train.protocol import Totals, Weights
+from wordvec_cli.text.token_ids import ID_BYTES, IDS_AT_ONCE, IdStore, TokenIds
+from wordvec_cli.train.protocol import Totals
 from wordvec_cli.train.weights import kernel_key
 from wordvec_cli.train.word2vec.classes import whole_noise_table
 from wordvec_cli.train.word2vec.model import CorpusTrainer
-from wordvec_cli.train.word2vec.plan import CorpusPlan
+from wordvec_cli.train.word2vec.plan import CorpusPlan, read_padded
 
 _WORDS_PER_WARP = 8
 # A row's rate, times the predictions that other warps are making from a stale copy of it.
@@ -50,13 +57,44 @@ def rate_ceilings(plan: CorpusPlan, warps: int) -> tuple[Floats, Floats]:
     return ceilings[0].astype(np.float32), ceilings[1].astype(np.float32)
 
 
-class GpuSkipGramTrainer(CorpusTrainer):
-    """A round goes in batches of equal *spans*: several whole jobs or, with few warps, a part of one."""
+class DeviceIds:
+    """Gets token ids to the card: all at once if they fit, and else a batch of spans at a time."""
+
+    def __init__(
+        self, gpu: Gpu, store: IdStore, plan: CorpusPlan, most_spans: int, longest_span: int
+    ) -> None:
+        self._store, self._margin = store, plan.margin
+        self._spans = DoubleBuffer(gpu, (most_spans, 2), np.int64)
+        self._buffers: DoubleBuffer | None = None
+        length = plan.length + plan.job_size + 2 * plan.margin  # the last job may overhang the end
+        if input_fits(gpu, length * ID_BYTES, "token ids"):
+            self._resident = gpu.empty((length,), np.int32)
+            for first in range(0, length, IDS_AT_ONCE):
+                piece = np.empty(min(IDS_AT_ONCE, length - first), np.int32)
+                read_padded(self._store, piece, first - plan.margin)
+                gpu.write(self._resident[first : first + len(piece)], piece)
+        else:
+            self._buffers = DoubleBuffer(gpu, (most_spans * (longest_span + 2 * plan.margin),), np.int32)
+
+    def batch(self, starts: Int64s, span_ids: int) -> Spans:
+        if self._buffers is None:
+            ids, offsets = self._resident, starts
+        else:
+            buffer, width = self._buffers.claim(), span_ids + 2 * self._margin
+            offsets = np.arange(len(starts)) * width
+            for offset, start in zip(offsets.tolist(), starts.tolist(), strict=True):
+                read_padded(self._store, buffer[offset : offset + width], start - self._margin)
+            ids = self._buffers.send(len(starts) * width)
+        return Spans(ids, self._spans.put(np.column_stack([starts, offsets])), span_ids)
+
+
+class GpuSkipGramTrainer(GpuTrainer, CorpusTrainer):
+    """Trains a round in batches of equal *spans* of ids: whole jobs or, with few warps, parts of one."""
 
     def __init__(self, corpus: TokenIds, plan: CorpusPlan, team: ThreadTeam, gpu: Gpu) -> None:
         options, words = plan.options, len(corpus.vocabulary)
         check_room(gpu, words, options)
-        super().__init__(corpus, plan, team, words)
+        super().__init__(corpus, plan, team)
         centre_work = sum(plan.reach) * (options.negative + 1) * (options.dim + _SLOT_WORK)
         warp_ids = max(_WORK_PER_LAUNCH // centre_work, 1)
         self._run_ids = min(warp_ids, _LONGEST_RUN)
@@ -68,7 +106,7 @@ class GpuSkipGramTrainer(CorpusTrainer):
         self._longest_span = min(runs * self._run_ids, plan.job_size)
         runs = self._most_spans * self._runs_in(self._longest_span)
 
-        self._gpu, self._on_card = gpu, DeviceWeights(gpu, self._inputs, self._outputs)
+        self._upload_model(gpu)
         self._train = run_trainer(options.dim, group_size(options.dim, options.negative))
         self._sampling = gpu.upload_fields(plan.sampling)
         self._ceilings = [gpu.upload(one) for one in rate_ceilings(plan, self._warps)]
@@ -104,15 +142,7 @@ class GpuSkipGramTrainer(CorpusTrainer):
 
     def _queue_training(self, runs: Runs, rates: Floats, key: int) -> None:
         warps = math.ceil(len(rates) / math.ceil(len(rates) / self._warps))  # none idles in the last turn
-        model = Model(*self._on_card.for_training(), *self._ceilings)
+        model = Model(*self._matrices_to_train(), *self._ceilings)
         noise = Noise(self._noise_table, self._plan.options.negative, key)
-        pace = Pace(self._rates.put(rates), self._plan.loss_mask)
-        self._gpu.launch(self._train, warps, runs, model, noise, pace, self._gpu.totals)
-
-    def weights(self) -> Weights:
-        self._on_card.pull()
-        return super().weights()
-
-    def restore(self, weights: Weights) -> None:
-        super().restore(weights)
-        self._on_card.push()
+        settings = Settings(self._rates.put(rates), self._plan.loss_mask)
+        self._gpu.launch(self._train, warps, runs, model, noise, settings, self._gpu.totals)

@@ -18,9 +18,9 @@ from wordvec_cli.core.options.text import TextOptions
 from wordvec_cli.core.options.training import SgnsOptions
 from wordvec_cli.core.parallel import thread_count
 from wordvec_cli.count.cooccurrences import CellCount, CooccurJob
-from wordvec_cli.count.vocabulary import WordCount
 from wordvec_cli.schedule.team import ThreadTeam
 from wordvec_cli.streams import is_replaceable, output_name
+from wordvec_cli.text.scanning import WordCount
 from wordvec_cli.text.sources import Sources, find_sources
 from wordvec_cli.train.glove.plan import GloveModel
 from wordvec_cli.train.protocol import GloveJob, SgnsJob, Trainer
@@ -63,15 +63,13 @@ class DaskBackend:
             ids = reading.token_ids(job.vocabulary, job.limits, folder)
             plan = plan_walk(job.options, ids)
             classes, threads = plan_classes(plan), thread_count(self._run.threads)
-            start = CorpusModel(len(classes.input_class), len(ids.vocabulary), job.options, threads)
 
             def digest() -> str:
                 return str(cluster.result(cluster.submit(None, digest_ids, cluster.share(ids))))
 
-            data = corpus_data(ids, plan)._replace(digest=digest, copied=classes.copied)
-            trainer = ClusterTrainer(
-                cluster, folder, SkipGram(classes, ids.store), start, data, job.options.epochs
-            )
+            data = corpus_data(ids, plan, classes.copied)._replace(digest=digest)
+            method, start = SkipGram(classes, ids.store), CorpusModel(data, plan.options, threads)
+            trainer = ClusterTrainer(cluster, folder, method, start, data, plan.options.epochs)
             with ThreadTeam(threads) as team:
                 yield with_subwords(trainer, plan, team)
 

@@ -11,15 +11,16 @@ from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
 import dask
-from distributed import Client, KilledWorker, get_worker
+from distributed import Client, KilledWorker
 from distributed.comm import CommClosedError
 from distributed.versions import VersionMismatchWarning
 
 from wordvec_cli.backends.dask.shared import temporary_folder
-from wordvec_cli.backends.dask.tasks import TaskContext, abandon, run_task, version_fault
+from wordvec_cli.backends.dask.tasks import abandon, processor_fault, run_task, version_fault
 from wordvec_cli.core.errors import OptionError, WordvecError
-from wordvec_cli.core.report import log
+from wordvec_cli.core.report import log, progress
 from wordvec_cli.core.version import VERSION
+from wordvec_cli.kernels import processor
 from wordvec_cli.streams import PathLike, input_name, is_regular_file, reporting
 
 Future = Any
@@ -30,7 +31,7 @@ _CHATTY_LOGGERS = ("distributed", "tornado", "asyncio")
 
 
 class Cluster:
-    """Every task is pure, so Dask may repeat any of them after a worker dies."""
+    """Submits one run's tasks. They must be pure, since Dask may repeat them after a worker dies."""
 
     def __init__(self, client: Any, address: str, cleanup: ExitStack) -> None:
         self._client, self._address, self._cleanup = client, address, cleanup
@@ -57,13 +58,14 @@ class Cluster:
         for who, theirs in found.items():
             if theirs != VERSION:
                 raise version_fault(who, theirs, VERSION)
-        kinds = {has_fma: worker for worker, has_fma in self._ask_workers(_has_fma).items()}
+        answers = self._ask_workers(lambda: processor.has_fused_multiply_add())
+        kinds = {has_fma: worker for worker, has_fma in answers.items()}
         if len(kinds) > 1:
-            raise _mixed_processors(f"worker {kinds[True]}", f"worker {kinds[False]}")
+            raise processor_fault(f"worker {kinds[True]}", f"worker {kinds[False]}")
         self._has_fma = next(iter(kinds), None)
 
     def _ask_workers(self, function: Callable[..., Any], *arguments: Any) -> dict[str, Any]:
-        """The answers of those that live to give one."""
+        """Call `function` on every worker, and return the results of the live ones, by address."""
         return dict(sorted(self._client.run(function, *arguments, on_error="ignore").items()))
 
     def shared_inputs(self, paths: Sequence[PathLike]) -> list[tuple[str, int]]:
@@ -88,7 +90,9 @@ class Cluster:
     def shared_folder(self, parent: str | None, flag: str = "--temp-dir") -> str:
         """A new folder in `parent`, which lasts as long as this connection."""
         folder = self._cleanup.enter_context(temporary_folder(parent, f"hold temporary files ({flag})"))
-        for worker, usable in self._ask_workers(_is_usable_folder, folder).items():
+        for worker, usable in self._ask_workers(
+            lambda: os.access(folder, os.R_OK | os.W_OK | os.X_OK)
+        ).items():
             if not usable:
                 raise WordvecError(
                     f"{os.path.dirname(folder)}: worker {worker} cannot write to this folder; point {flag} "
@@ -114,20 +118,29 @@ class Cluster:
         self._submitted += 1
         key = (f"{function.__name__}-{self._run}", self._submitted)
         place = {"workers": [worker], "allow_other_workers": True} if worker else {}
-        call = (_on_like_processor, self._has_fma, function, *arguments)
-        return self._client.submit(run_task, self._run, VERSION, *call, key=key, **place)
+        call = self._run, VERSION, self._has_fma, function, *arguments
+        return self._client.submit(run_task, *call, key=key, **place)
 
     def spread(self, function: Callable[..., Any], calls: Iterable[Sequence[Any]]) -> list[Future]:
         """Submit a task for each row of arguments, to the workers in turn."""
         workers = self.workers()
         return [self.submit(workers[at % len(workers)], function, *call) for at, call in enumerate(calls)]
 
+    def map(self, label: str, function: Callable[..., Any], calls: Sequence[Sequence[Any]]) -> list[Any]:
+        """Run a task for each row of arguments, under a progress bar, and return the results."""
+        results = []
+        with progress(label, len(calls), "parts") as advance:
+            for result in self.results(self.spread(function, calls)):
+                results.append(result)
+                advance(1)
+        return results
+
     def share(self, value: object) -> Future:
         """Send a value once. Unlike scattered data, it survives the workers that hold it."""
         return self.submit(None, _unpickle, pickle.dumps(value, pickle.HIGHEST_PROTOCOL))
 
     def results(self, futures: Iterable[Future]) -> Iterator[Any]:
-        """Results in order, so that of two faults the first in the input is raised, as in a local run."""
+        """Yield results in order, so that the first fault in the input is raised, as in a local run."""
         for future in futures:
             while not future.done():
                 try:
@@ -150,38 +163,11 @@ def even_ranges(length: int, parts: int) -> list[range]:
     return [one for one in ranges if one]
 
 
-def _has_fma() -> bool:
-    from wordvec_cli.kernels.processor import has_fused_multiply_add
-
-    return has_fused_multiply_add()
-
-
-def _mixed_processors(with_it: str, without_it: str) -> WordvecError:
-    return WordvecError(
-        f"{with_it} has fused multiply-add and {without_it} has not, so results would depend on where each "
-        "task ran; use workers of one kind"
-    )
-
-
-def _on_like_processor(
-    task: TaskContext, has_fma: bool | None, function: Callable[..., Any], *arguments: Any
-) -> Any:
-    """A worker may have joined since the client's checks."""
-    if has_fma not in (None, _has_fma()):
-        ours, theirs = f"worker {get_worker().address}", "the rest of the cluster"
-        raise _mixed_processors(*((theirs, ours) if has_fma else (ours, theirs)))
-    return function(task, *arguments)
-
-
 def _first_unseen(files: list[tuple[str, int]]) -> int | None:
     for index, (path, size) in enumerate(files):
         if not os.access(path, os.R_OK) or os.path.getsize(path) != size:
             return index
     return None
-
-
-def _is_usable_folder(path: str) -> bool:
-    return os.access(path, os.R_OK | os.W_OK | os.X_OK)
 
 
 def _unpickle(_: object, data: bytes) -> Any:
@@ -190,7 +176,7 @@ def _unpickle(_: object, data: bytes) -> Any:
 
 @contextmanager
 def _quiet_dask() -> Iterator[None]:
-    """Whatever Dask would log in the client also comes back as an exception."""
+    """Silence Dask's logs in the client. Whatever they would say also comes back as an exception."""
     with ExitStack() as stack:
         for logger in map(logging.getLogger, _CHATTY_LOGGERS):
             stack.callback(logger.setLevel, logger.level)
@@ -215,7 +201,7 @@ def _reach(address: str) -> Any:
 
 @contextmanager
 def connect(address: str) -> Iterator[Cluster]:
-    """Leaving cancels what is left of the run, frees the workers' memory, and removes the shared folders."""
+    """Connect to a scheduler. On exit, cancel unfinished tasks and remove the shared folders."""
     with _quiet_dask(), ExitStack() as cleanup:
         client = _reach(address)
         cluster = Cluster(client, address, cleanup)

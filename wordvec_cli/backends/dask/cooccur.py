@@ -11,13 +11,12 @@ from typing import Any
 import numpy as np
 
 from wordvec_cli.backends.dask.cluster import Cluster, even_ranges
-from wordvec_cli.backends.dask.shared import JoinedFiles, fill, new_file, reading, remove
+from wordvec_cli.backends.dask.shared import JoinedFiles, fill, remove, write_arrays
 from wordvec_cli.backends.dask.tasks import TaskContext
 from wordvec_cli.core.arrays import AnyArray, Int64s
 from wordvec_cli.core.cooccurrences import RECORD
 from wordvec_cli.core.options.base import parse_size
 from wordvec_cli.core.parallel import ordered_map
-from wordvec_cli.core.report import progress
 from wordvec_cli.count.bands import (
     BAND_CELLS,
     CountingPlan,
@@ -52,13 +51,10 @@ class Counting:
     def write_bands(
         self, task: TaskContext, bands: range, work: Callable[[int], AnyArray]
     ) -> tuple[str, Int64s]:
-        """A new file of each band's cells, and the byte at which each begins, and the last ends."""
-        starts = [0]
-        with new_file(self.folder) as file:
-            for cells in ordered_map(work, bands, self.split_memory(task.threads)[0]):
-                task.stop_if_abandoned()
-                starts.append(starts[-1] + file.write(cells.view(np.uint8).data))
-        return file.name, np.array(starts, np.int64)
+        """Write `work(band)` for each band, as `write_arrays` does."""
+        return write_arrays(
+            self.folder, task.watch(ordered_map(work, bands, self.split_memory(task.threads)[0]))
+        )
 
 
 def count_bands(task: TaskContext, counting: Counting, bands: range) -> tuple[str, int]:
@@ -72,15 +68,13 @@ def count_bands(task: TaskContext, counting: Counting, bands: range) -> tuple[st
 
 
 def count_chunk(task: TaskContext, counting: Counting, ids: range) -> tuple[str, str]:
-    """Write one chunk's run of every band, and their index, which would be too much to send the client."""
+    """Count one chunk of the corpus. Return the paths of its sorted runs and their index."""
     plan, summer = counting.plan, RowSummer(counting.plan)
     chunk = load_chunk(plan, counting.ids, ids.start, ids.stop, task.threads)
     path, starts = counting.write_bands(
         task, range(len(plan.bands)), lambda band: summer.count(chunk, plan.bands[band])
     )
-    with new_file(counting.folder) as index:
-        index.write(starts.data)
-    return path, index.name
+    return path, write_arrays(counting.folder, [starts])[0]
 
 
 def merge_bands(
@@ -88,17 +82,13 @@ def merge_bands(
 ) -> tuple[str, int]:
     """Write the records of some bands, from their runs."""
     plan, summer = counting.plan, RowSummer(counting.plan)
-    edges = np.empty((len(chunks), len(bands) + 1), np.int64)
-    for (_, index), own in zip(chunks, edges, strict=True):
-        with reading(index) as file:
-            fill(own, file, bands.start * _OFFSET_BYTES)
+    edges = [
+        fill(np.empty(len(bands) + 1, np.int64), index, bands.start * _OFFSET_BYTES) for _, index in chunks
+    ]
 
     def runs(at: int) -> Iterator[Summed]:
-        for (path, _), (start, stop) in zip(chunks, edges[:, at : at + 2].tolist(), strict=True):
-            cells = np.empty(stop - start, np.uint8)
-            with reading(path) as file:
-                fill(cells, file, start)
-            yield cells.view(SUMMED)
+        for (path, _), starts in zip(chunks, edges, strict=True):
+            yield fill(np.empty(starts[at + 1] - starts[at], np.uint8), path, starts[at]).view(SUMMED)
 
     path, starts = counting.write_bands(
         task, bands, lambda band: as_records(plan, summer.merge(runs(band - bands.start), plan.bands[band]))
@@ -107,7 +97,7 @@ def merge_bands(
 
 
 def write_output(task: TaskContext, job: CooccurJob, records: JoinedFiles, folder: str) -> str:
-    """Write the whole file and its description in `folder`, under a name with the output's suffixes."""
+    """Write the whole file and its metadata file in `folder`, under a name with the output's suffixes."""
     name = os.urandom(8).hex() + "".join(PurePath(job.output).suffixes[-2:])
     path, step = os.path.join(folder, name), BAND_CELLS * RECORD.itemsize
     with create_cooccurrences(path, job.vocabulary, job.options, job.text.settings()) as writer:
@@ -116,26 +106,20 @@ def write_output(task: TaskContext, job: CooccurJob, records: JoinedFiles, folde
             piece = np.empty(step, np.uint8)
             return writer.encode(piece[: records.read_into(piece, offset)].view(RECORD))
 
-        for encoded in ordered_map(encode, range(0, records.size, step), task.threads):
-            task.stop_if_abandoned()
+        for encoded in task.watch(ordered_map(encode, range(0, records.size, step), task.threads)):
             writer.write(encoded)
     return path
 
 
 def count_records(cluster: Cluster, folder: str, job: CooccurJob, ids: TokenIds) -> JoinedFiles:
-    """The sorted records, in the shared folder."""
+    """Count co-occurrences on the workers, and return the sorted records, which lie in the shared folder."""
     plan, threads = plan_counting(ids.occurrences, job.options), cluster.threads()
     counting = Counting(plan, ids.store, parse_size(job.options.memory), folder)
     shared, workers = cluster.share(counting), len(threads)
     chunks = math.ceil(ids.length / min(counting.split_memory(count)[1] for count in threads.values()))
 
     def run(label: str, task: Callable[..., Any], shares: list[range], *more: object) -> list[Any]:
-        results = []
-        with progress(label, len(shares), "parts") as advance:
-            for result in cluster.results(cluster.spread(task, [(shared, share, *more) for share in shares])):
-                results.append(result)
-                advance(1)
-        return results
+        return cluster.map(label, task, [(shared, share, *more) for share in shares])
 
     if chunks == 1:
         return JoinedFiles(run("counting", count_bands, even_ranges(len(plan.bands), workers)))
@@ -146,9 +130,9 @@ def count_records(cluster: Cluster, folder: str, job: CooccurJob, ids: TokenIds)
 
 
 def publish(cluster: Cluster, beside_output: str, job: CooccurJob, records: JoinedFiles) -> None:
-    """The client only renames the finished file, so a run that it has given up never touches the output."""
+    """Have a worker write the output, and rename it here, so that an abandoned run never replaces it."""
     written = cluster.result(cluster.submit(None, write_output, cluster.share(job), records, beside_output))
     with open_input(meta_path(written)) as stream:
-        description = stream.read()
-    with replacing(job.output, lambda: description) as draft, reporting(output_name(job.output), "write"):
+        meta = stream.read()
+    with replacing(job.output, lambda: meta) as draft, reporting(output_name(job.output), "write"):
         os.replace(written, draft)

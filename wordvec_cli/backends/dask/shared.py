@@ -7,10 +7,13 @@ import bisect
 import itertools
 import os
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any, BinaryIO
 
+import numpy as np
+
+from wordvec_cli.core.arrays import AnyArray, Int64s
 from wordvec_cli.core.errors import WordvecError
 from wordvec_cli.streams import reporting
 from wordvec_cli.streams.drafts import claim_drafts
@@ -34,32 +37,33 @@ def new_file(folder: str) -> Iterator[BinaryIO]:
         yield file
 
 
-@contextmanager
-def reading(path: str) -> Iterator[BinaryIO]:
+def write_arrays(folder: str, arrays: Iterable[AnyArray]) -> tuple[str, Int64s]:
+    """Write arrays end to end in a new file. Return its path, and the offset of each and of the end."""
+    with new_file(folder) as file:
+        sizes = [file.write(array.reshape(-1).view(np.uint8).data) for array in arrays]
+    return file.name, np.cumsum([0, *sizes])
+
+
+def fill(buffer: Any, path: str, offset: int) -> Any:
+    """Fill a contiguous array or view from byte `offset` of a file, and return it."""
     with reporting(path, "read a temporary file"), open(path, "rb") as file:
-        yield file
-
-
-def fill(buffer: Any, file: Any, offset: int) -> None:
-    file.seek(offset)
-    if file.readinto(buffer) != memoryview(buffer).nbytes:
-        raise WordvecError(
-            f"{file.name}: a temporary file was cut short; leave --temp-dir alone during a run"
-        )
+        file.seek(offset)
+        if file.readinto(buffer) != buffer.nbytes:
+            raise WordvecError(f"{path}: a temporary file was cut short; leave --temp-dir alone during a run")
+    return buffer
 
 
 def remove(paths: Sequence[str]) -> None:
-    """Free space early. What stays goes with the folder."""
+    """Delete files early, to free space. Any that resist are deleted with the folder."""
     for path in paths:
         with suppress(OSError):
             os.unlink(path)
 
 
 class JoinedFiles:
-    """Files read as if they were one. Threads may share it."""
+    """Reads files, given as paths with their sizes, as if they were one. Threads may share it."""
 
     def __init__(self, files: Sequence[tuple[str, int]]) -> None:
-        """`files` are paths with their sizes."""
         self._paths = [path for path, _ in files]
         self._starts = [0, *itertools.accumulate(size for _, size in files)]
         self.size = self._starts[-1]
@@ -71,7 +75,6 @@ class JoinedFiles:
         while at < stop:
             index = bisect.bisect_right(self._starts, at) - 1
             end = min(stop, self._starts[index + 1])
-            with reading(self._paths[index]) as file:
-                fill(view[at - offset : end - offset], file, at - self._starts[index])
+            fill(view[at - offset : end - offset], self._paths[index], at - self._starts[index])
             at = end
         return at - offset

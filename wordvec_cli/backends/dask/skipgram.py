@@ -5,8 +5,7 @@ That is 4 bytes a token for each partition; shipping the pairs would take about 
 
 import numpy as np
 
-from wordvec_cli.backends.dask.rows import RowShard, places_of
-from wordvec_cli.backends.dask.superblocks import Superblock
+from wordvec_cli.backends.dask.superblocks import Method, RowShard, Superblock, places_of
 from wordvec_cli.backends.dask.tasks import TaskContext
 from wordvec_cli.core.arrays import Int32s
 from wordvec_cli.kernels.train.draws import OWN
@@ -22,7 +21,7 @@ from wordvec_cli.train.word2vec.skipgram import PairDrawer, train_pair_blocks
 Drawn = tuple[PairBlocks, int]
 
 
-class SkipGram:
+class SkipGram(Method):
     def __init__(self, plan: ClassPlan, ids: IdStore) -> None:
         self.classes, self.input_class = plan.classes, plan.input_class
         self._plan, self._ids = plan, ids
@@ -34,7 +33,7 @@ class SkipGram:
         return self._plan.assign(now.class_key).output_class
 
     def draw(self, task: TaskContext, now: RoundPlan, superblock: Superblock) -> tuple[Int32s, Drawn]:
-        """Pairs and noise tables name a word by its row within its group."""
+        """Draw one group's pairs. They and the noise tables name a word by its row within its group."""
         assigned, size = self._plan.assign(now.class_key), len(self.input_class)
         input_row = places_of(superblock.members(self.input_class, superblock.input_group), size)
         output_row = np.empty(size, np.int32)

@@ -5,22 +5,66 @@ In turn t, partition g trains the superblock of blocks against output group g XO
 Each class so meets its blocks by rising phase, which gives the bytes of a local run.
 """
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from wordvec_cli.backends.dask.rows import RowShard, SavedRows, collect, save_rows
+from wordvec_cli.backends.dask.shared import write_arrays
 from wordvec_cli.backends.dask.tasks import TaskContext
-from wordvec_cli.core.arrays import Int32s, Int64s
+from wordvec_cli.core.arrays import Floats, Int32s, Int64s, aligned_zeros
+from wordvec_cli.kernels.train.products import copy_rows
 from wordvec_cli.schedule.blocks import block_order
+from wordvec_cli.streams import reporting
 from wordvec_cli.train.protocol import Totals
 
 SQUARE_SIDE = 4
 
+Saved = tuple[str, str]  # the files of a partition's input rows and output rows
+
+
+class RowShard(NamedTuple):
+    """Some words' rows of a matrix. It is a tuple, so that Dask can tell its size."""
+
+    words: Int32s
+    values: Floats
+
+
+def places_of(words: Int32s, vocabulary_size: int) -> Int32s:
+    """Each word's position in `words`, or -1."""
+    places = np.full(vocabulary_size, -1, np.int32)
+    places[words] = np.arange(len(words), dtype=np.int32)
+    return places
+
+
+def collect(words: Int32s, parts: list[RowShard], vocabulary_size: int) -> RowShard:
+    """A new, aligned copy of the rows of `words`, each of which is in one of `parts`."""
+    places, values = places_of(words, vocabulary_size), aligned_zeros((len(words), parts[0].values.shape[1]))
+    for part in parts:
+        copy_rows(*part, places, values)
+    return RowShard(words, values)
+
+
+def save_rows(rows: RowShard, folder: str) -> str:
+    """Write rows to a new file, after their count, and return its path."""
+    return write_arrays(folder, [np.array([len(rows.words)], np.int32), *rows])[0]
+
+
+def map_rows(path: str) -> RowShard:
+    """Memory-map saved rows, so that a reader fetches only the pages that it needs."""
+    with reporting(path, "read a temporary file"):
+        cells = np.asarray(
+            np.memmap(path, np.int32, "c")
+        )  # kernels would compile again for a read-only array
+    _, words, values = np.split(cells, [1, 1 + cells[0]])
+    return RowShard(words, values.view(np.float32).reshape(len(words), -1))
+
 
 @dataclass(frozen=True)
 class Superblock:
+    """The blocks that one group of input classes trains in one turn."""
+
     classes: int
     groups: int
     input_group: int
@@ -36,7 +80,7 @@ class Superblock:
         return self.input_group ^ self.turn
 
     def blocks(self) -> Int64s:
-        """In an order that may be cut anywhere, and trained a stretch at a time."""
+        """The blocks' numbers, in an order that may be cut anywhere and trained a batch at a time."""
         width = self.width
         inputs, outputs = np.divmod(block_order(width, min(width, SQUARE_SIDE)), width)
         blocks: Int64s = (
@@ -49,23 +93,24 @@ class Superblock:
         return np.flatnonzero(word_class // self.width == group).astype(np.int32)
 
 
-class Method(Protocol):
-    """A training method. It is sent to the workers once, and never changes."""
+class Method(ABC):
+    """A training method, which is sent to the workers once. By default, every round is the same."""
 
-    @property
-    def classes(self) -> int: ...
-
-    @property
-    def input_class(self) -> Int32s: ...
+    classes: int
+    input_class: Int32s
 
     def round_plan(self, epoch: int, number: int) -> Any:
-        """On the client: the little that tells workers which round this is."""
+        """What the workers need to know about a round. The client calls this."""
+        return None
 
-    def output_class(self, round_plan: Any) -> Int32s: ...
+    def output_class(self, round_plan: Any) -> Int32s:
+        return self.input_class
 
     def draw(self, task: TaskContext, round_plan: Any, superblock: Superblock) -> tuple[Int32s, Any]:
         """The round's output classes, and whatever the superblocks of one input group need for it."""
+        return self.input_class, None
 
+    @abstractmethod
     def train(
         self, task: TaskContext, drawn: Any, superblock: Superblock, inputs: RowShard, outputs: RowShard
     ) -> Totals:
@@ -84,15 +129,10 @@ class Work(NamedTuple):
     drawn: Any
 
 
-class Saved(NamedTuple):
-    inputs: SavedRows
-    outputs: SavedRows
-
-
 def draw_round(
     task: TaskContext, method: Method, round_plans: list[Any], superblock: Superblock, _after: object
 ) -> Work:
-    """The plans are this round's and the next one's. `_after` keeps Dask from drawing many rounds ahead."""
+    """Draw a round, given its plan and the next one's. `_after` keeps Dask from drawing too far ahead."""
     output_class, drawn = method.draw(task, round_plans[0], superblock)
     return Work(output_class, method.output_class(round_plans[1]), drawn)
 
@@ -100,16 +140,13 @@ def draw_round(
 def load_partition(
     _: TaskContext, method: Method, round_plan: Any, snapshot: list[Saved], superblock: Superblock
 ) -> Partition:
-    """The snapshot may come from any number of groups."""
+    """Load one group's rows from a snapshot, which may have been saved by any number of groups."""
 
-    def load(word_class: Int32s, parts: list[SavedRows]) -> RowShard:
+    def load(word_class: Int32s, side: int) -> RowShard:
         words = superblock.members(word_class, superblock.input_group)
-        return collect(words, [part.mapped() for part in parts], len(word_class))
+        return collect(words, [map_rows(saved[side]) for saved in snapshot], len(word_class))
 
-    inputs = load(method.input_class, [saved.inputs for saved in snapshot])
-    return Partition(
-        inputs, load(method.output_class(round_plan), [saved.outputs for saved in snapshot]), Totals()
-    )
+    return Partition(load(method.input_class, 0), load(method.output_class(round_plan), 1), Totals())
 
 
 def train_superblock(
@@ -120,7 +157,7 @@ def train_superblock(
     partition: Partition,
     arrivals: list[RowShard],
 ) -> Partition:
-    """It trains copies, since Dask may need the arguments again."""
+    """Train one turn, on copies of the rows, since Dask may need the arguments again."""
     size = len(work.output_class)
     inputs = collect(partition.inputs.words, [partition.inputs], size)
     outputs = collect(
@@ -130,8 +167,9 @@ def train_superblock(
     return Partition(inputs, outputs, partition.totals + totals if superblock.turn else totals)
 
 
-def pass_rows(_: TaskContext, partition: Partition) -> RowShard:
-    return partition.outputs
+def pick(_: TaskContext, partition: Partition, field: str) -> Any:
+    """One field of a partition, so that only that travels."""
+    return getattr(partition, field)
 
 
 def reassign_rows(_: TaskContext, work: Work, partition: Partition, receiver: Superblock) -> RowShard:
@@ -141,9 +179,5 @@ def reassign_rows(_: TaskContext, work: Work, partition: Partition, receiver: Su
     return collect(leaving, [partition.outputs], len(next_class))
 
 
-def report_totals(_: TaskContext, partition: Partition) -> Totals:
-    return partition.totals
-
-
 def save_partition(_: TaskContext, partition: Partition, folder: str) -> Saved:
-    return Saved(save_rows(partition.inputs, folder), save_rows(partition.outputs, folder))
+    return save_rows(partition.inputs, folder), save_rows(partition.outputs, folder)

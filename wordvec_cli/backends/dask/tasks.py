@@ -1,8 +1,8 @@
-"""What surrounds every task on a worker."""
+"""Runs a task on a worker: checks that the worker matches the rest, and lets the client cancel it."""
 
 import logging
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, TypeVar
@@ -12,6 +12,7 @@ from distributed import get_worker
 from wordvec_cli.core.errors import WordvecError
 from wordvec_cli.core.report import log
 from wordvec_cli.core.version import VERSION
+from wordvec_cli.kernels import processor
 
 Result = TypeVar("Result")
 
@@ -27,9 +28,15 @@ class TaskContext:
     threads: int
 
     def stop_if_abandoned(self) -> None:
-        """Dask cannot interrupt a task, so long ones ask between their steps."""
+        """Raise if the client has given up. Dask cannot interrupt a task, so long ones call this."""
         if self.run in _abandoned_runs:
             raise WordvecError("the run was cancelled")
+
+    def watch(self, items: Iterable[Result]) -> Iterator[Result]:
+        """Yield `items` until the run is abandoned."""
+        for item in items:
+            self.stop_if_abandoned()
+            yield item
 
 
 def abandon(run: str) -> None:
@@ -41,10 +48,23 @@ def version_fault(who: str, theirs: str | None, ours: str) -> WordvecError:
     return WordvecError(f"{who} {has}; install {ours} there, with the dask extra, and restart it")
 
 
-def run_task(run: str, version: str, function: Callable[..., Result], *arguments: Any) -> Result:
+def processor_fault(with_it: str, without_it: str) -> WordvecError:
+    return WordvecError(
+        f"{with_it} has fused multiply-add and {without_it} has not, so results would depend on where each "
+        "task ran; use workers of one kind"
+    )
+
+
+def run_task(
+    run: str, version: str, has_fma: bool | None, function: Callable[..., Result], *arguments: Any
+) -> Result:
+    """Call `function(task, *arguments)`. The checks catch a worker that joined after the client's."""
     worker = get_worker()
-    if version != VERSION:  # a worker that joined after the client's checks
+    if version != VERSION:
         raise version_fault(f"worker {worker.address}", VERSION, version)
+    if has_fma not in (None, processor.has_fused_multiply_add()):
+        ours, theirs = f"worker {worker.address}", "the rest of the cluster"
+        raise processor_fault(*((theirs, ours) if has_fma else (ours, theirs)))
     task = TaskContext(run, worker.state.nthreads)
     with _one_at_a_time:
         task.stop_if_abandoned()

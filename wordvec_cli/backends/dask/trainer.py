@@ -13,9 +13,8 @@ import numpy as np
 
 from wordvec_cli.backends.dask import superblocks
 from wordvec_cli.backends.dask.cluster import Cluster, Future
-from wordvec_cli.backends.dask.rows import RowShard, load_into, save_rows
 from wordvec_cli.backends.dask.shared import remove
-from wordvec_cli.backends.dask.superblocks import Method, Saved, Superblock
+from wordvec_cli.backends.dask.superblocks import Method, RowShard, Saved, Superblock, map_rows, save_rows
 from wordvec_cli.core.report import Advance, log
 from wordvec_cli.schedule.blocks import power_of_two_within
 from wordvec_cli.train.protocol import Parameters, Totals, Trainer, TrainingData, Weights
@@ -55,7 +54,7 @@ class ClusterTrainer(Trainer):
         self._fetched: _Round | None = None
 
     def train_round(self, epoch: int, number: int, advance: Advance) -> Totals:
-        """Rounds must come in order. The next is submitted before this one ends, so workers never wait."""
+        """Train the next round in order, and submit the one after it meanwhile, so workers never wait."""
         step, workers = epoch * self.rounds + number, self._cluster.workers()
         is_edited = self._done is None  # so the next round may start from edited rows too
         current = self._ahead or self._submit_round(step, self._start_from_snapshot(step, workers))
@@ -75,10 +74,10 @@ class ClusterTrainer(Trainer):
         return self._method.round_plan(*divmod(step, self.rounds))
 
     def _start_from_snapshot(self, step: int, workers: list[str]) -> _Round:
-        """Save the state, and deal it out afresh to the workers that there are now."""
+        """Save the model, and load it again, divided among the present workers."""
         started, old = time.monotonic(), self._snapshot
         self._snapshot = self._save()
-        _discard(old)
+        remove([path for saved in old for path in saved])
         now = time.monotonic()
         self._snapshot_due = now + max(SNAPSHOT_SECONDS, (now - started) / _SNAPSHOT_SHARE)
         if workers != self._workers:
@@ -101,7 +100,7 @@ class ClusterTrainer(Trainer):
             return self._cluster.submit(self._owners[group], task, *arguments)
 
         def draw(group: int) -> Future:
-            """A partition draws once its rows are ready to go, while it waits for the others'."""
+            """Submit a group's drawing, to run while its rows travel to the other groups."""
             ready = [partitions[group], *(moves[group, other] for other in groups if (group, other) in moves)]
             return submit(group, superblocks.draw_round, method, plans, self._superblock(group), ready)
 
@@ -115,7 +114,8 @@ class ClusterTrainer(Trainer):
             if turn:
                 shift = turn ^ (turn - 1)
                 moves = {
-                    (one, one ^ shift): submit(one, superblocks.pass_rows, partitions[one]) for one in groups
+                    (one, one ^ shift): submit(one, superblocks.pick, partitions[one], "outputs")
+                    for one in groups
                 }
             partitions = [train(group, turn) for group in groups]
         moves = {
@@ -124,15 +124,16 @@ class ClusterTrainer(Trainer):
             )
             for one, other in itertools.permutations(groups, 2)
         }
-        return _Round(
-            partitions, moves, [submit(one, superblocks.report_totals, partitions[one]) for one in groups]
-        )
+        totals = [submit(one, superblocks.pick, partitions[one], "totals") for one in groups]
+        return _Round(partitions, moves, totals)
 
     def _save(self) -> list[Saved]:
         if self._done is None:
             words = np.arange(len(self._method.input_class), dtype=np.int32)
-            shards = (RowShard(words, matrix) for matrix in self.parameters.matrices)
-            return [Saved(*(save_rows(shard, self._folder) for shard in shards))]
+            inputs, outputs = (
+                save_rows(RowShard(words, one), self._folder) for one in self.parameters.matrices
+            )
+            return [(inputs, outputs)]
         saving = [
             self._cluster.submit(owner, superblocks.save_partition, partition, self._folder)
             for owner, partition in zip(self._owners, self._done.partitions, strict=True)
@@ -141,17 +142,16 @@ class ClusterTrainer(Trainer):
 
     def weights(self) -> Weights:
         if self._done is not self._fetched:
-            saved = self._save()
-            for matrix, parts in zip(self.parameters.matrices, zip(*saved, strict=True), strict=True):
-                load_into(matrix, parts)
-            _discard(saved)
+            for saved in self._save():
+                for matrix, (words, values) in zip(
+                    self.parameters.matrices, map(map_rows, saved), strict=True
+                ):
+                    matrix[words] = values
+                del words, values  # Windows cannot delete a file that is mapped
+                remove(saved)
             self._fetched = self._done
         return super().weights()
 
     def restore(self, weights: Weights) -> None:
         super().restore(weights)
         self._done = self._fetched = self._ahead = None
-
-
-def _discard(snapshot: list[Saved]) -> None:
-    remove([rows.path for saved in snapshot for rows in saved])

@@ -25,7 +25,7 @@ ALIGNED_CELL = np.dtype(CELL.descr, align=True)
 
 @device
 def _adagrad(
-    sums: DeviceArray, columns: int, part: DeviceArray, rates: DeviceArray, pull: np.float32
+    sums: DeviceArray, columns: int, part: DeviceArray, rates: DeviceArray, factor: np.float32
 ) -> None:
     """Turn the other row's `part` into this row's change.
 
@@ -34,7 +34,7 @@ def _adagrad(
     """
     for place in range(len(part)):
         if own_column(place) < columns:
-            step = pull * (part[place] * rates[place])
+            step = factor * (part[place] * rates[place])
             squares = cuda.atomic.add(sums, own_column(place), step * step) + step * step
             part[place] = step / math.sqrt(squares)
 
@@ -47,7 +47,7 @@ def cell_trainer(columns: int) -> Kernel:
     def train_cells(
         cells: DeviceArray, words: DeviceArray, contexts: DeviceArray, rates: DeviceArray, totals: DeviceArray
     ) -> None:
-        """Each warp takes a stretch of its own. Cells lie by block, so far stretches share few rows."""
+        """Train an equal part of `cells` in each warp. They lie by block, so the parts share few rows."""
         word_part, word_rates = cuda.local.array(part, np.float32), cuda.local.array(part, np.float32)
         context_part, context_rates = cuda.local.array(part, np.float32), cuda.local.array(part, np.float32)
         score = cuda.local.array(1, np.float32)
@@ -62,10 +62,10 @@ def cell_trainer(columns: int) -> Kernel:
             score[0] = dot_parts(word_part, context_part)
             sum_over_lanes(score)
             error = cell["log_count"] - score[0]
-            pull = error * cell["weight"]
-            loss += pull * error
-            _adagrad(word[width:], columns, context_part, word_rates, pull)
-            _adagrad(context[width:], columns, word_part, context_rates, pull)
+            factor = error * cell["weight"]
+            loss += factor * error
+            _adagrad(word[width:], columns, context_part, word_rates, factor)
+            _adagrad(context[width:], columns, word_part, context_rates, factor)
             add_part(word, columns, context_part, ONE)
             add_part(context, columns, word_part, ONE)
         if cuda.threadIdx.x == 0:

@@ -24,10 +24,7 @@ SIMULATED = bool(numba_cuda.config.ENABLE_CUDASIM)
 
 
 class _SimulatedCuda:
-    """The simulator puts its own `numba_cuda` in this module while `_simulate` runs.
-
-    Helpers reach it through here, and so stay plain functions. The simulator's own calls cost far more.
-    """
+    """Forwards to the `numba_cuda` that the simulator swaps in, so helpers stay plain, and fast, Python."""
 
     def __getattr__(self, name: str) -> Any:
         return getattr(numba_cuda, name)
@@ -69,7 +66,7 @@ class Kernel:
             cuda.config.CACHE_DIR = usual
 
     def launch(self, grid: tuple[int, int, Any], *arguments: object) -> None:
-        """`grid` is the blocks, the threads of each, and the stream."""
+        """Queue the kernel. `grid` is the number of blocks, the threads in each, and the stream."""
         if SIMULATED:
             cuda.jit(_simulate)[grid](self.function, arguments)
             return
@@ -89,7 +86,7 @@ def device(function: Function) -> Function:
 
 
 def ported(cpu_function: Function) -> Function:
-    """A CPU kernel and all that it calls as GPU helpers, so that both devices make the same draws."""
+    """Compile a CPU kernel and its callees as GPU helpers, so that both devices make the same draws."""
     return cast(Function, _port(cpu_function))
 
 

@@ -26,7 +26,7 @@ _REMEDY = "or leave out --device cuda"
 
 
 class Gpu:
-    """All kernels run on one stream, and so in order. Arrays are contiguous and never empty."""
+    """An open card. Its kernels run on one stream, and so in order. Arrays are contiguous and not empty."""
 
     def __init__(self) -> None:
         self._context = cuda.current_context()
@@ -50,7 +50,7 @@ class Gpu:
         return array
 
     def upload_fields(self, fields: tuple[Any, ...]) -> Any:
-        """A named tuple, with its arrays on the card."""
+        """Return a copy of a named tuple, with its arrays on the card."""
         return type(fields)(*(self.upload(one) if isinstance(one, np.ndarray) else one for one in fields))
 
     def write(self, array: DeviceArray, values: AnyArray) -> None:
@@ -99,7 +99,7 @@ class DoubleBuffer:
         )
 
     def claim(self) -> AnyArray:
-        """Host memory to fill, once the turn before last has ended. So the host is never far ahead."""
+        """Return host memory to fill. It waits for the turn before last, so the host is never far ahead."""
         self._current.released.record(self._kernels)
         self._current, self._other = self._other, self._current
         self._current.released.synchronize()  # returns at once if it has never been recorded
@@ -135,7 +135,7 @@ def _quietly() -> Iterator[None]:
 
 @contextmanager
 def open_card() -> Iterator[Gpu]:
-    """The first card that CUDA_VISIBLE_DEVICES shows. Whatever it fails at becomes one line."""
+    """Open the first card in CUDA_VISIBLE_DEVICES, and turn its errors into one-line messages."""
     try:
         gpu = Gpu()
     except Exception as error:

@@ -1,11 +1,11 @@
-"""Skip-gram with negatives, a warp to a run of ids.
+"""Skip-gram with negatives on the GPU. Each warp trains one *run* of consecutive token ids at a time.
 
 For each centre the warp loads the output rows of the centre and of its noise words into registers. Every
 neighbour in the window trains against them there, and their changes go back once, at the window's end.
 Nothing is held longer than that, since other warps are moving the same rows.
 
-Slot 0 is the centre and slot k the k-th noise word. Slots that do not fit the registers together take
-the window in groups. Every branch round a sum depends on the run alone, never on the lane.
+Slot 0 is the centre and slot k the k-th noise word. If the slots do not all fit the registers, they
+train in groups. No branch around a sum over lanes depends on the lane, so all lanes reach the sum together.
 """
 
 import functools
@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wordvec_cli.kernels.cuda.jit import DeviceArray, Kernel, cuda, device, ported
-from wordvec_cli.kernels.cuda.runtime import LOSS, SAMPLES
+from wordvec_cli.kernels.cuda.runtime import LOSS, SAMPLES, UNITS
 from wordvec_cli.kernels.cuda.warp import (
     ONE,
     ZERO,
@@ -25,9 +25,8 @@ from wordvec_cli.kernels.cuda.warp import (
     part_length,
     sum_over_lanes,
 )
-from wordvec_cli.kernels.cuda.windows import Runs
 from wordvec_cli.kernels.train import draws, windows
-from wordvec_cli.kernels.train.windows import WORD
+from wordvec_cli.kernels.train.windows import WORD, Sampling
 
 # A step moves a score by about its rate times the rows' squared lengths. If it may overshoot freely, the
 # rows grow, and overshoot further. So long rows take a lower rate, which keeps that product below this.
@@ -42,6 +41,22 @@ _LOWEST_SCORE = np.float32(-30)
 
 _random_bits, _draw_alias = ported(draws.random_bits), ported(draws.draw_alias)
 _window_size, _neighbour = ported(windows.window_size), ported(windows.neighbour)
+_sample_windows = ported(windows.sample_windows)
+
+
+class Spans(NamedTuple):
+    """Equally long parts of the corpus, each with its margins."""
+
+    ids: DeviceArray
+    places: DeviceArray  # per span: where it begins in the corpus, and where its margin begins in `ids`
+    length: int
+
+
+class Runs(NamedTuple):
+    """`kept[run, :lengths[run]]` has a run's subsampled tokens and windows, as from `sample_windows`."""
+
+    kept: DeviceArray
+    lengths: DeviceArray
 
 
 class Model(NamedTuple):
@@ -57,7 +72,7 @@ class Noise(NamedTuple):
     key: int
 
 
-class Pace(NamedTuple):
+class Settings(NamedTuple):
     rates: DeviceArray  # per run
     loss_mask: int  # one centre in this many, plus one, reports its loss
 
@@ -88,6 +103,20 @@ class _Source(NamedTuple):
     sums: DeviceArray  # its score with each slot, and last the rows' squared lengths
 
 
+@Kernel
+def draw_runs(spans: Spans, sampling: Sampling, key: int, runs: Runs, totals: DeviceArray) -> None:
+    """Subsample a run in each thread. Neighbouring runs come from different spans, to share fewer words."""
+    run, margins = cuda.grid(1), 2 * sampling.margin
+    if run < len(runs.lengths):
+        run_ids = runs.kept.shape[1] - margins
+        span, skipped = run % len(spans.places), run // len(spans.places) * run_ids
+        position = cuda.local.array(1, np.int64)
+        position[0], first = spans.places[span, 0] + skipped, spans.places[span, 1] + skipped
+        own = spans.ids[None, first : first + min(run_ids, spans.length - skipped) + margins]
+        runs.lengths[run], tokens = _sample_windows(own, position, sampling, key, runs.kept[run])
+        cuda.atomic.add(totals, UNITS, np.float64(tokens))
+
+
 @device
 def _sigmoid(score: np.float32) -> np.float32:
     return np.float32(ONE / (ONE + math.exp(-max(score, _LOWEST_SCORE))))
@@ -102,7 +131,7 @@ def _logistic_loss(score: np.float32, label: np.float32) -> np.float32:
 def _load_group(
     group: _Group, window: _Window, first_slot: int, noise: Noise, model: Model, dim: int
 ) -> None:
-    """Noise that is the centre's own word does not count, and nor does the padding of the last group."""
+    """Draw a group's words and load their rows. Padding, and noise that is the centre, get weight 0."""
     target = window.kept[window.centre, WORD]
     for at in range(len(group.words)):
         slot = first_slot + at
@@ -142,11 +171,11 @@ def _train_window(
         for slot in range(slots):
             score, label = source.sums[slot], ONE if has_centre and slot == 0 else ZERO
             error = group.weights[slot] * (label - _sigmoid(score))
-            gain = min(rate, group.ceilings[slot]) * error
+            step = min(rate, group.ceilings[slot]) * error
             for place in range(len(source.row)):
                 source.gradient[place] += error * group.rows[slot, place]
-                group.rows[slot, place] += gain * source.row[place]
-                group.changes[slot, place] += gain * source.row[place]
+                group.rows[slot, place] += step * source.row[place]
+                group.changes[slot, place] += step * source.row[place]
         add_part(model.inputs[word], dim, source.gradient, min(rate, ceiling))
         if window.measured:
             for slot in range(slots):
@@ -158,17 +187,17 @@ def _train_window(
 
 
 def group_size(dim: int, negative: int) -> int:
-    """Slots that share the registers: as few groups as will fit, all of about one size."""
+    """The number of slots in a group, for as few groups as fit the registers, all of about one size."""
     most = min(max(_HELD_VALUES // part_length(dim), 1), _LARGEST_GROUP)
     return math.ceil((negative + 1) / math.ceil((negative + 1) / most))
 
 
 @functools.cache
 def run_trainer(dim: int, slots: int) -> Kernel:
-    """The training kernel. Only sizes that are known when it compiles can live in registers."""
+    """Build the training kernel for these sizes, which must be constants for rows to stay in registers."""
     part, sums = part_length(dim), slots + 1
 
-    def train_runs(runs: Runs, model: Model, noise: Noise, pace: Pace, totals: DeviceArray) -> None:
+    def train_runs(runs: Runs, model: Model, noise: Noise, settings: Settings, totals: DeviceArray) -> None:
         group = _Group(
             cuda.local.array(slots, np.uint32),
             cuda.local.array(slots, np.float32),
@@ -182,13 +211,13 @@ def run_trainer(dim: int, slots: int) -> Kernel:
             cuda.local.array(sums, np.float32),
         )
         for run in range(cuda.blockIdx.x, len(runs.lengths), cuda.gridDim.x):
-            kept, rate, loss, samples = runs.kept[run], pace.rates[run], ZERO, 0
+            kept, rate, loss, samples = runs.kept[run], settings.rates[run], ZERO, 0
             for centre in range(runs.lengths[run]):
                 pairs = _window_size(kept, centre)
                 if pairs == 0:
                     continue
                 key = _random_bits(noise.key, run * len(kept) + centre)
-                window = _Window(kept, centre, key, rate, key & np.uint64(pace.loss_mask) == np.uint64(0))
+                window = _Window(kept, centre, key, rate, key & np.uint64(settings.loss_mask) == np.uint64(0))
                 samples += pairs * window.measured
                 for first_slot in range(0, noise.per_centre + 1, slots):
                     _load_group(group, window, first_slot, noise, model, dim)

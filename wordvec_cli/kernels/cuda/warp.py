@@ -1,4 +1,4 @@
-"""What the lanes of a warp do together. Every block is one warp.
+"""Loads, sums and updates of a row by the lanes of one warp. Every CUDA block is one warp.
 
 A row is spread over the lanes: each holds every WARP-th column, as its *part*, in a local array that
 the compiler keeps in registers. A lane only ever touches its own columns, so nothing here needs a fence.
@@ -28,7 +28,7 @@ def own_column(place: int) -> int:
 
 @device
 def load_part(row: DeviceArray, columns: int, part: DeviceArray) -> None:
-    """Read past the multiprocessor's own cache, which would never show what the others add to a hot row."""
+    """Load this lane's part of a row, bypassing the L1 cache, which would hide other warps' updates."""
     for place in range(len(part)):
         column = own_column(place)
         if column >= columns:
@@ -39,7 +39,7 @@ def load_part(row: DeviceArray, columns: int, part: DeviceArray) -> None:
 
 @device
 def add_part(row: DeviceArray, columns: int, part: DeviceArray, scale: np.float32) -> None:
-    """Add atomically, so that warps which hold the same row lose none of each other's changes."""
+    """Add `scale * part` to a row atomically, so that warps lose none of each other's changes."""
     for place in range(len(part)):
         if own_column(place) < columns:
             cuda.atomic.add(row, own_column(place), scale * part[place])

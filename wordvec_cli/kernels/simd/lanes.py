@@ -1,4 +1,4 @@
-"""Sixteen floats as one value, so that a kernel decides what stays in registers.
+"""SIMD for Numba: a type of sixteen float32 *lanes*, so that a kernel decides what stays in registers.
 
 LLVM lowers the type to AVX-512, AVX2 or NEON, with the same order of additions in each.
 The operations broadcast like NumPy's: a number counts as sixteen copies of itself, and a tuple of rows
@@ -39,7 +39,7 @@ REGISTER = LANES if has_x86_feature("avx512f") else LANES // 2
 _HAS_FMA3 = has_x86_feature("fma")
 
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
-_INTEGERS = ir.VectorType(I32, LANES)
+INVERSE_ROOT_BITS = 0x5F400000
 
 _LanesType: Any = type("_LanesType", (types.Type,), {"__module__": __name__})
 _lanes, _register = (_LanesType(f"float32x{count}") for count in (LANES, REGISTER))
@@ -58,7 +58,7 @@ def _shuffle(builder: Any, first: Any, second: Any, picks: list[int]) -> Any:
 
 
 def _operand(context: Any, builder: Any, kind: Any, value: Any, vector: Any = _VECTOR) -> Any:
-    """Floats become lanes and integers become offsets."""
+    """Convert an argument: a float is broadcast to all lanes, and an integer becomes an offset."""
     if isinstance(kind, types.Integer):
         return context.cast(builder, value, kind, types.intp)
     if isinstance(kind, types.Float):
@@ -73,14 +73,14 @@ def _tuple_length(kinds: Any) -> int | None:
 
 
 def _width(kinds: Any) -> Any:
-    """An operation on a register stays within one."""
+    """The type of an operation's result: a register if any argument is one, and else sixteen lanes."""
     return _register if _register in [getattr(kind, "dtype", kind) for kind in kinds] else _lanes
 
 
 def _broadcasting(result: Any = None) -> Callable[[Primitive], Primitive]:
     """Define an operation from `emit(builder, *operands)`, which handles one element of each tuple.
 
-    Without a `result`, it gives lanes as wide as it takes.
+    Without a `result` type, it returns as many lanes as its arguments have.
     """
 
     def result_type(*kinds: Any) -> Any:
@@ -122,13 +122,13 @@ def row(context: Any, builder: Any, signature: Any, values: Any) -> Any:
 
 @_broadcasting(types.int64)
 def address_of(builder: Any, start: Any) -> Any:
-    """A row as a number, which an array can hold."""
+    """A row's address as an integer, which an array can hold."""
     return builder.ptrtoint(start, I64)
 
 
 @_broadcasting(_row)
 def row_at(builder: Any, address: Any, column: Any) -> Any:
-    """What is left of the row at `address`, from `column` on."""
+    """A pointer to `column` of the row at `address`."""
     return builder.gep(builder.inttoptr(address, ir.FloatType().as_pointer()), [column])
 
 
@@ -188,17 +188,17 @@ def _fma_in_place(builder: Any, first: Any, second: Any, addend: Any) -> Any:
 
 @_broadcasting(_register)
 def fma_in_place(builder: Any, first: Any, second: Any, addend: Any) -> Any:
-    """`fma`, into the addend's register. LLVM picks another if the addend was just read, and then spills."""
+    """`fma` that overwrites the addend's register. By itself LLVM picks another, and runs out of them."""
     return _fma_in_place(builder, first, second, addend)
 
 
 @_broadcasting(_register)
-def trade_with(builder: Any, start: Any, column: Any, gain: Any, value: Any) -> Any:
-    """Add `gain * value` to a row, and return `value + gain * row`. One at a time, they need one register."""
+def update_both(builder: Any, start: Any, column: Any, factor: Any, value: Any) -> Any:
+    """Add `factor * value` to a row, and return `value + factor * row`, using a single spare register."""
     address = _at(builder, start, column, value.type)
     other = builder.load(address, align=4)
-    moved = _fma_in_place(builder, gain, other, value)
-    builder.store(_fma_in_place(builder, gain, value, other), address, align=4)
+    moved = _fma_in_place(builder, factor, other, value)
+    builder.store(_fma_in_place(builder, factor, value, other), address, align=4)
     return moved
 
 
@@ -264,13 +264,6 @@ def first_lane(builder: Any, value: Any) -> Any:
     return builder.extract_element(value, I32(0))
 
 
-@_broadcasting(_lanes)
-def _guess_inverse_root(builder: Any, value: Any) -> Any:
-    """Within 3.5% of 1/sqrt: halving and negating a float's bits does that to its exponent."""
-    halved = builder.lshr(builder.bitcast(value, _INTEGERS), ir.Constant(_INTEGERS, [1] * LANES))
-    return builder.bitcast(builder.sub(ir.Constant(_INTEGERS, [0x5F375A86] * LANES), halved), _VECTOR)
-
-
 @primitive(lambda numbers, low, high: _lanes)
 def differ(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     """1 or 0: whether each of eight int32 `numbers` differs from `low`, and then from `high`."""
@@ -321,14 +314,25 @@ def _define_operator(symbol: Any, instruction: str) -> None:
 _define_operator(operator.add, "fadd")
 _define_operator(operator.sub, "fsub")
 _define_operator(operator.mul, "fmul")
-_define_operator(operator.truediv, "fdiv")
+
+
+@primitive(lambda value: value)
+def rough_inverse_root(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    """1/sqrt, exact at 1 and at most 9% too high. Unlike a processor's estimate, it never varies."""
+    floats = values[0].type
+    integers = ir.VectorType(I32, floats.count)
+    halved = builder.lshr(builder.bitcast(values[0], integers), integers([1] * floats.count))
+    return builder.bitcast(builder.sub(integers([INVERSE_ROOT_BITS] * floats.count), halved), floats)
 
 
 @inline
-def inverse_root(value: Lanes) -> Lanes:
-    """1/sqrt within 0.2%. Processors' own estimates differ from make to make; this one does not."""
-    guess = _guess_inverse_root(value)
-    return guess * fma(value * guess, guess * -0.5, 1.5)
+def capped_exp(power: Lanes) -> Lanes:
+    """min(e^x, 1) within 0.01% from x = -10 up, as a cubic in x/256 squared eight times."""
+    small = clamp(power, -40.0, 0.0) * (1 / 256)
+    result = fma(fma(fma(small, 1 / 6, 0.5), small, 1.0), small, 1.0)
+    for _ in range(8):
+        result = result * result
+    return result
 
 
 @inline

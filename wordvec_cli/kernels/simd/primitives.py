@@ -44,7 +44,7 @@ def element_address(context: Any, builder: Any, array_type: Any, array: Any, ind
 
 @primitive(lambda: types.none)
 def keep_rolled(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    """Stop LLVM unrolling the enclosing loop, which for a few turns costs more than it saves."""
+    """Stop LLVM unrolling the enclosing loop, which for a few iterations costs more than it saves."""
     marker = builder.asm(ir.FunctionType(ir.VoidType(), []), "", "", [], side_effect=True)
     marker.attributes.add("convergent")  # such a call may not be copied into a remainder loop
     marker.attributes.add("nounwind")
@@ -67,7 +67,7 @@ def lowest_bit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
 
 @primitive(lambda out, at, numbers, first, tag, count: types.none)
 def store_tagged(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    """`out[at:] = numbers[first:] | tag << 32`, for `count` and at most TAGGED. `numbers` is padded."""
+    """`out[at:] = numbers[first:] | tag << 32`, for min(count, TAGGED) entries. `numbers` is padded."""
     kinds, wide = signature.args, ir.VectorType(I64, TAGGED)
 
     def start(at: int, vector: Any) -> Any:
@@ -90,7 +90,7 @@ def store_tagged(context: Any, builder: Any, signature: Any, values: Any) -> Any
 
 
 def _prefetching(is_for_writing: bool) -> Primitive:
-    """Start to fetch entry `offset` of an array, a row or each row of a tuple. Past the end does no harm."""
+    """Define a prefetch of entry `offset` of an array, a row or a tuple of rows. Any offset is safe."""
 
     @primitive(lambda start, offset: types.none)
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:

@@ -1,7 +1,7 @@
 """Trainers that walk the windows in order, a chunk of centres at a time: CBOW, and the two softmaxes.
 
-Each centre's input is gathered into a small matrix: its own row or, for CBOW, the mean of its window's. A
-loss trains that matrix as it would word vectors, and each change is then added, undivided, to its rows.
+A centre's *bag* is the word itself or, for CBOW, its window. The bags' means are gathered into a small
+matrix, which a loss trains as it would word vectors. Each change is then added, undivided, to the bag's rows.
 Windows overlap, so both ways go through running sums, and each token's row is touched once.
 """
 
@@ -15,7 +15,7 @@ from wordvec_cli.kernels.simd.lanes import Row, add_product, load, row, store
 from wordvec_cli.kernels.simd.primitives import keep_rolled, prefetch_to_write
 from wordvec_cli.kernels.train.draws import derived_key, random_bits
 from wordvec_cli.kernels.train.hierarchical import train_paths
-from wordvec_cli.kernels.train.negative import Model, Noise, Pace, train_pairs
+from wordvec_cli.kernels.train.negative import Model, Noise, Settings, train_pairs
 from wordvec_cli.kernels.train.windows import LEFT, RIGHT, WORD, neighbour, window_size
 
 
@@ -36,7 +36,7 @@ class BagWorkspace(NamedTuple):
 
 @inline
 def _span(bags: Bags, kept: Int32s, first: int, stop: int) -> tuple[int, int]:
-    """The tokens in the bags of these centres."""
+    """The range of `kept` that the bags of these centres cover."""
     low, high = first, stop
     for centre in range(first, stop if bags.cbow else first):
         keep_rolled()
@@ -46,15 +46,15 @@ def _span(bags: Bags, kept: Int32s, first: int, stop: int) -> tuple[int, int]:
 
 @inline
 def _edges(bags: Bags, kept: Int32s, centre: int, low: int, running: Floats) -> tuple[Row, int]:
-    """Where the two stretches of a centre's bag begin and end in `running`, and the bag's size."""
+    """The rows of `running` at which the two halves of a centre's bag begin and end, and the bag's size."""
     at, left, right = centre - low, kept[centre, LEFT], kept[centre, RIGHT]
     if bags.cbow:
         return row(running, (at - left, at, at + 1, at + 1 + right)), int(left + right)
     return row(running, (at, at + 1, at, at)), int(left + right > 0)
 
 
-@inline
-def _gather(bags: Bags, kept: Int32s, first: int, chunk: BagWorkspace) -> int:
+@kernel
+def gather(bags: Bags, kept: Int32s, first: int, chunk: BagWorkspace) -> int:
     """Fill the chunk from centre `first` on. Return the number of its pairs."""
     (inputs, outputs, dim, _), stop = bags.model, min(first + len(chunk.means), len(kept))
     low, high = _span(bags, kept, first, stop)
@@ -92,16 +92,16 @@ def _gather(bags: Bags, kept: Int32s, first: int, chunk: BagWorkspace) -> int:
 
 
 @inline
-def _mobility_of(mobility: Floats | None, word: int) -> np.float32:
-    if mobility is None:
+def _row_rate(row_rates: Floats | None, word: int) -> np.float32:
+    if row_rates is None:
         return np.float32(1)
-    return np.float32(mobility[word])
+    return np.float32(row_rates[word])
 
 
-@inline
-def _spread(bags: Bags, kept: Int32s, first: int, chunk: BagWorkspace) -> None:
-    """Each change is entered where its bag begins and taken back where it ends, and then summed up."""
-    (inputs, _, dim, mobility), stop = bags.model, min(first + len(chunk.means), len(kept))
+@kernel
+def spread(bags: Bags, kept: Int32s, first: int, chunk: BagWorkspace) -> None:
+    """Add each mean's change to the rows in its bag, through a difference array and its running sum."""
+    (inputs, _, dim, row_rates), stop = bags.model, min(first + len(chunk.means), len(kept))
     low, high = _span(bags, kept, first, stop)
     for at in range(high - low + 1):
         for column in range(0, dim, LANES):
@@ -117,45 +117,34 @@ def _spread(bags: Bags, kept: Int32s, first: int, chunk: BagWorkspace) -> None:
             add_product(edges, column, load(after, column) - load(before, column), (1.0, -1.0, 1.0, -1.0))
     for at in range(low, high):
         change, later = row(chunk.running, (at - low, at - low + 1))
-        word, factor = row(inputs, kept[at, WORD]), _mobility_of(mobility, kept[at, WORD])
+        word, factor = row(inputs, kept[at, WORD]), _row_rate(row_rates, kept[at, WORD])
         for column in range(0, dim, LANES):
             keep_rolled()
             add_product((later, word), column, load(change, column), (np.float32(1), factor))
 
 
 @kernel
-def gather(bags: Bags, kept: Int32s, first: int, chunk: BagWorkspace) -> int:
-    return _gather(bags, kept, first, chunk)
-
-
-@kernel
-def spread(bags: Bags, kept: Int32s, first: int, chunk: BagWorkspace) -> None:
-    _spread(bags, kept, first, chunk)
-
-
-@kernel
-def train_bags_on_noise(
-    bags: Bags, kept: Int32s, centres: tuple[int, int], noise: Noise, pace: Pace, scratch: BagWorkspace
+def train_bags(
+    bags: Bags,
+    kept: Int32s,
+    centres: tuple[int, int],
+    noise: Noise | None,
+    links: Int32s | None,
+    settings: Settings,
+    chunk: BagWorkspace,
 ) -> tuple[float, int]:
-    loss, samples, model = 0.0, 0, Model(scratch.means, bags.model.outputs, bags.model.dim, None)
-    for first in range(centres[0], centres[1], len(scratch.means)):
-        pairs = scratch.pairs[: _gather(bags, kept, first, scratch)]
-        own_pace = Pace(pace.rate, derived_key(pace.key, first), pace.loss_mask)
-        part = train_pairs(model, pairs, noise, own_pace, scratch.step)
-        _spread(bags, kept, first, scratch)
-        loss, samples = loss + part[0], samples + part[1]
-    return loss, samples
-
-
-@kernel
-def train_bags_on_tree(
-    bags: Bags, kept: Int32s, centres: tuple[int, int], links: Int32s, pace: Pace, scratch: BagWorkspace
-) -> tuple[float, int]:
-    loss, samples, model = 0.0, 0, Model(scratch.means, bags.model.outputs, bags.model.dim, None)
-    for first in range(centres[0], centres[1], len(scratch.means)):
-        pairs = scratch.pairs[: _gather(bags, kept, first, scratch)]
-        measured = random_bits(pace.key, first) & np.uint64(pace.loss_mask) == 0
-        loss += train_paths(model, pairs, links, pace.rate, measured, scratch.step)
-        samples += len(pairs) * measured
-        _spread(bags, kept, first, scratch)
+    """Train against `noise`, or on the Huffman tree `links`. Return the loss of a sample, and its size."""
+    (rate, key, loss_mask), loss, samples = settings, 0.0, 0
+    model = Model(chunk.means, bags.model.outputs, bags.model.dim, None)
+    for first in range(centres[0], centres[1], len(chunk.means)):
+        pairs = chunk.pairs[: gather(bags, kept, first, chunk)]
+        if noise is not None:
+            own = Settings(rate, derived_key(key, first), loss_mask)
+            part = train_pairs(model, pairs, noise, own, chunk.step)
+            loss, samples = loss + part[0], samples + part[1]
+        if links is not None:
+            measured = random_bits(key, first) & np.uint64(loss_mask) == 0
+            loss += train_paths(model, pairs, links, rate, measured, chunk.step)
+            samples += len(pairs) * measured
+        spread(bags, kept, first, chunk)
     return loss, samples

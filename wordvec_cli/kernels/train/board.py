@@ -1,4 +1,4 @@
-"""Hands blocks to threads inside a kernel, with no barrier between phases and no return to Python.
+"""The *board*: atomic counters from which threads claim blocks, with no barrier and no return to Python.
 
 Block (p, q), numbered p * classes + q, belongs to phase p XOR q. It may start once input class p and output
 class q have each reached that phase. Every class therefore meets its blocks in the same order, whoever runs
@@ -23,7 +23,7 @@ ClassRange = tuple[int, int]
 FINISHED, BLOCKED = -1, -2
 ABSENT = -1
 # Some tens of microseconds. A longer wait means that the awaited thread has no core, so this one yields.
-_PATIENCE = 16_000
+_MOST_POLLS = 16_000
 
 
 class Board(NamedTuple):
@@ -32,16 +32,8 @@ class Board(NamedTuple):
     places: Int64s  # per block: its place in the list of those to run, or ABSENT
 
 
-class Claimant(NamedTuple):
-    """A thread's view of the board."""
-
-    board: Board
-    own: ClassRange
-    thread: int
-
-
 def new_board(classes: int, blocks: Int64s) -> Board:
-    """`blocks` must give each class an unbroken run of phases."""
+    """A board on which `blocks` wait to run. Each class's phases among them must be consecutive."""
     board = Board(np.full(classes, 2 * classes), np.full(classes, classes), np.full(classes**2, ABSENT))
     inputs, outputs = np.divmod(blocks, classes)
     np.minimum.at(board.inputs, inputs, 2 * (inputs ^ outputs))
@@ -51,7 +43,7 @@ def new_board(classes: int, blocks: Int64s) -> Board:
 
 
 def split_classes(classes: int, blocks: Int64s, threads: int) -> list[ClassRange]:
-    """A range of input classes for each thread that can be kept busy."""
+    """Divide the blocks' input classes into a range for each thread, or fewer if there are too few."""
     inputs = np.unique(blocks // classes)
     return [(int(part[0]), int(part[-1]) + 1) for part in np.array_split(inputs, min(threads, len(inputs)))]
 
@@ -77,12 +69,12 @@ def _advance(context: Any, builder: Any, signature: Any, values: Any) -> Any:
 
 @inline
 def claim(board: Board, own: ClassRange, last: int) -> tuple[int, int]:
-    """Take a block that may start. Else give FINISHED, or BLOCKED to be tried again.
+    """Claim a block that may start. Return it (or FINISHED, or BLOCKED if none is ready) and a new `last`.
 
-    `last` is the class of `own` that this thread last worked on, and its new value is returned too.
+    `own` is this thread's range of input classes, and `last` is the one of them that it last worked on.
     """
     classes = len(board.inputs)
-    for _ in range(_PATIENCE // classes):
+    for _ in range(_MOST_POLLS // classes):
         work_is_left = False
         for attempt in range(2 * classes):  # its own classes, and then the others
             keep_rolled()
@@ -113,6 +105,6 @@ def release(board: Board, block: int) -> None:
 
 
 @inline
-def is_called_off(board: Board, block: int) -> bool:
-    """Whether the run was stopped. A long block asks now and then."""
+def is_cancelled(board: Board, block: int) -> bool:
+    """Whether the run was stopped while `block` was training."""
     return bool(_read(board.places, block) == ABSENT)

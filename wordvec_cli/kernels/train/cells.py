@@ -14,34 +14,36 @@ from wordvec_cli.kernels.train.draws import random_bits
 BLOCK_CELL = np.dtype([("log_count", "<f4"), ("context", "<u2"), ("word", "<u2")], align=True)
 PLACE_BITS = 16
 
-# A cell that stands alone, for a trainer that knows no blocks. Rows count from 0.
+# A cell with whole word numbers, for the GPU, which does not use blocks. Rows count from 0.
 CELL = np.dtype(
     [("word", np.int32), ("context", np.int32), ("log_count", np.float32), ("weight", np.float32)]
 )
 
 
 class WordClasses(NamedTuple):
-    seats: Int32s  # per word: its class, and its place there in the low PLACE_BITS
+    locations: Int32s  # per word: its class, and its place there in the low PLACE_BITS
     members: Int32s  # per class and place: the word
 
 
 @inline
-def _seats(classes: WordClasses, record: AnyArray) -> tuple[int, int]:
-    return classes.seats[np.uint32(record["word1"] - 1)], classes.seats[np.uint32(record["word2"] - 1)]
+def _locations(classes: WordClasses, record: AnyArray) -> tuple[int, int]:
+    return classes.locations[np.uint32(record["word1"] - 1)], classes.locations[
+        np.uint32(record["word2"] - 1)
+    ]
 
 
 @inline
-def _block(classes: WordClasses, word_seat: int, context_seat: int) -> np.uint64:
-    return np.uint64((word_seat >> PLACE_BITS) * len(classes.members) + (context_seat >> PLACE_BITS))
+def _block(classes: WordClasses, word: int, context: int) -> np.uint64:
+    return np.uint64((word >> PLACE_BITS) * len(classes.members) + (context >> PLACE_BITS))
 
 
 @kernel
 def survey_records(records: AnyArray, first: int, classes: WordClasses, sizes: Int64s) -> np.uint64:
-    """Add up each block's records. Return a checksum that adds up over a file's parts, however it is cut."""
+    """Count each block's records in `sizes`. Return a checksum, which can be summed over a file's parts."""
     checksum = np.uint64(0)
     for at in range(len(records)):
         record = records[at]
-        word, context = _seats(classes, record)
+        word, context = _locations(classes, record)
         sizes[_block(classes, word, context)] += 1
         ids = (np.uint64(record["word1"]) << np.uint64(32)) | np.uint64(record["word2"])
         checksum += random_bits(random_bits(ids, first + at) ^ np.float64(record["value"]).view(np.uint64), 0)
@@ -53,7 +55,7 @@ def place_cells(records: AnyArray, classes: WordClasses, cursors: Int64s, cells:
     """Write each record as a cell, at its block's cursor."""
     for at in range(len(records)):
         record = records[at]
-        word, context = _seats(classes, record)
+        word, context = _locations(classes, record)
         block = _block(classes, word, context)
         cell = cells[np.uint64(cursors[block])]
         cursors[block] += 1

@@ -21,7 +21,7 @@ def random_bits(key: int | np.uint64, counter: int) -> np.uint64:
 
 @inline
 def even_bits(key: int, counter: int) -> np.uint64:
-    """For `draw_alias`: each is as random as the key, but a run of them covers the table evenly.
+    """Term `counter` of a Weyl sequence from `key`. Passed to `draw_alias`, they cover its table evenly.
 
     The high half steps by the golden ratio, and the low thirty bits by the root of two.
     """
@@ -48,7 +48,7 @@ def draw_alias(table: Int32s, bits: np.uint64) -> int:
 
 @inline
 def fill_alias_table(words: Int32s, loads: Doubles, table: Int32s) -> None:
-    """Make `draw_alias` give each word in proportion to its load. `loads` must average 1, and are spent."""
+    """Build an alias table that draws `words` in proportion to `loads`, which average 1 and are changed."""
     count = len(words)
     for slot in range(count):
         table[slot, THRESHOLD] = _THRESHOLD_ONE

@@ -14,27 +14,28 @@ import numpy as np
 
 from wordvec_cli.core.arrays import LANES, AnyArray, Doubles, Floats, Int32s, Int64s
 from wordvec_cli.kernels.jit import inline, kernel
-from wordvec_cli.kernels.simd.estimates import capped_exp, rough_inverse_root
 from wordvec_cli.kernels.simd.lanes import (
     Lanes,
     Row,
+    capped_exp,
     eight_dots,
     first_lane,
     fma,
     fold,
     load,
+    rough_inverse_root,
     row,
     splat,
     store,
     total,
 )
 from wordvec_cli.kernels.simd.primitives import keep_rolled, prefetch
-from wordvec_cli.kernels.train.board import ABSENT, Claimant, claim, release
+from wordvec_cli.kernels.train.board import Board, ClassRange, claim, is_cancelled, release
 
 STEP_CELLS = 8
 # Rows of a thread's scratch, with a lane for each cell of the step.
 SCRATCH_SHAPE = (3, LANES)
-_LOG_COUNTS, _IN_USE, _PULLS = range(3)
+_LOG_COUNTS, _IN_USE, _WEIGHTED_ERRORS = range(3)
 _CELLS_BETWEEN_STOPS = 4096
 
 
@@ -45,13 +46,13 @@ class Side(NamedTuple):
     rows: Int32s
 
 
-class Rule(NamedTuple):
+class Hyperparameters(NamedTuple):
     rates: Floats  # of each lane: a row for words, and one for contexts
     log_x_max: float
     alpha: float
 
 
-class Window(NamedTuple):
+class Batch(NamedTuple):
     """Blocks that are in memory together. `blocks[i]` has `cells[starts[i]:starts[i + 1]]`."""
 
     blocks: Int64s
@@ -73,7 +74,7 @@ def _begin_step(cells: AnyArray, first: int, scratch: Floats) -> int:
 
 @inline
 def _row_of(side: Side, places: AnyArray, at: int) -> Row:
-    """A short step is filled up with the cells after it, or with the last one. Those have no pull."""
+    """The row of cell `at`, or of the last cell if there are fewer."""
     return row(side.matrix, side.rows[places[np.uint64(min(at, len(places) - 1))]])
 
 
@@ -89,27 +90,31 @@ def _four_rows(side: Side, places: AnyArray, at: int) -> Row:
 
 @inline
 def _adagrad(moved: Row, column: int, width: int, value: Lanes, step: Lanes) -> None:
-    """The sum takes in this step before dividing it, so no weight ever moves by much more than 1."""
+    """Take an AdaGrad step. The sum includes this step, so no weight ever moves by much more than 1."""
     squares = fma(step, step, load(moved, width + column))
     store(moved, width + column, squares)
     store(moved, column, fma(step, rough_inverse_root(squares), value))
 
 
 @inline
-def _move_contexts(contexts: Row, pulls: Floats, column: int, width: int, word: Lanes, sum_: Lanes) -> Lanes:
-    """Move four contexts along `word`, and add their pulls on the word to `sum_`."""
+def _move_contexts(
+    contexts: Row, factors: Floats, column: int, width: int, word: Lanes, sum_: Lanes
+) -> Lanes:
+    """Move four contexts along `word`, and add the word's gradient from them to `sum_`."""
     for at in range(4):
-        pull, context = splat(pulls[at]), load(contexts[at], column)
-        _adagrad(contexts[at], column, width, context, pull * word)
-        sum_ = fma(pull, context, sum_)
+        factor, context = splat(factors[at]), load(contexts[at], column)
+        _adagrad(contexts[at], column, width, context, factor * word)
+        sum_ = fma(factor, context, sum_)
     return sum_
 
 
 @inline
-def _train_cells(words: Side, contexts: Side, rule: Rule, cells: AnyArray, scratch: Floats) -> float:
-    """Here each side's `rows` are those of one class."""
-    word_rates, context_rates, width = row(rule.rates, 0), row(rule.rates, 1), rule.rates.shape[1]
-    word_places, context_places, pulls = cells["word"], cells["context"], scratch[_PULLS]
+def _train_cells(
+    words: Side, contexts: Side, hyper: Hyperparameters, cells: AnyArray, scratch: Floats
+) -> float:
+    """Train cells of one block, and return their loss. Each side's `rows` are those of one class."""
+    word_rates, context_rates, width = row(hyper.rates, 0), row(hyper.rates, 1), hyper.rates.shape[1]
+    word_places, context_places, factors = cells["word"], cells["context"], scratch[_WEIGHTED_ERRORS]
     first, losses = 0, splat(0.0)
     while first < len(cells):
         size = _begin_step(cells, first, scratch)
@@ -121,8 +126,8 @@ def _train_cells(words: Side, contexts: Side, rule: Rule, cells: AnyArray, scrat
 
         halves, log_counts = eight_dots(low + high, word, width), load(row(scratch, _LOG_COUNTS), 0)
         errors = log_counts - fold(halves, halves)
-        weights = capped_exp((log_counts - rule.log_x_max) * rule.alpha) * load(row(scratch, _IN_USE), 0)
-        store(row(scratch, _PULLS), 0, weights * errors)
+        weights = capped_exp((log_counts - hyper.log_x_max) * hyper.alpha) * load(row(scratch, _IN_USE), 0)
+        store(row(scratch, _WEIGHTED_ERRORS), 0, weights * errors)
         losses = fma(weights * errors, errors, losses)
 
         for column in range(0, width, LANES):
@@ -131,20 +136,26 @@ def _train_cells(words: Side, contexts: Side, rule: Rule, cells: AnyArray, scrat
             prefetch(next_word, width + column)
             value = load(word, column)
             along = value * load(context_rates, column)
-            pulled = _move_contexts(low, pulls, column, width, along, splat(0.0))
+            gradient = _move_contexts(low, factors, column, width, along, splat(0.0))
             if size > 4:
-                pulled = _move_contexts(high, pulls[4:], column, width, along, pulled)
-            _adagrad(word, column, width, value, pulled * load(word_rates, column))
+                gradient = _move_contexts(high, factors[4:], column, width, along, gradient)
+            _adagrad(word, column, width, value, gradient * load(word_rates, column))
         first += size
     return float(first_lane(total(losses))) / 2
 
 
 @kernel
 def train_cell_blocks(
-    claimant: Claimant, sides: tuple[Side, Side], rule: Rule, window: Window, losses: Doubles, scratch: Floats
+    board: Board,
+    own: ClassRange,
+    sides: tuple[Side, Side],
+    hyper: Hyperparameters,
+    batch: Batch,
+    losses: Doubles,
+    scratch: Floats,
 ) -> int:
-    """Train blocks from the board until it is FINISHED or BLOCKED. The window follows the board's list."""
-    board, own, last = claimant.board, claimant.own, claimant.own[0]
+    """Train blocks from the board until it is FINISHED or BLOCKED. The batch has the board's blocks."""
+    last = own[0]
     while True:
         block, last = claim(board, own, last)
         if block < 0:
@@ -152,11 +163,11 @@ def train_cell_blocks(
         at, (word_class, context_class) = board.places[block], divmod(block, len(sides[0].rows))
         words = Side(sides[0].matrix, sides[0].rows[word_class])
         contexts = Side(sides[1].matrix, sides[1].rows[context_class])
-        cells = window.cells[window.starts[at] : window.starts[at + 1]]
+        cells = batch.cells[batch.starts[at] : batch.starts[at + 1]]
         for first in range(0, len(cells), _CELLS_BETWEEN_STOPS):
-            if board.places[block] == ABSENT:  # the run has been called off
+            if is_cancelled(board, block):
                 break
             losses[block] += _train_cells(
-                words, contexts, rule, cells[first:][:_CELLS_BETWEEN_STOPS], scratch
+                words, contexts, hyper, cells[first:][:_CELLS_BETWEEN_STOPS], scratch
             )
         release(board, block)

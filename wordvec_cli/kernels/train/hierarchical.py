@@ -24,7 +24,7 @@ class TreeWorkspace(NamedTuple):
     rows: Int32s
     labels: Floats
     scores: Floats
-    gains: Floats
+    gradients: Floats
 
 
 def new_tree_workspace() -> TreeWorkspace:
@@ -39,7 +39,12 @@ def train_paths(
 ) -> float:
     """Train on `pairs` in order. Return their loss, if it is to be `measured`."""
     inputs, outputs = model.inputs, model.outputs
-    path, labels, scores, gains = work.rows, row(work.labels, 0), row(work.scores, 0), row(work.gains, 0)
+    path, labels, scores, gradients = (
+        work.rows,
+        row(work.labels, 0),
+        row(work.scores, 0),
+        row(work.gradients, 0),
+    )
     words, width, loss = len(outputs), inputs.shape[1], 0.0
     for pair in range(len(pairs)):
         source, node, depth = row(inputs, pairs[pair, 0]), pairs[pair, 1], 0
@@ -54,7 +59,7 @@ def train_paths(
             )
             score = fold(halves, 0.0)
             store(scores, first, score)
-            store(gains, first, (load(labels, first) - sigmoid(score)) * rate)
+            store(gradients, first, (load(labels, first) - sigmoid(score)) * rate)
         if measured:
             for step in range(depth):
                 loss += softplus(-scores[step] if labels[step] else scores[step])
@@ -65,7 +70,7 @@ def train_paths(
                 keep_rolled()
                 choice = row(outputs, path[np.uint64(step)])
                 u = load(choice, column)
-                change = fma(gains[step], u, change)
-                store(choice, column, fma(gains[step], x, u))
+                change = fma(gradients[step], u, change)
+                store(choice, column, fma(gradients[step], x, u))
             store(source, column, x + change)
     return loss

@@ -1,8 +1,8 @@
 """One step of negative sampling: eight pairs, which share five noise words.
 
 For input x, target t and noise words n, the loss is -log s(x.t) - w * sum(log s(-x.n)), where s is the
-sigmoid. Each of these terms has a *gain*, rate * weight * (label - s(score)), and each of its two rows moves
-by that times the other. More than five noise words take more steps on the same pairs, without their targets.
+sigmoid. Each term has a gradient g = rate * weight * (label - s(score)), and each of its two rows moves by g
+times the other. More than five noise words take more steps on the same pairs, without their targets.
 
 Loads and stores bound the speed, not arithmetic, so each loop keeps as much as it can in registers.
 """
@@ -35,7 +35,7 @@ from wordvec_cli.kernels.simd.lanes import (
     splat_register,
     store,
     total,
-    trade_with,
+    update_both,
 )
 from wordvec_cli.kernels.simd.primitives import keep_rolled, prefetch_to_write
 
@@ -43,9 +43,9 @@ STEP_PAIRS, STEP_NOISE = 8, 5
 # A step's terms lie slot by slot: each pair with its own target, then each with the first noise word, ...
 TERMS = (1 + STEP_NOISE) * STEP_PAIRS
 _ALL_TERMS = tuple(range(0, TERMS, LANES))
-# A gain moves a score by itself times a squared norm, so long rows overshoot, and then grow longer still.
-# Large scores are their sign. A step is scaled down until sum |gain| * (1 + RMS score) is within this.
-MOST_STRAIN = 3.0
+# Gradient clipping. An update moves a score by g times a squared norm, so long rows overshoot, and grow.
+# Large scores are the sign of that, so a step is scaled until sum |g| * (1 + RMS score) is within this.
+MAX_STEP_SIZE = 3.0
 # Where a step lists its words and their rows.
 INPUTS, TARGETS, NOISE, LISTED = 0, STEP_PAIRS, 2 * STEP_PAIRS, 3 * STEP_PAIRS
 # The columns of the five noise rows that fit the registers: 20 of AVX-512's 32, and 10 of AVX2's 16.
@@ -61,7 +61,7 @@ class Workspace(NamedTuple):
     sums: Floats  # its score, in sixteen parts
     scores: Floats
     weights: Floats
-    gains: Floats
+    gradients: Floats
     words: Int32s  # of two steps
     rows: Int64s  # their addresses
 
@@ -84,7 +84,7 @@ def new_workspace(negative: int) -> Workspace:
         sums=aligned_zeros((TERMS * LANES,)),
         scores=aligned_zeros((TERMS,)),
         weights=aligned_zeros((TERMS,)),
-        gains=aligned_zeros((TERMS,)),
+        gradients=aligned_zeros((TERMS,)),
         words=aligned_zeros((2 * LISTED,), np.int32),
         rows=aligned_zeros((2 * LISTED,), np.int64),
     )
@@ -108,7 +108,7 @@ def _noise_rows(rows: Int64s, listed: int, column: int) -> Row:
 
 @inline
 def _score(step: Step, has_targets: bool, rows: Int64s, sums: Floats) -> None:
-    """Two pairs at a time. Lane i sums columns i, i + 16, ... on any processor, so that all round alike."""
+    """Put each term's dot product in `sums`, in sixteen parts, which round alike on every processor."""
     noise = _noise_rows(rows, step.listed, 0)
     for pair in range(0, step.size, 2):
         keep_rolled()
@@ -141,8 +141,8 @@ def _score(step: Step, has_targets: bool, rows: Int64s, sums: Floats) -> None:
 
 
 @inline
-def _set_gains(step: Step, rate: float, noise_weight: float, work: Workspace) -> None:
-    """Noise that is the pair's target, and a pair past the end, weigh nothing."""
+def _set_gradients(step: Step, rate: float, noise_weight: float, work: Workspace) -> None:
+    """Turn the dot products into clipped gradients. A noise word that is the pair's target gets zero."""
     for term in range(0, TERMS, LANES):
         store(row(work.scores, 0), term, sixteen_totals(row(work.sums, term * LANES)))
     targets, noise = (
@@ -159,13 +159,13 @@ def _set_gains(step: Step, rate: float, noise_weight: float, work: Workspace) ->
             differ(targets, noise[3], noise[4]) * noise_weight,
         ),
     )
-    gains = multiply(multiply(weights, rate), fma(sigmoid(scores), -1.0, labels))
+    gradients = multiply(multiply(weights, rate), fma(sigmoid(scores), -1.0, labels))
     store(row(work.weights, 0), _ALL_TERMS, weights)
-    store(row(work.gains, 0), _ALL_TERMS, gains)
+    store(row(work.gradients, 0), _ALL_TERMS, gradients)
     squares = _sum(multiply(multiply(weights, scores), scores))
-    strain = _sum(magnitude(gains)) * (1 + np.sqrt(squares * (1 / TERMS)))
-    if strain > MOST_STRAIN:
-        store(row(work.gains, 0), _ALL_TERMS, multiply(gains, MOST_STRAIN / strain))
+    step_size = _sum(magnitude(gradients)) * (1 + np.sqrt(squares * (1 / TERMS)))
+    if step_size > MAX_STEP_SIZE:
+        store(row(work.gradients, 0), _ALL_TERMS, multiply(gradients, MAX_STEP_SIZE / step_size))
 
 
 @inline
@@ -174,74 +174,74 @@ def _sum(terms: Lanes) -> float:
 
 
 @inline
-def _held_back(mobility: Floats | None, word: int, before: Lanes, after: Lanes) -> Lanes:
-    if mobility is None:
+def _at_row_rate(row_rates: Floats | None, word: int, before: Lanes, after: Lanes) -> Lanes:
+    if row_rates is None:
         return after
-    return fma(fma(before, -1.0, after), mobility[word], before)
+    return fma(fma(before, -1.0, after), row_rates[word], before)
 
 
 @inline
-def _move_term(gain: float, x: Lanes, moved_x: Lanes, other: Lanes) -> tuple[Lanes, Lanes]:
-    return fma_in_place(gain, other, moved_x), fma_in_place(gain, x, other)
+def _move_term(gradient: float, x: Lanes, moved_x: Lanes, other: Lanes) -> tuple[Lanes, Lanes]:
+    return fma_in_place(gradient, other, moved_x), fma_in_place(gradient, x, other)
 
 
 @inline
 def _move_tile(
-    step: Step, has_targets: bool, mobility: Floats | None, work: Workspace, first: int, tile: Row
+    step: Step, has_targets: bool, row_rates: Floats | None, work: Workspace, first: int, tile: Row
 ) -> None:
-    """Move the columns `tile` past `first`. The noise rows' stay in registers while all the pairs go by."""
+    """Update columns `first + tile` of all the step's rows, keeping those of the noise rows in registers."""
     rows, noise = work.rows, _noise_rows(work.rows, step.listed, first)
     a, b, c = load_register(noise[0], tile), load_register(noise[1], tile), load_register(noise[2], tile)
     d, e = load_register(noise[3], tile), load_register(noise[4], tile)
     before = a, b, c, d, e
     for pair in range(step.size):
         keep_rolled()
-        source, gains = _row(rows, step.listed + pair, first), row(work.gains, pair)
+        source, gradients = _row(rows, step.listed + pair, first), row(work.gradients, pair)
         x = moved = load_register(source, tile)
         for column in range(0, len(tile) * REGISTER, LANES):
             prefetch_to_write(_row(rows, step.coming + TARGETS + pair, first), column)
         if has_targets:
             target = _row(rows, step.listed + TARGETS + pair, first)
-            moved = trade_with(target, tile, gains[0], x)
-        moved, a = _move_term(gains[STEP_PAIRS], x, moved, a)
-        moved, b = _move_term(gains[2 * STEP_PAIRS], x, moved, b)
-        moved, c = _move_term(gains[3 * STEP_PAIRS], x, moved, c)
-        moved, d = _move_term(gains[4 * STEP_PAIRS], x, moved, d)
-        moved, e = _move_term(gains[5 * STEP_PAIRS], x, moved, e)
-        store(source, tile, _held_back(mobility, work.words[np.uint64(step.listed + pair)], x, moved))
+            moved = update_both(target, tile, gradients[0], x)
+        moved, a = _move_term(gradients[STEP_PAIRS], x, moved, a)
+        moved, b = _move_term(gradients[2 * STEP_PAIRS], x, moved, b)
+        moved, c = _move_term(gradients[3 * STEP_PAIRS], x, moved, c)
+        moved, d = _move_term(gradients[4 * STEP_PAIRS], x, moved, d)
+        moved, e = _move_term(gradients[5 * STEP_PAIRS], x, moved, e)
+        store(source, tile, _at_row_rate(row_rates, work.words[np.uint64(step.listed + pair)], x, moved))
     for slot in range(STEP_NOISE):  # a noise word may also be a target, or be drawn twice
         add_change(noise[slot], tile, before[slot], (a, b, c, d, e)[slot])
 
 
 @inline
-def _move(step: Step, has_targets: bool, mobility: Floats | None, work: Workspace) -> None:
+def _move(step: Step, has_targets: bool, row_rates: Floats | None, work: Workspace) -> None:
     first = 0
     while first + _TILE[-1] < step.dim:
         keep_rolled()
-        _move_tile(step, has_targets, mobility, work, first, _TILE)
+        _move_tile(step, has_targets, row_rates, work, first, _TILE)
         first += len(_TILE) * REGISTER
     if REGISTER == LANES and first + 2 * REGISTER < step.dim:
-        _move_tile(step, has_targets, mobility, work, first, (0, REGISTER, 2 * REGISTER))
+        _move_tile(step, has_targets, row_rates, work, first, (0, REGISTER, 2 * REGISTER))
         return
     while first < step.dim:
         keep_rolled()
-        _move_tile(step, has_targets, mobility, work, first, (0,))
+        _move_tile(step, has_targets, row_rates, work, first, (0,))
         first += REGISTER
 
 
 @inline
 def train_step(
-    step: Step, rate: float, noise_weight: float, mobility: Floats | None, work: Workspace
+    step: Step, rate: float, noise_weight: float, row_rates: Floats | None, work: Workspace
 ) -> None:
-    """Constant flags give each loop two compiled forms, so that none has to ask."""
+    """Score and update a step's rows. The two branches compile apart, so no loop tests `has_targets`."""
     if step.number == 0:
         _score(step, True, work.rows, work.sums)
-        _set_gains(step, rate, noise_weight, work)
-        _move(step, True, mobility, work)
+        _set_gradients(step, rate, noise_weight, work)
+        _move(step, True, row_rates, work)
     else:
         _score(step, False, work.rows, work.sums)
-        _set_gains(step, rate, noise_weight, work)
-        _move(step, False, mobility, work)
+        _set_gradients(step, rate, noise_weight, work)
+        _move(step, False, row_rates, work)
 
 
 @inline

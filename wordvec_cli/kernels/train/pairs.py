@@ -14,7 +14,7 @@ from wordvec_cli.kernels.train.windows import LEFT, RIGHT, WORD
 
 
 class Layout(NamedTuple):
-    """Where each word lies."""
+    """Each word's rows and output class."""
 
     input_row: Int32s  # or -1 if another worker holds it
     output_row: Int32s
@@ -56,7 +56,7 @@ def count_pairs(tokens: Selection, layout: Layout, sizes: Int64s) -> None:
 
 @inline
 def _write_pairs(selected: Int32s, first: int, stop: int, target: int, pairs: Int64s, at: int) -> int:
-    """Eight at once, since a loop of unforeseeable length costs more than its work. Return where they end."""
+    """Write pairs from `at` on, eight at once to avoid mispredicted branches. Return where they end."""
     while True:
         keep_rolled()
         store_tagged(pairs, at, selected, first, target, stop - first)
@@ -81,7 +81,7 @@ def place_pairs(tokens: Selection, layout: Layout, cursors: Int64s, pairs: Int64
 
 @kernel
 def sort_by_input_class(pairs: Int64s, row_class: Bytes, starts: Int64s, spare: Int64s, keys: Bytes) -> None:
-    """Sort within output classes, whose ends are in `starts`. `spare` and `keys` hold the largest class."""
+    """Sort each output class's pairs by input class, and fill in `starts`. The last two are scratch."""
     for cursors in starts:
         mine = pairs[cursors[0] : cursors[-1]]
         for chosen in range(1, len(cursors)):

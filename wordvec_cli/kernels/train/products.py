@@ -1,4 +1,4 @@
-"""Sparse and dense matrix products that, unlike BLAS, add in the same order everywhere. Rows are padded."""
+"""Matrix products and copies of rows. Unlike BLAS, they add in the same order everywhere. Rows are padded."""
 
 from typing import NamedTuple
 
@@ -52,7 +52,7 @@ def add_totals(groups: Groups, values: Floats, totals: Floats) -> None:
 
 @kernel
 def multiply_matrices(left: Floats, right: Floats, out: Floats) -> None:
-    """`out = left[:, :len(right)] @ right`, eight rows at a time. Past the end, the last row stands in."""
+    """`out = left[:, :len(right)] @ right`, eight rows at a time."""
     last = len(out) - 1
     for first in range(0, len(out), 8):
         rows = (first, min(first + 1, last), min(first + 2, last), min(first + 3, last))
@@ -65,3 +65,13 @@ def multiply_matrices(left: Floats, right: Floats, out: Floats) -> None:
                 factors = (a[k], b[k], c[k], d[k], e[k], f[k], g[k], h[k])
                 sums = fma(factors, load_register(row(right, k), column), sums)
             store(row(out, rows + more), column, sums)
+
+
+@kernel
+def copy_rows(words: Int32s, values: Floats, places: Int32s, out: Floats) -> None:
+    """Copy each word's row to its place in `out`, unless that is -1."""
+    for at in range(len(words)):
+        place = places[np.uint32(words[at])]
+        if place >= 0:
+            for column in range(out.shape[1]):
+                out[np.uint32(place), np.uint64(column)] = values[np.uint64(at), np.uint64(column)]

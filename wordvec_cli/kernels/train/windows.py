@@ -18,7 +18,7 @@ class Sampling(NamedTuple):
     shortest: int  # reach of a window
     longest: int
     margin: int
-    copies: Int32s  # per word, among the first: the rows that it has, and where those after its own begin
+    copies: Int32s  # for each common word: its number of rows, and the row of its first copy
 
 
 @kernel
@@ -53,7 +53,7 @@ def sample_windows(
 
 @inline
 def _draw_copy(copies: Int32s, word: int, bits: np.uint64) -> int:
-    """The last entry of `copies` stands for all later words, so that no branch is needed."""
+    """Pick a word's own row or one of its copies. The last entry of `copies` serves all later words."""
     entry = np.uint64(min(word, len(copies) - 1))
     copy = below(bits * np.uint64(0x9E3779B97F4A7C15), copies[entry, 0])
     return int(copies[entry, 1] + copy - 1 if copy else word)
@@ -75,6 +75,6 @@ def window_size(kept: Int32s, centre: int) -> int:
 
 @inline
 def neighbour(kept: Int32s, centre: int, number: int) -> np.uint32:
-    """The word at place `number` of a window, the centre left out. Unsigned, which indexes faster."""
+    """The word at place `number` of a window, the centre left out. Unsigned numbers index faster."""
     place = centre - kept[np.uint64(centre), LEFT] + number
     return np.uint32(kept[np.uint64(place + (place >= centre)), WORD])

@@ -8,7 +8,7 @@ from wordvec_cli.core.arrays import AnyArray, Floats, aligned_zeros, padded_widt
 from wordvec_cli.core.memory import require_memory
 from wordvec_cli.core.options.training import GloveOptions
 from wordvec_cli.kernels.train.cells import PLACE_BITS, WordClasses
-from wordvec_cli.kernels.train.glove import Rule
+from wordvec_cli.kernels.train.glove import Hyperparameters
 from wordvec_cli.schedule.blocks import power_of_two_within
 from wordvec_cli.train.protocol import Weights
 from wordvec_cli.train.weights import fill_uniform
@@ -25,13 +25,13 @@ _SAMPLED_CELLS = 1 << 16
 
 
 def glove_classes(words: int, cells: int) -> int:
-    """As many as the data keeps busy, but enough for a place within one to fit a cell."""
+    """The number of classes: as many as the data keeps busy, and enough for 16 bits to index each."""
     busy = min((cells / _FEWEST_BLOCK_CELLS) ** 0.5, words / _FEWEST_CLASS_WORDS, _MOST_CLASSES)
     return max(power_of_two_within(busy), 1 << ((words - 1) >> PLACE_BITS).bit_length())
 
 
 def deal_words(words: int, classes: int) -> WordClasses:
-    """Deal the words out in turns, the same for words and contexts.
+    """Assign words to classes in turns, in the same way for words and contexts.
 
     The common ones go singly, to even out the work. The rest go in runs, so that a block's rows lie on few
     pages. Each turn starts one class on, or a class's rows would all contend for the same cache sets.
@@ -56,8 +56,8 @@ def lane_rates(options: GloveOptions) -> Floats:
     return rates
 
 
-def step_rule(options: GloveOptions) -> Rule:
-    return Rule(lane_rates(options), math.log(options.x_max), float(options.alpha))
+def hyperparameters(options: GloveOptions) -> Hyperparameters:
+    return Hyperparameters(lane_rates(options), math.log(options.x_max), float(options.alpha))
 
 
 def untrained_loss(cells: AnyArray, options: GloveOptions) -> float:
@@ -84,7 +84,7 @@ class GloveModel:
                 matrix[rows, constant] = matrix[rows, width:] = 1
 
     def weights(self) -> Weights:
-        """Each row is the vector and two more lanes: (bias, 1) for a word, and (1, bias) for a context."""
+        """Views of the weights. A word's vector is followed by (bias, 1), and a context's by (1, bias)."""
         values, sums = slice(self._dim + 2), slice(self._width, self._width + self._dim + 2)
         return {
             "inputs": self.words[:, values],

@@ -21,12 +21,12 @@ def loss(word: Doubles, context: Doubles, count: float, x_max: float, alpha: flo
 
 
 def gradients(word: Doubles, context: Doubles, count: float, x_max: float, alpha: float) -> list[Doubles]:
-    pull = min(1, (count / x_max) ** alpha) * _error(word, context, count)
-    return [pull * np.append(other[:-1], 1) for other in (context, word)]
+    weighted_error = min(1, (count / x_max) ** alpha) * _error(word, context, count)
+    return [weighted_error * np.append(other[:-1], 1) for other in (context, word)]
 
 
 def inverse_root(sums: Doubles) -> Doubles:
-    """The kernel's is an estimate, up to 9% higher."""
+    """1/sqrt. The kernel uses an estimate, which is up to 9% higher."""
     return 1 / np.sqrt(sums)
 
 

@@ -27,7 +27,7 @@ _MOST_CLASSES = 256
 
 @dataclass(frozen=True)
 class ClassPlan:
-    """Each run of `classes` words, by falling frequency, gives one word to every class.
+    """Assigns words to classes: each run of `classes` words, by falling frequency, gives one to every class.
 
     Input classes are fixed. Output classes are assigned afresh every round, since noise comes from the
     target's class, and a word should in time compete with all others.
@@ -55,7 +55,7 @@ class ClassPlan:
 
     @cached_property
     def input_class(self) -> Int32s:
-        """At random too: a class whose rows lay a fixed step apart would crowd into a few cache sets."""
+        """Each word's input class. It is random, since evenly spaced rows would share few cache sets."""
         return self.assign(kernel_key(self.corpus.options.seed, "input classes")).output_class
 
 

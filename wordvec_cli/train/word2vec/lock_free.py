@@ -1,15 +1,14 @@
 """CBOW and the softmaxes: steps that touch rows of many classes, so threads share them without locks."""
 
-from collections.abc import Callable, Iterator
-from typing import Any
+from collections.abc import Iterator
 
 import numpy as np
 
 from wordvec_cli.core.arrays import Int32s, aligned_zeros
 from wordvec_cli.core.report import Advance
-from wordvec_cli.kernels.train.bags import Bags, BagWorkspace, train_bags_on_noise, train_bags_on_tree
+from wordvec_cli.kernels.train.bags import Bags, BagWorkspace, train_bags
 from wordvec_cli.kernels.train.hierarchical import new_tree_workspace
-from wordvec_cli.kernels.train.negative import Model, Noise, Pace
+from wordvec_cli.kernels.train.negative import Noise, Settings
 from wordvec_cli.kernels.train.negative_step import new_workspace
 from wordvec_cli.schedule.team import ThreadTeam
 from wordvec_cli.text.token_ids import TokenIds
@@ -17,44 +16,40 @@ from wordvec_cli.train.protocol import Totals
 from wordvec_cli.train.word2vec.classes import whole_noise_table
 from wordvec_cli.train.word2vec.huffman import huffman_links
 from wordvec_cli.train.word2vec.model import CorpusTrainer
-from wordvec_cli.train.word2vec.plan import CorpusPlan
+from wordvec_cli.train.word2vec.plan import CorpusPlan, Sampler
 
-_LARGEST_CHUNK = 32
 # Multiply-adds in one call of a kernel, roughly: a fraction of a second, so that Ctrl-C is prompt.
 _WORK_PER_CALL = 1 << 30
 
 
 class LockFreeTrainer(CorpusTrainer):
-    """Shares out a round's jobs. A subclass supplies the loss."""
+    """Trains a round's jobs on all threads at once, with negative sampling or on the Huffman tree."""
 
-    def __init__(
-        self,
-        corpus: TokenIds,
-        plan: CorpusPlan,
-        team: ThreadTeam,
-        largest_chunk: int,
-        new_step: Callable[[], Any],
-    ) -> None:
-        options = plan.options
-        super().__init__(corpus, plan, team, len(corpus.vocabulary))
+    _largest_chunk = 32
+
+    def __init__(self, corpus: TokenIds, plan: CorpusPlan, team: ThreadTeam) -> None:
+        options, is_tree = plan.options, plan.options.loss == "hierarchical"
+        super().__init__(corpus, plan, team)
+        self._samplers = [Sampler(plan, corpus.store) for _ in range(team.size)]
         # A chunk's changes are summed, so it must seldom hold even the commonest word twice.
-        self._chunk_size = size = int(np.clip(0.5 / plan.shares.max(), 1, largest_chunk))
-        width, reach = self._inputs.shape[1], 2 * options.window
+        self._chunk_size = size = int(np.clip(0.5 / plan.shares.max(), 1, self._largest_chunk))
+        width, reach = self._model.inputs.shape[1], 2 * options.window
         self._chunks = [
             BagWorkspace(
                 means=aligned_zeros((size, width)),
                 before=aligned_zeros((size, width)),
                 running=aligned_zeros((size + reach + 1, width)),
                 pairs=aligned_zeros((size * reach, 2), np.int32),
-                step=new_step(),
+                step=new_tree_workspace() if is_tree else new_workspace(options.negative),
             )
             for _ in range(team.size)
         ]
+        self._noise = Noise(whole_noise_table(plan), 1.0) if options.loss == "negative" else None
+        self._links = huffman_links(self.vocabulary.counts) if is_tree else None
 
     @property
     def _bags(self) -> Bags:
-        model = Model(self._inputs, self._outputs, self._plan.options.dim, self.mobility)
-        return Bags(model, self._plan.options.model == "cbow")
+        return Bags(self._model, self._plan.options.model == "cbow")
 
     def train_round(self, epoch: int, number: int, advance: Advance) -> Totals:
         starts, rates, window_key, _, noise_key = self._plan.round(epoch, number)
@@ -64,8 +59,8 @@ class LockFreeTrainer(CorpusTrainer):
             totals = Totals()
             for job in jobs:
                 kept, tokens = self._samplers[thread].sample(starts[job : job + 1], window_key)
-                pace = Pace(float(rates[job]), noise_key // 2 + job, self._plan.loss_mask)
-                for loss, samples in self._train_job(thread, kept, pace):
+                settings = Settings(float(rates[job]), noise_key // 2 + job, self._plan.loss_mask)
+                for loss, samples in self._train_job(thread, kept, settings):
                     totals += Totals(0, loss, samples)
                     if self._team.stopping.is_set():
                         return totals
@@ -75,28 +70,14 @@ class LockFreeTrainer(CorpusTrainer):
 
         return sum(self._team.each(serve), Totals())
 
-    def _train_job(self, thread: int, kept: Int32s, pace: Pace) -> Iterator[tuple[float, int]]:
-        """Train a short stretch at a time, and yield the loss and the sample size of each."""
-        raise NotImplementedError
-
-
-class SampledLossTrainer(LockFreeTrainer):
-    """Negative sampling or the Huffman tree: losses that touch a few output rows."""
-
-    def __init__(self, corpus: TokenIds, plan: CorpusPlan, team: ThreadTeam) -> None:
-        options = plan.options
-        self._kernel: Any
-        self._targets: Noise | Int32s
-        if options.loss == "negative":
-            super().__init__(corpus, plan, team, _LARGEST_CHUNK, lambda: new_workspace(options.negative))
-            self._kernel, self._targets = train_bags_on_noise, Noise(whole_noise_table(plan), 1.0)
-        else:
-            super().__init__(corpus, plan, team, _LARGEST_CHUNK, new_tree_workspace)
-            self._kernel, self._targets = train_bags_on_tree, huffman_links(self.vocabulary.counts)
+    def _train_job(self, thread: int, kept: Int32s, settings: Settings) -> Iterator[tuple[float, int]]:
+        """Train a job's tokens a few at a time, and yield the loss and the sample size of each."""
+        options = self._plan.options
         chunk_work = self._chunk_size * options.dim * options.window * (options.negative + 16)
-        self._stretch = self._chunk_size * max(1, _WORK_PER_CALL // chunk_work)
+        step = self._chunk_size * max(1, _WORK_PER_CALL // chunk_work)
+        for first in range(0, len(kept), step):
+            centres, chunk = (first, min(first + step, len(kept))), self._chunks[thread]
+            yield train_bags(self._bags, kept, centres, self._noise, self._links, settings, chunk)
 
-    def _train_job(self, thread: int, kept: Int32s, pace: Pace) -> Iterator[tuple[float, int]]:
-        for first in range(0, len(kept), self._stretch):
-            centres = (first, min(first + self._stretch, len(kept)))
-            yield self._kernel(self._bags, kept, centres, self._targets, pace, self._chunks[thread])
+
+SampledLossTrainer = LockFreeTrainer

@@ -1,27 +1,30 @@
-"""What the trainers that walk a corpus have in common: their weights, and what they tell the epoch loop."""
+"""The weights of the word2vec models, and the base class of their trainers."""
 
 import math
 
 import numpy as np
 
-from wordvec_cli.core.arrays import Flags, Floats, aligned_zeros, padded_width
+from wordvec_cli.core.arrays import Flags, Int32s, aligned_zeros, padded_width
 from wordvec_cli.core.memory import require_memory
 from wordvec_cli.core.options.training import SgnsOptions
 from wordvec_cli.core.parallel import ordered_map
+from wordvec_cli.kernels.train.negative import Model
 from wordvec_cli.schedule.team import ThreadTeam
 from wordvec_cli.text.token_ids import TokenIds
 from wordvec_cli.train.protocol import COPIES, Trainer, TrainingData, Weights
 from wordvec_cli.train.weights import fill_uniform
 from wordvec_cli.train.word2vec.huffman import huffman_links, path_lengths
 from wordvec_cli.train.word2vec.plan import CorpusPlan
-from wordvec_cli.train.word2vec.sampling import Sampler
+
+_NO_COPIES = np.empty(0, np.int32)
 
 
 class CorpusModel:
-    """Both matrices at their seeded start, padded for the kernels. Rows beyond the words' are copies."""
+    """Both matrices at their seeded start, padded for the kernels. Copies of common words come last."""
 
-    def __init__(self, rows: int, words: int, options: SgnsOptions, threads: int) -> None:
-        self._dim, self._words, shape = options.dim, words, (rows, padded_width(options.dim))
+    def __init__(self, data: TrainingData, options: SgnsOptions, threads: int) -> None:
+        self._dim, self._words = options.dim, len(data.vocabulary)
+        shape = self._words + len(data.copied), padded_width(options.dim)
         require_memory(2 * math.prod(shape), "the model", "lower --dim or --max-vocab")
         self.inputs, self.outputs = self.matrices = list(ordered_map(aligned_zeros, [shape] * 2, threads))
         fill_uniform(self.inputs[:, : self._dim], 1 / self._dim, options.seed, "inputs", threads)
@@ -35,8 +38,8 @@ class CorpusModel:
         return weights
 
 
-def corpus_data(corpus: TokenIds, plan: CorpusPlan) -> TrainingData:
-    """With every score at zero, each of a prediction's logistic terms loses log 2."""
+def corpus_data(corpus: TokenIds, plan: CorpusPlan, copied: Int32s) -> TrainingData:
+    """Describe a corpus for the epoch loop. Untrained, each logistic term of the loss is log 2."""
     match plan.options.loss:
         case "negative":
             untrained = math.log(2) * (1 + plan.options.negative)
@@ -47,18 +50,20 @@ def corpus_data(corpus: TokenIds, plan: CorpusPlan) -> TrainingData:
             untrained = math.log(len(corpus.vocabulary))
     # The loss comes from a sample, and few pairs may hold nothing to learn but their own noise.
     tolerance = 1.02 + 2 / math.sqrt(max(plan.epoch_pairs, 1))
-    return TrainingData(corpus.vocabulary, corpus.tokens, plan.rounds, corpus.digest, untrained, tolerance)
+    return TrainingData(
+        corpus.vocabulary, corpus.tokens, plan.rounds, corpus.digest, untrained, tolerance, copied
+    )
 
 
 class CorpusTrainer(Trainer):
-    mobility: Floats | None = None
-
-    def __init__(self, corpus: TokenIds, plan: CorpusPlan, team: ThreadTeam, input_rows: int) -> None:
-        model = CorpusModel(input_rows, len(corpus.vocabulary), plan.options, team.size)
-        super().__init__(corpus_data(corpus, plan), model)
-        self._plan, self._team, (self._inputs, self._outputs) = plan, team, model.matrices
-        self._samplers = [Sampler(plan, corpus.store) for _ in range(team.size)]
+    def __init__(
+        self, corpus: TokenIds, plan: CorpusPlan, team: ThreadTeam, copied: Int32s = _NO_COPIES
+    ) -> None:
+        data = corpus_data(corpus, plan, copied)
+        super().__init__(data, CorpusModel(data, plan.options, team.size))
+        self._plan, self._team = plan, team
+        self._model = Model(self.parameters.matrices[0], self.parameters.matrices[1], plan.options.dim)
 
     def hold(self, held: Flags) -> None:
-        mobility = (~held).astype(np.float32)
-        self.mobility = np.append(mobility, mobility[self.data.copied])
+        rates = (~held).astype(np.float32)
+        self._model = self._model._replace(row_rates=np.append(rates, rates[self.data.copied]))

@@ -1,4 +1,4 @@
-"""How an epoch walks a corpus: shuffled jobs, grouped in rounds, under a falling rate."""
+"""How an epoch reads a corpus: in shuffled *jobs* of consecutive token ids, which are grouped in *rounds*."""
 
 import math
 from dataclasses import dataclass, field
@@ -8,13 +8,14 @@ import numpy as np
 
 from wordvec_cli.core.arrays import Doubles, Int32s, Int64s
 from wordvec_cli.core.options.training import SgnsOptions
-from wordvec_cli.kernels.train.windows import KEEP_ALWAYS, Sampling
-from wordvec_cli.text.token_ids import TokenIds
+from wordvec_cli.kernels.train.windows import KEEP_ALWAYS, Sampling, sample_windows
+from wordvec_cli.text.token_ids import ID_BYTES, IdStore, TokenIds
 from wordvec_cli.train.weights import kernel_key, seeded
 
 _JOB_IDS = 10_000
 _SMALLEST_JOB = 250
 _JOBS_IN_SHORT_CORPUS = 400
+_JOBS_AT_ONCE = 8
 # A round's pairs: enough to use each row many times, and few enough to hold, at eight bytes each.
 _ROUND_PAIRS = 8_000_000
 _ROUND_PAIRS_PER_WORD = 60
@@ -62,7 +63,7 @@ class CorpusPlan:
 
     @property
     def margin(self) -> int:
-        """Ids read on each side of a job: after subsampling, all but surely a window's worth."""
+        """The extra ids read on each side of a job: almost surely enough for a window, after subsampling."""
         return 8 * self.options.window + 24
 
     @property
@@ -88,7 +89,7 @@ class CorpusPlan:
         return chosen * self.job_size
 
     def round(self, epoch: int, number: int, steps: int | None = None) -> RoundPlan:
-        """With a rate for each of `steps`, or else for each job."""
+        """Plan a round, with a learning rate for each of `steps`, or else for each job."""
         seed, jobs = self.options.seed, self.job_starts(epoch, number)
         keys = (kernel_key(seed, purpose, epoch, number) for purpose in ("deal", "noise"))
         rates = self.rates(epoch, number, steps or len(jobs))
@@ -107,7 +108,7 @@ def plan_walk(options: SgnsOptions, corpus: TokenIds) -> CorpusPlan:
 
 
 def plan_corpus(options: SgnsOptions, counts: Int64s, occurrences: Int64s, length: int) -> CorpusPlan:
-    """The vocabulary's `counts` set the sampling, and the corpus's own `occurrences` size the work."""
+    """Plan the rounds. The vocabulary's `counts` set the sampling, and `occurrences` size the work."""
     chances = keep_chances(counts, options.sample)
     kept = occurrences * chances
     noise = np.maximum(counts, 1).astype(np.float64) ** options.noise_exponent
@@ -130,3 +131,36 @@ def plan_corpus(options: SgnsOptions, counts: Int64s, occurrences: Int64s, lengt
         kept / kept.sum(),
         noise / noise.sum(),
     )
+
+
+class Sampler:
+    """Reads jobs of ids and draws their windows, on one thread. Each call overwrites the last result."""
+
+    def __init__(self, plan: CorpusPlan, ids: IdStore, sampling: Sampling | None = None) -> None:
+        self._plan, self._ids, self._sampling = plan, ids, sampling or plan.sampling
+        self._jobs = np.empty((_JOBS_AT_ONCE, plan.job_size + 2 * plan.margin), np.int32)
+        self._kept = np.empty((0, 3), np.int32)
+
+    def sample(self, starts: Int64s, key: int) -> tuple[Int32s, int]:
+        """Return the subsampled tokens of the jobs at `starts`, with their windows, and the number read."""
+        plan, room = self._plan, len(starts) * self._jobs.shape[1]
+        if len(self._kept) < room:
+            self._kept = np.empty((room + room // 8, 3), np.int32)  # untouched pages cost nothing
+        filled = tokens = 0
+        for first in range(0, len(starts), _JOBS_AT_ONCE):
+            some = starts[first : first + _JOBS_AT_ONCE]
+            for job, start in zip(self._jobs, some.tolist(), strict=False):
+                read_padded(self._ids, job, start - plan.margin)
+            rows, read = sample_windows(
+                self._jobs[: len(some)], some, self._sampling, key, self._kept[filled:]
+            )
+            filled, tokens = filled + rows, tokens + read
+        return self._kept[:filled], tokens
+
+
+def read_padded(store: IdStore, ids: Int32s, start: int) -> None:
+    """Fill `ids` from position `start` of the corpus, with line ends (-1) beyond either end of it."""
+    before = max(0, -start)
+    if before or (start + len(ids)) * ID_BYTES > store.size:
+        ids.fill(-1)
+    store.read_into(ids[before:], (start + before) * ID_BYTES)

@@ -23,13 +23,15 @@ def window_pairs(words: list[int], reaches: list[int]) -> list[Pair]:
 
 
 def negative_terms(pairs: list[Pair], noise: list[int], noise_weight: float = 1.0) -> list[Term]:
-    """Tell each target from the noise words, which the pairs share. Noise that is the target is dropped."""
-    pushes = [(source, word, 0, noise_weight) for word in noise for source, target in pairs if word != target]
-    return [(source, target, 1, 1.0) for source, target in pairs] + pushes
+    """The terms of negative sampling, with noise shared by the pairs. Noise that is the target is dropped."""
+    negatives = [
+        (source, word, 0, noise_weight) for word in noise for source, target in pairs if word != target
+    ]
+    return [(source, target, 1, 1.0) for source, target in pairs] + negatives
 
 
 def path_terms(source: int, target: int, links: Int32s) -> list[Term]:
-    """Make the right choice at each node above the target."""
+    """The terms of hierarchical softmax: one for each node on the path from the target to the root."""
     words, terms = len(links) // 2 + 1, []
     while target < len(links):
         target, label = divmod(int(links[target]), 2)
@@ -51,14 +53,14 @@ def logistic_step(inputs: Doubles, outputs: Doubles, terms: list[Term], rate: fl
     """One step down `logistic_loss`, with every gradient taken before any row moves."""
     old_inputs, old_outputs = inputs.copy(), outputs.copy()
     for i, o, label, weight in terms:
-        gain = rate * weight * (label - sigmoid(old_inputs[i] @ old_outputs[o]))
-        inputs[i] += gain * old_outputs[o]
-        outputs[o] += gain * old_inputs[i]
+        gradient = rate * weight * (label - sigmoid(old_inputs[i] @ old_outputs[o]))
+        inputs[i] += gradient * old_outputs[o]
+        outputs[o] += gradient * old_inputs[i]
 
 
-def safe_rate(inputs: Doubles, outputs: Doubles, terms: list[Term], rate: float, most_strain: float) -> float:
-    """The rate of a step of 48 terms or fewer, lowered if its gains and its scores are large together."""
+def clipped_rate(inputs: Doubles, outputs: Doubles, terms: list[Term], rate: float, max_size: float) -> float:
+    """The rate of a step of up to 48 terms, lowered if its gradients and its scores are both large."""
     scores = [(inputs[i] @ outputs[o], label, weight) for i, o, label, weight in terms]
-    gains = sum(rate * weight * abs(label - sigmoid(score)) for score, label, weight in scores)
-    strain = gains * (1 + np.sqrt(sum(weight * score**2 for score, _, weight in scores) / 48))
-    return float(rate * min(1, most_strain / strain))
+    gradients = sum(rate * weight * abs(label - sigmoid(score)) for score, label, weight in scores)
+    size = gradients * (1 + np.sqrt(sum(weight * score**2 for score, _, weight in scores) / 48))
+    return float(rate * min(1, max_size / size))

@@ -14,12 +14,11 @@ from wordvec_cli.text.token_ids import IdStore, TokenIds
 from wordvec_cli.train.protocol import Totals
 from wordvec_cli.train.word2vec.classes import ClassPlan, plan_classes
 from wordvec_cli.train.word2vec.model import CorpusTrainer
-from wordvec_cli.train.word2vec.plan import CorpusPlan, RoundPlan
-from wordvec_cli.train.word2vec.sampling import Sampler
+from wordvec_cli.train.word2vec.plan import CorpusPlan, RoundPlan, Sampler
 
 
 class PairDrawer:
-    """`input_row` has each word's row, or -1. What `draw` returns lasts until its next call."""
+    """Draws a round's pairs and sorts them by block, for the words whose `input_row` is not -1."""
 
     def __init__(self, plan: ClassPlan, ids: IdStore, input_row: Int32s, team: ThreadTeam) -> None:
         self._plan, self._input_row, self._team = plan, input_row, team
@@ -28,7 +27,7 @@ class PairDrawer:
         self._pairs = np.empty((0, 2), np.int32)
 
     def draw(self, now: RoundPlan, assigned: Assignment, output_row: Int32s) -> tuple[PairBlocks, int]:
-        """A round's blocks, and the tokens read. Pairs keep the jobs' order, whichever thread took which."""
+        """Return the blocks, which the next call overwrites, and the tokens read. Pairs keep job order."""
         team, classes = self._team, self._plan.classes
         layout = Layout(self._input_row, output_row, assigned.output_class)
         jobs, sizes = np.array_split(now.job_starts, team.size), np.zeros((team.size, classes), np.int64)
@@ -50,16 +49,12 @@ class PairDrawer:
         starts[:, 0], starts[:, -1] = class_starts[:-1], class_starts[1:]
         if classes > 1:
             largest = np.diff(class_starts).max()
-            team.split(
-                lambda part: sort_by_input_class(
-                    numbers,
-                    self._row_class,
-                    starts[part],
-                    np.empty(largest, np.int64),
-                    np.empty(largest, np.uint8),
-                ),
-                classes,
-            )
+
+            def sort(part: slice) -> None:
+                scratch = np.empty(largest, np.int64), np.empty(largest, np.uint8)
+                sort_by_input_class(numbers, self._row_class, starts[part], *scratch)
+
+            team.split(sort, classes)
         noise = assigned.tables, assigned.noise_weights
         blocks = PairBlocks(
             self._pairs, starts, *noise, now.rates, now.noise_key, self._plan.corpus.loss_mask
@@ -73,7 +68,7 @@ def train_pair_blocks(
     classes = len(blocks.tables)
     losses = np.zeros((classes**2, 2))
     team.work_through(
-        classes, chosen, lambda one: train_blocks(one, model, blocks, works[one.thread], losses)
+        classes, chosen, lambda at, board, own: train_blocks(board, own, model, blocks, works[at], losses)
     )
     return Totals(0, losses[:, 0].sum(), losses[:, 1].sum())
 
@@ -82,8 +77,7 @@ class SkipGramTrainer(CorpusTrainer):
     def __init__(self, corpus: TokenIds, plan: CorpusPlan, team: ThreadTeam) -> None:
         self._classes = classes = plan_classes(plan)
         self._rows = np.arange(len(classes.words.ranked), dtype=np.int32)
-        super().__init__(corpus, plan, team, len(self._rows))
-        self.data = self.data._replace(copied=classes.copied)
+        super().__init__(corpus, plan, team, classes.copied)
         self._drawer = PairDrawer(classes, corpus.store, self._rows, team)
         self._works = [new_workspace(plan.options.negative) for _ in range(team.size)]
         log.info(f"word classes: {classes.classes:,}")
@@ -92,7 +86,6 @@ class SkipGramTrainer(CorpusTrainer):
         classes, team = self._classes.classes, self._team
         now = self._plan.round(epoch, number, classes)
         blocks, tokens = self._drawer.draw(now, self._classes.assign(now.class_key, team), self._rows)
-        model = Model(self._inputs, self._outputs, self._plan.options.dim, self.mobility)
-        totals = train_pair_blocks(model, blocks, np.arange(classes**2), self._works, team)
+        totals = train_pair_blocks(self._model, blocks, np.arange(classes**2), self._works, team)
         advance(tokens)
         return totals + Totals(tokens)

@@ -9,14 +9,13 @@ from threadpoolctl import ThreadpoolController
 from wordvec_cli.core.arrays import Floats, Int32s
 from wordvec_cli.core.report import Advance, log
 from wordvec_cli.kernels.train.bags import gather, spread
-from wordvec_cli.kernels.train.negative import Pace
+from wordvec_cli.kernels.train.negative import Settings
 from wordvec_cli.schedule.team import ThreadTeam
 from wordvec_cli.text.token_ids import TokenIds
 from wordvec_cli.train.protocol import Totals
 from wordvec_cli.train.word2vec.lock_free import LockFreeTrainer
 from wordvec_cli.train.word2vec.plan import CorpusPlan
 
-_LARGEST_CHUNK = 128
 _ROWS_AT_ONCE = 1024
 _LONG_RUN_SECONDS = 120
 # Lower scores would give subnormal floats, which slow the products a hundredfold.
@@ -33,20 +32,22 @@ def softmax_step(means: Floats, outputs: Floats, pairs: Int32s, rate: float) -> 
         scores = means @ outputs.T
         scores -= scores.max(axis=1, keepdims=True)
         hits = scores[sources, targets].sum(dtype=np.float64)
-        gains = np.exp(np.maximum(scores, _LOWEST_SCORE, out=scores), out=scores)
-        totals, predictions = gains.sum(axis=1), np.bincount(sources, minlength=len(means))
-        gains *= (-rate * predictions / totals).astype(np.float32)[:, None]
-        np.add.at(gains, (sources, targets), np.float32(rate))
-        change = gains @ outputs
+        gradients = np.exp(np.maximum(scores, _LOWEST_SCORE, out=scores), out=scores)
+        totals, predictions = gradients.sum(axis=1), np.bincount(sources, minlength=len(means))
+        gradients *= (-rate * predictions / totals).astype(np.float32)[:, None]
+        np.add.at(gradients, (sources, targets), np.float32(rate))
+        change = gradients @ outputs
         for first in range(0, len(outputs), _ROWS_AT_ONCE):  # in cache-sized pieces
-            outputs[first : first + _ROWS_AT_ONCE] += gains[:, first : first + _ROWS_AT_ONCE].T @ means
+            outputs[first : first + _ROWS_AT_ONCE] += gradients[:, first : first + _ROWS_AT_ONCE].T @ means
         means += change
         return float(predictions @ np.log(totals) - hits)
 
 
 class SoftmaxTrainer(LockFreeTrainer):
+    _largest_chunk = 128
+
     def __init__(self, corpus: TokenIds, plan: CorpusPlan, team: ThreadTeam) -> None:
-        super().__init__(corpus, plan, team, _LARGEST_CHUNK, lambda: None)
+        super().__init__(corpus, plan, team)
         self._blas = ThreadpoolController()
         seconds = self._forecast()
         if seconds > _LONG_RUN_SECONDS:
@@ -57,12 +58,12 @@ class SoftmaxTrainer(LockFreeTrainer):
             )
 
     def _forecast(self) -> float:
-        """Seconds for the whole run, from a few steps that change nothing."""
+        """Estimate the seconds that the whole run will take, by timing a few steps at rate zero."""
         no_pairs = np.empty((0, 2), np.int32)
 
         def time_step(thread: int) -> float:
             started = time.perf_counter()
-            softmax_step(self._chunks[thread].means, self._outputs, no_pairs, 0.0)
+            softmax_step(self._chunks[thread].means, self._model.outputs, no_pairs, 0.0)
             return time.perf_counter() - started
 
         with self._blas.limit(limits=1):
@@ -74,10 +75,10 @@ class SoftmaxTrainer(LockFreeTrainer):
         with self._blas.limit(limits=1):  # the team's threads already fill the processors
             return super().train_round(epoch, number, advance)
 
-    def _train_job(self, thread: int, kept: Int32s, pace: Pace) -> Iterator[tuple[float, int]]:
+    def _train_job(self, thread: int, kept: Int32s, settings: Settings) -> Iterator[tuple[float, int]]:
         chunk = self._chunks[thread]
         for first in range(0, len(kept), self._chunk_size):
             pairs = chunk.pairs[: gather(self._bags, kept, first, chunk)]
-            loss = softmax_step(chunk.means[: len(kept) - first], self._outputs, pairs, pace.rate)
+            loss = softmax_step(chunk.means[: len(kept) - first], self._model.outputs, pairs, settings.rate)
             spread(self._bags, kept, first, chunk)
             yield loss, len(pairs)
