@@ -30,22 +30,10 @@ def train(
     unit = "cells" if isinstance(options, GloveOptions) else "tokens"
     log.info(f"training on {trainer.units:,} {unit} of {len(trainer.vocabulary):,} words")
     checkpoints = checkpoints or Checkpointer("", options, CheckpointOptions())
-    run_epochs(trainer, options.epochs, options.lr, unit, checkpoints, remedy)
-    return Trained(trainer.vocabulary, trainer.units, trainer.weights())
-
-
-def run_epochs(
-    trainer: Trainer,
-    epochs: int,
-    rate: float,
-    unit: str,
-    checkpoints: Checkpointer,
-    remedy: str | None = None,
-) -> None:
-    lower_rate = remedy or f"lower --lr from {rate:g}"
+    epochs, lower_rate = options.epochs, remedy or f"lower --lr from {options.lr:g}"
     first_epoch, first_round = checkpoints.resume(trainer)
     left = trainer.units * ((epochs - first_epoch) * trainer.rounds - first_round) // trainer.rounds
-    measured = 0
+    measured, highest_loss = 0, trainer.data.loss_tolerance * trainer.data.untrained_loss
     with progress("training", left, unit) as advance:
         for epoch in range(first_epoch, epochs):
             totals, started = Totals(), time.perf_counter()
@@ -54,9 +42,7 @@ def run_epochs(
                 next_epoch, next_round = divmod(epoch * trainer.rounds + number + 1, trainer.rounds)
                 is_last = next_epoch == epochs
                 # A falling rate may yet mend a bad epoch, so training goes on, but nothing of it is kept.
-                is_worse = (
-                    totals.loss > trainer.data.loss_tolerance * trainer.data.untrained_loss * totals.samples
-                )
+                is_worse = totals.loss > highest_loss * totals.samples
                 saving = checkpoints.is_due(epoch_ended=next_round == 0) and not is_worse
                 # Bad weights soon show in the loss, so the weights are checked only before they are kept.
                 if not math.isfinite(totals.loss) or ((saving or is_last) and not trainer.is_finite()):
@@ -71,6 +57,7 @@ def run_epochs(
     if left and not measured:
         advice = remedy or "try --sample 0"
         log.warning(f"subsampling left next to no pairs, so the vectors are untrained; {advice}")
+    return Trained(trainer.vocabulary, trainer.units, trainer.weights())
 
 
 def _divergence(epoch: int, remedy: str, sign: str) -> WordvecError:

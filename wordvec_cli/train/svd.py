@@ -82,9 +82,8 @@ def _left_vectors(tall: Floats, exponent: float, threads: int) -> Floats:
     is_real = singular > singular[0] * _ROUNDING_NOISE  # other directions become zeros
     scales = np.power(singular, exponent - 1, where=is_real, out=np.zeros(len(gram)))
     rotation = (right * scales).astype(np.float32)
-    for part, rows in zip(
-        parts, ordered_map(lambda part: tall[part] @ rotation, parts, threads), strict=True
-    ):
+    rotated = ordered_map(lambda part: tall[part] @ rotation, parts, threads)
+    for part, rows in zip(parts, rotated, strict=True):
         tall[part] = rows
     return tall
 

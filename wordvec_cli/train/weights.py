@@ -4,7 +4,6 @@ import numpy as np
 
 from wordvec_cli.core.arrays import Floats, row_ranges
 from wordvec_cli.core.parallel import ordered_map
-from wordvec_cli.train.protocol import Weights
 
 
 def seeded(seed: int, purpose: str, *position: int) -> np.random.Generator:
@@ -25,18 +24,3 @@ def fill_uniform(matrix: Floats, bound: float, seed: int, name: str, threads: in
         np.multiply(values, 2 * bound, out=matrix[rows])
 
     list(ordered_map(fill, row_ranges(*matrix.shape), threads))
-
-
-def finish(word_vectors: Floats, weights: Weights, context_weight: float, center: bool) -> Floats:
-    """Add the contexts and centre, in place."""
-    for rows in row_ranges(*word_vectors.shape) if context_weight else ():
-        word_vectors[rows] += np.float32(context_weight) * weights["outputs"][rows, : word_vectors.shape[1]]
-    if center:
-        word_vectors -= mean_row(word_vectors)
-    return word_vectors
-
-
-def mean_row(matrix: Floats) -> Floats:
-    """Zero for a lone word, which centring would wipe out."""
-    mean: Floats = matrix.mean(axis=0, dtype=np.float64).astype(np.float32) * (len(matrix) > 1)
-    return mean
