@@ -54,6 +54,7 @@ class TrainingData(NamedTuple):
     untrained_loss: float = math.inf  # what a model that knows nothing would report
     loss_tolerance: float = 1.0  # a sound run may report this multiple of it, by chance
     copied: Int32s = np.empty(0, np.int32)  # for each extra row: the frequent word that it copies
+    options: SgnsOptions | None = None  # of word2vec, with what a preset chose for this corpus
 
 
 class Trainer(ABC):

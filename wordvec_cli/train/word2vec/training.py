@@ -7,7 +7,7 @@ from wordvec_cli.text.token_ids import TokenIds
 from wordvec_cli.train.epochs import train
 from wordvec_cli.train.export import word2vec_vectors
 from wordvec_cli.train.protocol import Trainer
-from wordvec_cli.train.word2vec.lock_free import SampledLossTrainer
+from wordvec_cli.train.word2vec.lock_free import LockFreeTrainer
 from wordvec_cli.train.word2vec.plan import plan_walk
 from wordvec_cli.train.word2vec.skipgram import SkipGramTrainer
 from wordvec_cli.train.word2vec.softmax import SoftmaxTrainer
@@ -16,7 +16,7 @@ from wordvec_cli.train.word2vec.subwords import with_subwords
 
 def corpus_trainer(corpus: TokenIds, options: SgnsOptions, team: ThreadTeam) -> Trainer:
     plan = plan_walk(options, corpus)
-    other = SoftmaxTrainer if options.loss == "softmax" else SampledLossTrainer
+    other = SoftmaxTrainer if options.loss == "softmax" else LockFreeTrainer
     method = SkipGramTrainer if options.runs_in_blocks else other
     return with_subwords(method(corpus, plan, team), plan, team)
 
