@@ -27,15 +27,22 @@ def address():
 
 @pytest.mark.parametrize(
     "options",
-    ["c c --swap p --lowercase", "c --delimiter é", "t.csv t.zip --field t --swap p", "t.csv t.zip"],
+    [
+        "c c --swap p --lowercase",
+        "c --delimiter é",
+        "t.csv t.zip --field t --swap p",
+        "t.csv t.zip",
+        "t.csv t.zip --field t --where id=1 --group-by id",
+    ],
 )
 def test_the_same_bytes_as_on_one_machine(wordvec, address, options):
     saved("c", zipf_text(3000, words=8) + "wé1".encode()), saved("p", "wé1 absent\n")
     table = ("id,t\n" + '1,"wé1 a\nb"\n' * 99).encode()
-    saved("t.csv", table), saved("t.zip", as_zip({"t.csv": table}))
+    saved("t.csv", table), saved("t.zip", as_zip({"t.csv": table, "README": b"a"}))
     local = wordvec("vocab", *options.split()).ok()
     remote = wordvec("vocab", *options.split(), "--scheduler", address).ok()
     assert (remote.out, remote.err.splitlines()[-1]) == (local.out, local.err.splitlines()[-1])
+    assert set(local.err.splitlines()) <= set(remote.err.splitlines())
 
 
 def test_token_lists_are_refused(address):

@@ -4,16 +4,22 @@ from collections import Counter
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
+import polars as pl
+import pyarrow as pa
 import pytest
 
 from tests.text.corpora import saved, split_lines, zipf_text
 from wordvec_cli import api
 from wordvec_cli.text import blocks
+from wordvec_cli.text.sources import find_sources, texts_as_corpus
+from wordvec_cli.text.tables import memory
 
 pytestmark = pytest.mark.usefixtures("folder")
 
 DATA = zipf_text(400, words=30)
 LINES = split_lines(DATA)
+TEXTS = [" ".join(line) or None for line in LINES]
 EVERY_WORD = api.VocabOptions(min_count=1)
 
 
@@ -33,6 +39,17 @@ CORPORA = {
     "packed file": lambda: io.BytesIO(gzip.compress(DATA)),
     "gzip.open": lambda: gzip.open(saved("c.gz", gzip.compress(DATA))),  # noqa: SIM115
     "paths": lambda: Path().glob("c"),
+    "Series of paths": lambda: pd.Series(["c"], index=[7]),
+    "Series of texts": lambda: pd.Series(TEXTS, index=range(len(TEXTS), 0, -1)),
+    "Series of objects": lambda: pd.Series([text or np.nan for text in TEXTS], dtype=object),
+    "Series of categories": lambda: pd.Series(TEXTS, dtype="category"),
+    "Series of lists": lambda: pd.Series([np.array(line) if line else pd.NA for line in LINES]),
+    "NumPy texts": lambda: np.array([text or "" for text in TEXTS]),
+    "polars texts": lambda: pl.Series(TEXTS),
+    "polars lists": lambda: pl.Series(LINES),
+    "Arrow texts": lambda: pa.chunked_array([TEXTS[:3], TEXTS[3:]], pa.string()),
+    "Arrow lists": lambda: pa.array([["x"], *LINES])[1:],
+    "texts_as_corpus": lambda: texts_as_corpus(iter(TEXTS)),
 }
 JOBS = {
     "vocab": lambda corpus: api.count_words(corpus, "out", options=EVERY_WORD),
@@ -52,12 +69,43 @@ def test_every_route_gives_the_bytes_of_the_file(monkeypatch, job, kind):
     JOBS[job]("c")
     expected = Path("out").read_bytes()
     monkeypatch.setattr(blocks, "BLOCK_BYTES", 512)
+    monkeypatch.setattr(memory, "_ROWS_AT_ONCE", 7)
     JOBS[job](CORPORA[kind]())
     assert Path("out").read_bytes() == expected
 
 
 def words_of(corpus, **text):
     return api.count_words(corpus, options=EVERY_WORD, text=api.TextOptions(**text)).words
+
+
+@pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame, pa.table])
+def test_a_data_frame_has_fields_as_a_file_has(frame):
+    table = frame({"id": [4, 5, 6, 7], "year": [9, 10, 11, 10], "Text": ["a", "b c", None, "d"]})
+    text = api.TextOptions(field="text", where="year>9")
+    (block,) = find_sources(table).blocks(text, columns=[("--id", "id")])
+    assert (block.data, block.columns) == (b"b c\n\nd\n", {"id": ["5", "6", "7"]})
+    assert block.row_numbers.tolist() == [2, 3, 4]
+    (block,) = find_sources(table).blocks(api.TextOptions(field="text", group_by="year"))
+    assert block.data == b"a\nb c\td\n\n"
+
+
+@pytest.mark.parametrize(
+    "corpus",
+    [
+        [[10, 2], [np.int32(10)]],
+        np.array([[10, 2], [10, 10]]),
+        pd.Series([[10.0, 2.0, np.nan], None, (10,)]),
+        pl.Series([[10, 2], None, [10]]),
+        pd.Series(["[10, 2]", "[10]"]),
+    ],
+    ids=type,
+)
+def test_tokens_may_be_whole_numbers(corpus):
+    assert words_of(corpus) == ["10", "2"]
+
+
+def test_texts_that_name_files_can_still_be_texts():
+    assert words_of(texts_as_corpus([saved("c", "a")])) == ["c"]
 
 
 def test_ready_tokens_stay_whole_unless_a_tokeniser_is_named():
@@ -77,10 +125,13 @@ def test_ready_tokens_stay_whole_unless_a_tokeniser_is_named():
         ([["a"], ["b", 3.5]], "row 2: .*3.5 is not a token"),
         ([float("nan")], "row 1: .* found float"),
         (["-", ["a"]], "all paths"),
-        (["the cat sat down"], "list of tokens"),
+        (["the cat sat down"], "a Series or lists of tokens"),
         ([["a\0b"]], "NUL"),
         ([["a"], ["\ud800"]], "row 2: .*surrogate"),
         ([[], []], "no tokens"),
+        (pd.Series([], dtype=object), "no tokens"),
+        (pd.Series(["a", {"b": 1}]), "row 2: holds an object"),
+        (pd.DataFrame({"body": ["a"], 0: [1]}), "field.*'body', '0'"),
         (io.TextIOWrapper(io.BytesIO(b"\xe9 a"), "utf-8"), "open it with its own encoding"),
     ],
 )

@@ -3,6 +3,7 @@ import gzip
 import io
 import json
 
+import pandas as pd
 import pyarrow as pa
 import pytest
 from hypothesis import given
@@ -10,6 +11,7 @@ from hypothesis import strategies as st
 from pyarrow import parquet
 
 from tests.text.corpora import saved
+from tests.text.test_archives import as_zip
 from wordvec_cli.core.errors import WordvecError
 from wordvec_cli.core.options.text import TextOptions
 from wordvec_cli.text import blocks
@@ -110,6 +112,17 @@ def test_a_list_is_a_line_of_ready_tokens(wordvec, name, lists, counts):
         ("blank.csv", "\nid, t\n1,a\n\n \n2,b\n", "a\nb\n"),
         ("inch.csv", 't,id\n5" disk,1\n', '5" disk\n'),
         ("raw.tsv", 't\tid\n"Hi" she said\t1\n"open\t2\nb\t3\n', '"Hi" she said\n"open\nb\n'),
+        ("hint.csv", "sep=;\nt\nHallo, Welt\n", "Hallo, Welt\n"),
+        ("case.csv", "ID,T\n1,a b\n,\n2,c\n,\n , \n\n", "a b\n\nc\n"),
+        ("case.jsonl", '{"T":"a"}\n', "a\n"),
+        ("both.csv", "T,t\na,b\n", "b\n"),
+        (
+            "lists.csv",
+            """id,t\n1,\n2,"['owl', ""it's"", 'a\\\\b']"\n3,[]\n4,['x' 'y']\n""",
+            "\nowl it's a\\b\n\nx y\n",
+        ),
+        ("json.tsv", 't\n["\\u732b", "\\ud842\\udfb7"]\n', "猫 𠮷\n"),
+        ("prose.csv", "t\n[deleted]\n[1]\n", "[deleted]\n[1]\n"),
         ("open.tsv", 't\tid\n"open\t2\nb\t3\n', '"open\nb\n'),
         ("vary.jsonl", '{"id":1}\n\n{"t":"a"}\n{"t":["b"]}\n{"t":1.50}\n{"t":NaN}', "\na\nb\n1.50\n\n"),
     ],
@@ -152,7 +165,7 @@ def test_a_broken_row_is_named(wordvec, name, data, mentions):
 
 def test_a_field_needs_a_table(wordvec):
     wordvec("vocab", "-", "--field", "t", stdin=b"t\na\n").failed("--input-format", status=2)
-    with pytest.raises(WordvecError, match="--id needs a table"):
+    with pytest.raises(WordvecError, match=r"id.? needs a table"):
         list(find_sources(saved("c.txt", "a")).blocks(TextOptions(), columns=[("--id", "id")]))
 
 
@@ -166,8 +179,67 @@ def test_any_number_of_columns_are_read_beside_the_text(folder, name):
     }
     assert [cell for block in found for cell in block.columns["id"]] == ["7", "8", "9"]
     assert [cell for block in found for cell in block.columns["url"]] == ["http", "http", ""]
-    with pytest.raises(WordvecError, match="no field 'kind' for --label"):
+    with pytest.raises(WordvecError, match=r"no field 'kind' for .*label"):
         list(find_sources("news").blocks(text, columns=[*columns, ("--label", "kind")]))
+
+
+@pytest.mark.parametrize(("name", "separator"), [("q.tsv", "\t"), ("q.csv", ",")])
+def test_stray_quotes_that_join_rows_get_a_warning_and_a_remedy(wordvec, name, separator):
+    saved(name, 'id|t\n0|a\n1|"doctor said\n2|army war\n3|music 12"\n4|bread\n'.replace("|", separator))
+    err = wordvec("tokenize", name, "--field", "t").ok().err
+    assert "row 2: a quote" in err and "5 rows were read as 3" in err and "--no-quoting" in err
+    outcome = wordvec("tokenize", name, "--field", "t", "--no-quoting").ok()
+    assert outcome.text == 'a\n"doctor said\narmy war\nmusic 12"\nbread\n'
+    assert "warning" not in outcome.err
+
+
+@pytest.mark.parametrize("name", WRITERS)
+def test_rows_are_counted(wordvec, name):
+    saved(name, WRITERS[name](ROWS))
+    assert "read 6 rows; 2 had no text" in wordvec("tokenize", name, name, *BOTH).ok().err
+
+
+def test_rows_that_mostly_lack_the_field_get_a_warning(wordvec):
+    saved("t.jsonl", '{"t":"a"}\n' + '{"body":"b"}\n' * 3)
+    assert (
+        "warning: t.jsonl: read 4 rows; 3 had no text" in wordvec("tokenize", "t.jsonl", "--field", "t").err
+    )
+
+
+def cells_of(corpus, name):
+    found = find_sources(corpus).blocks(TextOptions(field="t"), columns=[("--id", name)])
+    return [cell for block in found for cell in block.columns[name]]
+
+
+def test_a_parquet_folder_reads_as_in_pyarrow(wordvec):
+    table = pa.table({"t": ["a", "b", "c"], "lang": ["de", "e/n", None]})
+    parquet.write_to_dataset(table, "d", partition_cols=["lang"])
+    parquet.write_metadata(table.schema, "d/_metadata")
+    saved("d/_temporary/part-0.parquet", as_parquet([{"t": "a"}])), saved("d/_SUCCESS", "{}")
+    outcome = wordvec("tokenize", "d", "--field", "t").ok()
+    assert (outcome.text, "skipped 3 files" in outcome.err) == ("c\na\nb\n", True)
+    assert cells_of("d", "lang") == ["", "de", "e/n"]
+    assert wordvec("tokenize", "d", "--field", "t", "--where", "lang=de").ok().text == "a\n"
+
+
+def test_typed_columns_are_read_as_text(folder):
+    times = pa.array([10**18, 10**18 + 1], pa.timestamp("ns"))
+    table = {"t": ["a", "b"], "at": times, "ok": [True, None], "x": pa.array([0.1, 2.5], pa.float32())}
+    parquet.write_table(pa.table(table | {"kind": pd.Categorical(["u", "v"])}), "t.parquet")
+    assert cells_of("t.parquet", "at") == ["2001-09-09 01:46:40", "2001-09-09 01:46:40.000000001"]
+    found = [cells_of("t.parquet", name) for name in ("ok", "x", "kind")]
+    assert found == [["true", ""], ["0.1", "2.5"], ["u", "v"]]
+
+
+def test_other_files_beside_the_tables_are_skipped_and_named(wordvec):
+    others = {"README.txt": b"Hello", "d\\.git\\config": b"x", "Notes.xlsx": as_zip({"mimetype": b""})}
+    saved("c.zip", as_zip({"a.csv": b"t\na\n", "Thumbs.db": b"\0", "d\\_b.csv": b"t\nb\n"} | others))
+    outcome = wordvec("tokenize", "c.zip", "--field", "t").ok()
+    assert outcome.text == "a\nb\n"
+    assert "'Notes.xlsx', 'README.txt'" in outcome.err
+    wordvec("vocab", saved("c.zip", as_zip(others)), "--field", "t").failed(
+        "README.txt", "--input-format", status=2
+    )
 
 
 def test_encode_says_when_its_rows_are_not_the_tables(wordvec):

@@ -4,7 +4,7 @@ from typing import Literal
 
 from wordvec_cli.core.errors import OptionError
 from wordvec_cli.core.options.phrases import PhraseOptions
-from wordvec_cli.core.options.run import RunOptions, ThreadOptions
+from wordvec_cli.core.options.run import RunOptions
 from wordvec_cli.core.options.text import TextOptions
 from wordvec_cli.count.phrases import Phrase, join_collocations
 from wordvec_cli.formats.tables import open_table
@@ -15,11 +15,11 @@ from wordvec_cli.text.sources import Corpus, find_sources_for
 
 
 def tokenize(
-    corpus: Corpus, output: PathLike, *, text: TextOptions | None = None, run: ThreadOptions | None = None
+    corpus: Corpus, output: PathLike, *, text: TextOptions | None = None, run: RunOptions | None = None
 ) -> None:
     """Write the tokens that the trainers would see, with a line for each line of the corpus."""
-    text = TextOptions.given(text)
-    pieces = tokenized_text(find_sources_for(corpus, text, [output]), text, ThreadOptions.given(run).threads)
+    text = TextOptions.given(text).resolved()
+    pieces = tokenized_text(find_sources_for(corpus, text, [output]), text, RunOptions.given(run).threads)
     with open_output(output) as stream:
         stream.writelines(pieces)
 
@@ -38,7 +38,11 @@ def join_phrases(
 
     `listing` names a file for them, as lines of phrase, count and score, in `format`.
     """
-    options, text, run = PhraseOptions.given(options), TextOptions.given(text), RunOptions.given(run)
+    options, text, run = (
+        PhraseOptions.given(options),
+        TextOptions.given(text).resolved(),
+        RunOptions.given(run),
+    )
     if format not in (None, "tsv", "csv") or (format and listing is None):
         raise OptionError("--format must be tsv or csv, and is that of --list FILE")
     if text.delimiter and text.delimiter in options.delimiter:

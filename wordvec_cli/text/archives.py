@@ -1,6 +1,7 @@
 """The files inside zip and tar archives, unpacked as they are read."""
 
 import os
+import re
 import stat
 from collections.abc import Iterator
 from contextlib import closing
@@ -18,25 +19,22 @@ _OFFICE_NAMES = {"[Content_Types].xml", "mimetype"}
 Members = Iterator[tuple[str, IO[bytes]]]
 
 
-def members(stream: Input, depth: int = 0) -> Iterator[Input]:
-    """The stream itself or, if it is an archive, each file that a folder would give. Read each in turn."""
-    if stream.archive is None:
-        yield stream
-        return
+def members(stream: Input, depth: int) -> Iterator[Input]:
+    """The files of an archive within `depth` others, as a folder would give them. Read each in turn."""
     if stream.archive not in _READERS or depth == _DEEPEST:
         raise unreadable_archive(stream)
     has_files = False
     with unpacking(stream.label):
-        for name, member in _READERS[stream.archive](stream):
+        for name, member in _READERS[stream.archive or ""](stream):
             has_files = True
             with closing(member):
-                yield from members(unpacked(member, f"{stream.label}/{name}"), depth + 1)
+                yield unpacked(member, f"{stream.label}/{name}")
     if not has_files:
         raise WordvecError(f"{stream.label}: the archive has no files to read; put the corpus's text in it")
 
 
 def _steps(name: str) -> list[str]:
-    return [step for step in name.split("/") if step not in ("", ".", "..")]
+    return [step for step in re.split(r"[/\\]", name) if step not in ("", ".", "..")]
 
 
 def _is_wanted(name: str) -> bool:

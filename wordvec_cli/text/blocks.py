@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -61,11 +61,14 @@ class Lines(NamedTuple):
 
 
 class Rows(NamedTuple):
-    """Some rows of a table: their text, their numbers, and the other cells that were asked for."""
+    """Some rows of a table: their text, their numbers, and the other cells that were asked for.
+
+    The last row may go on in the next `Rows`, and then has no stop here.
+    """
 
     lines: Lines
     numbers: Int64s
-    columns: dict[str, list[str]]
+    columns: dict[str, Any]
 
 
 def cut_blocks(

@@ -8,8 +8,10 @@ from dataclasses import dataclass, field, replace
 from itertools import chain
 from typing import IO, Any, TypeAlias
 
+import numpy as np
+
 from wordvec_cli.core.errors import OptionError, WordvecError, wrong_type
-from wordvec_cli.core.options.run import ThreadOptions
+from wordvec_cli.core.options.run import RunOptions, ThreadOptions
 from wordvec_cli.core.options.text import TextOptions
 from wordvec_cli.core.quoting import quoted
 from wordvec_cli.streams import (
@@ -24,10 +26,10 @@ from wordvec_cli.streams import (
 from wordvec_cli.streams.inputs import shrank, unpacked
 from wordvec_cli.streams.paths import walk
 from wordvec_cli.text.blocks import Block
-from wordvec_cli.text.reading import Columns, Reader, Source, file_sources
-from wordvec_cli.text.tables.memory import CORPUS_TYPES
+from wordvec_cli.text.reading import Columns, Reader, Source, file_sources, report_rows
+from wordvec_cli.text.tables.memory import CORPUS_TYPES, as_paths, is_frame, is_series
 
-Corpus: TypeAlias = "PathLike | IO[Any] | Iterable[PathLike | IO[Any]] | Iterable[Iterable[str]] | Sources"
+Corpus: TypeAlias = "PathLike | IO[Any] | Iterable[Any] | Sources"
 
 _NOTHING = object()
 
@@ -60,7 +62,11 @@ class Sources:
     ) -> Iterator[Block]:
         """Read the corpus. With `columns` it must be made of tables, and the blocks carry those cells too."""
         columns = [("--id", run)] if isinstance(run, str) else columns
-        yield from Reader(text, columns).blocks(self._opened(text))
+        text = text.resolved()
+        reader = Reader(text, run if isinstance(run, RunOptions) else None, columns)
+        yield from reader.blocks(self._opened(text), self.label)
+        if text.field or is_series(self.in_memory):
+            report_rows(self.label, text, [reader.counts])
 
     def _opened(self, text: TextOptions) -> Iterator[Source]:
         if self.in_memory is not None:
@@ -123,10 +129,12 @@ def find_sources(corpus: Corpus) -> Sources:
     """
     if isinstance(corpus, Sources):
         return corpus
+    if is_frame(corpus):
+        return Sources([], "the data frame", corpus)
+    if is_series(corpus):
+        return find_sources(paths) if (paths := as_paths(corpus)) else texts_as_corpus(corpus)
     if not _is_part(corpus) and (not isinstance(corpus, Iterable) or isinstance(corpus, bytes | bytearray)):
         raise wrong_type("a corpus", CORPUS_TYPES, corpus)
-    if hasattr(corpus, "columns"):  # a data frame iterates over its columns' names
-        raise wrong_type("a corpus", CORPUS_TYPES + ", as frame['text'].str.split() is", corpus)
     several: Any = [corpus] if _is_part(corpus) else corpus
     items = iter(several)
     if (first := next(items, _NOTHING)) is _NOTHING:
@@ -152,6 +160,15 @@ def find_sources(corpus: Corpus) -> Sources:
     return Sources(parts, _name(given[0]) + more, sizes=sizes, given=given, relative_paths=relative_paths)
 
 
+def texts_as_corpus(texts: Any) -> Sources:
+    """A corpus with a row for each text or token list, none of which is taken for a path. Or a data frame."""
+    if is_frame(texts):
+        return find_sources(texts)
+    if not is_series(texts) and (isinstance(texts, str | bytes) or not isinstance(texts, Iterable)):
+        raise wrong_type("the texts", "a list or a Series of texts or of token lists", texts)
+    return Sources([], "the texts", texts if is_series(texts) else np.fromiter(texts, object))
+
+
 def find_sources_for(
     corpus: Corpus, text: TextOptions, outputs: Sequence[PathLike], *inputs: object
 ) -> Sources:
@@ -169,7 +186,7 @@ def find_sources_for(
 def _files_under(path: str, sizes: dict[str, int]) -> list[str]:
     if "\0" in path or (len(path.split()) > 2 and os.sep not in path and not os.path.lexists(path)):
         raise WordvecError(
-            f"{quoted(path)}: cannot read: no such file; in Python, split a text into a list of tokens"
+            f"{quoted(path)}: cannot read: no such file; in Python, give a Series or lists of tokens"
         )
     found = {name: status for name, status in walk(path) if not stat.S_ISDIR(status.st_mode)}
     if not found:

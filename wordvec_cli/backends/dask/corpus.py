@@ -16,12 +16,14 @@ from wordvec_cli.backends.dask.tasks import TaskContext, noting_warnings
 from wordvec_cli.core.arrays import Int32s, Int64s
 from wordvec_cli.core.errors import OptionError
 from wordvec_cli.core.options.counting import VocabOptions
+from wordvec_cli.core.options.run import RunOptions
 from wordvec_cli.core.options.text import TextOptions
 from wordvec_cli.core.report import log, progress
 from wordvec_cli.core.vocabulary import Vocabulary
 from wordvec_cli.kernels.text.interning import LINE_END, UNKNOWN
 from wordvec_cli.text.blocks import Block
 from wordvec_cli.text.decoding import count_byte
+from wordvec_cli.text.reading import Reader, RowCounts, report_rows
 from wordvec_cli.text.scanning import WordCounter, check_reading, scan_blocks
 from wordvec_cli.text.sources import Sources
 from wordvec_cli.text.swapping import read_swap_pairs
@@ -39,6 +41,14 @@ class Stream(NamedTuple):
     size: int
 
 
+class Job(NamedTuple):
+    """How to read the corpus `label`."""
+
+    label: str
+    text: TextOptions
+    temp_dir: str | None
+
+
 class Summary(NamedTuple):
     """What the client needs to know of a tokenised shard."""
 
@@ -46,6 +56,7 @@ class Summary(NamedTuple):
     tokens: int = 0
     swapped: int = 0
     warnings: Sequence[str] = ()
+    rows: RowCounts = RowCounts()
 
 
 class Scanned(NamedTuple):
@@ -71,11 +82,13 @@ def scan_shard(
     task: TaskContext,
     shard: Shard,
     lines_before: int,
-    text: TextOptions,
+    job: Job,
     known: list[str] | None,
     folder: str | None,
 ) -> Scanned:
     """Count all words, or only the `known` ones. With a folder, write the ids there."""
+    text = job.text
+    reader = Reader(text, RunOptions(threads=task.threads, temp_dir=job.temp_dir))
 
     def scan(blocks: Iterator[Block]) -> Scanned:
         counter, stream = WordCounter(known), None
@@ -86,9 +99,11 @@ def scan_shard(
                 deque(pieces, maxlen=0)
             else:
                 stream = _write_stream(pieces, folder)
-        return Scanned(counter.table, Summary(stream, counter.tokens, counter.swapped, warnings))
+        return Scanned(
+            counter.table, Summary(stream, counter.tokens, counter.swapped, warnings, reader.counts)
+        )
 
-    return read_shard(shard, text, scan)
+    return read_shard(shard, text, scan, reader, job.label)
 
 
 def _write_stream(pieces: Iterator[Int32s], folder: str) -> Stream:
@@ -142,15 +157,23 @@ def _with_lists_read(text: TextOptions) -> TextOptions:
 class Reading:
     """Reads a corpus once, on the workers."""
 
-    def __init__(self, cluster: Cluster, sources: Sources, text: TextOptions) -> None:
+    def __init__(
+        self, cluster: Cluster, sources: Sources, text: TextOptions, run: RunOptions | None = None
+    ) -> None:
         if not sources.is_all_paths:
             raise OptionError(
                 f"{sources.label}: a cluster's workers read only files, by their paths; "
                 "save it as a file that they all see, or leave out the scheduler"
             )
         self._cluster, self._sources, self._label = cluster, sources, sources.label
-        self._text = _with_lists_read(text)
-        self._shards = cut_shards(sources.files, cluster.shared_inputs(sources.files), len(cluster.workers()))
+        self._text = _with_lists_read(text.resolved())
+        self._job = Job(
+            sources.label, self._text, os.path.abspath(run.temp_dir) if run and run.temp_dir else None
+        )
+        files = cluster.shared_inputs(sources.files)
+        self._shards = cut_shards(sources.files, files, len(cluster.workers()), sources.relative_paths)
+        if text.group_by is not None:  # A group's rows may lie in any of the files.
+            self._shards = [[part for shard in self._shards for part in shard]]
 
     def _scan(self, known: Future | None, folder: str | None) -> tuple[list[Future], list[Future]]:
         """Start a `scan_shard` for each shard. Return the futures of those, and of their summaries."""
@@ -159,7 +182,7 @@ class Reading:
             counts = cluster.spread(count_lines, [(shard, self._text) for shard in self._shards[:-1]])
             lines_before[1:] = itertools.accumulate(cluster.results(counts))
         placed = zip(self._shards, lines_before, strict=True)
-        scans = cluster.spread(scan_shard, [(*place, self._text, known, folder) for place in placed])
+        scans = cluster.spread(scan_shard, [(*place, self._job, known, folder) for place in placed])
         return scans, cluster.spread(summarise, [(scan,) for scan in scans])
 
     def _merged(self, parts: list[Future]) -> Future:
@@ -171,17 +194,20 @@ class Reading:
         return parts[0]
 
     def _follow(self, summaries: list[Future]) -> tuple[list[Stream], int]:
-        """Wait for the shards in order, and repeat the first warnings. Return the streams and tokens."""
+        """Wait for the shards in order, and repeat their warnings. Return the streams and tokens."""
         sizes = [sum(part.stop - part.start for part in shard) for shard in self._shards]
         done: list[Summary] = []
+        causes: set[str] = set()
         with progress("reading", sum(sizes), "bytes") as advance:
             for size, summary in zip(sizes, self._cluster.results(summaries), strict=True):
-                if not any(earlier.warnings for earlier in done):
-                    for warning in summary.warnings:
+                for warning in summary.warnings:
+                    if (cause := warning.partition(": ")[2]) not in causes:  # Each is said of one file only.
                         log.warning(warning)
+                    causes.add(cause)
                 done.append(summary)
                 advance(size)
         self._sources.refuse_shrunk(self._sources.files)
+        report_rows(self._label, self._text, [summary.rows for summary in done])
         tokens = sum(summary.tokens for summary in done)
         check_reading(self._label, self._text, tokens > 0, sum(summary.swapped for summary in done))
         return [summary.stream for summary in done if summary.stream], tokens

@@ -4,7 +4,7 @@ import codecs
 import itertools
 import math
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import BinaryIO, TypeVar
 
@@ -12,7 +12,7 @@ from wordvec_cli.core.errors import WordvecError
 from wordvec_cli.core.options.text import TextOptions
 from wordvec_cli.streams import open_input, reporting
 from wordvec_cli.text.blocks import BLOCK_BYTES, Block, cut_blocks
-from wordvec_cli.text.reading import Reader, file_sources
+from wordvec_cli.text.reading import Reader, Source, file_sources
 from wordvec_cli.text.tables import table_kind
 
 Result = TypeVar("Result")
@@ -31,12 +31,18 @@ class Part:
     label: str
     start: int
     stop: int
+    relative_path: str = ""
 
 
 Shard = list[Part]
 
 
-def cut_shards(labels: Sequence[str], files: Sequence[tuple[str, int]], workers: int) -> list[Shard]:
+def cut_shards(
+    labels: Sequence[str],
+    files: Sequence[tuple[str, int]],
+    workers: int,
+    relative_paths: Mapping[str, str] | None = None,
+) -> list[Shard]:
     """Cut the files into shards of equal size, the same number for each worker."""
     total = sum(size for _, size in files)
     count = workers * max(math.ceil(total / workers / _MOST_SHARD_BYTES), 1)
@@ -45,17 +51,30 @@ def cut_shards(labels: Sequence[str], files: Sequence[tuple[str, int]], workers:
     for label, (path, size) in zip(labels, files, strict=True):
         edges = [0, *range(step - before % step, size, step), size] if size else []
         for start, stop in itertools.pairwise(edges):
-            shards[(before + start) // step].append(Part(path, label, start, stop))
+            part = Part(path, label, start, stop, (relative_paths or {}).get(label, ""))
+            shards[(before + start) // step].append(part)
         before += size
     return shards
 
 
-def read_shard(shard: Shard, text: TextOptions, use: Callable[[Iterator[Block]], Result]) -> Result:
+def read_shard(
+    shard: Shard,
+    text: TextOptions,
+    use: Callable[[Iterator[Block]], Result],
+    reader: Reader | None = None,
+    label: str = "",
+) -> Result:
     """Pass the shard's blocks to `use`. After an error it runs again, counting lines for the message."""
+    reader = reader or Reader(text)
+    if text.field:
+        return use(reader.blocks((source for part in shard for source in _whole_file(part, text)), label))
 
     def blocks(numbered: bool) -> Iterator[Block]:
         for part in shard:
-            yield from _blocks(part, text, numbered)
+            if _is_cuttable(part, text):
+                yield from _blocks(part, text, numbered)
+            else:
+                yield from reader.blocks(_whole_file(part, text), label)
 
     try:
         return use(blocks(numbered=False))
@@ -63,16 +82,22 @@ def read_shard(shard: Shard, text: TextOptions, use: Callable[[Iterator[Block]],
         return use(blocks(numbered=True))
 
 
-def _blocks(part: Part, text: TextOptions, numbered: bool) -> Iterator[Block]:
+def _is_cuttable(part: Part, text: TextOptions) -> bool:
     with open_input(part.path, archives=True) as stream:
         stream.label = part.label
-        is_plain = stream.plain_size is not None and not (
-            stream.archive or text.field or table_kind(stream, text)
-        )
-        if not (is_plain and codecs.lookup(text.encoding).name.startswith(_CUTTABLE)):
-            if part.start == 0:
-                yield from Reader(text).blocks(file_sources(stream, text, ""))
-            return
+        is_plain = stream.plain_size is not None and not stream.archive and not table_kind(stream, text)
+    return is_plain and codecs.lookup(text.encoding).name.startswith(_CUTTABLE)
+
+
+def _whole_file(part: Part, text: TextOptions) -> Iterator[Source]:
+    """All of a file that cannot be cut, if this is its first part."""
+    if part.start == 0:
+        with open_input(part.path, archives=True) as stream:
+            stream.label = part.label
+            yield from file_sources(stream, text, part.relative_path)
+
+
+def _blocks(part: Part, text: TextOptions, numbered: bool) -> Iterator[Block]:
     with reporting(part.label, "read"), open(part.path, "rb") as file:
         start = _line_start(file, part.start, part.stop)
         if start >= part.stop:

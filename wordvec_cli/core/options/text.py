@@ -13,8 +13,11 @@ from wordvec_cli.core.quoting import quoted
 
 _UNSET_MEANS = {"tokenizer": "whitespace", "lowercase": False, "dictionary_forms": False}
 _RECORDED_IF_SET = ("normalize", "delimiter", "user_dict")
+_CONDITION = re.compile(r"(.+?)(!=|<=|>=|==?|<|>)(.*)", re.DOTALL)
+_LOCAL_DATE = re.compile(r"\d{1,2}[-./]\d{1,2}[-./]\d{4}\b|\d{1,2}/\d{1,2}/\d\d\b")
 _LISTS = {
     "field": "a name or a list of names",
+    "where": "a condition such as 'year>=2020', or a list of those",
     "user_dict": "a path or a list of words",
     "swap": "a path, a built-in axis or a list of pairs",
 }
@@ -33,6 +36,19 @@ class TextOptions(Options):
         metavar="NAME",
         repeatable=True,
     )
+    where: str | Sequence[str] | None = option(
+        None,
+        "Keep the rows that meet this condition. It may use != < <= > or >= too, in quotes, and be repeated.",
+        metavar="FIELD=VALUE",
+        repeatable=True,
+    )
+    group_by: str | None = option(
+        None,
+        "Make one line of the rows that share this field's value. Each cell of --field is then one token, "
+        "unless a tokeniser is named.",
+        metavar="FIELD",
+    )
+    no_quoting: bool = option(False, "Read quotes in CSV and TSV as ordinary characters.")
     input_format: Literal["text", "csv", "tsv", "jsonl", "parquet"] | None = option(
         None, "The kind of every file in the corpus, as for a pipe.", shown_default="by suffix"
     )
@@ -70,10 +86,14 @@ class TextOptions(Options):
             value = getattr(self, spec.name)
             checked = _path_or_list(spec.name, value) if spec.name in _LISTS else spec.checked(value)
             object.__setattr__(self, spec.name, checked)
-        fields = (self.field,) if isinstance(self.field, str) else self.field or None
-        if fields and not (isinstance(fields, tuple) and all(isinstance(name, str) for name in fields)):
-            raise wrong_type("field", _LISTS["field"], self.field)
-        object.__setattr__(self, "field", fields)
+        for name in ("field", "where"):
+            value = getattr(self, name)
+            strings = (value,) if isinstance(value, str) else value or ()
+            if not all(isinstance(string, str) for string in strings):
+                raise wrong_type(name, _LISTS[name], value)
+            object.__setattr__(self, name, strings or None)
+        for condition in self.where or ():
+            parse_condition(condition)
         if self.delimiter == r"\t":
             object.__setattr__(self, "delimiter", "\t")
         self._check_mix()
@@ -85,6 +105,9 @@ class TextOptions(Options):
                 raise OptionError(f"{_spelled(name)} needs --tokenizer ja")
         if self.field and self.input_format == "text":
             raise OptionError("--field needs a table; leave out --input-format text")
+        for name in ("where", "group_by"):
+            if getattr(self, name) is not None and not self.field:
+                raise OptionError(f"{_spelled(name)} needs a table, and --field to name its text")
         if self.delimiter is None:
             return
         if not re.fullmatch("[^\n\r\0\ufeff\ud800-\udfff]", self.delimiter):
@@ -96,6 +119,10 @@ class TextOptions(Options):
                 f"--delimiter does the splitting itself; leave out --tokenizer {self.tokenizer}"
             )
 
+    def without_effect(self) -> dict[str, str]:
+        unused = {} if self.field or self.delimiter else {"no_quoting": "without --field"}
+        return unused | ({"swap_seed": "without --swap"} if self.swap is None else {})
+
     @property
     def files(self) -> list[object]:
         """The paths that these options name, which an output must not replace."""
@@ -103,6 +130,8 @@ class TextOptions(Options):
 
     def _tokenizer_settings(self) -> dict[str, Any]:
         settings = {name: getattr(self, name) or unset for name, unset in _UNSET_MEANS.items()}
+        if self.group_by is not None and self.tokenizer is None:
+            settings["delimiter"] = "\t"  # Between the cells, so that later steps keep each one whole too.
         return settings | {name: getattr(self, name) for name in _RECORDED_IF_SET if getattr(self, name)}
 
     def settings(self) -> dict[str, Any]:
@@ -160,13 +189,27 @@ class TextOptions(Options):
             raise
 
 
+def parse_condition(condition: str) -> tuple[str, str, str]:
+    """The field, the comparison's sign and the value of a `--where`."""
+    if not (parts := _CONDITION.fullmatch(condition)):
+        raise OptionError(
+            f"--where must be like 'lang=en' or 'year>=2020', in quotes, not {quoted(condition)}"
+        )
+    field, sign, value = (part.strip() for part in parts.groups())
+    if sign[0] in "<>" and _LOCAL_DATE.match(value):
+        raise OptionError(f"--where can put dates in order only in the form 2024-12-31, not {quoted(value)}")
+    return field, sign, value
+
+
 def _path_or_list(name: str, value: Any) -> Any:
     """A generator is read now, since a run may need it more than once."""
     if value is None or isinstance(value, str | os.PathLike):
         return value if value is None else os.fspath(value)
     if not isinstance(value, Iterable) or isinstance(value, bytes) or hasattr(value, "read"):
         raise wrong_type(name, _LISTS[name], value)
-    if isinstance(value, Mapping) and name == "swap":
+    if isinstance(value, Mapping) and name == "where":
+        value = [f"{field}={wanted}" for field, wanted in value.items()]
+    elif isinstance(value, Mapping) and name == "swap":
         value = value.items()
     elif hasattr(value, "columns"):  # a data frame
         value = value.to_numpy().tolist()  # type: ignore[attr-defined]

@@ -1,6 +1,8 @@
 """Reads fields from CSV, TSV, JSON Lines and Parquet. pyarrow loads only once a field is read."""
 
+import re
 from collections.abc import Iterator
+from urllib.parse import unquote
 
 from wordvec_cli.core.options.text import TextOptions
 from wordvec_cli.streams import Input, format_suffix
@@ -21,6 +23,22 @@ def table_kind(stream: Input, text: TextOptions) -> str | None:
         return "parquet"
     kind = text.input_format or _SUFFIXES.get(format_suffix(stream.label))
     return None if kind == "text" else kind
+
+
+def is_left_out(relative_path: str, kind: str | None) -> bool:
+    """Whether a file that was found in a folder or an archive is none of its tables.
+
+    Spark and pyarrow keep their working files and indexes under names that start with `_`.
+    """
+    *folders, name = relative_path.split("/")
+    is_index = name.startswith("_") and (kind == "parquet" or format_suffix(name) not in _SUFFIXES)
+    return kind is None or is_index or any(folder.startswith("_") for folder in folders)
+
+
+def partitions(path: str) -> dict[str, str]:
+    """The values that a file's folders give to all its rows, by names such as `lang=de`."""
+    pairs = re.findall(r"([^/\\=]+)=([^/\\]*)[/\\]", path.replace("=__HIVE_DEFAULT_PARTITION__", "="))
+    return {unquote(name): unquote(value) for name, value in pairs}
 
 
 def read_batches(stream: Input, kind: str, request: Request) -> Iterator[Batch]:

@@ -21,30 +21,45 @@ class Batch(NamedTuple):
 
 
 class Request(NamedTuple):
-    """The fields to read from the table `label`. `flags` has the flag that asked for each of them."""
+    """The fields to read from the table `label`. `flags` has the flag that asked for each of them.
+
+    The table need not have its `partitions`, whose values come from the names of its folders.
+    """
 
     label: str
     flags: Mapping[str, str]
     text: TextOptions
+    partitions: Collection[str] = ()
 
     def find(self, present: Collection[str]) -> dict[str, str]:
         """The table's own name for each field that it has."""
-        return {name: name for name in self.flags if name in present}
+        return {name: own for name in self.flags if (own := own_name(name, present)) is not None}
 
     def missing(self, present: Collection[str]) -> list[str]:
-        return [name for name in self.flags if name not in self.find(present)]
+        return [name for name in self.flags if name not in {*self.find(present), *self.partitions}]
 
     def require(self, present: Collection[str], advice: str = "") -> dict[str, str]:
-        """As `find`, but a missing field is an error."""
+        """As `find`, but a missing or repeated field is an error."""
         for name in self.missing(present):
             raise WordvecError(
                 f"{self.label}: has no field {quoted(name)} for {self.flags[name]}; {listed(present)}{advice}"
             )
-        return self.find(present)
+        found = self.find(present)
+        if repeated := [own for own in found.values() if list(present).count(own) > 1]:
+            raise WordvecError(f"{self.label}: has two fields named {quoted(repeated[0])}; rename one")
+        return found
 
     def broken(self, row: int, cause: object, line: int | None = None) -> WordvecError:
         place = f"row {row}" if line in (None, row) else f"row {row} (line {line})"
         return WordvecError(f"{self.label}: {place}: {cause}")
+
+
+def own_name(name: str, present: Collection[str]) -> str | None:
+    """`name` if it is present, or else the one name that differs from it only in case or outer spaces."""
+    if name in present:
+        return name
+    alike = [own for own in present if own.strip().casefold() == name.strip().casefold()]
+    return alike[0] if len(alike) == 1 else None
 
 
 def arrow_batch(table: Any, names: Mapping[str, str]) -> Batch:

@@ -1,25 +1,88 @@
-"""Reads a corpus that Python holds in memory."""
+"""Reads a corpus that Python holds in memory: token lists, a Series, an Arrow array or a data frame."""
 
+import os
 from collections.abc import Iterable, Iterator, Mapping, Set
 from typing import Any
 
-from wordvec_cli.core.errors import OptionError
-from wordvec_cli.text.tables.fields import Batch, Request
+import numpy as np
 
-CORPUS_TYPES = "a path, a list of paths, an open file, or an iterable of token lists such as [['a', 'cat']]"
+from wordvec_cli.core.errors import OptionError
+from wordvec_cli.text.tables.fields import Batch, Request, listed
+
+CORPUS_TYPES = (
+    "paths, open files, a Series, a data frame, or an iterable of token lists such as [['a', 'cat']]"
+)
 UNNAMED = ""  # The one column of a corpus that has no fields.
 
 _TOKENS_AT_ONCE = 1 << 16
+_ROWS_AT_ONCE = 1 << 13
 
 
-def read_batches(corpus: Iterable[Any], request: Request) -> Iterator[Batch]:
+def is_frame(corpus: object) -> bool:
+    """Whether this is a pandas or polars data frame, or an Arrow table. None of them is imported to tell."""
+    return hasattr(corpus, "shape") and hasattr(corpus, "columns")
+
+
+def is_series(corpus: object) -> bool:
+    """Whether this is one column, of pandas, polars, Arrow or NumPy."""
+    return corpus.ndim == 1 if isinstance(corpus, np.ndarray) else hasattr(corpus, "to_numpy")
+
+
+def as_paths(series: Any) -> list[Any] | None:
+    """The values of a Series if the first is an open file or names a file, and otherwise None."""
+    first = _as_list(getattr(series, "iloc", series)[:1])[0] if len(series) else None
+    is_file = os.path.exists(first) if isinstance(first, str) else isinstance(first, os.PathLike)
+    return _as_list(series) if is_file or hasattr(first, "read") else None
+
+
+def _as_list(series: Any) -> list[Any]:
+    return list(series.to_pylist() if hasattr(type(series), "to_pylist") else series)
+
+
+def read_batches(corpus: Any, request: Request) -> Iterator[Batch]:
+    if is_frame(corpus):
+        own_names = corpus.column_names if hasattr(type(corpus), "column_names") else corpus.columns
+        names = {str(name): name for name in own_names}
+        if not request.text.field:
+            raise OptionError(f"{request.label}: name its text with --field; {listed(names)}")
+        found = request.require([str(name) for name in own_names])
+        columns = {name: corpus[names[own]] for name, own in found.items()}
+    elif request.flags:
+        flag = next(iter(request.flags.values()))
+        raise OptionError(f"{flag} needs a table or a data frame; there are no fields in {request.label}")
+    elif is_series(corpus):
+        columns = {UNNAMED: corpus}
+    else:
+        yield from _token_batches(corpus, request.label)
+        return
+    for start in range(0, len(corpus), _ROWS_AT_ONCE):
+        rows = slice(start, min(start + _ROWS_AT_ONCE, len(corpus)))
+        cells = {name: _column(getattr(series, "iloc", series)[rows]) for name, series in columns.items()}
+        yield Batch(rows.stop - start, cells)
+
+
+def _column(series: Any) -> Any:
+    """A Series as an Arrow array or, if it holds Python objects, as a list."""
+    if str(getattr(series, "dtype", "")).lower() == "object":
+        return [_token_list(value) if _is_token_list(value) else value for value in series]
+    import pyarrow as pa
+
+    if not isinstance(series, pa.Array | pa.ChunkedArray):
+        series = (
+            series.to_arrow() if hasattr(type(series), "to_arrow") else pa.array(series, from_pandas=True)
+        )
+    return series.combine_chunks() if isinstance(series, pa.ChunkedArray) else series
+
+
+def _token_batches(corpus: Iterable[Any], label: str) -> Iterator[Batch]:
     """A row for each list of tokens. Each list is copied as it comes, since a generator may reuse it."""
-    for flag in request.flags.values():
-        raise OptionError(f"{flag} needs a table, and token lists have no fields")
     rows: list[Any] = []
     size = 0
     for number, row in enumerate(corpus, 1):
-        rows.append(row.copy() if type(row) is list else _token_list(row, f"{request.label}: row {number}"))
+        if type(row) is not list and not _is_token_list(row):
+            found = f"{label}: row {number}: expected a list of strings, found {type(row).__name__}"
+            raise OptionError(f"{found}; a corpus is {CORPUS_TYPES}")
+        rows.append(row.copy() if type(row) is list else _token_list(row))
         size += len(rows[-1]) + 1
         if size >= _TOKENS_AT_ONCE:
             yield Batch(len(rows), {UNNAMED: rows})
@@ -27,9 +90,9 @@ def read_batches(corpus: Iterable[Any], request: Request) -> Iterator[Batch]:
     yield Batch(len(rows), {UNNAMED: rows})
 
 
-def _token_list(row: Any, place: str) -> list[Any]:
-    if isinstance(row, str | bytes | bytearray | Mapping) or not isinstance(row, Iterable):
-        raise OptionError(
-            f"{place}: expected a list of strings, found {type(row).__name__}; a corpus is {CORPUS_TYPES}"
-        )
-    return sorted(row, key=str) if isinstance(row, Set) else list(row)
+def _is_token_list(value: object) -> bool:
+    return not isinstance(value, str | bytes | bytearray | Mapping) and isinstance(value, Iterable)
+
+
+def _token_list(row: Any) -> list[Any]:
+    return sorted(row, key=str) if isinstance(row, Set) else _as_list(row)

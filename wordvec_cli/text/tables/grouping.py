@@ -1,0 +1,101 @@
+"""Makes one line of the rows that share a value, for `--group-by`. DuckDB sorts them, on disk if need be."""
+
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+
+from wordvec_cli.core.errors import WordvecError
+from wordvec_cli.core.options.run import RunOptions
+from wordvec_cli.core.options.text import TextOptions
+from wordvec_cli.core.parallel import thread_count
+from wordvec_cli.core.quoting import quoted
+from wordvec_cli.core.report import log
+from wordvec_cli.streams.drafts import claim_drafts
+from wordvec_cli.text import blocks
+from wordvec_cli.text.blocks import Lines, Rows
+from wordvec_cli.text.tables.cells import arrow_numbers, arrow_strings, string_bytes
+
+_MEMORY = "1GiB"
+_MOST_THREADS = 4  # Each needs a share of the memory.
+_GROUP_END = 0xFE  # UTF-8 never has this byte.
+
+# The user's names and values never enter a query. Extra columns are called extra0, extra1 and so on.
+_SORTED = """
+SELECT position = last AS is_last, line, groups.* EXCLUDE (value, last)
+FROM rows JOIN (
+    SELECT value, max(position) AS last, min(position) AS first {extras}
+    FROM rows WHERE value <> '' GROUP BY value
+) AS groups USING (value)
+ORDER BY first, position
+"""
+
+
+def grouped(
+    batches: Iterable[Rows], names: list[str], label: str, text: TextOptions, run: RunOptions
+) -> Iterator[Rows]:
+    """A row for each group, in the order of their first rows, whose numbers and cells in `names` they take.
+
+    The `columns` of `batches` are Arrow strings, and their `numbers` rise throughout.
+    """
+    import pyarrow as pa
+
+    extras, rows, size = {f"extra{at}": name for at, name in enumerate(names)}, 0, 0
+    with _database(run) as database:
+        for lines, numbers, columns in batches:
+            cells = {extra: columns[name] for extra, name in extras.items()}
+            cells |= {"position": arrow_numbers(numbers), "line": arrow_strings(lines)}
+            table = pa.Table.from_pydict(cells | {"value": columns[text.group_by or ""]})
+            database.register("batch", table.__arrow_c_stream__())
+            start = "INSERT INTO rows" if rows else "CREATE TABLE rows AS"
+            database.execute(f"{start} SELECT * REPLACE (trim(coalesce(value, '')) AS value) FROM batch")
+            rows, size = rows + len(numbers), size + len(lines.data)
+        if not rows:
+            return
+        if lacking := database.execute("SELECT count(*) FROM rows WHERE value = ''").fetchall()[0][0]:
+            log.warning(
+                f"{label}: left out {lacking:,} of {rows:,} rows, which have no {quoted(text.group_by)}"
+            )
+        firsts = "".join(f", arg_min_null({extra}, position) AS {extra}" for extra in extras)
+        at_once = blocks.BLOCK_BYTES * rows // size + 1
+        for batch in database.sql(_SORTED.format(extras=firsts)).to_arrow_reader(at_once):
+            yield _joined(batch, extras, text.delimiter or " ")
+
+
+def _joined(batch: Any, extras: dict[str, str], separator: str) -> Rows:
+    """Join the lines of each group in a batch of `_SORTED`. The last group may go on in the next batch."""
+    data, stops = string_bytes(batch["line"])
+    is_last = np.frombuffer(batch["is_last"].cast("uint8").buffers()[1], bool, len(batch))
+    codes = np.frombuffer(data, np.uint8).copy()
+    codes[stops[is_last] - 1] = _GROUP_END
+    data = codes.tobytes().replace(b"\n", separator.encode()).replace(bytes([_GROUP_END]), b"\n")
+    stops = np.flatnonzero(np.frombuffer(data, np.uint8) == ord("\n")) + 1
+    groups = batch.take(arrow_numbers(np.flatnonzero(np.append(is_last[:-1], True))))
+    columns = {name: [cell or "" for cell in groups[extra].to_pylist()] for extra, name in extras.items()}
+    return Rows(Lines(data, stops), np.array(groups["first"].to_pylist()), columns)
+
+
+@contextmanager
+def _database(run: RunOptions) -> Iterator[Any]:
+    """An empty database that loads no extension, and spills to a folder that is removed afterwards."""
+    import duckdb
+
+    folder = run.temp_dir or tempfile.gettempdir()
+    with claim_drafts(folder, folder, "hold temporary files (--temp-dir)") as stem:
+        settings: dict[str, Any] = {
+            "temp_directory": stem + ".folder",
+            "memory_limit": _MEMORY,
+            "threads": min(thread_count(run.threads), _MOST_THREADS),
+            **dict.fromkeys(("autoinstall_known_extensions", "autoload_known_extensions"), False),
+        }
+        try:
+            with duckdb.connect(config=settings) as database:
+                database.execute("SET enable_progress_bar = false")
+                yield database
+        except (duckdb.Error, OSError) as error:
+            cause = str(error).partition("\n")[0]
+            raise WordvecError(
+                f"{folder}: --group-by failed ({cause}); give a --temp-dir with more room"
+            ) from None
