@@ -6,8 +6,9 @@ import pytest
 from wordvec_cli import api
 from wordvec_cli.core.options.vector_files import FORMATS
 from wordvec_cli.core.subwords import Subwords
+from wordvec_cli.documents import embedding
 from wordvec_cli.formats.vectors import stored_rows
-from wordvec_cli.text import blocks, document_vectors
+from wordvec_cli.text import blocks
 
 WORDS = ["the", "cat", "dog", "a\tb", "bread", "milk"]
 MATRIX = np.float32([[1, 1, 1], [0, 4, 0], [0, 3, 1], [9, 9, 9], [5, 0, 0], [4, 0, 2]])
@@ -49,7 +50,7 @@ def test_each_line_keeps_its_row_and_the_vectors_tokeniser_is_used(wordvec, vect
 
 def test_counts_and_ngrams_are_used_wherever_blocks_and_pieces_are_cut(folder, monkeypatch):
     monkeypatch.setattr(blocks, "BLOCK_BYTES", 32)
-    monkeypatch.setattr(document_vectors, "_VALUES_AT_ONCE", 6)
+    monkeypatch.setattr(embedding, "_VALUES_AT_ONCE", 6)
     rng = np.random.default_rng(0)
     ngrams = Subwords(2, 3, rng.standard_normal((40, 3), np.float32))
     vectors = api.Vectors(WORDS, MATRIX, ngrams, counts=np.array([5, 9000, 1, 1, 70, 3]))

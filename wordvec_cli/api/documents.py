@@ -1,30 +1,23 @@
-"""Vectors for documents."""
+"""Document vectors, and search with them."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-import numpy as np
-
 from wordvec_cli.api.vector_files import as_vectors, check_vector_output, vector_inputs
 from wordvec_cli.api.vectors import Vectors
 from wordvec_cli.core.errors import WordvecError
-from wordvec_cli.core.options.documents import DocumentOptions
+from wordvec_cli.core.options.documents import DocumentOptions, SearchOptions
 from wordvec_cli.core.options.run import RunOptions
 from wordvec_cli.core.options.text import TextOptions
 from wordvec_cli.core.options.vector_files import WriteOptions
 from wordvec_cli.core.parallel import thread_count
-from wordvec_cli.core.report import log
-from wordvec_cli.formats.vectors.stored_rows import StoredRows, write_stored_rows
+from wordvec_cli.documents.collection import Documents
+from wordvec_cli.documents.embedding import Embedder, document_text_options, embed_corpus
+from wordvec_cli.documents.nearest import DocumentSearcher, Hit
+from wordvec_cli.formats.vectors.stored_rows import write_stored_rows
 from wordvec_cli.streams import PathLike, Scratch, check_one_standard_input
-from wordvec_cli.text.document_vectors import Embedder, SummedBlock
-from wordvec_cli.text.documents import Documents
-from wordvec_cli.text.scanning import scan
 from wordvec_cli.text.sources import Corpus, Sources, find_sources
-
-CHECKSUM_KEY = "documents_crc32"
-
-_SPLITTING = ("tokenizer", "delimiter", "dictionary_forms", "user_dict")
-_SPELLING = ("lowercase", "normalize")
+from wordvec_cli.text.tokenizers import Tokenizer
 
 
 def embed_documents(
@@ -37,8 +30,8 @@ def embed_documents(
 ) -> Vectors:
     """A vector for each line, row of a table or list of tokens, in order. The `words` are numbers or ids."""
     options, run, sources = DocumentOptions.given(options), RunOptions.given(run), find_sources(corpus)
-    embedder, text = load_embedder(vectors, sources, TextOptions.given(text), run)
-    with stored_vectors(embedder, sources, Documents(), options, text, run) as stored:
+    embedder, text = _embedder(vectors, sources, TextOptions.given(text), run)
+    with embed_corpus(embedder, sources, Documents(options.id), text, run) as stored:
         return Vectors.of(stored.whole())
 
 
@@ -56,74 +49,75 @@ def write_document_vectors(
     options, run, sources = DocumentOptions.given(options), RunOptions.given(run), find_sources(corpus)
     text, write = TextOptions.given(text), WriteOptions.given(write)
     check_vector_output(output, write, inputs=[*vector_inputs(vectors), *sources.given, *text.files])
-    embedder, text = load_embedder(vectors, sources, text, run)
-    with stored_vectors(embedder, sources, Documents(), options, text, run) as stored:
+    embedder, text = _embedder(vectors, sources, text, run)
+    with embed_corpus(embedder, sources, Documents(options.id), text, run) as stored:
         write_stored_rows(stored, output, write, thread_count(run.threads))
         return len(stored)
 
 
-def load_embedder(
+@contextmanager
+def document_searcher(
+    vectors: Vectors | PathLike,
+    corpus: Corpus,
+    *,
+    embedded: Vectors | PathLike | None = None,
+    options: DocumentOptions | None = None,
+    text: TextOptions | None = None,
+    run: RunOptions | None = None,
+) -> Iterator[DocumentSearcher]:
+    """Open a corpus for many queries, in a `with` block, which keeps its text in a temporary file.
+
+    `embedded` are the corpus's document vectors, if they have been made before from these `vectors`.
+    """
+    options, run, sources = DocumentOptions.given(options), RunOptions.given(run), find_sources(corpus)
+    check_one_standard_input(vectors, embedded, *sources.files)
+    embedder, text = _embedder(vectors, sources, TextOptions.given(text), run)
+    with Scratch(run.temp_dir) as store, Tokenizer(text) as tokenizer:
+        documents = Documents(options.id, store)
+        if embedded is None:
+            with embed_corpus(embedder, sources, documents, text, run) as stored:
+                rows = Vectors.of(stored.whole())
+        else:
+            rows = load_beside_corpus(embedded, run)
+            for block in sources.blocks(text, run, documents.columns):
+                documents.add(block)
+        searcher = DocumentSearcher(embedder, tokenizer, documents, rows, run)
+        if embedded is not None:
+            searcher.check_saved(sources.label)
+        yield searcher
+
+
+def search_documents(
+    vectors: Vectors | PathLike,
+    corpus: Corpus,
+    query: str,
+    *,
+    embedded: Vectors | PathLike | None = None,
+    options: SearchOptions | None = None,
+    text: TextOptions | None = None,
+    run: RunOptions | None = None,
+) -> list[Hit]:
+    """The lines or rows nearest to `query`, as `(id, score, text)` tuples, best first."""
+    options = SearchOptions.given(options)
+    with document_searcher(
+        vectors, corpus, embedded=embedded, options=options, text=text, run=run
+    ) as searcher:
+        return searcher.search(query, options.count)
+
+
+def _embedder(
     vectors: Vectors | PathLike, sources: Sources, text: TextOptions, run: RunOptions
 ) -> tuple[Embedder, TextOptions]:
-    """The embedder, and `text` completed by the tokeniser that made the vectors."""
     check_one_standard_input(vectors, *sources.files, *text.files)
-    loaded = load_for_documents(vectors, run)
-    recorded = loaded.meta.get("tokenizer")
-    if isinstance(recorded, dict):
-        # Unlike a trainer, this may be told otherwise: vectors made from cleaned text often meet raw prose.
-        asked = {
-            name: getattr(text, name) for name in _SPLITTING + _SPELLING if getattr(text, name) is not None
-        }
-        if any(
-            asked.get(name, recorded.get(name)) != recorded.get(name) for name in ("tokenizer", "delimiter")
-        ):
-            recorded = {name: value for name, value in recorded.items() if name not in _SPLITTING}
-        recorded = recorded | asked
-    return Embedder(loaded), text.inherit(recorded, loaded.name)
+    loaded = load_beside_corpus(vectors, run)
+    return Embedder(loaded), document_text_options(text, loaded)
 
 
-def load_for_documents(vectors: Vectors | PathLike, run: RunOptions) -> Vectors:
-    """As UTF-8, since `--encoding` and `--errors` belong to the corpus here."""
+def load_beside_corpus(vectors: Vectors | PathLike, run: RunOptions) -> Vectors:
+    """Load vectors as UTF-8, since `--encoding` and `--errors` belong to the corpus here."""
     try:
         return as_vectors(vectors, None, threads=run.threads)
     except WordvecError as error:
-        if "--encoding" not in str(error) and "--errors" not in str(error):
+        if "--encoding" not in (message := error.args[0]) and "--errors" not in message:
             raise
-        raise WordvecError(f"{error} to 'wordvec convert' first; here they apply to the corpus") from error
-
-
-@contextmanager
-def stored_vectors(
-    embedder: Embedder,
-    sources: Sources,
-    documents: Documents,
-    options: DocumentOptions,
-    text: TextOptions,
-    run: RunOptions,
-) -> Iterator[StoredRows]:
-    """Read the corpus once, into `documents` and a temporary file of its vectors."""
-    tokens = unknown = empty = 0
-
-    def summed_blocks() -> Iterator[SummedBlock]:
-        nonlocal tokens, unknown
-        for summed in scan(sources, text, thread_count(run.threads), embedder.sum_block, options.id):
-            documents.add(summed.block)
-            tokens, unknown = tokens + summed.tokens, unknown + summed.unknown_tokens
-            yield summed
-
-    with Scratch(run.temp_dir) as store:
-        for rows in embedder.means(summed_blocks()):
-            empty += len(rows) - int(np.count_nonzero(rows.any(axis=1)))
-            store.write(rows)
-        stored = StoredRows(store, embedder.dim, documents.keys(), {CHECKSUM_KEY: documents.checksum})
-        log.info(
-            f"embedded {len(stored):,} documents; {unknown / tokens:.1%} of {tokens:,} tokens are unknown"
-        )
-        if 2 * unknown > tokens:
-            log.warning(f"{sources.label}: most tokens are unknown; check --tokenizer and --lowercase")
-        if empty:
-            log.warning(
-                f"{sources.label}: no known word in {empty:,} of {len(stored):,} documents, "
-                "whose vectors are zeros"
-            )
-        yield stored
+        raise WordvecError(f"{message} to 'wordvec convert' first; here they apply to the corpus") from None

@@ -1,4 +1,4 @@
-"""Text as input for a neural network."""
+"""Encode text as input for a neural network."""
 
 import numbers
 import os
@@ -19,21 +19,20 @@ from wordvec_cli.core.options.run import RunOptions
 from wordvec_cli.core.options.text import TextOptions
 from wordvec_cli.core.options.vector_files import ReadOptions
 from wordvec_cli.core.report import log
+from wordvec_cli.documents.encoding import FIRST_WORD_ID, Embedding, Padder, id_lines, line_ids, one_hot
 from wordvec_cli.formats.encoded import write_npy
 from wordvec_cli.formats.meta import meta_path, open_described
+from wordvec_cli.formats.suffixes import choose_format
 from wordvec_cli.formats.vocabulary import VocabularySource
-from wordvec_cli.streams import PathLike, Scratch, check_output, format_suffix
+from wordvec_cli.streams import PathLike, Scratch, check_output
 from wordvec_cli.streams.clashes import check_apart
-from wordvec_cli.text.id_forms import Embedding, id_lines, one_hot
-from wordvec_cli.text.lines import line_ids
-from wordvec_cli.text.padding import FIRST_WORD_ID, Padder
 from wordvec_cli.text.sources import Corpus, find_sources_for
 from wordvec_cli.text.token_ids import read_ids
 
 
 @dataclass(frozen=True)
 class Encoded:
-    """What `encode_text` saw. `ids` counts the ids, padding and unknown included: an embedding's rows."""
+    """The counts from `encode_text`. `ids` is the number of different ids, which an embedding layer needs."""
 
     lines: int
     cut_lines: int
@@ -60,40 +59,41 @@ def encode_text(
     The words are those of `vocab` or of `vectors`, in order. `matrix` names a `.npy` for each id's vector.
     """
     options, text, run = EncodeOptions.given(options), TextOptions.given(text), RunOptions.given(run)
-    by_suffix = "npy" if format_suffix(output) == ".npy" or options.form != "ids" else "text"
-    as_array = (options.format or by_suffix) == "npy"
+    as_array = (
+        options.form != "ids" or choose_format(output, options.format, {".npy": "npy"}, "text") == "npy"
+    )
     _check_request(length, vocab is not None, vectors is not None, output, matrix, options)
     length = int(length)
     check_output(output, binary=as_array)
     outputs_named = [output] if matrix is None else [output, matrix]
     sources = find_sources_for(corpus, text, outputs_named, vocab, *vector_inputs(vectors))
-    label = sources.label
 
     embedding = None
     if vocab is not None:
         vocabulary, text = load_vocabulary(vocab, text)
         words = vocabulary.words[: options.top]
     elif vectors is not None:
-        loaded, described_in = _load(vectors, read, options.top)
-        words = loaded.words[: options.top]
-        text = text.inherit(loaded.meta.get("tokenizer"), described_in)
+        try:
+            loaded = as_vectors(vectors, read, options.top)
+        except WordvecError as error:  # Here the plain flags belong to the corpus.
+            raise WordvecError(re.sub(r"--(encoding|errors)\b", r"--vectors-\1", error.args[0])) from None
+        words, beside = loaded.words[: options.top], meta_path(loaded.name)
+        text = text.inherit(loaded.meta.get("tokenizer"), beside if os.path.isfile(beside) else loaded.name)
         embedding = Embedding(loaded.matrix[: options.top], options.unknown_vector)
     classes, padder = FIRST_WORD_ID + len(words), Padder(length, options)
 
     # Neither output replaces an old file until both are written.
     with ExitStack() as outputs:
         stream, meta = outputs.enter_context(open_described(output, "encoded text", binary=as_array))
-        rows = padder.rows(line_ids(sources, words, text, run.threads))
+        rows = padder.rows(line_ids(sources, words, text, run))
         if as_array:
-            with Scratch(run.temp_dir) as store:  # the header needs the number of lines first
+            with Scratch(run.temp_dir) as store:  # The header needs the number of lines first.
                 for some in rows:
                     store.write(some)
-                _require_tokens(padder, label)
                 items = _in_form(store, options.form, classes, embedding)
                 write_npy(stream, output, (padder.lines, length), items)
         else:
             stream.writelines(id_lines(rows, classes))
-            _require_tokens(padder, label)
         stream.flush()
         meta.update(vars(options), format="npy" if as_array else "text", tokenizer=text.settings())
         meta.update(lines=padder.lines, length=length, ids=classes)
@@ -101,7 +101,7 @@ def encode_text(
             stream, meta = outputs.enter_context(open_described(matrix, "embedding matrix", binary=True))
             write_npy(stream, matrix, (classes,), lambda *span: embedding(np.arange(*span, dtype=np.int32)))
             meta.update(ids=classes, dim=embedding.dim, unknown_vector=options.unknown_vector)
-    return _report(padder, classes, label)
+    return _report(padder, classes, sources.label)
 
 
 def _check_request(
@@ -120,15 +120,6 @@ def _check_request(
         check_output(matrix, binary=True)
 
 
-def _load(vectors: Vectors | PathLike, read: ReadOptions | None, top: int | None) -> tuple[Vectors, str]:
-    """The vectors, and the name of whatever records their tokeniser."""
-    try:
-        loaded = as_vectors(vectors, read, top)
-    except WordvecError as error:  # here the plain flags belong to the corpus
-        raise WordvecError(re.sub(r"--(encoding|errors)\b", r"--vectors-\1", str(error))) from error
-    return loaded, meta_path(loaded.name) if os.path.isfile(meta_path(loaded.name)) else loaded.name
-
-
 def _in_form(
     store: Scratch, form: str, classes: int, embedding: Embedding | None
 ) -> Callable[[int, int], AnyArray]:
@@ -139,11 +130,6 @@ def _in_form(
         return one_hot(ids, classes) if form == "one-hot" else ids
 
     return items
-
-
-def _require_tokens(padder: Padder, label: str) -> None:
-    if not padder.tokens:
-        raise WordvecError(f"{label}: has no tokens; give text with one example a line")
 
 
 def _report(padder: Padder, classes: int, label: str) -> Encoded:

@@ -15,5 +15,5 @@ def smooth_inverse_frequency(counts: AnyArray) -> Floats:
 
 
 def counts_by_rank(words: int) -> Doubles:
-    """Zipf's guess at the counts of words that stand in order of frequency."""
+    """Estimate by Zipf's law the counts of words that are sorted by frequency."""
     return words / np.arange(1, words + 1, dtype=np.float64)

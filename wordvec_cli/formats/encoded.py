@@ -1,4 +1,4 @@
-"""NumPy arrays that are written a piece at a time, being too large to hold."""
+"""Writes a `.npy` array a piece at a time, since it may not fit in memory."""
 
 import math
 import os
@@ -38,7 +38,7 @@ def write_npy(
 
 
 def _check_room(path: PathLike, shape: tuple[int, ...], size: int) -> None:
-    """One-hot rows soon come to terabytes: say so now, not when the disk is full."""
+    """Refuse an array that the disk cannot hold. One-hot rows soon come to terabytes."""
     compressed = not os.fspath(path).lower().endswith(format_suffix(path))
     if is_replaceable(path) and not compressed:
         free = shutil.disk_usage(os.path.dirname(os.path.realpath(path))).free

@@ -9,7 +9,7 @@ from wordvec_cli.kernels.jit import kernel
 
 
 class Bags(NamedTuple):
-    """Bag b holds the entries from `starts[b]` up to `starts[b + 1]`. One with a negative row is left out."""
+    """Bag b holds the entries from `starts[b]` up to `starts[b + 1]`. Negative rows are skipped."""
 
     starts: Int64s
     rows: Int32s

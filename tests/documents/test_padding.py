@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from wordvec_cli.core.options.encode import EncodeOptions
-from wordvec_cli.text.lines import LINE_END, UNKNOWN
-from wordvec_cli.text.padding import Padder
+from wordvec_cli.documents.encoding import Padder
+from wordvec_cli.kernels.text.interning import LINE_END, UNKNOWN
 
 ENDS = st.sampled_from(["pre", "post"])
 LINES = st.lists(st.lists(st.sampled_from([UNKNOWN, *range(9)]), max_size=20), min_size=1)

@@ -1,7 +1,8 @@
-"""A vector for each line or row of a corpus: the mean of its words', weighted by smooth inverse frequency."""
+"""Document vectors: the mean of a document's word vectors, weighted by smooth inverse frequency."""
 
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from itertools import chain, islice
 from typing import NamedTuple
 
@@ -9,17 +10,27 @@ import numpy as np
 
 from wordvec_cli.core.arrays import Doubles, Floats, Int32s, Int64s, row_ranges
 from wordvec_cli.core.errors import WordvecError
+from wordvec_cli.core.options.run import RunOptions
+from wordvec_cli.core.options.text import TextOptions
+from wordvec_cli.core.report import log
 from wordvec_cli.core.subwords import Subwords
 from wordvec_cli.core.vectors import WordVectors
 from wordvec_cli.core.weighting import counts_by_rank, smooth_inverse_frequency
+from wordvec_cli.documents.collection import Documents, document_ends
+from wordvec_cli.formats.vectors.stored_rows import StoredRows
 from wordvec_cli.kernels.text.interning import LINE_END, UNKNOWN
 from wordvec_cli.kernels.text.weighted_sums import Bags, add_bags
 from wordvec_cli.kernels.train.ngrams import hash_ngrams
+from wordvec_cli.streams import Scratch
 from wordvec_cli.text.blocks import Block
-from wordvec_cli.text.scanning import Tokens, WordCounter
+from wordvec_cli.text.scanning import Tokens, WordCounter, scan
+from wordvec_cli.text.sources import Sources
 from wordvec_cli.text.word_table import split_words
 
-_VALUES_AT_ONCE = 1 << 22  # a block of very short lines is summed in pieces
+CHECKSUM_KEY = "documents_crc32"
+
+_VALUES_AT_ONCE = 1 << 22  # A block of very short lines is summed in pieces.
+_SPLITTING = ("tokenizer", "delimiter", "dictionary_forms", "user_dict")
 _IN_NO_TOKEN = re.compile("[\0\t\n\v\f\r\ud800-\udfff]")
 
 
@@ -29,7 +40,7 @@ class Sums(NamedTuple):
 
 
 class SummedBlock(NamedTuple):
-    """The rows of `pieces` are the documents that end in `block`. `rest` is what it has of the next one."""
+    """The sums of the documents that end in `block`, and in `rest` that of an unfinished last one."""
 
     block: Block
     pieces: Iterator[Sums]
@@ -39,7 +50,7 @@ class SummedBlock(NamedTuple):
 
 
 class Embedder:
-    """Sums the words of blocks. Threads may share one."""
+    """Turns tokenised blocks into document vectors. Threads may share one."""
 
     def __init__(self, vectors: WordVectors) -> None:
         self.name = vectors.name
@@ -50,16 +61,14 @@ class Embedder:
             words = [words[row] for row in rows]
         self._counter = WordCounter(words)
         counts = counts_by_rank(len(vectors)) if vectors.counts is None else vectors.counts
-        # The counter's two negative ids index these from the end.
+        # The last two entries are reached by the negative ids UNKNOWN and LINE_END.
         self._rows = np.append(rows, np.array([UNKNOWN, LINE_END], np.int32))
         self._weights = np.append(smooth_inverse_frequency(counts)[rows], np.zeros(2, np.float32))
 
     def sum_block(self, tokens: Tokens) -> SummedBlock:
         ids = self._counter.count(tokens)
         unknown = np.flatnonzero(ids == UNKNOWN)
-        ends = np.flatnonzero(tokens.ids == LINE_END)
-        if tokens.block.row_ends is not None:
-            ends = ends[tokens.block.row_ends - 1]
+        ends = document_ends(tokens.block, tokens.ids == LINE_END)
         starts = np.concatenate([[0], ends, [len(tokens.ids)]])
         terms = [(Bags(starts, self._rows[ids][tokens.ids], self._weights[ids][tokens.ids]), self._matrix)]
         if self._subwords is not None and len(unknown):
@@ -70,14 +79,14 @@ class Embedder:
             rarest = np.ones(len(tokens.ids), np.float32)
             terms.append((Bags(starts, rows[tokens.ids], rarest), _read_only(composed)))
         pieces = (_summed(terms, part) for part in row_ranges(len(ends), self.dim, _VALUES_AT_ONCE))
-        first = list(islice(pieces, 1))  # on this thread; there is seldom another
+        first = list(islice(pieces, 1))  # This thread sums the first piece, usually the only one.
         rest, counts = _summed(terms, slice(len(ends), len(ends) + 1)), tokens.counts
         return SummedBlock(
             tokens.block, chain(first, pieces), rest, int(counts.sum()), int(counts[unknown].sum())
         )
 
     def means(self, blocks: Iterable[SummedBlock]) -> Iterator[Floats]:
-        """The documents' vectors, some at a time. One with no known word is zeros."""
+        """Yield the documents' vectors as matrices. A document with no known word gets zeros."""
         begun, begun_total = np.zeros(self.dim), 0.0
         for summed in blocks:
             for piece in summed.pieces:
@@ -93,7 +102,7 @@ class Embedder:
 
 
 def _read_only(matrix: Floats) -> Floats:
-    """As a mapped file's is, so that the kernel is compiled once."""
+    """A read-only view, like a mapped file's, so that one compiled kernel serves both."""
     view = np.ascontiguousarray(matrix).view()
     view.flags.writeable = False
     return view
@@ -108,14 +117,14 @@ def _summed(terms: list[tuple[Bags, Floats]], part: slice) -> Sums:
 
 
 def _composed(words: list[str], subwords: Subwords) -> Floats:
-    """As `Subwords.compose`, for many words."""
+    """The vector of each word, made from its n-grams as `Subwords.compose` makes it."""
     marked = [f"<{word}>".encode() for word in words]
     bounds: Int64s = np.cumsum([0, *map(len, marked)])
     starts = np.empty(len(words) + 1, np.int64)
     rows: Int32s = np.empty(len(words) + bounds[-1] * (subwords.longest - subwords.shortest + 1), np.int32)
     table, text = _read_only(subwords.matrix), np.frombuffer(b"".join(marked), np.uint8)
     hash_ngrams(text, bounds, subwords.shortest, subwords.longest, len(table), starts, rows)
-    buckets = rows[: starts[-1]] - np.int32(len(words))  # each word's own row, which it lacks, goes negative
+    buckets = rows[: starts[-1]] - np.int32(len(words))  # The words' own rows go negative, and are skipped.
     bags = Bags(starts, buckets, np.ones(len(buckets), np.float32))
     return _divided(_summed([(bags, table)], slice(0, len(words))))
 
@@ -124,3 +133,50 @@ def _divided(summed: Sums) -> Floats:
     sums, totals = summed
     sums /= np.where(totals > 0, totals, 1).astype(np.float32)[:, None]
     return sums
+
+
+def document_text_options(text: TextOptions, vectors: WordVectors) -> TextOptions:
+    """Complete `text` with the tokeniser that made the vectors.
+
+    What the user asked for wins, because vectors made from cleaned text often meet raw prose.
+    """
+    recorded = vectors.meta.get("tokenizer")
+    if isinstance(recorded, dict):
+        asked = {name: getattr(text, name) for name in (*_SPLITTING, "lowercase", "normalize")}
+        asked = {name: value for name, value in asked.items() if value is not None}
+        if any(asked[name] != recorded.get(name) for name in asked.keys() & {"tokenizer", "delimiter"}):
+            recorded = {name: value for name, value in recorded.items() if name not in _SPLITTING}
+        recorded = recorded | asked
+    return text.inherit(recorded, vectors.name)
+
+
+@contextmanager
+def embed_corpus(
+    embedder: Embedder, sources: Sources, documents: Documents, text: TextOptions, run: RunOptions
+) -> Iterator[StoredRows]:
+    """Read the corpus once, into `documents` and a temporary file of its vectors."""
+    tokens = unknown = empty = 0
+
+    def summed_blocks() -> Iterator[SummedBlock]:
+        nonlocal tokens, unknown
+        for summed in scan(sources, text, run, embedder.sum_block, documents.columns):
+            documents.add(summed.block)
+            tokens, unknown = tokens + summed.tokens, unknown + summed.unknown_tokens
+            yield summed
+
+    with Scratch(run.temp_dir) as store:
+        for rows in embedder.means(summed_blocks()):
+            empty += len(rows) - int(np.count_nonzero(rows.any(axis=1)))
+            store.write(rows)
+        stored = StoredRows(store, embedder.dim, documents.ids(), {CHECKSUM_KEY: documents.checksum})
+        log.info(
+            f"embedded {len(stored):,} documents; {unknown / tokens:.1%} of {tokens:,} tokens are unknown"
+        )
+        if 2 * unknown > tokens:
+            log.warning(f"{sources.label}: most tokens are unknown; check --tokenizer and --lowercase")
+        if empty:
+            log.warning(
+                f"{sources.label}: no known word in {empty:,} of {len(stored):,} documents, "
+                "whose vectors are zeros"
+            )
+        yield stored

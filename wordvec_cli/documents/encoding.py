@@ -1,0 +1,106 @@
+"""Turns lines into rows of ids of one length. As in Keras, 0 pads, 1 is unknown, and words start at 2."""
+
+import threading
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from wordvec_cli.core.arrays import Bytes, Floats, Int32s, Int64s
+from wordvec_cli.core.options.encode import EncodeOptions
+from wordvec_cli.core.options.run import RunOptions
+from wordvec_cli.core.options.text import TextOptions
+from wordvec_cli.core.report import log
+from wordvec_cli.kernels.text.interning import LINE_END, UNKNOWN
+from wordvec_cli.text.lines import Detokenizer, join_text
+from wordvec_cli.text.scanning import Tokens, scan
+from wordvec_cli.text.sources import Corpus, find_sources
+from wordvec_cli.text.word_table import split_words
+
+PADDING_ID = 0
+UNKNOWN_ID = 1
+FIRST_WORD_ID = 2
+
+_CELLS_AT_ONCE = 1 << 18
+
+
+def line_ids(corpus: Corpus, words: list[str], text: TextOptions, run: RunOptions) -> Iterator[Int32s]:
+    """Yield each token's position in `words`, or UNKNOWN, with LINE_END after every line, in blocks."""
+    positions = {word: position for position, word in reversed(list(enumerate(words)))}
+    first_uneven = threading.Lock()
+
+    def look_up(tokens: Tokens) -> Int32s:
+        rows = tokens.block.row_ends
+        if rows is not None and len(rows) and rows[-1] > len(rows) and first_uneven.acquire(blocking=False):
+            log.warning(
+                f"{tokens.block.label}: some rows hold several lines or fields, and each of those is encoded "
+                "alone, so the output's rows will not match the table's"
+            )
+        found = [positions.get(word, UNKNOWN) for word in split_words(tokens.spelled)[:-1]]
+        return np.array([*found, LINE_END], np.int32)[tokens.ids]
+
+    return scan(find_sources(corpus), text, run, look_up)
+
+
+class Padder:
+    """Cuts or pads each line to one length, and counts the lines and tokens."""
+
+    def __init__(self, length: int, options: EncodeOptions) -> None:
+        self._length, self._options = length, options
+        self.lines = self.cut_lines = self.tokens = self.unknown_tokens = 0
+
+    def rows(self, blocks: Iterable[Int32s]) -> Iterator[Int32s]:
+        """Matrices of ids, from the blocks that `line_ids` gives."""
+        unfinished: Int32s = np.empty(0, np.int32)
+        # Of an unfinished line, one id more than fits is enough to tell later that it was cut.
+        kept = slice(self._length + 1) if self._options.truncate == "post" else slice(-self._length - 1, None)
+        step = max(_CELLS_AT_ONCE // self._length, 1)
+        for block in blocks:
+            self.tokens += int(np.count_nonzero(block != LINE_END))
+            self.unknown_tokens += int(np.count_nonzero(block == UNKNOWN))
+            positions = np.concatenate([unfinished, block])
+            ends = np.flatnonzero(positions == LINE_END)
+            starts = np.append(0, ends + 1)
+            starts, unfinished = starts[:-1], positions[starts[-1] :][kept]
+            for first in range(0, len(ends), step):
+                yield self._fit(positions, starts[first : first + step], ends[first : first + step])
+
+    def _fit(self, positions: Int32s, starts: Int64s, ends: Int64s) -> Int32s:
+        self.lines += len(ends)
+        self.cut_lines += int(np.count_nonzero(ends - starts > self._length))
+        sizes = np.minimum(ends - starts, self._length)[:, None]
+        firsts = starts[:, None] if self._options.truncate == "post" else ends[:, None] - sizes
+        places = np.arange(self._length) - (self._length - sizes) * (self._options.pad == "pre")
+        filled = (places >= 0) & (places < sizes)
+        found = positions[(firsts + places)[filled]]
+        rows = np.full(filled.shape, PADDING_ID, np.int32)
+        rows[filled] = np.where(found == UNKNOWN, UNKNOWN_ID, found + FIRST_WORD_ID)
+        return rows
+
+
+def id_lines(matrices: Iterable[Int32s], classes: int) -> Iterator[bytes]:
+    """A line of decimal ids for each row."""
+    spell = Detokenizer("".join(f"{number} " for number in range(classes)).encode())
+    ended = (np.pad(rows, ((0, 0), (0, 1)), constant_values=LINE_END) for rows in matrices)
+    return join_text(spell(rows.ravel()) for rows in ended)
+
+
+def one_hot(ids: Int32s, classes: int) -> Bytes:
+    """A one-hot row for each id. Padding is all zeros, so that it needs no mask."""
+    rows = np.zeros((len(ids), classes), np.uint8)
+    rows[np.arange(len(ids)), ids] = ids != PADDING_ID
+    return rows
+
+
+class Embedding:
+    """Looks up the vector of each id, without a copy of the matrix that has rows for ids 0 and 1."""
+
+    def __init__(self, matrix: Floats, unknown_vector: str) -> None:
+        self._matrix = matrix
+        self._unknown = matrix.mean(axis=0, dtype=np.float64) if unknown_vector == "mean" else 0
+        self.dim = int(matrix.shape[1])
+
+    def __call__(self, ids: Int32s) -> Floats:
+        rows: Floats = self._matrix[np.maximum(ids - FIRST_WORD_ID, 0)]
+        rows[ids == PADDING_ID] = 0
+        rows[ids == UNKNOWN_ID] = self._unknown
+        return rows
