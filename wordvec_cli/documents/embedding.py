@@ -15,7 +15,7 @@ from wordvec_cli.core.options.text import TextOptions
 from wordvec_cli.core.report import log
 from wordvec_cli.core.subwords import Subwords
 from wordvec_cli.core.vectors import WordVectors
-from wordvec_cli.core.weighting import counts_by_rank, smooth_inverse_frequency
+from wordvec_cli.core.weighting import estimated_counts, smooth_inverse_frequency
 from wordvec_cli.documents.collection import Documents, document_ends
 from wordvec_cli.formats.vectors.stored_rows import StoredRows
 from wordvec_cli.kernels.text.interning import LINE_END, UNKNOWN
@@ -49,6 +49,11 @@ class SummedBlock(NamedTuple):
     unknown_tokens: int
 
 
+def document_weights(vectors: WordVectors) -> Floats:
+    """Each word's weight in the vector of a document."""
+    return smooth_inverse_frequency(estimated_counts(vectors))
+
+
 class Embedder:
     """Turns tokenised blocks into document vectors. Threads may share one."""
 
@@ -60,10 +65,9 @@ class Embedder:
             rows = rows[[bool(word) and not _IN_NO_TOKEN.search(word) for word in words]]
             words = [words[row] for row in rows]
         self._counter = WordCounter(words)
-        counts = counts_by_rank(len(vectors)) if vectors.counts is None else vectors.counts
         # The last two entries are reached by the negative ids UNKNOWN and LINE_END.
         self._rows = np.append(rows, np.array([UNKNOWN, LINE_END], np.int32))
-        self._weights = np.append(smooth_inverse_frequency(counts)[rows], np.zeros(2, np.float32))
+        self._weights = np.append(document_weights(vectors)[rows], np.zeros(2, np.float32))
 
     def sum_block(self, tokens: Tokens) -> SummedBlock:
         ids = self._counter.count(tokens)
