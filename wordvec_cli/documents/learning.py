@@ -48,7 +48,7 @@ def document_options(tokens: int) -> SgnsOptions:
     return SgnsOptions(window=50, epochs=epochs, lr=0.025, sample=3e-4, export="sum")
 
 
-def train_for_documents(corpus: Corpus | TokenIds, text: TextOptions, run: RunOptions) -> WordVectors:
+def train_for_documents(corpus: "Corpus | TokenIds", text: TextOptions, run: RunOptions) -> WordVectors:
     """Train vectors for the words of a collection. They are the same at any thread count."""
     with ExitStack() as stack:
         if not isinstance(corpus, TokenIds):
