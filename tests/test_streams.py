@@ -36,8 +36,8 @@ def test_the_suffix_packs_and_the_content_unpacks(folder, suffix, module):
 
 
 def test_a_failure_leaves_the_old_file_and_its_description(folder):
-    write("out", b"old", sidecar=lambda _: b"about old")
-    with pytest.raises(KeyError), open_output("out", sidecar=lambda _: b"about new") as stream:
+    write("out", b"old", meta=lambda _: b"about old")
+    with pytest.raises(KeyError), open_output("out", meta=lambda _: b"about new") as stream:
         stream.write(bytes(1 << 20))
         raise KeyError
     assert {path.name: path.read_bytes() for path in folder.iterdir()} == {
@@ -68,11 +68,11 @@ def test_links_pipes_and_devices_stay_what_they_are(folder):
     assert os.path.islink("link")
     assert (folder / "real").read_bytes() == b"new"
     os.mkfifo("pipe")
-    writer = threading.Thread(target=write, args=["pipe"], kwargs={"sidecar": lambda _: b"{}"})
+    writer = threading.Thread(target=write, args=["pipe"], kwargs={"meta": lambda _: b"{}"})
     writer.start()
     assert (folder / "pipe").read_bytes() == b"new"
     writer.join()
-    write(os.devnull, sidecar=lambda _: b"{}")
+    write(os.devnull, meta=lambda _: b"{}")
     assert stat.S_ISCHR(os.stat(os.devnull).st_mode)
     assert sorted(os.listdir()) == ["link", "pipe", "real"]
 

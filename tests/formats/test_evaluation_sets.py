@@ -54,16 +54,18 @@ def test_rated_pairs_as_people_save_them(folder, text):
     [
         (read_questions, ": s\na b c d\na b c\n", "line 3: expected four words"),
         (read_questions, "a\tb\t7.5\n", "line 1: expected four words"),
-        (read_questions, ": s\n# nothing\n", "holds nothing to score"),
+        (read_questions, ": s\n# nothing\n", "holds no questions"),
         (read_rated_pairs, "a b 1\nc d\n", "line 2: expected two words and then a score"),
         (read_rated_pairs, "word1,word2,score,raters\na,b,8.5,10\nc,d,,12\n", "line 3: no score"),
         (read_rated_pairs, "a\tb\t8.5\t\nc\td\t\t12\n", "line 2: no score"),
         (read_rated_pairs, "word1,word2,score,raters\na,b,,10\nc,d,,12\n", "line 2: no score"),
         (read_rated_pairs, "a,b,,10\nc,d,,12\n", "line 1: no score"),
         (read_rated_pairs, "a,b,1,10\n#tag,d,,12\n", "line 2: no score"),
-        (read_rated_pairs, "word1 word2 score raters\na b 8.5 10\nc d 12\n", "line 3: has 3 cells"),
+        (read_rated_pairs, "word1 word2 score raters\na b 8.5 10\nc d 12\n", "line 3: expected two words"),
         (read_rated_pairs, "a,b,1,2\nc,,3,4\n", "line 2: expected two words"),
         (read_rated_pairs, "a b 1\nc d nan\n", "line 2"),
+        (read_rated_pairs, "cat dog high\ncup mug 7\n", "line 1: expected two words and then a score"),
+        (read_rated_pairs, "average,mean,n/a\ncup,mug,7\n", "line 1: expected two words and then a score"),
         (read_rated_pairs, "a b 1e999\nc d 1\n", "line 1"),
         (read_rated_pairs, ": s\na b c d\ne f g h\n", "expected two words and then a score"),
     ],
@@ -71,6 +73,11 @@ def test_rated_pairs_as_people_save_them(folder, text):
 def test_a_bad_line_is_named(folder, reader, text, message):
     with pytest.raises(WordvecError, match=f"set.txt: .*{message}"):
         read(reader, folder, text)
+
+
+def test_words_that_end_like_a_header_are_words(folder):
+    pairs = read(read_rated_pairs, folder, "long-term short-term 5\ncat dog 7\n")
+    assert pairs == {"": [("long-term", "short-term", 5), ("cat", "dog", 7)]}
 
 
 def test_python_values_stand_for_files():

@@ -9,7 +9,12 @@ from hypothesis import strategies as st
 from tests.text.corpora import saved
 from wordvec_cli.core.errors import WordvecError
 from wordvec_cli.core.vocabulary import Vocabulary
-from wordvec_cli.formats.vocabulary import read_vocabulary, write_vocabulary
+from wordvec_cli.formats.vocabulary import (
+    read_listed_words,
+    read_vocabulary,
+    without_counts,
+    write_vocabulary,
+)
 
 pytestmark = pytest.mark.usefixtures("folder")
 
@@ -56,15 +61,15 @@ def test_odd_words_stay_as_they_are():
         ("a 150\nb 100\na 50\n", "line 3: repeated word 'a'"),
         ("\na 150\n\na 50\n", r"line 4: repeated word 'a' \(first on line 2\)"),
         ("".join(f"w{n} 1\n" for n in range(200_000)) + "w7 1\n", "line 200001: repeated"),
-        ("a 1\nb\n", "line 2: expected a word and its count, found 1 field "),
-        ("2 2\na 0.5 1\n", "line 2: expected a word and its count, found 3 fields"),
-        ("a 1\nb -1\n", "line 2: the count"),
-        ("a 1.5\n", "line 1: the count"),
-        ("a 1,5\n", "line 1: the count"),
-        ("a " + "9" * 30, "line 1: the count"),
+        ("a 1\nb\n", "line 2: expected a word and its count.* found 'b'"),
+        ("2 2\na 0.5 1\n", "line 2: expected a word and its count.* found 'a 0.5 1'"),
+        ("a 1\nb -1\n", "line 2: expected a word and its count, a whole number"),
+        ("a 1.5\n", "line 1: expected a word and its count, a whole number"),
+        ("a 1,5\n", "line 1: expected a word and its count, a whole number"),
+        ("a " + "9" * 30, "line 1: expected a word and its count, a whole number"),
         (b"a 1\ncaf\xe9 1\n", "line 2: not UTF-8"),
-        (b"\1\0\0\0\2\0\0\0", "line 1: not UTF-8"),
-        ("x" * 3_000_000 + " 1\n", "line 1: a word of more than 65,536 bytes"),
+        (b"\1\0\0\0\2\0\0\0", "line 1: a NUL byte"),
+        ("x" * 3_000_000 + " 1\n", "line 1: .*a word of more than 65,536 bytes"),
         ("\n", "the vocabulary is empty"),
         ("a 0\n", "every count is 0"),
     ],
@@ -102,6 +107,30 @@ def test_awkward_words_come_back_from_either_format(as_csv):
     words = ["whole milk", "a 1", '"', "=1+1", "a,b", '"the" end', "'tis", "-", "word"]
     write_vocabulary("out", Vocabulary(words, np.full(len(words), 5)), {}, as_csv)
     assert read_vocabulary("out").words == words
+
+
+@pytest.mark.parametrize(
+    ("listed", "kept"),
+    [
+        ("iPhone 11\n", ["iPhone 11"]),
+        ("term limit\nhealth care\ntax cut\n", ["tax cut"]),
+        ("3 Musketeers\n7 Up\n", ["7 Up"]),
+        ("Apollo 13\niPhone 11\nWindows 10\n", ["iPhone 11"]),
+        ("iPhone 12\nWindows 10\n7 Up\n", ["7 Up"]),
+        ("health 12\niPhone 9\nUp 9\n", ["iPhone", "health", "Up"]),
+        ("health\t1\ntax cut\t2\n", ["health", "tax cut"]),
+        ("word,count\niPhone,11\n", ["iPhone"]),
+    ],
+)
+def test_a_list_of_phrases_is_not_taken_for_a_vocabulary(listed, kept):
+    known = ["iPhone", "iPhone 11", "health", "tax cut", "Up", "7 Up"]
+    words = without_counts(read_listed_words(saved("list", listed)), known.__contains__)
+    assert [word for word in known if word in words] == kept
+
+
+def test_a_metadata_file_marks_even_a_short_vocabulary():
+    write_vocabulary("out", Vocabulary(["iPhone"], np.array([11])), {})
+    assert read_listed_words("out") == ["iPhone"]
 
 
 def test_csv_is_safe_in_a_spreadsheet(wordvec):

@@ -1,24 +1,25 @@
-"""Say what a file is, and what it holds."""
+"""Says what a file is, and what it holds."""
 
 import dataclasses
 import os
 import struct
-from collections.abc import Mapping
+import tempfile
 from typing import Any
 
 import numpy as np
 
 from wordvec_cli.core.arrays import row_ranges
 from wordvec_cli.core.compact import CompactRows
+from wordvec_cli.core.errors import WordvecError
 from wordvec_cli.core.limits import MAX_WORDS
 from wordvec_cli.core.options.vector_files import ReadOptions
 from wordvec_cli.formats import checkpoint, cooccurrences, vocabulary
-from wordvec_cli.formats.meta import Meta, read_meta
+from wordvec_cli.formats.meta import Meta, read_meta, stored_meta
 from wordvec_cli.formats.tensors import is_safetensors, read_layout
 from wordvec_cli.formats.vectors.detect import NotVectors, is_word_counts
-from wordvec_cli.formats.vectors.loading import read_description, read_source
-from wordvec_cli.formats.vectors.source import Source, copy_of_pipe, open_source
-from wordvec_cli.streams import SIDECAR_SUFFIX, PathLike, check_path, is_regular_file
+from wordvec_cli.formats.vectors.loading import read_source
+from wordvec_cli.formats.vectors.source import Source, open_source
+from wordvec_cli.streams import META_SUFFIX, PathLike, check_path, is_regular_file, reporting
 
 _SHOWN_WORDS = 10
 
@@ -32,16 +33,31 @@ def describe_file(path: PathLike, options: ReadOptions | None = None) -> dict[st
     check_path(path, "path")
     options = ReadOptions.given(options)
     with open_source(path, options) as source:
-        if os.fspath(path).endswith(SIDECAR_SUFFIX):
-            return _description(source)
-        meta = read_description(path)
-        kind = meta.get("kind") or _kind_by_content(source)
+        if os.fspath(path).endswith(META_SUFFIX):
+            described = os.fspath(path).removesuffix(META_SUFFIX)
+            if not (meta := _meta_of(described)):
+                raise source.error(
+                    f"describes {described}, which is missing; delete it, or put that file back"
+                )
+            return {"kind": "description", "describes": described, "meta": meta}
+        kind = stored_meta(path).get("kind") or _kind_by_content(source)
         if kind == "vectors":
-            return _vectors(source, meta)
+            return _vectors(source)
         if is_regular_file(path):
-            return _training_file(path, kind, meta)
-        with copy_of_pipe(source.blocks(), source.label) as copy:
-            return _training_file(copy, kind, {})
+            return _other_file(path, kind)
+        # A pipe's first bytes were spent on finding its kind, so its reader gets a copy.
+        with reporting("the temporary folder", "hold a copy"), tempfile.TemporaryDirectory() as folder:
+            with open(copy := os.path.join(folder, "piped"), "wb") as stream:
+                stream.writelines(source.blocks())
+            try:
+                return _other_file(copy, kind)
+            except WordvecError as error:
+                raise WordvecError(str(error).replace(copy, source.label)) from None
+
+
+def _meta_of(path: PathLike) -> Meta:
+    is_vocabulary = stored_meta(path).get("kind") == vocabulary.KIND
+    return vocabulary.read_vocabulary_meta(path) if is_vocabulary else read_meta(path) or {}
 
 
 def _kind_by_content(source: Source) -> str:
@@ -56,9 +72,9 @@ def _kind_by_content(source: Source) -> str:
     return vocabulary.KIND if is_word_counts(head) else "vectors"
 
 
-def _vectors(source: Source, meta: Meta) -> dict[str, Any]:
+def _vectors(source: Source) -> dict[str, Any]:
     try:
-        vectors, format_name = read_source(source, meta)
+        vectors, format_name = read_source(source)
     except NotVectors as error:
         raise source.error(
             f"not vectors, a vocabulary, co-occurrences or a checkpoint: {error.cause}"
@@ -85,8 +101,9 @@ def _vectors(source: Source, meta: Meta) -> dict[str, Any]:
     }
 
 
-def _training_file(path: PathLike, kind: str, meta: Meta) -> dict[str, Any]:
-    """What trainers read. A kind that has no reader is known by its description alone."""
+def _other_file(path: PathLike, kind: str) -> dict[str, Any]:
+    """Describe any file but vectors. A kind that has no reader is known by its metadata alone."""
+    meta = _meta_of(path)
     facts: dict[str, Any] = {"kind": kind}
     if kind == checkpoint.KIND:
         state, weights = checkpoint.read_checkpoint(path)
@@ -113,16 +130,5 @@ def _training_file(path: PathLike, kind: str, meta: Meta) -> dict[str, Any]:
                 highest = max(highest, int(block["word1"].max()), int(block["word2"].max()))
                 total += float(block["value"].sum())
         facts |= {"records": records, "highest_word_id": highest, "total_weight": round(total, 3)}
-    return facts | {"meta": _recorded(meta, facts)}
-
-
-def _description(source: Source) -> dict[str, Any]:
-    described = os.fspath(source.path).removesuffix(SIDECAR_SUFFIX)
-    meta = read_meta(described)
-    if meta is None:
-        raise source.error(f"describes {described}, which is missing; delete it, or put that file back")
-    return {"kind": "description", "describes": described, "meta": meta}
-
-
-def _recorded(meta: Meta, shown: Mapping[str, Any]) -> Meta:
-    return {key: value for key, value in meta.items() if key != "meta_version" and shown.get(key) != value}
+    meta.pop("meta_version", None)
+    return facts | {"meta": {key: value for key, value in meta.items() if facts.get(key) != value}}

@@ -11,14 +11,14 @@ import numpy as np
 
 from wordvec_cli.core.arrays import AnyArray
 from wordvec_cli.core.errors import WordvecError
-from wordvec_cli.core.version import VERSION
 from wordvec_cli.formats.tensors import (
     Layout,
+    check_container,
     damaged,
     is_safetensors,
     map_tensors,
     read_layout,
-    write_tensors,
+    write_container,
 )
 from wordvec_cli.streams import Input, PathLike, open_input, open_output
 
@@ -31,7 +31,7 @@ _ROWS_AT_ONCE = 1 << 10
 
 @dataclass(frozen=True)
 class Checkpoint:
-    """Training goes on with round `round` of `rounds` in epoch `epoch`, both counted from 0."""
+    """Where a training stands: it goes on with round `round` of `rounds` in `epoch`, counted from 0."""
 
     trainer: str
     options: dict[str, Any]
@@ -52,29 +52,8 @@ def _checksum(state: str, weights: Mapping[str, AnyArray]) -> str:
 
 def write_checkpoint(path: PathLike, checkpoint: Checkpoint, weights: Mapping[str, AnyArray]) -> None:
     state = json.dumps(dataclasses.asdict(checkpoint), sort_keys=True)
-    metadata = {
-        "kind": KIND,
-        "format_version": str(FORMAT_VERSION),
-        "written_by": f"wordvec {VERSION}",
-        "state": state,
-        "crc32": _checksum(state, weights),
-    }
     with open_output(path, binary=True) as stream:
-        write_tensors(stream, weights, metadata)
-
-
-def parse_checkpoint(metadata: Mapping[str, str], label: str) -> Checkpoint:
-    """Read a checkpoint's description from its safetensors metadata."""
-    if metadata.get("format_version") != str(FORMAT_VERSION):
-        raise WordvecError(f"{label}: a checkpoint in a newer format; upgrade wordvec")
-    try:
-        checkpoint = Checkpoint(**json.loads(metadata["state"]))
-    except (KeyError, TypeError, ValueError, RecursionError):
-        raise damaged(label) from None
-    numbers = (checkpoint.epoch, checkpoint.round, checkpoint.rounds)
-    if not (isinstance(checkpoint.options, dict) and all(type(n) is int and n >= 0 for n in numbers)):
-        raise damaged(label)
-    return checkpoint
+        write_container(stream, KIND, FORMAT_VERSION, weights, state=state, crc32=_checksum(state, weights))
 
 
 def _read_layout(stream: Input) -> Layout:
@@ -93,9 +72,16 @@ def check_is_checkpoint(path: PathLike) -> None:
 def read_checkpoint(path: PathLike) -> tuple[Checkpoint, dict[str, AnyArray]]:
     with open_input(path) as stream:
         label, layout = stream.label, _read_layout(stream)
-        checkpoint = parse_checkpoint(layout.metadata, label)
-        weights = map_tensors(layout, stream.read(), label)
+        check_container(layout, label, KIND, FORMAT_VERSION)
+        weights, state = map_tensors(layout, stream.read(), label), layout.metadata.get("state", "")
     is_whole = all(array.ndim == 2 for array in weights.values())
-    if not is_whole or layout.metadata.get("crc32") != _checksum(layout.metadata["state"], weights):
+    if not is_whole or layout.metadata.get("crc32") != _checksum(state, weights):
         raise WordvecError(f"{label}: a damaged checkpoint; delete it to train from the start")
+    try:
+        checkpoint = Checkpoint(**json.loads(state))
+    except (TypeError, ValueError, RecursionError):
+        raise damaged(label) from None
+    numbers = (checkpoint.epoch, checkpoint.round, checkpoint.rounds)
+    if not (isinstance(checkpoint.options, dict) and all(type(n) is int and n >= 0 for n in numbers)):
+        raise damaged(label)
     return checkpoint, weights

@@ -14,9 +14,9 @@ from wordvec_cli.core.limits import MAX_WORDS
 from wordvec_cli.core.options.counting import CooccurOptions
 from wordvec_cli.core.quoting import quoted
 from wordvec_cli.core.vocabulary import Vocabulary
-from wordvec_cli.formats.meta import Meta, meta_path, open_described, read_meta
+from wordvec_cli.formats.meta import Meta, open_with_meta, read_meta
 from wordvec_cli.formats.tables import csv_cell
-from wordvec_cli.streams import Input, PathLike, format_suffix, input_name, open_input, reporting
+from wordvec_cli.streams import Input, PathLike, format_suffix, input_name, meta_path, open_input, reporting
 
 KIND = "cooccurrences"
 
@@ -27,7 +27,7 @@ _REMEDY = "run 'wordvec cooccur' again"
 
 
 class CooccurrenceReader:
-    """Checked records, in the file's order.
+    """Reads a file's records in order, and checks them.
 
     `records` is their number, if that is known before reading. `meta` is empty without a `.meta.json`.
     """
@@ -40,7 +40,7 @@ class CooccurrenceReader:
         self.records: int | None = self.meta.get("records")
         self.has_ranges = stream.plain_size is not None
         self._stream, self._lock = stream, threading.Lock()
-        self._sidecar = meta_path(path)
+        self._meta_path = meta_path(path)
         self._vocabulary = vocabulary
         self._words = MAX_WORDS if vocabulary is None else len(vocabulary)
         self._vocabulary_label = None if vocabulary is None else input_name(vocabulary_path)
@@ -51,7 +51,7 @@ class CooccurrenceReader:
             self.records = stream.plain_size // RECORD.itemsize
         if vocabulary and self.meta.get("vocabulary_digest") not in (None, vocabulary.digest):
             raise WordvecError(
-                f"{self.label} and {self._vocabulary_label} do not match: {self._sidecar} records another "
+                f"{self.label} and {self._vocabulary_label} do not match: {self._meta_path} names another "
                 f"vocabulary; give the one that was used for counting, or {_REMEDY}"
             )
 
@@ -72,7 +72,7 @@ class CooccurrenceReader:
                 return
 
     def read_range(self, start: int, stop: int, out: Cooccurrences | None = None) -> Cooccurrences:
-        """Records `start` to `stop` of a file that `has_ranges`, in `out` if given. Threads may share it."""
+        """Read records `start` to `stop`, into `out` if given. It needs `has_ranges`, and is thread-safe."""
         count = max(min(stop, self.records or 0) - start, 0)
         block = np.empty(count, RECORD) if out is None else out[:count]
         rest, offset = block.view(np.uint8).data, start * RECORD.itemsize
@@ -112,7 +112,7 @@ class CooccurrenceReader:
             )
         if self.records not in (None, records):
             raise WordvecError(
-                f"{self.label}: cut short or changed: it has {records:,} records and {self._sidecar} says "
+                f"{self.label}: cut short or changed: it has {records:,} records and {self._meta_path} says "
                 f"{self.records:,}; {_REMEDY}, or delete that file if the change was meant"
             )
 
@@ -141,7 +141,7 @@ class CooccurrenceReader:
         return f"{self.label}: record {number:,}: {cause}; damaged or not a co-occurrence file; {_REMEDY}"
 
     def _mismatch_remedy(self) -> str:
-        """Stanford's cooccur reads its vocabulary back with fscanf, which splits at more than spaces."""
+        """Return advice on a mismatch. Stanford's cooccur causes one by splitting words at form feeds."""
         for word in self._vocabulary.words if self._vocabulary and not self.meta else ():
             if len(word.encode().split()) > 1:
                 return f"Stanford's cooccur misnumbers the words after {quoted(word)}; use 'wordvec cooccur'"
@@ -149,7 +149,7 @@ class CooccurrenceReader:
 
 
 def _surely_valid(records: Cooccurrences, words: int) -> bool:
-    """A check at memory speed: the least and greatest of each of a record's four 32-bit quarters.
+    """Check records at memory speed, by the least and greatest of each of their four 32-bit quarters.
 
     NumPy vectorises a reduction over long rows, but not one over a strided field.
     """
@@ -166,16 +166,13 @@ def _surely_valid(records: Cooccurrences, words: int) -> bool:
 def open_cooccurrences(
     path: PathLike, vocabulary: Vocabulary | None = None, vocabulary_path: PathLike = "the vocabulary"
 ) -> Iterator[CooccurrenceReader]:
-    """Open a file, pipe or archive of records in any order, to be checked against `vocabulary` if given.
-
-    `vocabulary_path` only names it in messages.
-    """
+    """Open co-occurrences, to be checked against `vocabulary` if given. Its path is only for messages."""
     with open_input(path) as stream:
         yield CooccurrenceReader(stream, path, vocabulary, vocabulary_path)
 
 
 class CooccurrenceWriter:
-    """Takes records in two steps, so that threads can `encode` while one of them writes."""
+    """Writes records in two steps, so that many threads can `encode` while one of them writes."""
 
     def __init__(self, stream: BinaryIO, render: Callable[[Cooccurrences], memoryview]) -> None:
         self._stream, self._render = stream, render
@@ -193,9 +190,9 @@ class CooccurrenceWriter:
 def create_cooccurrences(
     path: PathLike, vocabulary: Vocabulary, options: CooccurOptions, tokenizer: dict[str, Any]
 ) -> Iterator[CooccurrenceWriter]:
-    """Write records or their table, and beside them what they were counted with."""
+    """Open an output for records or their table. The metadata file says how they were counted."""
     as_tsv = wants_tsv(path, options)
-    with open_described(path, KIND, binary=not as_tsv) as (stream, meta):
+    with open_with_meta(path, KIND, binary=not as_tsv) as (stream, meta):
         writer = CooccurrenceWriter(stream, _table_renderer(vocabulary, options) if as_tsv else _record_bytes)
         yield writer
         meta.update(
@@ -209,7 +206,7 @@ def create_cooccurrences(
 
 
 def wants_tsv(path: PathLike, options: CooccurOptions) -> bool:
-    """Whether the output is a table of words, which `--format csv` is too."""
+    """Tell whether the output is a table of words, in TSV or CSV, and not binary records."""
     return options.format in ("tsv", "csv") if options.format else format_suffix(path) == ".tsv"
 
 
@@ -218,7 +215,7 @@ def _record_bytes(records: Cooccurrences) -> memoryview:
 
 
 def _table_renderer(vocabulary: Vocabulary, options: CooccurOptions) -> Callable[[Cooccurrences], memoryview]:
-    """A function from records to lines of two words and a value, which is in its shortest form."""
+    """Return a function that turns records into lines of two words and a value."""
     import pyarrow as pa
     import pyarrow.compute as pc
 

@@ -6,6 +6,7 @@ need a memory map, and the same bytes on every run.
 
 import json
 import math
+import re
 from collections.abc import Mapping
 from typing import Any, BinaryIO, NamedTuple
 
@@ -13,6 +14,8 @@ import numpy as np
 
 from wordvec_cli.core.arrays import AnyArray
 from wordvec_cli.core.errors import WordvecError
+from wordvec_cli.core.quoting import quoted
+from wordvec_cli.core.version import VERSION
 
 _DTYPES = {"F64": "<f8", "F32": "<f4", "I64": "<i8", "I32": "<i4", "U64": "<u8", "U32": "<u4", "U8": "|u1"}
 _DTYPES |= {"F16": "<f2", "I8": "|i1"}
@@ -71,7 +74,7 @@ def read_layout(head: bytes, label: str) -> Layout:
 
 
 def map_tensors(layout: Layout, content: Any, label: str) -> dict[str, AnyArray]:
-    """Views of the arrays in `content`, a buffer of the whole file."""
+    """Return views of the arrays in `content`, a buffer of the whole file."""
     if len(content) != layout.size:
         raise damaged(label)
     arrays = {}
@@ -95,6 +98,24 @@ def write_tensors(stream: BinaryIO, arrays: Mapping[str, AnyArray], metadata: Ma
     stream.write(len(header).to_bytes(_LENGTH_BYTES, "little") + header)
     for array in arrays.values():
         write_array(stream, array)
+
+
+def write_container(
+    stream: BinaryIO, kind: str, version: int, arrays: Mapping[str, AnyArray], **metadata: str
+) -> None:
+    """Write a file in one of our own formats, which `kind` names."""
+    ours = {"kind": kind, "format_version": str(version), "written_by": f"wordvec {VERSION}"}
+    write_tensors(stream, arrays, ours | metadata)
+
+
+def check_container(layout: Layout, label: str, kind: str, version: int) -> None:
+    """Refuse a file of another kind, or in a format newer than `version`."""
+    if (found := layout.metadata.get("kind", "unknown")) != kind:
+        raise WordvecError(f"{label}: its kind is {quoted(found)}, not '{kind}'; give the right file")
+    if not re.fullmatch("[0-9]{1,9}", layout.metadata.get("format_version", "")):
+        raise damaged(label)
+    if int(layout.metadata["format_version"]) > version:
+        raise WordvecError(f"{label}: written by a newer wordvec; upgrade to read it")
 
 
 def write_array(stream: BinaryIO, array: AnyArray) -> None:

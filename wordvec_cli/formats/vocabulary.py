@@ -1,37 +1,37 @@
-"""Stanford GloVe's vocabulary: a line of `word count` for each word."""
+"""Vocabularies: Stanford GloVe's file of `word count` lines, and the Python values that stand for one."""
 
-import csv
-import io
+import numbers
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import chain
 from typing import IO, Any, TypeAlias
 
 import numpy as np
 
-from wordvec_cli.core.errors import WordvecError
+from wordvec_cli.core.errors import OptionError, WordvecError, wrong_type
 from wordvec_cli.core.limits import MAX_TOKEN_BYTES, MAX_WORDS
 from wordvec_cli.core.quoting import quoted
 from wordvec_cli.core.report import log
 from wordvec_cli.core.vocabulary import Vocabulary
-from wordvec_cli.formats.meta import Meta, has_foreign_words, open_described, read_meta
+from wordvec_cli.formats.lists import MAX_LIST_BYTES, choose_separator, items_of, split_cells
+from wordvec_cli.formats.meta import Meta, has_foreign_words, open_with_meta, read_meta, stored_meta
 from wordvec_cli.formats.tables import csv_cell
-from wordvec_cli.formats.vocabulary_values import vocabulary_of
-from wordvec_cli.streams import PathLike, input_name, open_input
+from wordvec_cli.formats.word_lists import read_words
+from wordvec_cli.streams import PathLike, input_name, is_regular_file, open_input
+from wordvec_cli.streams.decoding import decoded, whole_lines
 
 KIND = "vocabulary"
 
 _BLOCK = 1 << 20
 _SAMPLED_WORDS, _LONGEST_SAMPLED = 32, 100
-_SPACE = " \t"  # Stanford's programs take a form feed for a letter
 _BOM = "\ufeff"
-_NOT_TEXT = "\0\udc80-\udcff"  # NUL, and bytes that are not UTF-8
-_WORD = f"[^{_SPACE}\n{_NOT_TEXT}]"
-_COUNT = "[0-9]{1,15}"
-# At four bytes a character, a word that this accepts is within the limit.
-_CLEAN_LINES = re.compile(f"(?:{_WORD}{{1,{MAX_TOKEN_BYTES // 4}}}+ {_COUNT}\n)*+")
-_ENTRY = re.compile(f"((?:{_WORD}| )+)\n({_COUNT})(?:\\.0+)?")
+# Stanford's programs take a form feed for a letter. A word that this accepts is within the limit in bytes.
+_PLAIN_LINES = re.compile(f"(?:[^ \t\n]{{1,{MAX_TOKEN_BYTES // 4}}}+ [0-9]{{1,15}}\n)*+")
+_COUNT = re.compile(r"([0-9]{1,15})(?:\.0+)?")
 _HEADER = re.compile(r"\W*(word|token|term)s?\W+(count|freq|frequency|n)s?\W*", re.IGNORECASE)
+_ACCEPTED = "a path, an open file, a Vocabulary, {word: count}, a list of (word, count) or a list of words"
 
 VocabularySource: TypeAlias = (
     PathLike | IO[Any] | Vocabulary | Mapping[str, int] | Iterable[tuple[str, int]] | Iterable[str]
@@ -41,85 +41,101 @@ VocabularySource: TypeAlias = (
 def write_vocabulary(
     path: PathLike, vocabulary: Vocabulary, tokenizer: dict[str, Any], as_csv: bool = False
 ) -> None:
-    """Write the words with their counts, and beside them the tokeniser's settings."""
+    """Write the words with their counts, and the tokeniser's settings in the metadata file."""
     words, separator = vocabulary.words, " "
     if as_csv:
         words, separator = list(map(csv_cell, words)), ","
     elif any(" " in word for word in words):
         separator = "\t"
-    with open_described(path, KIND) as (stream, meta):
+    with open_with_meta(path, KIND) as (stream, meta):
         stream.write(b"word,count\n" * as_csv)
         for start in range(0, len(vocabulary), _BLOCK):
             part = slice(start, start + _BLOCK)
             entries = zip(words[part], vocabulary.counts[part].tolist(), strict=True)
             stream.write("".join([f"{word}{separator}{count}\n" for word, count in entries]).encode())
         meta.update(tokenizer=tokenizer, words=len(vocabulary), vocabulary_digest=vocabulary.digest)
-        meta.update(sample=_sample(vocabulary))
-
-
-def _sample(vocabulary: Vocabulary) -> dict[str, int]:
-    """Some words' counts, mostly of common ones. An edit leaves them be, and another count does not."""
-    ranks = np.geomspace(1, len(vocabulary), _SAMPLED_WORDS).round().astype(int) - 1
-    sampled = {vocabulary.words[rank]: int(vocabulary.counts[rank]) for rank in ranks}
-    return {word: count for word, count in sampled.items() if len(word) <= _LONGEST_SAMPLED}
-
-
-def is_same_or_edited(path: PathLike, meta: Meta, sample: object) -> bool:
-    """Whether the file is the one that `meta` describes, or an edit of it, and not a new count."""
-    try:
-        vocabulary = read_vocabulary(path)
-    except WordvecError:
-        return True  # whoever reads it as a vocabulary will name the fault
-    if vocabulary.digest == meta.get("vocabulary_digest"):
-        return True
-    sample = sample if isinstance(sample, dict) else {}
-    entries = zip(vocabulary.words, vocabulary.counts.tolist(), strict=True)
-    recounted = [count != sample[word] for word, count in entries if word in sample]
-    only_added = bool(sample) and recounted == [False] * len(sample)
-    if 4 * sum(recounted) > len(recounted) or (not only_added and has_foreign_words(meta, vocabulary.words)):
-        return False
-    log.info(f"{input_name(path)}: edited since it was counted; it keeps the tokeniser of its .meta.json")
-    return True
+        # An edit leaves these words' counts as they are, and counting another corpus does not.
+        ranks = np.geomspace(1, len(vocabulary), _SAMPLED_WORDS).round().astype(int) - 1
+        sample = {vocabulary.words[rank]: int(vocabulary.counts[rank]) for rank in ranks}
+        meta["sample"] = {word: count for word, count in sample.items() if len(word) <= _LONGEST_SAMPLED}
 
 
 def read_vocabulary_meta(path: PathLike) -> Meta:
-    """The file's description, or nothing. It still counts after an edit, which keeps the tokeniser."""
-    return read_meta(path, tokenizer=dict) or {}
+    """Return a vocabulary's metadata, if any. It still holds after an edit, but not after a new count."""
+
+    def is_edited(meta: Meta, sample: Mapping[str, int]) -> bool:
+        try:
+            vocabulary = read_vocabulary(path)
+        except WordvecError:
+            return True  # whoever reads it as a vocabulary will name the fault
+        if vocabulary.digest == meta.get("vocabulary_digest"):
+            return True
+        entries = zip(vocabulary.words, vocabulary.counts.tolist(), strict=True)
+        recounted = [count != sample[word] for word, count in entries if word in sample]
+        only_added = bool(sample) and recounted == [False] * len(sample)
+        if 4 * sum(recounted) > len(recounted) or (
+            not only_added and has_foreign_words(meta, vocabulary.words)
+        ):
+            return False
+        log.info(f"{input_name(path)}: edited since it was counted; it keeps the tokeniser of its .meta.json")
+        return True
+
+    return read_meta(path, is_edited, tokenizer=dict, sample=dict) or {}
+
+
+def read_listed_words(path: PathLike) -> list[str]:
+    """Return the entries of a word list, or the words of a file that is surely a vocabulary."""
+    is_large = is_regular_file(path) and os.path.getsize(path) > MAX_LIST_BYTES
+    return (
+        read_vocabulary(path).words if is_large or stored_meta(path).get("kind") == KIND else read_words(path)
+    )
+
+
+def without_counts(entries: list[str], is_word: Callable[[str], bool]) -> list[str]:
+    """Return a list's entries or, if they are lines of `word count` and not like `iPhone 11`, their words."""
+    lines = [re.fullmatch(r"([^ ]+) +([0-9]{1,15})", entry) for entry in entries]
+    counted = {line[1]: int(line[2]) for line in lines if line}
+    counts = list(counted.values())
+    fewest = 3 if counts == sorted(counts, reverse=True) else 20
+    if len(counted) < max(len(entries), fewest) or any(map(is_word, entries[:100])):
+        return entries
+    log.info(f"lines such as {quoted(entries[0])} are taken as a vocabulary's words and counts")
+    return list(counted)
 
 
 def read_vocabulary(source: VocabularySource) -> Vocabulary:
-    """A file as `vocab`, Stanford's tools, an editor or a spreadsheet saves it, or a Python value."""
+    """Read a file as `vocab`, Stanford's tools, an editor or a spreadsheet saves it, or a Python value."""
     if isinstance(source, str | os.PathLike):
         with open_input(source) as stream:
-            return _read(io.TextIOWrapper(stream, "utf-8", "surrogateescape"), stream.label)
+            return _from_file(stream.chunks(_BLOCK), stream.label)
     if (read := getattr(source, "read", None)) is None:
-        return vocabulary_of(source)
-    label, content = str(getattr(source, "name", "the vocabulary")), read()
-    text = content if isinstance(content, str) else content.decode(errors="surrogateescape")
-    return _read(io.StringIO(text, newline=None), label)
+        return _from_value(source)
+    content = read()
+    data = content.encode(errors="surrogatepass") if isinstance(content, str) else content
+    return _from_file([data], str(getattr(source, "name", "the vocabulary")))
 
 
-def _read(text: IO[str], label: str) -> Vocabulary:
-    parser = _LooseParser(label)
+def _from_file(chunks: Iterable[bytes], label: str) -> Vocabulary:
     words: list[str] = []
     counts, line_numbers = [], []
-    for first_line, block in _blocks(text):
-        if _CLEAN_LINES.fullmatch(block):
-            fields = block.replace("\n", " ").split(" ")[:-1]
-            line_numbers.append(np.arange(first_line, first_line + len(fields) // 2))
-        else:
-            fields, numbers = parser(block, first_line, may_have_header=not words)
-            line_numbers.append(np.array(numbers, np.int64))
+    for fields, lines in _parsed_blocks(chunks, label):
         words += fields[::2]
         counts.append(np.array(list(map(int, fields[1::2])), np.int64))
+        line_numbers.append(lines)
         if len(words) > MAX_WORDS:
             raise WordvecError(f"{label}: more than {MAX_WORDS:,} words, the limit; keep the most frequent")
     if not words:
         raise WordvecError(f"{label}: the vocabulary is empty; make one with 'wordvec vocab'")
-    _drop_marks(words)
+    # Stanford's programs count a corpus's byte-order mark as a letter. It stays if it tells words apart.
+    marked = [index for index, word in enumerate(words) if _BOM in word]
+    taken = {"", *words} if marked else set()
+    for index in marked:
+        if (bare := words[index].replace(_BOM, "")) not in taken:
+            words[index] = bare
+            taken.add(bare)
     if len(set(words)) < len(words):
         first_seen: dict[str, int] = {}
-        for word, line in zip(words, np.concatenate(line_numbers).tolist(), strict=True):
+        for word, line in zip(words, chain(*line_numbers), strict=True):
             if first_seen.setdefault(word, line) != line:
                 raise WordvecError(
                     f"{label}: line {line}: repeated word {quoted(word)} (first on line {first_seen[word]}); "
@@ -131,77 +147,85 @@ def _read(text: IO[str], label: str) -> Vocabulary:
     return vocabulary
 
 
-def _blocks(text: IO[str]) -> Iterator[tuple[int, str]]:
-    """Runs of whole lines, each with its first line's number."""
-    line = 1
-    while block := text.read(_BLOCK):
-        block = (block + text.readline(2 * MAX_TOKEN_BYTES)).removesuffix("\n") + "\n"
-        yield line, block
-        line += block.count("\n")
+def _parsed_blocks(chunks: Iterable[bytes], label: str) -> Iterator[tuple[list[str], Iterable[int]]]:
+    """Yield for each block its words and counts in turn, and each word's line number."""
+    too_long = f"a word of more than {MAX_TOKEN_BYTES:,} bytes is past the limit; remove it"
+    separator, has_header = "", False
+    for data, lines in whole_lines(decoded(chunks, label, keep_boms=True), label, _BLOCK, too_long):
+        block = data.decode()
+        if separator in ("", " ") and not has_header and _PLAIN_LINES.fullmatch(block):
+            separator = " "
+            yield block.replace("\n", " ").split(" ")[:-1], lines
+            continue
+        rows = {
+            at: line for at, line in zip(lines, block.split("\n"), strict=False) if line.strip(' \t,;"\ufeff')
+        }
+        if rows and not separator:
+            separator = choose_separator(rows.values(), 2)
+            if has_header := bool(_HEADER.fullmatch(rows[min(rows)])):
+                del rows[min(rows)]
+        fields = []
+        for at, line in rows.items():
+            word, *rest = _cells(line, separator, has_header) or [""]
+            if len(word.encode()) > MAX_TOKEN_BYTES:
+                raise WordvecError(f"{label}: line {at}: {too_long}")
+            if len(rest) != 1 or not (count := _COUNT.fullmatch(rest[0].rstrip("\v\f"))):
+                raise WordvecError(
+                    f"{label}: line {at}: expected a word and its count, a whole number of up to 15 digits; "
+                    f"found {quoted(line)}; a word with spaces needs a tab before its count"
+                )
+            fields += [word, count[1]]
+        yield fields, list(rows)
 
 
-def _drop_marks(words: list[str]) -> None:
-    """Stanford's programs count a corpus's byte-order mark as a letter. It stays if it tells words apart."""
-    marked = [index for index, word in enumerate(words) if _BOM in word]
-    taken = {"", *words} if marked else set()
-    for index in marked:
-        if (bare := words[index].replace(_BOM, "")) not in taken:
-            words[index] = bare
-            taken.add(bare)
+def _cells(line: str, separator: str, has_header: bool) -> list[str]:
+    """Split a line. In Stanford's layout quotes are part of a word; in a table they are CSV's."""
+    if separator in " \t" and not has_header:
+        plain = [cell.strip(" ") for cell in line.split("\t" if "\t" in line.strip(" \t") else " ")]
+        if len(plain := [cell.strip("\t") for cell in plain if cell.strip("\t")]) == 2:
+            return plain
+    cells = list(filter(None, split_cells(line.replace(_BOM, ""), separator)))
+    if has_header and cells and cells[0][0] == "'" and csv_cell(cells[0][1:]) == csv_cell(cells[0]):
+        cells[0] = cells[0][1:]  # the apostrophe that kept a spreadsheet from running it
+    return cells
 
 
-class _LooseParser:
-    """For lines that are not plain `word count`. Under a header, they are surely a table's."""
-
-    def __init__(self, label: str) -> None:
-        self._label, self._has_header = label, False
-
-    def __call__(self, block: str, first_line: int, may_have_header: bool) -> tuple[list[str], list[int]]:
-        """Words and counts in turn, and each word's line number."""
-        fields: list[str] = []
-        numbers = []
-        for number, raw in enumerate(block.split("\n"), first_line):
-            line = raw.replace(_BOM, "").strip(_SPACE).rstrip(_SPACE + "\v\f")
-            is_clean = not self._has_header and _CLEAN_LINES.fullmatch(raw + "\n")
-            if entry := raw.split(" ") if is_clean else self._entry(line):
-                fields += entry
-                numbers.append(number)
-            elif may_have_header and not fields and _HEADER.fullmatch(line):
-                self._has_header = True
-            elif line.strip(',;"'):
-                raise WordvecError(f"{self._label}: line {number}: {_fault(line)}")
-        return fields, numbers
-
-    def _entry(self, line: str) -> list[str] | None:
-        if len(line) > 2 * MAX_TOKEN_BYTES:
-            return None
-        for cells in self._readings(line):
-            match = _ENTRY.fullmatch("\n".join(cell.strip(_SPACE) for cell in cells if cell))
-            if match and len(match[1].encode()) <= MAX_TOKEN_BYTES:
-                return list(match.groups())
-        return None
-
-    def _readings(self, line: str) -> Iterator[list[str]]:
-        """Plain fields come first, since commas and quotes may be part of a word."""
-        yield re.split(f"[{_SPACE}]+", line)
-        yield line.split("\t")
-        for delimiter in ",;\t ":
-            cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=delimiter != " ")) or [""]
-            if self._has_header and cells[0].startswith("'") and csv_cell(cells[0][1:]) == csv_cell(cells[0]):
-                cells[0] = cells[0][1:]  # the apostrophe that kept a spreadsheet from running it
-            if self._has_header or line.startswith('"') or " " not in cells[0].strip():  # unlike `a 1,5`
-                yield cells
+def _from_value(value: Any) -> Vocabulary:
+    """Make a vocabulary in the order given. A Counter is ordered as `vocab` would, and a set is sorted."""
+    if isinstance(value, Vocabulary):
+        if len(value.counts) != len(value.words):
+            raise OptionError(f"the vocabulary has {len(value):,} words but {len(value.counts):,} counts")
+        _checked_words(value.words)
+        return value
+    if not isinstance(value, Iterable) or isinstance(value, bytes) or hasattr(value, "columns"):
+        raise wrong_type("a vocabulary", _ACCEPTED, value)
+    entries = list(value.items()) if isinstance(value, Mapping) else items_of(value)
+    if all(isinstance(entry, str) for entry in entries):
+        return Vocabulary(_checked_words(entries), np.ones(len(entries), np.int64), is_counted=False)
+    for entry in entries:
+        count = entry[1] if isinstance(entry, tuple | list) and len(entry) == 2 else None
+        if not (isinstance(count, numbers.Integral) and _COUNT.fullmatch(str(count))):
+            raise OptionError(f"a vocabulary must be {_ACCEPTED}; found the entry {quoted(entry)}")
+    if isinstance(value, Counter):
+        entries.sort(key=lambda entry: (-entry[1], str(entry[0])))
+    words, counts = zip(*entries, strict=True)
+    if not any(counts):
+        raise OptionError("every count in the vocabulary is 0; give each word's count, or the words alone")
+    return Vocabulary(_checked_words(words), np.array(counts, np.int64))
 
 
-def _fault(line: str) -> str:
-    if re.search(f"[{_NOT_TEXT}]", line):
-        return "not UTF-8 text; a vocabulary is lines of 'word count', saved as UTF-8"
-    fields = re.split(f"[{_SPACE}]+", line)
-    if len(fields[0].encode()) > MAX_TOKEN_BYTES:
-        return f"a word of more than {MAX_TOKEN_BYTES:,} bytes, the limit; remove it"
-    if len(fields) == 2:
-        return f"the count in {quoted(line)} is not a whole number of up to 15 digits; write 'word count'"
-    return (
-        f"expected a word and its count, found {len(fields)} field{'s' * (len(fields) > 1)} "
-        f"in {quoted(line)}; give a vocabulary, as 'wordvec vocab' writes; a word with spaces needs a tab"
-    )
+def _checked_words(given: Iterable[Any]) -> list[str]:
+    words: dict[str, None] = {}
+    for word in given:
+        is_text = isinstance(word, str) and not re.search("[\n\0\ud800-\udfff]", word)
+        if not (is_text and 0 < len(word.encode()) <= MAX_TOKEN_BYTES):
+            raise OptionError(
+                f"the vocabulary's {quoted(word)} is not a word: a string of 1 to {MAX_TOKEN_BYTES:,} bytes, "
+                "with no line end or NUL"
+            )
+        if word in words:
+            raise OptionError(f"the vocabulary repeats {quoted(word)}; keep one of the two")
+        words[str(word)] = None
+    if not 0 < len(words) <= MAX_WORDS:
+        raise OptionError(f"a vocabulary must have from 1 to {MAX_WORDS:,} words, not {len(words):,}")
+    return list(words)

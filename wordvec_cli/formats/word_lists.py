@@ -1,117 +1,96 @@
-"""Lists of words, pairs, groups and scores, from a file or a Python value.
-
-There are no comments: `#tag` is a word. Quotes protect a word that holds a space or a separator.
-"""
+"""Lists of words, pairs, groups, scores and named sets. They have no comments: `#tag` is a word."""
 
 import re
 from collections.abc import Mapping
+from itertools import zip_longest
 from statistics import fmean
-from typing import Any
 
 from wordvec_cli.core.errors import OptionError, WordvecError
-from wordvec_cli.formats.list_table import read_table
+from wordvec_cli.core.quoting import quoted_list
+from wordvec_cli.core.report import log
 from wordvec_cli.formats.lists import (
     SEPARATORS,
     Lines,
+    ListReader,
     ListSource,
     Shape,
+    choose_separator,
     items_of,
     load,
     source_name,
-    split_lines,
+    split_cells,
 )
 from wordvec_cli.streams import is_path
 
 NamedSets = list[tuple[str, list[str]]]
 
-_WORDS = Shape(
-    plural="words",
-    expected="one word a line, in quotes if it holds a space or a comma",
-    example="['abbess', 'abbot']",
-    words=1,
-)
-_PAIRS = Shape(plural="pairs", expected="one pair a line", example="[('she', 'he')]", words=2)
+_WORDS = Shape("words", "one word a line, in quotes if it holds a comma", "['abbess', 'abbot']", words=1)
+_PAIRS = Shape("pairs", "2 words a line, as in 'she he'", "[('she', 'he')]", words=2)
+_SCORES = Shape("scores", "a word and a score, as in 'nurse 0.9'", "{'nurse': 0.9}", words=1, scored=True)
 _GROUPS = Shape(
-    plural="groups",
-    expected="a word for each group that the header names",
-    example="{'jewish': ['rabbi'], 'christian': ['priest'], 'muslim': ['imam']}",
+    "groups",
+    "a word for each group that the header names",
+    "{'jewish': ['rabbi'], 'christian': ['priest'], 'muslim': ['imam']}",
     words=2,
     headed=True,
-)
-_SCORES = Shape(
-    plural="scores",
-    expected="a word and then a score, as in 'nurse 0.9'",
-    example="{'nurse': 0.9}",
-    words=1,
-    scored=True,
 )
 
 
 def read_words(source: ListSource) -> list[str]:
-    """One word a row, in order and without repeats."""
-    return list(dict.fromkeys(entry.words[0] for entry in read_table(source, _WORDS).entries))
+    """Return a list's words, in order and without repeats."""
+    return list(dict.fromkeys(entry.words[0] for entry in ListReader(source, _WORDS).entries))
 
 
 def read_pairs(source: ListSource) -> list[tuple[str, str]]:
-    return [(first, second) for (first, second), _, _ in read_table(source, _PAIRS).entries]
+    return [(first, second) for (first, second), _, _ in ListReader(source, _PAIRS).entries]
 
 
 def read_groups(source: ListSource) -> tuple[list[str], list[tuple[str, ...]]]:
-    """The groups' names, from the header, and the rows of matching words."""
-    names, entries = read_table(source, _GROUPS)
-    if not all(names) or len(set(names)) < len(names):
-        raise WordvecError(
-            f"{source_name(source, 'groups')}: the header must give each column a name of its own"
+    """Return the groups' names, from the header, and the rows of matching words."""
+    groups, name = ListReader(source, _GROUPS), source_name(source, "groups")
+    if not all(groups.names) or len(set(groups.names)) < len(groups.names):
+        raise WordvecError(f"{name}: the header must give each column a name of its own")
+    if not (is_path(source) or groups.names_are_keys):
+        log.warning(
+            f"{name}: the first row, {quoted_list(groups.names)}, names the groups and is not used as words; "
+            f"to avoid this doubt, give {_GROUPS.example}"
         )
-    return names, [entry.words for entry in entries]
+    return groups.names, [entry.words for entry in groups.entries]
 
 
 def read_scores(source: ListSource) -> dict[str, float]:
-    """A word and a number a row. A word in several rows, as for several years, gets their mean."""
+    """Return each word's score. A word in several rows, as for several years, gets their mean."""
     scores: dict[str, list[float]] = {}
-    for (word,), score, _ in read_table(source, _SCORES).entries:
+    for (word,), score, _ in ListReader(source, _SCORES).entries:
         scores.setdefault(word, []).append(score)
     return {word: fmean(values) for word, values in scores.items()}
 
 
 def read_named_sets(source: ListSource) -> NamedSets:
-    """Lines of a name, a colon and words; a column for each set, under its name; or a mapping."""
+    """Return named sets of words, from lines of `name: words`, a column for each set, or a mapping."""
     name = source_name(source, "sets")
     content = load(source, name)
     if not isinstance(content, Lines):
-        return _sets_of_value(content, name, is_path(source))
-    if len(content) > 1 and not any(":" in line or "：" in line for line in content.values()):
-        sheet = split_lines(content, name, _GROUPS)
-        if sheet.separator.strip(" \u3000"):
-            header, *rows = (row.cells for row in sheet.rows)
-            columns = ([word for row in rows for word in row[i : i + 1] if word] for i in range(len(header)))
-            return [(title, read_words(words)) for title, words in zip(header, columns, strict=True) if words]
+        try:
+            named = content.items() if isinstance(content, Mapping) else items_of(content)
+            return [(str(title), read_words(items_of(words))) for title, words in named]
+        except (TypeError, ValueError, WordvecError):
+            raise (WordvecError if is_path(source) else OptionError)(
+                f"{name}: expected a file's path or names with their words, as in {{'Family': ['home']}}"
+            ) from None
+    separator = choose_separator(content.values(), 2)
+    if len(content) > 1 and separator != " " and not re.search("[:：]", "".join(content.values())):
+        columns = zip_longest(*(split_cells(line, separator) for line in content.values()), fillvalue="")
+        return [(title, read_words(words)) for title, *words in columns if any(words)]
     sets = []
     for number, line in content.items():
-        title, colon, rest = line.replace("：", ":", 1).partition(":")
-        if title.count('"') % 2:  # a spreadsheet quoted the name with its colon
-            rest = rest.replace('"', "", 1)
-        if words := _all_cells(rest):
+        title, _, rest = line.replace("：", ":", 1).partition(":")
+        rest = rest.replace('"', "", title.count('"') % 2)  # a spreadsheet quoted the name with its colon
+        cells = re.findall(f'"([^"]*)"|([^{SEPARATORS}\u3000]+)', rest)
+        if words := [word for in_quotes, bare in cells if (word := (in_quotes or bare).strip(" \t"))]:
             sets.append((title.strip('\t;, "'), list(dict.fromkeys(words))))
-        elif colon or _all_cells(line):
+        elif line.strip('\t;, "'):
             raise WordvecError(
-                f"{name}: line {number}: expected a name, a colon and words, "
-                "as in 'Family: home parents children'"
+                f"{name}: line {number}: expected a name, a colon and words, as in 'Family: home parents'"
             )
     return sets
-
-
-def _sets_of_value(value: Any, name: str, from_file: bool) -> NamedSets:
-    try:
-        named = value.items() if isinstance(value, Mapping) else items_of(value)
-        return [(str(title), read_words(items_of(words))) for title, words in named]
-    except (TypeError, ValueError, WordvecError):
-        raise (WordvecError if from_file else OptionError)(
-            f"{name}: expected a file's path or names with their words, as in {{'Family': ['home']}}"
-        ) from None
-
-
-def _all_cells(line: str) -> list[str]:
-    """Split at every separator outside quotes."""
-    found = re.findall(f'"([^"]*)"|([^{SEPARATORS}]+)', line)
-    return [word for quoted, bare in found if (word := (quoted or bare).strip(" \t"))]

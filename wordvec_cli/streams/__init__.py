@@ -3,6 +3,7 @@
 from wordvec_cli.streams.inputs import Input, open_input
 from wordvec_cli.streams.outputs import check_output, open_output, replacing
 from wordvec_cli.streams.paths import (
+    META_SUFFIX,
     SIDECAR_SUFFIX,
     STANDARD,
     PathLike,
@@ -13,12 +14,14 @@ from wordvec_cli.streams.paths import (
     is_path,
     is_regular_file,
     is_replaceable,
+    meta_path,
     output_name,
     reporting,
 )
 from wordvec_cli.streams.scratch import Scratch
 
 __all__ = [
+    "META_SUFFIX",
     "SIDECAR_SUFFIX",
     "STANDARD",
     "Input",
@@ -32,6 +35,7 @@ __all__ = [
     "is_path",
     "is_regular_file",
     "is_replaceable",
+    "meta_path",
     "open_input",
     "open_output",
     "output_name",

@@ -13,19 +13,19 @@ from wordvec_cli.streams.paths import (
     PathLike,
     is_corpus_name,
     is_replaceable,
+    meta_path,
     output_name,
-    sidecar_path,
     walk,
 )
 
 
 def refuse_clash(path: PathLike, inputs: Iterable[object]) -> None:
-    """Files are compared by identity, so links and other spellings of a name hide nothing."""
+    """Refuse an output that is one of `inputs`, under any name or link, or lies in one that is a folder."""
     label, target = output_name(path), os.path.realpath(path)
     written = file_status(sys.stdout) if os.fspath(path) == STANDARD else _status(path)
-    description = folder = None
+    meta = folder = None
     if is_replaceable(path):
-        description = _status(sidecar_path(path))
+        meta = _status(meta_path(path))
         folder = _status(os.path.dirname(target)) if is_corpus_name(os.path.basename(target)) else None
     elif written is None or not stat.S_ISREG(written.st_mode):
         return  # a terminal or a device may well be both
@@ -33,24 +33,20 @@ def refuse_clash(path: PathLike, inputs: Iterable[object]) -> None:
         for name, status in _files(given):
             if _same(status, written):
                 raise OptionError(f"{label}: this output is also the input {name}; write to another file")
-            if _same(status, description):
-                raise OptionError(
-                    f"{label}: its record would replace the input {name}; write to another file"
-                )
+            if _same(status, meta):
+                raise OptionError(f"{label}: its .meta.json would replace the input {name}; use another name")
             if _same(status, folder):
                 raise OptionError(
                     f"{label}: lies in the input folder {name}, so the next run would read it; "
                     "write it outside that folder"
                 )
-        if isinstance(given, str) and os.path.realpath(sidecar_path(given)) == target:
-            raise OptionError(f"{label}: this is the record of the input {given}; write to another file")
+        if isinstance(given, str) and os.path.realpath(meta_path(given)) == target:
+            raise OptionError(f"{label}: this is the metadata file of the input {given}; use another name")
 
 
 def check_apart(output: PathLike, other: PathLike, flag: str) -> None:
-    """Refuse two outputs of one run, if either would replace the other or its record."""
-    first, second = (
-        {os.path.realpath(path), os.path.realpath(sidecar_path(path))} for path in (output, other)
-    )
+    """Refuse two outputs of one run, if either would replace the other or its metadata file."""
+    first, second = ({os.path.realpath(path), os.path.realpath(meta_path(path))} for path in (output, other))
     if first & second:
         raise OptionError(f"{flag} and -o name the same output; give each its own")
 

@@ -30,7 +30,7 @@ else:
 
 @contextmanager
 def claim_drafts(folder: str, label: str, action: str) -> Iterator[str]:
-    """A stem in `folder`. Whatever the caller names STEM.tmp, .about or .folder is removed at the end."""
+    """Reserve a name STEM in `folder`. Whatever is named STEM.tmp, .about or .folder goes at the end."""
     remove_abandoned(folder)
     stem, descriptor = "", None
     try:
@@ -44,7 +44,7 @@ def claim_drafts(folder: str, label: str, action: str) -> Iterator[str]:
 
 
 def _create_locked(path: str) -> int | None:
-    """None if another run took the file for abandoned in the moment before it was locked."""
+    """Create and lock a file. Return None if another run removed it as abandoned before it was locked."""
     descriptor = os.open(path, os.O_RDWR | os.O_CREAT | os.O_EXCL, 0o666)
     try:
         _lock(descriptor)

@@ -1,4 +1,4 @@
-"""Inputs, unpacked, whose every failure names them."""
+"""Opens inputs and decompresses them. Every failure names the file."""
 
 import errno
 import io
@@ -29,7 +29,7 @@ _ONE_MEMBER = {"zip": "unzip -p", "tar": "tar -xOf", "7z": "7z e -so", "rar": "u
 
 
 class Input(io.BufferedReader):
-    """Unpacked bytes. `plain_size` is set if they lie uncompressed in a file, which `fileno()` can map."""
+    """An input's decompressed bytes. `plain_size` is set for a plain file, which `fileno()` can map."""
 
     label: str
     plain_size: int | None
@@ -44,7 +44,7 @@ def shrank(label: str) -> WordvecError:
 
 
 def file_status(stream: Any) -> os.stat_result | None:
-    """Of the regular file that a stream is open on, if there is one."""
+    """Return the status of the regular file that a stream is open on, or None."""
     try:
         status = os.fstat(stream.fileno())
     except (AttributeError, OSError, ValueError):
@@ -54,7 +54,7 @@ def file_status(stream: Any) -> os.stat_result | None:
 
 @contextmanager
 def unpacking(label: str) -> Iterator[None]:
-    """Turn an unpacker's failure into one line. Each has error classes of its own."""
+    """Turn a decompressor's failure into one line. Each has error classes of its own."""
     try:
         yield
     except (WordvecError, MemoryError):
@@ -65,7 +65,7 @@ def unpacking(label: str) -> Iterator[None]:
 
 
 class _Reader(io.RawIOBase):
-    """Names the file in every failure. It hides the suffix too, so content alone picks the unpacker."""
+    """A stream that names its file in every failure. It has no name, so content picks the decompressor."""
 
     def __init__(self, source: Any, label: str, opened: os.stat_result | None = None) -> None:
         self._source, self._label, self._opened = source, label, opened
@@ -96,7 +96,7 @@ class _Reader(io.RawIOBase):
 
 
 def unpacked(source: Any, label: str, size: int | None = None) -> Input:
-    """An open binary stream, with gzip, bzip2, xz or zstd undone. `size` is that of a whole regular file."""
+    """Wrap a binary stream to undo any gzip, bzip2, xz or zstd. `size` is given for a regular file."""
     is_own_file = isinstance(source, io.BufferedReader | io.FileIO)  # a GzipFile has its source's descriptor
     packed = io.BufferedReader(
         _Reader(source, label, file_status(source) if is_own_file else None), BUFFER_BYTES
@@ -111,7 +111,7 @@ def unpacked(source: Any, label: str, size: int | None = None) -> Input:
 
 @contextmanager
 def seekable(stream: Input) -> Iterator[IO[bytes]]:
-    """For a format whose index comes last: the file itself, or a copy of a pipe or of what was packed."""
+    """Give a stream that can seek: the file itself, or a temporary copy if it is piped or compressed."""
     if stream.plain_size is not None:
         with open(stream.fileno(), "rb", closefd=False) as file:
             yield file
@@ -137,7 +137,7 @@ def unreadable_archive(stream: Input) -> WordvecError:
 
 @contextmanager
 def open_input(path: PathLike, *, archives: bool = False) -> Iterator[Input]:
-    """Read a file, a pipe or `-`, unpacked. An archive of files is refused, unless the caller reads those."""
+    """Open a file, a pipe or `-`, decompressed. Without `archives`, a zip or tar file is refused."""
     label, standard = input_name(path), os.fspath(path) == STANDARD
     with ExitStack() as stack:
         with reporting(label, "read"):

@@ -19,7 +19,7 @@ from wordvec_cli.streams.clashes import refuse_clash
 from wordvec_cli.streams.drafts import claim_drafts, remove_abandoned
 from wordvec_cli.streams.paths import (
     BUFFER_BYTES,
-    SIDECAR_SUFFIX,
+    META_SUFFIX,
     STANDARD,
     PathLike,
     compression_of,
@@ -66,34 +66,34 @@ def check_output(path: PathLike, *, binary: bool = False, inputs: Iterable[objec
 
 
 @contextmanager
-def replacing(path: PathLike, sidecar: Callable[[], bytes] | None = None) -> Iterator[str]:
+def replacing(path: PathLike, meta: Callable[[], bytes] | None = None) -> Iterator[str]:
     """Give a name to write under, and move it over `path` only if the block succeeds.
 
     The old `.meta.json` goes before the data is replaced and the new one comes after, so that a kill
-    at any moment leaves no description beside the wrong data.
+    at any moment leaves no metadata beside the wrong data.
     """
     label, target = output_name(path), os.path.realpath(path)
     with claim_drafts(os.path.dirname(target), label, "write") as stem:
-        draft, sidecar_draft = stem + ".tmp", stem + ".about"
+        draft, meta_draft = stem + ".tmp", stem + ".about"
         yield draft
         with reporting(label, "write"):
             with open(draft, "r+b") as written:
                 os.fsync(written.fileno())
             with suppress(FileNotFoundError):
                 os.chmod(draft, stat.S_IMODE(os.stat(target).st_mode))
-            if sidecar:
-                with open(sidecar_draft, "xb") as described:
-                    described.write(sidecar())
-            if os.path.lexists(target + SIDECAR_SUFFIX):
-                os.unlink(target + SIDECAR_SUFFIX)
+            if meta:
+                with open(meta_draft, "xb") as file:
+                    file.write(meta())
+            if os.path.lexists(target + META_SUFFIX):
+                os.unlink(target + META_SUFFIX)
             os.replace(draft, target)
-        if sidecar:
-            with suppress(OSError):  # the data is whole, and works without its description
-                os.replace(sidecar_draft, target + SIDECAR_SUFFIX)
+        if meta:
+            with suppress(OSError):  # the data is whole, and works without its metadata
+                os.replace(meta_draft, target + META_SUFFIX)
 
 
 class _Writer(io.RawIOBase):
-    """Names the output in every failure, and spells out what a terminal would obey. `sink` stays open."""
+    """A stream that names its output in every failure, and escapes control characters on a terminal."""
 
     def __init__(self, sink: Any, label: str, is_file: bool) -> None:
         self._sink, self._label = sink, label
@@ -130,11 +130,11 @@ class _Writer(io.RawIOBase):
 
 @contextmanager
 def open_output(
-    path: PathLike, *, binary: bool = False, sidecar: Callable[[str], bytes] | None = None
+    path: PathLike, *, binary: bool = False, meta: Callable[[str], bytes] | None = None
 ) -> Iterator[BinaryIO]:
     """Write bytes to `-`, a pipe, a device, or a file that ends up whole or untouched.
 
-    The suffix picks the compression. `sidecar` is given the written file, and returns its `.meta.json`.
+    The suffix picks the compression. `meta` is given the written file, and returns its `.meta.json`.
     """
     check_output(path, binary=binary)
     label, compression = output_name(path), compression_of(path)
@@ -144,9 +144,7 @@ def open_output(
             if os.fspath(path) == STANDARD:
                 sink = sys.stdout.buffer
             elif is_replaceable(path):
-                draft: str = stack.enter_context(
-                    replacing(path, (lambda: sidecar(draft)) if sidecar else None)
-                )
+                draft: str = stack.enter_context(replacing(path, (lambda: meta(draft)) if meta else None))
                 sink = stack.enter_context(open(draft, "xb", 0))
             else:
                 sink = stack.enter_context(open(path, "ab", 0))

@@ -10,7 +10,7 @@ from wordvec_cli.core.errors import OptionError, WordvecError, wrong_type
 
 PathLike = str | os.PathLike[str]
 STANDARD = "-"
-SIDECAR_SUFFIX = ".meta.json"
+META_SUFFIX = SIDECAR_SUFFIX = ".meta.json"
 
 _COMPRESSIONS: dict[str, Literal["gz", "bz2", "xz", "zst"]] = {
     ".gz": "gz",
@@ -45,13 +45,13 @@ def output_name(path: PathLike) -> str:
 
 
 def format_suffix(path: PathLike) -> str:
-    """The lower-cased suffix that names the format: `.bin` for `v.bin.gz`."""
+    """Return the lower-cased suffix that names the format: `.bin` for `v.bin.gz`."""
     stem, suffix = os.path.splitext(os.fspath(path).lower())
     return os.path.splitext(stem)[1] if suffix in _COMPRESSIONS else suffix
 
 
 def is_regular_file(path: PathLike) -> bool:
-    """Whether the path can be read twice, and may have a `.meta.json` beside it."""
+    """Tell whether the path can be read twice, and may have a `.meta.json` beside it."""
     return os.fspath(path) != STANDARD and os.path.isfile(path) and not _names_descriptor(path)
 
 
@@ -67,7 +67,7 @@ def reporting(name: str, action: str) -> Iterator[None]:
 
 
 def _names_descriptor(path: PathLike) -> bool:
-    """/dev/stdout may lead to a regular file, but that file is the shell's to manage."""
+    """Tell whether the path is like /dev/stdout, which may lead to a file that the shell manages."""
     absolute = os.path.abspath(path)
     folder = os.path.realpath(os.path.dirname(absolute))
     return absolute.startswith(("/dev/std", "/dev/fd/")) or (
@@ -76,7 +76,7 @@ def _names_descriptor(path: PathLike) -> bool:
 
 
 def is_replaceable(path: PathLike) -> bool:
-    """Whether the output is a file that can be swapped whole, unlike a pipe or a device."""
+    """Tell whether the output is a file that can be swapped whole, unlike a pipe or a device."""
     if os.fspath(path) == STANDARD or _names_descriptor(path):
         return False
     return os.path.isfile(path) or not os.path.exists(path)
@@ -86,18 +86,18 @@ def compression_of(path: PathLike) -> Literal["gz", "bz2", "xz", "zst"] | None:
     return _COMPRESSIONS.get(os.path.splitext(path)[1].lower())
 
 
-def sidecar_path(path: PathLike) -> str:
-    """Where the description lies: beside the data itself, if the path is a link to it."""
-    return (os.path.realpath(path) if os.path.islink(path) else os.fspath(path)) + SIDECAR_SUFFIX
+def meta_path(path: PathLike) -> str:
+    """Return the name of a file's metadata file. For a link, it lies beside the link's target."""
+    return (os.path.realpath(path) if os.path.islink(path) else os.fspath(path)) + META_SUFFIX
 
 
 def is_corpus_name(name: str) -> bool:
-    """Whether an entry of a folder or an archive counts as part of a corpus."""
-    return not name.startswith(".") and not name.endswith(SIDECAR_SUFFIX) and name != "__MACOSX"
+    """Tell whether an entry of a folder or an archive counts as part of a corpus."""
+    return not name.startswith(".") and not name.endswith(META_SUFFIX) and name != "__MACOSX"
 
 
 def walk(path: str, ancestors: tuple[str, ...] = ()) -> Iterator[tuple[str, os.stat_result]]:
-    """The path and all that a corpus takes from under it, folders too: depth first, names in byte order."""
+    """Yield the path and the files and folders of a corpus under it, depth first and in byte order."""
     with reporting(path, "read"):
         status = os.stat(path)
         names = sorted(os.listdir(path), key=os.fsencode) if stat.S_ISDIR(status.st_mode) else []

@@ -16,11 +16,10 @@ from wordvec_cli.core.limits import MAX_TOKEN_BYTES
 from wordvec_cli.core.options.vector_files import WriteOptions
 from wordvec_cli.core.vectors import WordVectors
 from wordvec_cli.formats.meta import Meta
-from wordvec_cli.formats.vectors.header import Detected, Header
 from wordvec_cli.formats.vectors.rows import RowCollector
-from wordvec_cli.formats.vectors.source import Source
+from wordvec_cli.formats.vectors.source import Detected, Header, Source
 
-_TELLING_BYTES = 64  # of a row's first values
+_SAMPLED_BYTES = 64  # of a row's first values
 _LEAST_LIKELY, _MOST_LIKELY = 1e-12, 1e8
 _PHRASE_BYTES = 1_024
 _FIRST_PART = re.compile(rb"((?:\r?\n)*+)[^ \n]*+ ")
@@ -64,7 +63,7 @@ def read(source: Source, found: Detected, meta: Meta, top: int | None) -> WordVe
 
 
 def _plain_rows(data: bytes, width: int) -> _Split:
-    """All the rows but the last, whose sequel is unknown; or none, if any could be read another way."""
+    """Split all rows but the last at once. Return none if any of them could be read in another way."""
     # Each match is a row's key with its space, or else empty for the unfinished rest of the block.
     keys = re.findall(rb"((?:\r?\n)*+[^ \n]*+ ).{%d}|.+" % width, data, re.DOTALL)
     if keys and not keys[-1]:
@@ -78,7 +77,7 @@ def _plain_rows(data: bytes, width: int) -> _Split:
 
 
 def _careful_rows(data: bytes, at: int, width: int, *, ends_file: bool) -> _Split:
-    """A row at a time. Of the spaces that could end a key, the first of the likeliest does."""
+    """Split a row at a time. Where several spaces could end a key, the likeliest does, or the first."""
     keys, starts = [], []
     last_start = len(data) - width - (0 if ends_file else 2 * _PHRASE_BYTES)
     while (first := _FIRST_PART.match(data, at)) and first.end() <= last_start:
@@ -94,13 +93,14 @@ def _careful_rows(data: bytes, at: int, width: int, *, ends_file: bool) -> _Spli
     return _Split(keys, np.array(starts, np.int64), at)
 
 
-def _doubts(data: bytes, width: int, sequel: re.Pattern[bytes], start: int) -> int:
-    ends_well = start + width == len(data) or sequel.match(data, start + width) is not None
+def _doubts(data: bytes, width: int, after: re.Pattern[bytes], start: int) -> int:
+    """Count the signs that values do not start here: a bad end of the row, and absurd sizes."""
+    ends_well = start + width == len(data) or after.match(data, start + width) is not None
     return (not ends_well) + (not _are_likely(data, np.array([start]), width))
 
 
 def _are_likely(data: bytes, starts: Int64s, width: int) -> bool:
-    sizes = np.abs(_gather(data, starts, min(width, _TELLING_BYTES)))
+    sizes = np.abs(_gather(data, starts, min(width, _SAMPLED_BYTES)))
     with np.errstate(invalid="ignore"):
         return bool((((sizes > _LEAST_LIKELY) & (sizes < _MOST_LIKELY)) | (sizes == 0)).all())
 
@@ -111,11 +111,7 @@ def _gather(data: bytes, starts: Int64s, width: int) -> Floats:
     return values
 
 
-def write(
-    stream: BinaryIO, keys: list[bytes], vectors: WordVectors, options: WriteOptions, threads: int
-) -> None:
-    matrix = vectors.matrix
-    stream.write(b"%d %d\n" % matrix.shape)
+def write(stream: BinaryIO, keys: list[bytes], matrix: Floats, options: WriteOptions, threads: int) -> None:
     for rows in row_ranges(*matrix.shape):
         values = np.ascontiguousarray(matrix[rows], "<f4").view(f"V{4 * matrix.shape[1]}")[:, 0].tolist()
         stream.write(b"".join([b"%b %b\n" % row for row in zip(keys[rows], values, strict=True)]))

@@ -1,4 +1,4 @@
-"""Tell vector formats apart by content, and say what a file is when it holds no vectors."""
+"""Tells vector formats apart by content, and says what a file is when it holds no vectors."""
 
 import codecs
 import re
@@ -9,8 +9,7 @@ from itertools import chain, islice, takewhile
 from wordvec_cli.core.errors import WordvecError
 from wordvec_cli.core.options.vector_files import FORMATS
 from wordvec_cli.core.report import log
-from wordvec_cli.formats.vectors.header import Detected, Header, find_header
-from wordvec_cli.formats.vectors.source import HEAD_BYTES, Source
+from wordvec_cli.formats.vectors.source import HEAD_BYTES, Detected, Header, Source, find_header
 
 _SAMPLE_LINES = 16
 _HEADERLESS = ("glove", "projector")
@@ -31,7 +30,7 @@ class NotVectors(WordvecError):
 
 
 def detect(source: Source, expected: str | None) -> Detected:
-    """`expected` is what the file's name or description suggests. It decides only where content cannot."""
+    """Find a file's format. `expected`, from its name or metadata, decides only where content cannot."""
     for name, kind in FORMATS.items():
         if kind.magic and re.match(kind.magic, source.head, re.DOTALL):
             return Detected(name)
@@ -54,7 +53,7 @@ def detect(source: Source, expected: str | None) -> Detected:
 
 
 def _text_dim(source: Source, header: Header) -> int:
-    """The header's, unless Stanford's `-model 0` has put two vectors and their biases on each line."""
+    """Return the header's dimension, unless Stanford's `-model 0` put two vectors on each line."""
     lines, dim = _sample(source.head[header.end :]), 2 * header.dim + 2
     if len(lines) < 2 or not all(
         len(line) == dim + 1 and all(map(_C_DOUBLE.fullmatch, line[1:])) for line in lines
@@ -69,7 +68,7 @@ def _text_dim(source: Source, header: Header) -> int:
 
 
 def _sample(data: bytes) -> list[list[bytes]]:
-    """The fields of the first lines that have any, less a line that the end of the head may have cut."""
+    """Return the fields of the first lines, leaving out blank ones and one that may have been cut."""
     lines = list(islice(_LINE.finditer(data.removeprefix(codecs.BOM_UTF8)), _SAMPLE_LINES))
     if len(lines) > 1 and lines[-1].end() > HEAD_BYTES // 2:
         lines.pop()
@@ -77,7 +76,7 @@ def _sample(data: bytes) -> list[list[bytes]]:
 
 
 def is_word_counts(head: bytes) -> bool:
-    """Whether the lines are mostly a word and a whole number each."""
+    """Tell whether the lines are mostly a word and a whole number each."""
     lines = _sample(head)
     counts = sum(len(fields) == 2 and fields[1].isdigit() for fields in lines)
     if header := find_header(head):  # or else a vocabulary whose first word is a number
@@ -86,7 +85,7 @@ def is_word_counts(head: bytes) -> bool:
 
 
 def _is_binary(body: bytes, expected: bool) -> bool:
-    """Raw floats hardly ever spell a number at a line's end, and seldom stay printable for long."""
+    """Tell binary rows from text: raw floats hardly ever end a line with a number, or stay printable."""
     lines = _sample(body)
     numeric = [len(fields) > 1 and _NUMERAL.fullmatch(fields[-1]) is not None for fields in lines]
     if 2 * sum(numeric) > len(numeric) or not body.strip():
@@ -144,13 +143,13 @@ def _other_kind(head: bytes) -> str:
 
 
 def _is_raw_doubles(head: bytes) -> bool:
-    """Every other double of a co-occurrence file is a pair of ids, and so all but zero."""
+    """Tell whether the file is bare float64 weights. In co-occurrences, every other one is near zero."""
     values = struct.unpack_from(f"<{min(len(head) // 8, 64)}d", head)
     return len(values) >= 4 and all(1e-12 < abs(value) < 1e9 for value in values) and not head.isascii()
 
 
 def _is_old_fasttext(head: bytes) -> bool:
-    """Such a model opens with its training options."""
+    """Tell whether the file opens with fastText's training options, as models with no magic number do."""
     if len(head) < 32:
         return False
     *sizes, loss, model = struct.unpack_from("<8i", head)

@@ -13,9 +13,8 @@ from wordvec_cli.core.report import progress
 from wordvec_cli.core.subwords import END_OF_LINE
 from wordvec_cli.core.vectors import WordVectors
 from wordvec_cli.formats.meta import Meta
-from wordvec_cli.formats.vectors.header import Detected
 from wordvec_cli.formats.vectors.rows import MAX_STORED_NGRAM, checked_vectors
-from wordvec_cli.formats.vectors.source import Content, Source
+from wordvec_cli.formats.vectors.source import Content, Detected, Source
 
 # version, dim, model, buckets, shortest and longest n-gram, entries, words, pruned n-grams
 _HEADER = struct.Struct("<4x i i 24x i i i i 12x i i 12x q")
@@ -97,7 +96,7 @@ def _read_input_matrix(source: Source, content: Content, at: int, rows: int, dim
 def _compose_all(
     keys: list[bytes], own: Floats, shortest: int, longest: int, ngrams: Floats, threads: int
 ) -> Floats:
-    """For each word, the mean of its own row and its n-grams' rows."""
+    """Return for each word the mean of its own row and its n-grams' rows."""
     dim = own.shape[1]
     composed = np.empty((len(keys), dim), np.float32)
     # The file does not align its floats, and NumPy gathers opaque rows far faster than unaligned numbers.
@@ -121,7 +120,7 @@ def _compose_all(
 
 
 def hash_ngrams(keys: list[bytes], shortest: int, longest: int) -> tuple[Int64s, Int64s]:
-    """The hashes of all the words' n-grams, word after word, and how many each word has.
+    """Return the hashes of all the words' n-grams, word after word, and how many each word has.
 
     This is `core.subwords.ngram_buckets` for millions of words: every n-gram grows by a byte at each step.
     """

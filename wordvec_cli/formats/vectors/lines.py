@@ -35,7 +35,7 @@ def is_number(field: bytes) -> bool:
 
 
 def parse_lines(block: bytes, lines: range, dim: int, *, keyed: bool = True, spaced: bool = False) -> Parsed:
-    """`spaced` says that extra fields belong to the key, even where they are numbers."""
+    """Parse a line at a time. With `spaced`, extra fields belong to the word even if they are numbers."""
     keys, numbers, problem = [], [], None
     values = []
     for number, line in zip(lines, block.split(b"\n"), strict=False):
@@ -73,18 +73,18 @@ def _parse_line(line: bytes, dim: int, spaced: bool) -> tuple[bytes, list[float]
         key = line[: -len(line.lstrip())].strip(b" \t\r")  # empty, or a form feed: a word to word2vec.c
     else:
         raise _miscounted(line, dim)
-    return key, _numbers(fields, suspect=line.count(b"_") > key.count(b"_"))
+    return key, _numbers(fields, has_underscore=line.count(b"_") > key.count(b"_"))
 
 
 def _parse_bare_line(line: bytes, dim: int) -> tuple[bytes, list[float]]:
     if len(fields := line.split()) != dim:
         raise _BadLine(f"expected {dim} values, found {len(fields)}")
-    return b"", _numbers(fields, suspect=b"_" in line)
+    return b"", _numbers(fields, has_underscore=b"_" in line)
 
 
-def _numbers(fields: list[bytes], suspect: bool) -> list[float]:
-    """`suspect` says that a field has an underscore: Python would read 1_0 as 10."""
-    if not suspect:
+def _numbers(fields: list[bytes], has_underscore: bool) -> list[float]:
+    """Parse values. `has_underscore` makes that fail, since Python would read 1_0 as 10."""
+    if not has_underscore:
         with suppress(ValueError):
             return list(map(float, fields))
     bad = next(field for field in fields if not is_number(field))
@@ -93,7 +93,7 @@ def _numbers(fields: list[bytes], suspect: bool) -> list[float]:
 
 
 def _is_phrase(words: list[bytes], key: bytes, values: bytes, spaced: bool) -> bool:
-    """Whether extra fields are a key with spaces, rather than extra values or two rows run together."""
+    """Tell whether extra fields are a key with spaces, rather than extra values or two rows run together."""
     if b"\t" in key:
         return False
     if spaced or values.startswith(b"\t"):
@@ -125,14 +125,9 @@ def parse_compiled(block: bytes, lines: range, dim: int) -> Parsed | None:
     except (pyarrow.ArrowInvalid, pyarrow.ArrowTypeError, ValueError):
         return None
     keys = batch.column(0).to_pylist()
-    if len(keys) != len(lines) or _has_odd_key(keys):
+    if len(keys) != len(lines) or b" ".join(keys).split() != keys:  # whitespace needs the careful parser
         return None
     return Parsed(keys, values, lines)
-
-
-def _has_odd_key(keys: list[bytes]) -> bool:
-    """Whitespace inside or around a key is for the careful parser to judge."""
-    return b" ".join(keys).split() != keys
 
 
 def _memory_pool() -> Any:

@@ -7,13 +7,13 @@ from typing import BinaryIO
 import numpy as np
 from numpy.lib import format as npy_format
 
+from wordvec_cli.core.arrays import Floats
 from wordvec_cli.core.options.vector_files import WriteOptions
 from wordvec_cli.core.vectors import WordVectors
 from wordvec_cli.formats.meta import Meta
 from wordvec_cli.formats.tensors import write_array
-from wordvec_cli.formats.vectors.header import Detected
 from wordvec_cli.formats.vectors.rows import checked_vectors
-from wordvec_cli.formats.vectors.source import Source
+from wordvec_cli.formats.vectors.source import Detected, Source
 from wordvec_cli.formats.vectors.word_list import read_word_list
 
 
@@ -45,9 +45,9 @@ def read(source: Source, found: Detected, meta: Meta, top: int | None) -> WordVe
         return checked_vectors(source, words[:top], np.ascontiguousarray(stored[:top], np.float32))
 
 
-def write(
-    stream: BinaryIO, keys: list[bytes], vectors: WordVectors, options: WriteOptions, threads: int
-) -> None:
-    matrix = vectors.matrix
-    npy_format.write_array_header_1_0(stream, {"descr": "<f4", "fortran_order": False, "shape": matrix.shape})
+def write_header(stream: BinaryIO, rows: int, dim: int) -> None:
+    npy_format.write_array_header_1_0(stream, {"descr": "<f4", "fortran_order": False, "shape": (rows, dim)})
+
+
+def write(stream: BinaryIO, keys: list[bytes], matrix: Floats, options: WriteOptions, threads: int) -> None:
     write_array(stream, matrix)

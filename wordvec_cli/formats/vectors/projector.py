@@ -4,13 +4,13 @@ from typing import BinaryIO
 
 import numpy as np
 
+from wordvec_cli.core.arrays import Floats
 from wordvec_cli.core.options.vector_files import WriteOptions
 from wordvec_cli.core.report import log
 from wordvec_cli.core.vectors import WordVectors
 from wordvec_cli.formats.meta import Meta
-from wordvec_cli.formats.vectors.header import Detected
 from wordvec_cli.formats.vectors.rows import checked_vectors
-from wordvec_cli.formats.vectors.source import Source
+from wordvec_cli.formats.vectors.source import Detected, Source
 from wordvec_cli.formats.vectors.text import parse_blocks, write_lines
 from wordvec_cli.formats.vectors.word_list import read_word_list
 
@@ -25,7 +25,7 @@ def read(source: Source, found: Detected, meta: Meta, top: int | None) -> WordVe
 
 
 def visible_labels(words: list[str], label: str) -> list[str]:
-    """The projector skips a blank label, which would shift all later ones. Spell such words as U+00A0."""
+    """Spell out blank words, as `U+00A0`. The projector would skip them, and shift all later labels."""
     blank = [row for row, word in enumerate(words) if word and not word.replace("\ufeff", "").strip()]
     labels = list(words)
     for row in blank:
@@ -37,7 +37,5 @@ def visible_labels(words: list[str], label: str) -> list[str]:
     return labels
 
 
-def write(
-    stream: BinaryIO, keys: list[bytes], vectors: WordVectors, options: WriteOptions, threads: int
-) -> None:
-    write_lines(stream, [b""] * len(keys), vectors.matrix, b"\t", options.digits, threads)
+def write(stream: BinaryIO, keys: list[bytes], matrix: Floats, options: WriteOptions, threads: int) -> None:
+    write_lines(stream, [b""] * len(keys), matrix, b"\t", options.digits, threads)

@@ -34,7 +34,7 @@ def first_non_finite(matrix: Rows) -> int | None:
 
 
 def _surely_finite(matrix: Rows) -> bool:
-    """Quick, and frees the GIL. It also fails on values so large that their squares overflow."""
+    """Check quickly, without the GIL, that all values are finite. It also says no if squares overflow."""
     with np.errstate(all="ignore"):
         if not isinstance(matrix, CompactRows):
             return bool(np.isfinite(np.vecdot(matrix, matrix)).all())
@@ -45,7 +45,7 @@ def _surely_finite(matrix: Rows) -> bool:
 
 
 class StoredSubwords(Subwords):
-    """N-grams are too many to check on loading, so damage is caught as they are used."""
+    """N-grams from a file. They are too many to check on loading, so each is checked as it is used."""
 
     label = ""
 
@@ -67,7 +67,7 @@ def checked_vectors(
     unit: str = "row",
     places: Sequence[Sequence[int]] = (),
 ) -> WordVectors:
-    """Finite rows under distinct words. `places` gives the rows' line numbers, a block at a time."""
+    """Make vectors, refusing infinite values and dropping repeated words. `places` has line numbers."""
 
     def place(row: int) -> str:
         return f"{unit} {next(islice(chain(*places), row, None), row + 1)}"
@@ -104,7 +104,7 @@ def checked_vectors(
 
 
 def _keep(matrix: Rows, kept: list[int]) -> Rows:
-    """Close the gaps in place where possible: one repeated word must not double the memory."""
+    """Return the kept rows, moved in place if possible: one repeated word must not double the memory."""
     if isinstance(matrix, CompactRows):
         return matrix.taking(kept)
     if not matrix.flags.writeable:
@@ -115,7 +115,7 @@ def _keep(matrix: Rows, kept: list[int]) -> Rows:
 
 
 class RowCollector:
-    """Rows as they arrive.
+    """Gathers rows into one matrix as they are read.
 
     Room is made at once for `expected` rows, which the caller bounds by the file's size and never by a
     header alone. That gets huge pages, where growing step by step spends most of its time on page faults.

@@ -1,12 +1,12 @@
 """An open vector file: its first bytes for detection, then its content in blocks or whole."""
 
 import codecs
-import os
+import re
 import sys
-import tempfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from itertools import chain
+from typing import NamedTuple
 
 from wordvec_cli.core.errors import WordvecError
 from wordvec_cli.core.limits import MAX_DIM, MAX_RECORD_BYTES, MAX_WORDS
@@ -17,14 +17,37 @@ from wordvec_cli.core.quoting import quoted
 from wordvec_cli.core.report import progress
 from wordvec_cli.formats.tensors import header_end, is_safetensors
 from wordvec_cli.streams import Input, PathLike, open_input, reporting
+from wordvec_cli.streams.decoding import decoded
 
 HEAD_BYTES = 1 << 20
+_HEADER = re.compile(rb"(?:\xef\xbb\xbf)?\s*+(\d{1,30})[ \t]++(\d{1,30})[ \t]*+(?:\r*\n|\r|\Z)")
 
 Content = MappedFile | bytearray
 
 
+class Header(NamedTuple):
+    """The line `ROWS DIM` that opens word2vec's files, and where it ends."""
+
+    rows: int
+    dim: int
+    end: int
+
+
+class Detected(NamedTuple):
+    """A file's format. `header` and `dim` are set for the formats that are read a row at a time."""
+
+    format: str
+    header: Header | None = None
+    dim: int = 0
+
+
+def find_header(head: bytes) -> Header | None:
+    match = _HEADER.match(head)
+    return Header(int(match[1]), int(match[2]), match.end()) if match else None
+
+
 class Source:
-    """`head` may be looked at freely; the content can be taken once, since it may come from a pipe."""
+    """An open vector file. `head` can be read often, but the content only once: it may be a pipe's."""
 
     def __init__(
         self, path: PathLike, stream: Input, options: ReadOptions, threads: int | None, cleanup: ExitStack
@@ -36,11 +59,11 @@ class Source:
         self.options, self._threads = options, threads
         self._stream, self._cleanup = stream, cleanup
         self._encoding = codecs.lookup(options.encoding).name.removesuffix("-sig")
-        self._rest: Iterator[bytes] = iter(lambda: stream.read(HEAD_BYTES), b"")
+        self._rest: Iterator[bytes] = stream.chunks(HEAD_BYTES)
 
     @property
     def threads(self) -> int:
-        """Finding the number of cores takes longer than reading a small file."""
+        """The threads to read with. A small file gets one: counting the cores would take longer."""
         return thread_count(self._threads) if len(self.head) >= HEAD_BYTES // 2 else 1
 
     def error(self, message: str) -> WordvecError:
@@ -57,7 +80,7 @@ class Source:
             raise self.error(f"holds no vectors ({rows:,} words of {dim:,} dimensions); make it again")
 
     def blocks(self, start: int = 0) -> Iterator[bytes]:
-        """The content from `start`, which lies within the head."""
+        """Yield the content from `start`, which lies within the head."""
         yield self.head[start:]
         if second := next(self._rest, b""):  # a small file does not pay for importing a progress bar
             advance = self._cleanup.enter_context(progress("reading", self.size, "bytes"))
@@ -67,7 +90,7 @@ class Source:
                 yield block
 
     def content(self) -> Content:
-        """All the bytes, mapped if they lie in a plain file."""
+        """Return all the bytes, mapped if they lie in a plain file."""
         # Windows cannot replace a mapped file, and an output may be the input itself.
         if self.size and sys.platform != "win32":
             with reporting(self.label, "map into memory"):
@@ -79,20 +102,12 @@ class Source:
 
     def recode_wide_text(self) -> None:
         """Turn UTF-16 and the like into UTF-8, since the parsers look for ASCII digits and separators."""
-        if b"0 \t\n".decode(self._encoding, "replace") == "0 \t\n":
-            return
-        self._rest = self._recoded(self.head, self._rest, self._encoding)
-        self.head, self.size, self._encoding = next(self._rest, b""), None, "utf-8"
-
-    def _recoded(self, head: bytes, rest: Iterator[bytes], encoding: str) -> Iterator[bytes]:
-        try:
-            for text in codecs.iterdecode(chain([head], rest), encoding, self.options.errors):
-                yield text.encode()
-        except UnicodeError as error:
-            raise self.error(f"not valid {encoding} ({error}); check --encoding, or use --errors") from None
+        if b"0 \t\n".decode(self._encoding, "replace") != "0 \t\n":
+            self._rest = decoded(chain([self.head], self._rest), self.label, self.options, keep_boms=True)
+            self.head, self.size, self._encoding = next(self._rest, b""), None, "utf-8"
 
     def decode(self, keys: Sequence[bytes], places: Sequence[int], unit: str) -> list[str]:
-        """Words from their bytes. `places` are their line or row numbers, for the error."""
+        """Decode words that lay among binary values. `places` are their lines or rows, for the error."""
         if keys and self._encoding == "utf-8":
             with suppress(UnicodeError):  # all at once is quicker; a word at a time finds the bad one
                 if len(words := b"\n".join(keys).decode().split("\n")) == len(keys):
@@ -113,16 +128,3 @@ class Source:
 def open_source(path: PathLike, options: ReadOptions, threads: int | None = None) -> Iterator[Source]:
     with open_input(path) as stream, ExitStack() as cleanup:
         yield Source(path, stream, options, threads, cleanup)
-
-
-@contextmanager
-def copy_of_pipe(blocks: Iterable[bytes], label: str) -> Iterator[str]:
-    """A pipe's first bytes are spent on finding its kind, so its reader gets a copy. Errors name the pipe."""
-    with reporting("the temporary folder", "hold a copy"), tempfile.TemporaryDirectory() as folder:
-        copy = os.path.join(folder, "piped")
-        with open(copy, "wb") as stream:
-            stream.writelines(blocks)
-        try:
-            yield copy
-        except WordvecError as error:
-            raise WordvecError(str(error).replace(copy, label)) from None

@@ -4,18 +4,16 @@ import codecs
 from collections.abc import Iterator
 from typing import BinaryIO
 
-import numpy as np
-
 from wordvec_cli.core.arrays import Floats, row_ranges
 from wordvec_cli.core.options.vector_files import WriteOptions
 from wordvec_cli.core.parallel import ordered_map
 from wordvec_cli.core.report import log, progress
 from wordvec_cli.core.vectors import WordVectors
 from wordvec_cli.formats.meta import Meta
-from wordvec_cli.formats.vectors.header import Detected
 from wordvec_cli.formats.vectors.lines import Parsed, parse_compiled, parse_lines
 from wordvec_cli.formats.vectors.rows import RowCollector
-from wordvec_cli.formats.vectors.source import HEAD_BYTES, Source
+from wordvec_cli.formats.vectors.source import HEAD_BYTES, Detected, Source
+from wordvec_cli.streams.decoding import whole_lines
 
 MAX_LINE_BYTES = HEAD_BYTES
 # Below these sizes, plain Python is done before pyarrow or Numba has been imported.
@@ -42,7 +40,7 @@ def read(source: Source, found: Detected, meta: Meta, top: int | None) -> WordVe
 
 
 def parse_blocks(source: Source, start: int, dim: int, *, keyed: bool = True) -> Iterator[Parsed]:
-    """Parse on all cores. A bad line is an error only once the rows before it have been taken."""
+    """Parse blocks of lines on all cores. A bad line is an error only after the rows before it."""
     worth_it = keyed and len(source.head) >= _COMPILED_PARSER_BYTES and dim <= _COMPILED_PARSER_DIM
 
     def parse(numbered: tuple[bytes, range]) -> Parsed:
@@ -59,36 +57,19 @@ def parse_blocks(source: Source, start: int, dim: int, *, keyed: bool = True) ->
 
 
 def _whole_lines(source: Source, start: int) -> Iterator[tuple[bytes, range]]:
-    """Blocks that end where a line does, each with its lines' numbers."""
+    """Return blocks of whole lines, undecoded: only their words are text, and a CR may be part of one."""
     if not start and source.head.startswith(codecs.BOM_UTF8):
         start = len(codecs.BOM_UTF8)
     line_end = b"\n" if b"\n" in source.head else b"\r"
-    line, rest = source.head.count(line_end, 0, start) + 1, b""
-    for block in source.blocks(start):
-        if line_end != b"\n":
-            block = block.replace(line_end, b"\n")
-        end = block.rfind(b"\n") + 1
-        if end:
-            whole, rest = rest + memoryview(block)[:end], block[end:]
-            count = int(np.count_nonzero(np.frombuffer(whole, np.uint8) == ord("\n")))
-            yield whole, range(line, line + count)
-            line += count
-        elif len(rest := rest + block) > MAX_LINE_BYTES:
-            raise source.error(
-                f"line {line}: longer than {MAX_LINE_BYTES:,} bytes; check that this is a vector file"
-            )
-    if rest:
-        yield rest, range(line, line + 1)
+    blocks = source.blocks(start)
+    if line_end != b"\n":
+        blocks = (block.replace(line_end, b"\n") for block in blocks)
+    first_line = source.head.count(line_end, 0, start) + 1
+    return whole_lines(blocks, source.label, MAX_LINE_BYTES, "check that this is a vector file", first_line)
 
 
-def write(
-    stream: BinaryIO, keys: list[bytes], vectors: WordVectors, options: WriteOptions, threads: int
-) -> None:
-    if options.format == "text":
-        stream.write(b"%d %d\n" % vectors.matrix.shape)
-    elif keys[0].startswith(codecs.BOM_UTF8):
-        stream.write(codecs.BOM_UTF8)  # for readers to drop, in place of the word's own
-    write_lines(stream, [key + b" " for key in keys], vectors.matrix, b" ", options.digits, threads)
+def write(stream: BinaryIO, keys: list[bytes], matrix: Floats, options: WriteOptions, threads: int) -> None:
+    write_lines(stream, [key + b" " for key in keys], matrix, b" ", options.digits, threads)
 
 
 def write_lines(

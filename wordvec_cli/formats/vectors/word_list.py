@@ -3,17 +3,15 @@
 import codecs
 import hashlib
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 from wordvec_cli.core.options.vector_files import FORMATS
-from wordvec_cli.formats.meta import Meta, meta_path
+from wordvec_cli.formats.meta import Meta
 from wordvec_cli.formats.vectors.source import Source, open_source
-from wordvec_cli.streams import PathLike, format_suffix, is_regular_file, open_output
+from wordvec_cli.streams import PathLike, format_suffix, is_regular_file, meta_path
 
 
 def word_list_path(path: PathLike, format_name: str) -> str:
-    """`v.words.txt` for `v.npy` and for `v.npy.gz`."""
+    """Return the word list's name: `v.words.txt` for `v.npy` and for `v.npy.gz`."""
     stem, suffix = os.fspath(path), format_suffix(path)
     if suffix in (".npy", ".tsv"):
         stem = stem[: stem.rindex(".", 0, len(stem) if stem.lower().endswith(suffix) else stem.rindex("."))]
@@ -21,29 +19,11 @@ def word_list_path(path: PathLike, format_name: str) -> str:
 
 
 def word_lists_beside(path: PathLike) -> list[str]:
-    """The list that the vectors at `path` may have their words in, if there is one."""
+    """Return the existing files that may hold the words of the vectors at `path`."""
     suffix = format_suffix(path)
     names = (name for name, kind in FORMATS.items() if kind.word_list)
     own = [name for name in names if suffix == FORMATS[name].suffix or suffix not in (".npy", ".tsv")]
     return [beside for name in own if os.path.isfile(beside := word_list_path(path, name))]
-
-
-def _digest(keys: list[bytes]) -> str:
-    return hashlib.sha256(b"\n".join(keys)).hexdigest()
-
-
-@contextmanager
-def writing_word_list(path: PathLike, format_name: str, keys: list[bytes]) -> Iterator[str]:
-    """Write the list for the matrix at `path`, and put it in place only once the block has succeeded.
-
-    Two files cannot be swapped at once, so the hash given here lets a reader catch a kill in between.
-    """
-    with open_output(word_list_path(path, format_name)) as stream:
-        if keys[0].startswith(codecs.BOM_UTF8):
-            stream.write(codecs.BOM_UTF8)
-        stream.write(b"\n".join(keys) + b"\n")
-        stream.flush()
-        yield _digest(keys)
 
 
 def read_word_list(matrix: Source, format_name: str, rows: int, meta: Meta) -> list[str]:
@@ -59,7 +39,7 @@ def read_word_list(matrix: Source, format_name: str, rows: int, meta: Meta) -> l
             keys = [key for key in keys if key]
         if len(keys) != rows:
             raise matrix.error(f"has {rows:,} rows, but {path} has {len(keys):,} words; write both again")
-        if meta.get("words_sha256") not in (None, _digest(keys)):
+        if meta.get("words_sha256") not in (None, hashlib.sha256(b"\n".join(keys)).hexdigest()):
             raise matrix.error(
                 f"was written with other words than {path} has; write both again or, if you edited the "
                 f"words, delete {meta_path(matrix.path)}"
