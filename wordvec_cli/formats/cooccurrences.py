@@ -15,8 +15,9 @@ from wordvec_cli.core.options.counting import CooccurOptions
 from wordvec_cli.core.quoting import quoted
 from wordvec_cli.core.vocabulary import Vocabulary
 from wordvec_cli.formats.meta import Meta, open_with_meta, read_meta
+from wordvec_cli.formats.suffixes import choose_format
 from wordvec_cli.formats.tables import csv_cell
-from wordvec_cli.streams import Input, PathLike, format_suffix, input_name, meta_path, open_input, reporting
+from wordvec_cli.streams import Input, PathLike, input_name, meta_path, open_input, reporting
 
 KIND = "cooccurrences"
 
@@ -191,9 +192,10 @@ def create_cooccurrences(
     path: PathLike, vocabulary: Vocabulary, options: CooccurOptions, tokenizer: dict[str, Any]
 ) -> Iterator[CooccurrenceWriter]:
     """Open an output for records or their table. The metadata file says how they were counted."""
-    as_tsv = wants_tsv(path, options)
+    name = _output_format(path, options, warn=True)
+    as_tsv = name != "binary"
     with open_with_meta(path, KIND, binary=not as_tsv) as (stream, meta):
-        writer = CooccurrenceWriter(stream, _table_renderer(vocabulary, options) if as_tsv else _record_bytes)
+        writer = CooccurrenceWriter(stream, _table_renderer(vocabulary, name) if as_tsv else _record_bytes)
         yield writer
         meta.update(
             format="tsv" if as_tsv else "binary",
@@ -207,20 +209,24 @@ def create_cooccurrences(
 
 def wants_tsv(path: PathLike, options: CooccurOptions) -> bool:
     """Tell whether the output is a table of words, in TSV or CSV, and not binary records."""
-    return options.format in ("tsv", "csv") if options.format else format_suffix(path) == ".tsv"
+    return _output_format(path, options) != "binary"
+
+
+def _output_format(path: PathLike, options: CooccurOptions, warn: bool = False) -> str:
+    return choose_format(path, options.format, {".tsv": "tsv", ".csv": "csv"}, "binary", warn=warn)
 
 
 def _record_bytes(records: Cooccurrences) -> memoryview:
     return records.view(np.uint8).data
 
 
-def _table_renderer(vocabulary: Vocabulary, options: CooccurOptions) -> Callable[[Cooccurrences], memoryview]:
+def _table_renderer(vocabulary: Vocabulary, name: str) -> Callable[[Cooccurrences], memoryview]:
     """Return a function that turns records into lines of two words and a value."""
     import pyarrow as pa
     import pyarrow.compute as pc
 
     text = pa.large_string()
-    as_csv = options.format == "csv"
+    as_csv = name == "csv"
     cells = pa.array(
         ["", *(csv_cell(word) + "," if as_csv else word + "\t" for word in vocabulary.words)], text
     )

@@ -184,6 +184,8 @@ def _cells(line: str, separator: str, has_header: bool) -> list[str]:
         plain = [cell.strip(" ") for cell in line.split("\t" if "\t" in line.strip(" \t") else " ")]
         if len(plain := [cell.strip("\t") for cell in plain if cell.strip("\t")]) == 2:
             return plain
+    if separator == "," and not has_header and re.search(r" \d+,\d+$", line):
+        return [line]  # the comma of `a 1,5` may be a decimal mark
     cells = list(filter(None, split_cells(line.replace(_BOM, ""), separator)))
     if has_header and cells and cells[0][0] == "'" and csv_cell(cells[0][1:]) == csv_cell(cells[0]):
         cells[0] = cells[0][1:]  # the apostrophe that kept a spreadsheet from running it

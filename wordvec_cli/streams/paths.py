@@ -93,7 +93,8 @@ def meta_path(path: PathLike) -> str:
 
 def is_corpus_name(name: str) -> bool:
     """Tell whether an entry of a folder or an archive counts as part of a corpus."""
-    return not name.startswith(".") and not name.endswith(META_SUFFIX) and name != "__MACOSX"
+    is_litter = name.lower() in ("__macosx", "thumbs.db", "desktop.ini")
+    return not (is_litter or name.startswith(".") or name.endswith(META_SUFFIX))
 
 
 def walk(path: str, ancestors: tuple[str, ...] = ()) -> Iterator[tuple[str, os.stat_result]]:

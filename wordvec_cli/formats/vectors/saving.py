@@ -15,6 +15,7 @@ from wordvec_cli.core.quoting import quoted
 from wordvec_cli.core.report import log
 from wordvec_cli.core.vectors import WordVectors
 from wordvec_cli.formats.meta import Meta, open_with_meta
+from wordvec_cli.formats.suffixes import choose_format
 from wordvec_cli.formats.vectors import npy, projector
 from wordvec_cli.formats.vectors.loading import FILE_KEYS, format_module
 from wordvec_cli.formats.vectors.rows import first_non_finite
@@ -23,7 +24,6 @@ from wordvec_cli.streams import (
     PathLike,
     Scratch,
     check_output,
-    format_suffix,
     is_replaceable,
     open_output,
     output_name,
@@ -54,8 +54,8 @@ class StoredRows:
         return WordVectors(keys, self.rows(slice(0, len(self))), name="the documents", meta=self.meta)
 
 
-def output_format(path: PathLike, options: WriteOptions) -> str:
-    return options.format or SUFFIXES.get(format_suffix(path), "text")
+def output_format(path: PathLike, options: WriteOptions, *, warn: bool = False) -> str:
+    return choose_format(path, options.format, SUFFIXES, "text", warn=warn)
 
 
 def check_destination(path: PathLike, options: WriteOptions) -> list[PathLike]:
@@ -77,7 +77,7 @@ def write_vectors(
     vectors: WordVectors | StoredRows, path: PathLike, options: WriteOptions, threads: int
 ) -> None:
     check_destination(path, options)
-    name, label = output_format(path, options), output_name(path)
+    name, label = output_format(path, options, warn=True), output_name(path)
     kind, write, options = FORMATS[name], format_module(name).write, replace(options, format=name)
     if isinstance(vectors, WordVectors) and (bad := first_non_finite(vectors.stored)) is not None:
         raise WordvecError(
