@@ -78,6 +78,8 @@ def write_vectors(
 ) -> None:
     check_destination(path, options)
     name, label = output_format(path, options, warn=True), output_name(path)
+    if "digits" in options.explicit and FORMATS[name].binary:
+        log.warning(f"--digits has no effect on the {name} format, which does not write values as text")
     kind, write, options = FORMATS[name], format_module(name).write, replace(options, format=name)
     if isinstance(vectors, WordVectors) and (bad := first_non_finite(vectors.stored)) is not None:
         raise WordvecError(
