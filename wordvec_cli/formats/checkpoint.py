@@ -11,21 +11,12 @@ import numpy as np
 
 from wordvec_cli.core.arrays import AnyArray
 from wordvec_cli.core.errors import WordvecError
-from wordvec_cli.formats.tensors import (
-    Layout,
-    check_container,
-    damaged,
-    is_safetensors,
-    map_tensors,
-    read_layout,
-    write_container,
-)
-from wordvec_cli.streams import Input, PathLike, open_input, open_output
+from wordvec_cli.formats.tensors import container_kind, damaged, read_container, write_container
+from wordvec_cli.streams import PathLike, input_name, open_output
 
 KIND = "checkpoint"
 FORMAT_VERSION = 1
 
-_HEAD_BYTES = 1 << 16
 _ROWS_AT_ONCE = 1 << 10
 
 
@@ -56,26 +47,17 @@ def write_checkpoint(path: PathLike, checkpoint: Checkpoint, weights: Mapping[st
         write_container(stream, KIND, FORMAT_VERSION, weights, state=state, crc32=_checksum(state, weights))
 
 
-def _read_layout(stream: Input) -> Layout:
-    head = stream.peek(_HEAD_BYTES)
-    layout = read_layout(head, stream.label) if is_safetensors(head) else None
-    if layout is None or layout.metadata.get("kind") != KIND:
-        raise WordvecError(f"{stream.label}: not a checkpoint; give --checkpoint another name")
-    return layout
-
-
 def check_is_checkpoint(path: PathLike) -> None:
-    with open_input(path) as stream:
-        _read_layout(stream)
+    if container_kind(path) != KIND:
+        raise WordvecError(f"{input_name(path)}: not a checkpoint; give --checkpoint another name")
 
 
 def read_checkpoint(path: PathLike) -> tuple[Checkpoint, dict[str, AnyArray]]:
-    with open_input(path) as stream:
-        label, layout = stream.label, _read_layout(stream)
-        check_container(layout, label, KIND, FORMAT_VERSION)
-        weights, state = map_tensors(layout, stream.read(), label), layout.metadata.get("state", "")
+    check_is_checkpoint(path)
+    weights, metadata = read_container(path, KIND, FORMAT_VERSION)
+    label, state = input_name(path), metadata.get("state", "")
     is_whole = all(array.ndim == 2 for array in weights.values())
-    if not is_whole or layout.metadata.get("crc32") != _checksum(state, weights):
+    if not is_whole or metadata.get("crc32") != _checksum(state, weights):
         raise WordvecError(f"{label}: a damaged checkpoint; delete it to train from the start")
     try:
         checkpoint = Checkpoint(**json.loads(state))

@@ -7,21 +7,37 @@ need a memory map, and the same bytes on every run.
 import json
 import math
 import re
+import sys
 from collections.abc import Mapping
-from typing import Any, BinaryIO, NamedTuple
+from typing import Any, BinaryIO, NamedTuple, Protocol
 
 import numpy as np
 
 from wordvec_cli.core.arrays import AnyArray
 from wordvec_cli.core.errors import WordvecError
+from wordvec_cli.core.limits import MAX_RECORD_BYTES
+from wordvec_cli.core.mapped import MappedFile
 from wordvec_cli.core.quoting import quoted
 from wordvec_cli.core.version import VERSION
+from wordvec_cli.streams import Input, PathLike, open_input, reporting
 
 _DTYPES = {"F64": "<f8", "F32": "<f4", "I64": "<i8", "I32": "<i4", "U64": "<u8", "U32": "<u4", "U8": "|u1"}
 _DTYPES |= {"F16": "<f2", "I8": "|i1"}
 _LENGTH_BYTES = 8
 _ALIGNMENT = 64
 _WRITE_BYTES = 1 << 20
+
+
+class Sliceable(Protocol):
+    """An array, or something too large to hold that gives its rows as one."""
+
+    @property
+    def dtype(self) -> np.dtype[Any]: ...
+
+    @property
+    def shape(self) -> tuple[int, ...]: ...
+
+    def __getitem__(self, rows: slice, /) -> AnyArray: ...
 
 
 class Tensor(NamedTuple):
@@ -85,13 +101,13 @@ def map_tensors(layout: Layout, content: Any, label: str) -> dict[str, AnyArray]
     return arrays
 
 
-def write_tensors(stream: BinaryIO, arrays: Mapping[str, AnyArray], metadata: Mapping[str, str]) -> None:
+def write_tensors(stream: BinaryIO, arrays: Mapping[str, Sliceable], metadata: Mapping[str, str]) -> None:
     """Write arrays in the order given, which keeps them aligned if wider types come first."""
     codes = {dtype: code for code, dtype in _DTYPES.items()}
     entries: dict[str, Any] = {"__metadata__": dict(metadata)}
     offset = 0
     for name, array in arrays.items():
-        span = [offset, offset := offset + array.nbytes]
+        span = [offset, offset := offset + math.prod(array.shape) * array.dtype.itemsize]
         entries[name] = {"dtype": codes[array.dtype.str], "shape": array.shape, "data_offsets": span}
     header = json.dumps(entries, separators=(",", ":")).encode()
     header += b" " * (-(_LENGTH_BYTES + len(header)) % _ALIGNMENT)
@@ -101,7 +117,7 @@ def write_tensors(stream: BinaryIO, arrays: Mapping[str, AnyArray], metadata: Ma
 
 
 def write_container(
-    stream: BinaryIO, kind: str, version: int, arrays: Mapping[str, AnyArray], **metadata: str
+    stream: BinaryIO, kind: str, version: int, arrays: Mapping[str, Sliceable], **metadata: str
 ) -> None:
     """Write a file in one of our own formats, which `kind` names."""
     ours = {"kind": kind, "format_version": str(version), "written_by": f"wordvec {VERSION}"}
@@ -118,8 +134,39 @@ def check_container(layout: Layout, label: str, kind: str, version: int) -> None
         raise WordvecError(f"{label}: written by a newer wordvec; upgrade to read it")
 
 
-def write_array(stream: BinaryIO, array: AnyArray) -> None:
+def read_container(path: PathLike, kind: str, version: int) -> tuple[dict[str, AnyArray], dict[str, Any]]:
+    """Return the arrays of one of our files, mapped if possible, and its metadata with "meta" unpacked."""
+    with open_input(path) as stream:
+        label, head = stream.label, _read_head(stream)
+        if not is_safetensors(head):
+            raise WordvecError(f"{label}: not a wordvec {kind}; give the right file")
+        layout = read_layout(head, label)
+        check_container(layout, label, kind, version)
+        can_map = stream.plain_size and sys.platform != "win32"  # Windows cannot replace a mapped file
+        with reporting(label, "map into memory"):
+            content = MappedFile.of(stream.fileno(), label) if can_map else head + stream.read()
+    try:
+        meta = json.loads(layout.metadata.pop("meta", "{}")) | layout.metadata
+    except (ValueError, TypeError, RecursionError):
+        raise damaged(label) from None
+    return map_tensors(layout, content, label), meta
+
+
+def container_kind(path: PathLike) -> str | None:
+    """Return the kind of one of our safetensors files, or None for any other file."""
+    with open_input(path) as stream:
+        head = _read_head(stream)
+        return read_layout(head, stream.label).metadata.get("kind") if is_safetensors(head) else None
+
+
+def _read_head(stream: Input) -> bytes:
+    head = stream.read(_LENGTH_BYTES + 2)
+    rest = min(header_end(head), MAX_RECORD_BYTES) - len(head) if is_safetensors(head) else 0
+    return head + stream.read(max(rest, 0))
+
+
+def write_array(stream: BinaryIO, array: Sliceable) -> None:
     """Write an array's values in row order, with no whole copy of a strided view."""
-    step = max(_WRITE_BYTES // max(array[:1].nbytes, 1), 1)
-    for start in range(0, len(array), step):
+    step = max(_WRITE_BYTES // max(math.prod(array.shape[1:]) * array.dtype.itemsize, 1), 1)
+    for start in range(0, array.shape[0], step):
         stream.write(np.ascontiguousarray(array[start : start + step]).data.cast("B"))
