@@ -1,3 +1,4 @@
+import re
 import signal
 import subprocess
 import sys
@@ -91,7 +92,7 @@ def test_a_file_that_is_no_checkpoint_is_left_alone(wordvec, folder, resume):
 
 def test_a_newer_format_is_refused(wordvec, folder, finished):
     state = folder / "state"
-    state.write_bytes(state.read_bytes().replace(b'"format_version":"1"', b'"format_version":"2"'))
+    state.write_bytes(re.sub(rb'"format_version":"\d"', b'"format_version":"9"', state.read_bytes()))
     wordvec(*finished[0]).failed("state", "upgrade")
 
 

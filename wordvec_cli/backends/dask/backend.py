@@ -36,7 +36,7 @@ class DaskBackend:
 
     def count_words(self, sources: Sources, limits: VocabOptions, text: TextOptions) -> WordCount:
         with connect(self._address) as cluster:
-            return Reading(cluster, sources, text).count_words(limits)
+            return Reading(cluster, sources, text, self._run).count_words(limits)
 
     def write_cooccurrences(self, job: CooccurJob) -> CellCount:
         if not is_replaceable(job.output):
@@ -46,7 +46,10 @@ class DaskBackend:
             )
         sources = find_sources(job.corpus)
         with connect(self._address) as cluster:
-            reading, folder = Reading(cluster, sources, job.text), cluster.shared_folder(self._run.temp_dir)
+            reading, folder = (
+                Reading(cluster, sources, job.text, self._run),
+                cluster.shared_folder(self._run.temp_dir),
+            )
             beside_output = cluster.shared_folder(os.path.dirname(os.path.realpath(job.output)), "-o")
             ids = reading.token_ids(job.vocabulary, VocabOptions(), folder)
             ids.require_pairs()
@@ -59,7 +62,10 @@ class DaskBackend:
         _require_skipgram(job.options)
         sources = find_sources(job.corpus)
         with connect(self._address) as cluster:
-            reading, folder = Reading(cluster, sources, job.text), cluster.shared_folder(self._run.temp_dir)
+            reading, folder = (
+                Reading(cluster, sources, job.text, self._run),
+                cluster.shared_folder(self._run.temp_dir),
+            )
             ids = reading.token_ids(job.vocabulary, job.limits, folder)
             plan = plan_walk(job.options, ids)
             classes, threads = plan_classes(plan), thread_count(self._run.threads)

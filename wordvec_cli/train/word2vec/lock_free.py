@@ -78,6 +78,3 @@ class LockFreeTrainer(CorpusTrainer):
         for first in range(0, len(kept), step):
             centres, chunk = (first, min(first + step, len(kept))), self._chunks[thread]
             yield train_bags(self._bags, kept, centres, self._noise, self._links, settings, chunk)
-
-
-SampledLossTrainer = LockFreeTrainer

@@ -10,6 +10,7 @@ from wordvec_cli.core.arrays import Doubles, Int32s, Int64s
 from wordvec_cli.core.options.training import SgnsOptions
 from wordvec_cli.kernels.train.windows import KEEP_ALWAYS, Sampling, sample_windows
 from wordvec_cli.text.token_ids import ID_BYTES, IdStore, TokenIds
+from wordvec_cli.train.presets import settled
 from wordvec_cli.train.weights import kernel_key, seeded
 
 _JOB_IDS = 10_000
@@ -64,7 +65,8 @@ class CorpusPlan:
     @property
     def margin(self) -> int:
         """The extra ids read on each side of a job: almost surely enough for a window, after subsampling."""
-        return 8 * self.options.window + 24
+        options = self.options
+        return options.window if options.fixed_window and not options.sample else 8 * options.window + 24
 
     @property
     def reach(self) -> tuple[int, int]:
@@ -78,7 +80,8 @@ class CorpusPlan:
     @property
     def loss_mask(self) -> int:
         """One step in this many, plus one, reports its loss."""
-        return (1 << int(self.epoch_pairs / _LOSS_SAMPLES / 2).bit_length()) - 1
+        predictions = self.kept_tokens if self.options.model == "cbow" else self.epoch_pairs
+        return (1 << int(predictions / _LOSS_SAMPLES / 2).bit_length()) - 1
 
     def job_starts(self, epoch: int, number: int) -> Int64s:
         jobs = -(-self.length // self.job_size)
@@ -104,7 +107,7 @@ class CorpusPlan:
 
 def plan_walk(options: SgnsOptions, corpus: TokenIds) -> CorpusPlan:
     corpus.require_pairs()
-    return plan_corpus(options, corpus.vocabulary.counts, corpus.occurrences, corpus.length)
+    return plan_corpus(settled(options, corpus), corpus.vocabulary.counts, corpus.occurrences, corpus.length)
 
 
 def plan_corpus(options: SgnsOptions, counts: Int64s, occurrences: Int64s, length: int) -> CorpusPlan:
