@@ -36,6 +36,22 @@ def test_other_cells_read_back_unchanged(text):
     assert list(csv.reader(io.StringIO(csv_cell(text), newline=""))) == [[text]]
 
 
+@pytest.mark.parametrize(
+    "command", ["neighbors v.safetensors q", "info v.safetensors", "evaluate v.safetensors"]
+)
+def test_a_suffix_picks_the_format_or_warns(wordvec, folder, command):
+    for suffix, flags in {
+        ".csv": ["--format", "csv"],
+        ".json": ["--json"],
+        ".tsv": [],
+        ".txt": [],
+        ".html": [],
+    }.items():
+        warned = "warning" in wordvec(*command.split(), "-o", f"out{suffix}").ok().err
+        assert (folder / f"out{suffix}").read_bytes() == wordvec(*command.split(), *flags).ok().out
+        assert warned == (suffix == ".html")
+
+
 def test_a_pipe_gets_the_raw_words(wordvec, folder):
     text = wordvec("neighbors", "v.safetensors", "q").ok().text
     assert {line.split("\t")[0] for line in text.splitlines()} == set(WORDS[1:])

@@ -127,6 +127,11 @@ def _terminate(number: int, frame: FrameType | None) -> NoReturn:
     raise SystemExit(128 + number)  # unwinds, so that temporary files are removed
 
 
+def typed_arguments() -> list[str]:
+    """The shells of Windows leave wildcards to the program, so expand them there as Click's `main` does."""
+    return _expand_args(sys.argv[1:]) if sys.platform == "win32" else sys.argv[1:]
+
+
 def main() -> NoReturn:
     for name in ("SIGTERM", "SIGHUP"):
         if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) == signal.SIG_DFL:
@@ -136,8 +141,7 @@ def main() -> NoReturn:
         stderr.reconfigure(encoding="utf-8", errors="backslashreplace")
     # Numba's modules are some 200,000 objects, which the collector would go through again and again.
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    # The shells of Windows leave wildcards to the program.
-    status = run(_expand_args(sys.argv[1:]) if sys.platform == "win32" else sys.argv[1:])
+    status = run(typed_arguments())
     gc.freeze()  # spares the last collection, as Python exits
     if status and sys.stdout is not None:
         # Python would try the failed write again as it exits, and complain.
