@@ -135,5 +135,5 @@ def test_scratch_reads_back_what_was_written_and_leaves_no_file(folder):
         buffer = bytearray(9)
         assert buffer[: scratch.read_into(buffer, 19)] == b"\0tail!"
     assert os.listdir() == []
-    with pytest.raises(WordvecError, match=r"missing.*--temp-dir"):
+    with pytest.raises(WordvecError, match=r"missing.*`temp_dir`"):
         Scratch("missing")

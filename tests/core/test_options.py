@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from wordvec_cli.core.errors import OptionError
+from wordvec_cli.core.keywords import naming_flags
 from wordvec_cli.core.options.base import parse_size
 from wordvec_cli.core.options.run import GloveRunOptions, RunOptions, ThreadOptions
 from wordvec_cli.core.options.training import SgnsOptions
@@ -26,7 +27,7 @@ from wordvec_cli.core.options.training import SgnsOptions
     ],
 )
 def test_a_bad_value_names_its_flag(values, message):
-    with pytest.raises(OptionError, match=message):
+    with naming_flags(), pytest.raises(OptionError, match=message):
         SgnsOptions(**values)
 
 
@@ -51,7 +52,7 @@ def test_sizes(text, size):
 
 @pytest.mark.parametrize("text", ["4", "0G", "-1G", "G", "1e9"])
 def test_a_size_needs_a_number_and_a_unit(text):
-    with pytest.raises(OptionError, match="--memory"):
+    with pytest.raises(OptionError, match="`memory`"):
         parse_size(text)
 
 

@@ -69,7 +69,7 @@ def test_every_route_gives_the_same_ids(route, with_vocabulary, threads):
 def test_counts_that_disagree_get_a_warning(caplog, counts, warns):
     with caplog.at_level(logging.WARNING), reading(saved("c", C), vocabulary_of(counts)) as ids:
         assert ids.occurrences.tolist() == [C.count(word.encode()) for word in counts]
-    assert ("--lowercase" in caplog.text) == warns
+    assert ("`lowercase`" in caplog.text) == warns
 
 
 def test_a_vocabulary_with_none_of_the_words():

@@ -13,6 +13,7 @@ from click.utils import _expand_args
 
 from wordvec_cli.cli.building import quiet_option
 from wordvec_cli.core.errors import OptionError, WordvecError
+from wordvec_cli.core.keywords import naming_flags
 from wordvec_cli.core.quoting import message_line
 from wordvec_cli.core.version import VERSION
 
@@ -94,6 +95,7 @@ def _fail(message: str, status: int) -> int:
     return status
 
 
+@naming_flags()
 def run(arguments: list[str]) -> int:
     """Run one command line, and return its exit status."""
     try:

@@ -42,7 +42,7 @@ def command(
 
     With no QUERY, each line of standard input is one, and each answer starts with its query.
     """
-    from wordvec_cli.api.document_search import document_searcher
+    from wordvec_cli.api.documents import document_searcher
     from wordvec_cli.api.vector_files import vector_inputs
     from wordvec_cli.formats.tables import open_table
     from wordvec_cli.streams import STANDARD, check_one_standard_input, check_output

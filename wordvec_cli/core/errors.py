@@ -6,9 +6,14 @@ import sys
 from collections.abc import Callable
 from types import ModuleType
 
+from wordvec_cli.core.keywords import for_caller
+
 
 class WordvecError(Exception):
-    """Bad input or a failed run."""
+    """Bad input or a failed run. `args[0]` names flags, and outside the command `str` names keywords."""
+
+    def __str__(self) -> str:
+        return for_caller(super().__str__())
 
 
 class OptionError(WordvecError, ValueError):
@@ -27,7 +32,7 @@ class UnknownWordError(QueryError, KeyError):
         self._explain = explain
 
     def __str__(self) -> str:
-        return self._explain() if self._explain else str(self.args[0])
+        return for_caller(self._explain() if self._explain else self.args[0])
 
     def __reduce__(self) -> tuple[type, tuple[str]]:
         return type(self), (str(self),)

@@ -5,7 +5,16 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 
+from wordvec_cli.core.keywords import for_caller
+
+
+def _reword(record: logging.LogRecord) -> bool:
+    record.msg, record.args = for_caller(record.getMessage()), None
+    return True
+
+
 log = logging.getLogger("wordvec_cli")
+log.addFilter(_reword)
 
 Advance = Callable[[int], object]
 BarFactory = Callable[[str, int | None, str], AbstractContextManager[Advance]]

@@ -42,7 +42,7 @@ def test_a_long_binary_file_with_some_spaces(line_end):
 @pytest.mark.parametrize("header", [b"2 2\n", b""])
 def test_a_word_that_ends_in_a_number_needs_its_option(wordvec, header):
     data = b"moon 0 1\nApollo 11 0.5 0.5\n"
-    with pytest.raises(api.WordvecError, match="if the word is 'Apollo 11', give --spaced-words"):
+    with pytest.raises(api.WordvecError, match="if the word is 'Apollo 11', give `spaced_words`"):
         load(header + data)
     assert wordvec("similarity", "v", "Apollo 11", "moon", "--spaced-words").ok().text == "0.7071\n"
     swapped = load(header + b"Apollo 11 0.5 0.5\nmoon 0 1\n", spaced_words=True)

@@ -136,7 +136,7 @@ def test_encodings(encoding):
 
 @pytest.mark.parametrize("encoding", ["nope", "base64"])
 def test_encoding_must_be_one_for_text(encoding):
-    with pytest.raises(OptionError, match="--encoding"):
+    with pytest.raises(OptionError, match="`encoding`"):
         ReadOptions(encoding=encoding)
 
 

@@ -81,7 +81,7 @@ def noting_warnings() -> Iterator[list[str]]:
             warnings.append(record.getMessage())
         return True
 
-    log.addFilter(note)
+    log.filters.insert(0, note)  # before flags become keywords, which is the client's to decide
     try:
         yield warnings
     finally:

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from typing import Any, Literal, Self
 
 from wordvec_cli.core.errors import OptionError
+from wordvec_cli.core.keywords import FLAGS
 from wordvec_cli.core.quoting import quoted
 from wordvec_cli.core.report import log
 
@@ -118,10 +119,13 @@ class Options:
     @functools.cache
     def specs(cls) -> list[Spec]:
         hints = typing.get_type_hints(cls)
-        return [
+        specs = [
             Spec(name=field.name, default=field.default, **_read_hint(hints[field.name]), **field.metadata)
             for field in dataclasses.fields(cls)
         ]
+        for spec in specs:
+            FLAGS[spec.spelling] = spec.name, (*FLAGS.get(spec.spelling, ("", ()))[1], *spec.choices)
+        return specs
 
 
 def _read_hint(hint: Any) -> dict[str, Any]:

@@ -14,7 +14,7 @@ from tests.corpora import two_topics
 from wordvec_cli import api
 from wordvec_cli.core.report import log, progress
 
-ROOT = Path(__file__).parents[1]
+ROOT = Path(__file__).parents[2]
 PAGES = {path.name: path.read_text(encoding="utf-8") for path in sorted((ROOT / "docs").glob("*.md"))}
 V = random_vectors(["man", "king", "woman", "he", "his", "she", "apple", "fruit"])
 
@@ -114,6 +114,7 @@ def test_progress_shows_only_when_asked_for(capsys, monkeypatch):
 
 PROGRAM = """
 from typing import assert_type
+import wordvec_cli as wordvec
 from wordvec_cli import api
 from wordvec_cli.api import Answer, load_vectors
 
@@ -122,6 +123,9 @@ assert_type(vectors, api.Vectors)
 assert_type(vectors.most_similar("a", topn=3), list[Answer])
 assert_type(api.evaluate(vectors).analogies["google"].accuracy, float | None)
 assert_type(api.train_sgns([["a", "b"]], api.SgnsOptions(dim=8)).similarity("a", "b"), float)
+assert_type(wordvec.train_sgns("c.txt", dim=8, lowercase=True), wordvec.Vectors)
+wordvec.train_sgns("c.txt", dim="8")  # wrong
+wordvec.train_sgns("c.txt", vector_size=8)  # wrong
 api.SgnsOptions(dim="8")  # wrong
 api.load_vector("v.txt")  # wrong
 vectors.most_similar("a")[0].wrod  # wrong

@@ -1,0 +1,93 @@
+"""Lets a function take the fields of its option groups as keywords, as the command takes them as flags."""
+
+import difflib
+import functools
+import inspect
+import typing
+from collections.abc import Callable, Collection
+from typing import Any, NamedTuple
+
+from wordvec_cli.core.errors import OptionError
+from wordvec_cli.core.options.base import Options, Spec
+
+# Where two groups have a field of one name, the later one is spelled as its flag is.
+_SECOND_NAMES = {"delimiter": "token_delimiter", "encoding": "vectors_encoding", "errors": "vectors_errors"}
+_OURS_FOR_GENSIMS = {
+    "vector_size": "dim",
+    "size": "dim",
+    "sg": "model",
+    "hs": "loss",
+    "workers": "threads",
+    "alpha": "lr",
+    "iter": "epochs",
+    "ns_exponent": "noise_exponent",
+    "shrink_windows": "fixed_window",
+    "max_final_vocab": "max_vocab",
+    "min_n": "subwords",
+    "max_n": "subwords",
+    "bucket": "buckets",
+    "sentences": "corpus",
+    "corpus_file": "corpus",
+    "topn": "count",
+    "restrict_vocab": "top",
+    "limit": "top",
+}
+
+
+class UnknownKeywordError(OptionError, TypeError):
+    pass
+
+
+class Keyword(NamedTuple):
+    """A field of the `group` that a function takes as its `parameter`."""
+
+    parameter: str
+    group: type[Options]
+    spec: Spec
+
+
+def option_keywords(function: Callable[..., Any]) -> dict[str, Keyword]:
+    """Find the fields of each parameter that is annotated as an option group or None."""
+    parameters, keywords = inspect.signature(function).parameters, {}
+    for parameter in parameters.values():
+        group = next(iter(typing.get_args(parameter.annotation)), None)
+        for spec in group.specs() if isinstance(group, type) and issubclass(group, Options) else ():
+            name = _SECOND_NAMES.get(spec.name, spec.name) if spec.name in keywords else spec.name
+            if name not in parameters:
+                keywords.setdefault(name, Keyword(parameter.name, group, spec))
+    return keywords
+
+
+def taking_keywords(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Wrap a function so that it takes its options as keywords too. A keyword wins over a group's value."""
+    signature, keywords = inspect.signature(function), option_keywords(function)
+
+    @functools.wraps(function)
+    def call(*positional: Any, **named: Any) -> Any:
+        groups: dict[tuple[str, type[Options]], dict[str, Any]] = {}
+        for name in [name for name in named if name not in signature.parameters]:
+            if name not in keywords:
+                raise _unknown_keyword(function.__name__, name, [*signature.parameters, *keywords])
+            parameter, group, spec = keywords[name]
+            groups.setdefault((parameter, group), {})[spec.name] = named.pop(name)
+        bound = signature.bind(*positional, **named)
+        for (parameter, group), values in groups.items():
+            given = group.given(bound.arguments.get(parameter))
+            bound.arguments[parameter] = given.from_user(given.explicit | values)
+        return function(*bound.args, **bound.kwargs)
+
+    added = [
+        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=keyword.spec.default)
+        for name, keyword in keywords.items()
+    ]
+    vars(call)["__signature__"] = signature.replace(parameters=[*signature.parameters.values(), *added])
+    call.__module__ = str(__package__)  # where pickle looks for it
+    return call
+
+
+def _unknown_keyword(function: str, name: str, known: Collection[str]) -> UnknownKeywordError:
+    if (ours := _OURS_FOR_GENSIMS.get(name)) in known:
+        remedy = f"that is gensim's name, and ours is {ours!r}"
+    else:
+        remedy = f"the nearest is {difflib.get_close_matches(name, known, 1, cutoff=0)[0]!r}"
+    return UnknownKeywordError(f"{function}() has no keyword {name!r}; {remedy}")
