@@ -1,4 +1,4 @@
-"""Outputs against inputs, drafts against killed runs, and records against their files."""
+"""Outputs against inputs, drafts against killed runs, and metadata against their files."""
 
 import errno
 import io
@@ -13,7 +13,7 @@ import pytest
 from tests.text.corpora import C, saved
 from wordvec_cli import api
 from wordvec_cli.core.errors import OptionError, WordvecError
-from wordvec_cli.formats.meta import open_described, read_meta
+from wordvec_cli.formats.meta import open_with_meta, read_meta
 from wordvec_cli.streams import check_output, open_input, open_output, outputs, replacing
 from wordvec_cli.text.sources import find_sources
 
@@ -206,7 +206,7 @@ def test_an_edited_vocabulary_keeps_its_tokeniser(wordvec, edited, released):
 
 
 def test_any_other_changed_file_keeps_only_what_its_reader_checks(caplog):
-    with open_described("w", "vectors") as (stream, meta):
+    with open_with_meta("w", "vectors") as (stream, meta):
         stream.write(b"a 1\n")
         meta.update(words=1, tokenizer={"lowercase": True}, debias={})
     assert read_meta("w").keys() == {"meta_version", "kind", "written_by", "words", "tokenizer", "debias"}

@@ -26,9 +26,9 @@ def command(file: str, output: str, format: str, reading: ReadOptions) -> None:
     from wordvec_cli.api.info import describe_file
     from wordvec_cli.api.vector_files import vector_inputs
     from wordvec_cli.formats.tables import open_table
-    from wordvec_cli.streams import SIDECAR_SUFFIX, check_output
+    from wordvec_cli.streams import META_SUFFIX, check_output
 
-    check_output(output, inputs=vector_inputs(file, file.removesuffix(SIDECAR_SUFFIX)))
+    check_output(output, inputs=vector_inputs(file, file.removesuffix(META_SUFFIX)))
     facts = describe_file(file, reading)
     with open_table(output, format) as table:
         if format == "json":

@@ -4,7 +4,6 @@ from wordvec_cli.streams.inputs import Input, open_input
 from wordvec_cli.streams.outputs import check_output, open_output, replacing
 from wordvec_cli.streams.paths import (
     META_SUFFIX,
-    SIDECAR_SUFFIX,
     STANDARD,
     PathLike,
     check_one_standard_input,
@@ -22,7 +21,6 @@ from wordvec_cli.streams.scratch import Scratch
 
 __all__ = [
     "META_SUFFIX",
-    "SIDECAR_SUFFIX",
     "STANDARD",
     "Input",
     "PathLike",

@@ -10,7 +10,7 @@ from wordvec_cli.core.errors import OptionError, WordvecError, wrong_type
 
 PathLike = str | os.PathLike[str]
 STANDARD = "-"
-META_SUFFIX = SIDECAR_SUFFIX = ".meta.json"
+META_SUFFIX = ".meta.json"
 
 _COMPRESSIONS: dict[str, Literal["gz", "bz2", "xz", "zst"]] = {
     ".gz": "gz",
