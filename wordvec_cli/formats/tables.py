@@ -41,11 +41,16 @@ class TableWriter:
         if self._csv:
             self.write_lines(",".join(map(csv_cell, row)) for row in rows)
             return
-        unbroken = ([cell.translate(_BREAKS) for cell in row] for row in rows)
+        rows = list(rows)
+        text = "\n".join(map("\t".join, rows))
+        # Cells seldom hold a tab or a line end, and counting those is far quicker than escaping each cell.
+        if sum(map(text.count, "\t\n\r")) >= sum(map(len, rows)):
+            rows = [[cell.translate(_BREAKS) for cell in row] for row in rows]
+            text = "\n".join(map("\t".join, rows))
         if self.for_a_person and numbers is not None:
-            self.write_lines(_aligned([list(map(for_terminal, row)) for row in unbroken], numbers))
-        else:
-            self.write_lines(map("\t".join, unbroken))
+            self.write_lines(_aligned([list(map(for_terminal, row)) for row in rows], numbers))
+        elif rows:
+            self.write_lines([text])
 
     def write_json(self, report: object, indent: int | None = None) -> None:
         self.write_lines([json.dumps(report, ensure_ascii=False, indent=indent)])
