@@ -19,12 +19,6 @@ PAGES = {path.name: path.read_text(encoding="utf-8") for path in sorted((ROOT / 
 V = random_vectors(["man", "king", "woman", "he", "his", "she", "apple", "fruit"])
 
 
-def examples(page):
-    """The page's Python, less what needs a neural network library."""
-    blocks = re.findall(r"```python\n(.*?)```", PAGES[page], re.DOTALL)
-    return [block for block in blocks if "import keras" not in block]
-
-
 @pytest.fixture
 def documented_files(folder):
     text = two_topics(lines=400).replace(b"a0", b"She").replace(b"b0", b"he")
@@ -49,16 +43,6 @@ def test_result_types_are_public():
     assert not ours - set(api.__all__)
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if examples(page)])
-def test_the_documented_examples_run(documented_files, page):
-    names = {"api": api}
-    exec("\n".join(examples(page)), names)
-    if page == "python.md":
-        assert api.load_vectors("fair.bin").words == names["vectors"].words
-        assert api.load_vectors("glove.txt").dim == 100
-        assert names["small"].matrix.shape == (4, 2)
-
-
 def test_the_table_from_gensim_runs(documented_files):
     table = PAGES["python.md"].partition("## From gensim")[2].partition("\n## ")[0]
     calls = re.findall(r"\| `([^`]*)` \|$", table, re.MULTILINE)
@@ -66,7 +50,7 @@ def test_the_table_from_gensim_runs(documented_files):
     sentences = [line.split() for line in Path("corpus.txt").read_text().lower().splitlines()]
     vectors = api.train_sgns(sentences)
     for call in calls:
-        eval(call, {"api": api, "sentences": sentences, "v": vectors, "wv": as_gensim(vectors)})
+        eval(call, {"wordvec": api, "sentences": sentences, "v": vectors, "wv": as_gensim(vectors)})
 
 
 @pytest.mark.parametrize(

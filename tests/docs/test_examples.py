@@ -69,6 +69,6 @@ def test_a_pages_examples_run(wordvec, folder, demo, page):
     shutil.copytree(ROOT / "data", folder / "data", ignore=shutil.ignore_patterns("demo"), dirs_exist_ok=True)
     if (HERE / f"{page}.py").exists():
         importlib.import_module(f"tests.docs.{page}").prepare(folder)
-    names = {"api": api}
+    names = {"api": api, "wordvec": api}
     for language, text in examples(page):
         run_pipeline(wordvec, text) if language == "console" else exec(text, names)
