@@ -21,6 +21,20 @@ def test_half_of_the_lines_are_swapped_whole_and_keep_their_case(wordvec):
     assert 160 < forms[line] < 240
 
 
+def test_one_long_line_is_balanced(wordvec):
+    outcome = wordvec("vocab", saved("c", "he is a doctor " * 1000), "--swap", "gender").ok()
+    assert "he 500\nshe 500\n" in outcome.text and "warning" not in outcome.err
+    assert "far from half" in wordvec("vocab", saved("c", "he is " * 100), "--swap", "gender").ok().err
+
+
+def test_a_pair_with_a_space_matches_or_is_refused(wordvec):
+    saved("p", "New York,Los Angeles\n")
+    assert set(swapped(wordvec, "New York", "--swap", "p", "--delimiter", ",")) == {"New York", "Los Angeles"}
+    wordvec("tokenize", "c", "--swap", "p").failed("'New York'", "phrases", status=2)
+    saved("p", "ex-wife ex-husband\n")
+    assert "splits 'ex-wife'" in wordvec("tokenize", "c", "--swap", "p", "--tokenizer", "words").ok().err
+
+
 def test_a_built_in_axis_has_words_and_names(wordvec):
     forms = swapped(
         wordvec, "The King, he's a man.", "--swap", "gender", "--tokenizer", "words", "--lowercase"

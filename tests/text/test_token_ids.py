@@ -11,8 +11,8 @@ from wordvec_cli.core.options.counting import VocabOptions
 from wordvec_cli.core.options.run import RunOptions
 from wordvec_cli.core.options.text import TextOptions
 from wordvec_cli.core.vocabulary import Vocabulary
+from wordvec_cli.documents.encoding import line_ids
 from wordvec_cli.text import blocks, token_ids
-from wordvec_cli.text.lines import line_ids
 from wordvec_cli.text.token_ids import read_ids, read_token_ids
 
 pytestmark = pytest.mark.usefixtures("folder")
@@ -82,4 +82,6 @@ def test_lines_are_kept_for_encoding():
     lines, words = split_lines(DATA), ["wé1", "no such word", "rare", "wé1"]
     saved("c", DATA)
     expected = [entry for line in lines for entry in [*({"wé1": 0, "rare": 2}.get(t, -2) for t in line), -1]]
-    assert np.concatenate(list(line_ids("c", words, TextOptions(), 2))).tolist() == expected
+    assert (
+        np.concatenate(list(line_ids("c", words, TextOptions(), RunOptions(threads=2)))).tolist() == expected
+    )

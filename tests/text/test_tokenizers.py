@@ -14,7 +14,7 @@ from wordvec_cli.core.options.text import TextOptions
 from wordvec_cli.core.spelling import lower_case, prose_words
 from wordvec_cli.text import blocks
 from wordvec_cli.text.query_words import query_tokens
-from wordvec_cli.text.segmenters import Segmenter
+from wordvec_cli.text.segmenters import Segmenter, part_of_speech
 from wordvec_cli.text.tokenizers import Tokenizer
 
 WORDS = ("--tokenizer", "words")
@@ -188,6 +188,32 @@ def test_a_user_dictionary_and_numbers_stay_whole_in_later_steps_too(wordvec):
     assert " 0.0% of" in wordvec("encode", "c", "--vocab", "v", "--length", 3).ok().err
     os.remove("d.csv")
     wordvec("encode", "c", "--vocab", "v", "--length", 3).failed("--user-dict", "gone")
+
+
+def test_traditional_chinese_is_cut_as_simplified_and_a_users_words_stay_whole(wordvec):
+    saved("d.txt", "蓝鲸云盘\n创新办 3 i\n2,4-二氯苯\n")
+    text = "我們去臺灣大學\n我们去台湾大学\n藍鯨雲盤和蓝鲸云盘的创新办用2,4-二氯苯。\n"
+    assert tokenize(wordvec, text, "--tokenizer", "zh", "--user-dict", "d.txt").text == (
+        "我們 去 臺灣大學\n我们 去 台湾大学\n藍鯨雲盤 和 蓝鲸云盘 的 创新办 用 2,4-二氯苯\n"
+    )
+
+
+def test_a_users_entry_keeps_its_punctuation(wordvec):
+    saved("d.txt", 'C#\nC#言語\n"2,4-ジクロロベンゼン"\n1,1,2,2-テトラクロロエタン\nWeb 2.0\n')
+    text = "C#言語と2,4-ジクロロベンゼン、1,1,2,2-テトラクロロエタン。ABC#とWeb 2.01とWeb 2.0とC#\n"
+    assert tokenize(wordvec, text, *JA, "--user-dict", "d.txt", "--lowercase").text == (
+        "c#言語 と 2,4-ジクロロベンゼン 1,1,2,2-テトラクロロエタン abc と web 2.01 と web_2.0 と c#\n"
+    )
+
+
+def test_a_japanese_words_part_of_speech():
+    assert part_of_speech("太郎") == ["名詞", "固有名詞", "人名"]
+
+
+def test_quotes_around_an_item_get_a_warning(wordvec):
+    assert "quotes of" in tokenize(wordvec, 'bread,"jam, apricot"\n', "--delimiter", ",").err
+    assert not tokenize(wordvec, 'bread,"jam, apricot"\n', "--delimiter", ",", "--no-quoting").err
+    assert not tokenize(wordvec, '5" disk,3" disk\n', "--delimiter", ",").err
 
 
 def test_nfkc(wordvec):

@@ -7,6 +7,7 @@ from wordvec_cli.core.options.phrases import PhraseOptions
 from wordvec_cli.core.options.run import RunOptions
 from wordvec_cli.core.options.text import TextOptions
 from wordvec_cli.count.phrases import Phrase, join_collocations
+from wordvec_cli.formats.suffixes import choose_format
 from wordvec_cli.formats.tables import open_table
 from wordvec_cli.streams import PathLike, open_output
 from wordvec_cli.streams.clashes import check_apart
@@ -19,7 +20,8 @@ def tokenize(
 ) -> None:
     """Write the tokens that the trainers would see, with a line for each line of the corpus."""
     text = TextOptions.given(text).resolved()
-    pieces = tokenized_text(find_sources_for(corpus, text, [output]), text, RunOptions.given(run).threads)
+    choose_format(output, None, {}, "text")
+    pieces = tokenized_text(find_sources_for(corpus, text, [output]), text, RunOptions.given(run))
     with open_output(output) as stream:
         stream.writelines(pieces)
 
@@ -38,16 +40,14 @@ def join_phrases(
 
     `listing` names a file for them, as lines of phrase, count and score, in `format`.
     """
-    options, text, run = (
-        PhraseOptions.given(options),
-        TextOptions.given(text).resolved(),
-        RunOptions.given(run),
-    )
+    options, run = PhraseOptions.given(options), RunOptions.given(run)
+    text = TextOptions.given(text).resolved()
     if format not in (None, "tsv", "csv") or (format and listing is None):
         raise OptionError("--format must be tsv or csv, and is that of --list FILE")
     if text.delimiter and text.delimiter in options.delimiter:
         raise OptionError("--delimiter holds the --token-delimiter, so phrases would fall apart; change it")
     sources = find_sources_for(corpus, text, [output] if listing is None else [output, listing])
+    choose_format(output, None, {}, "text")
     if listing is not None:
         check_apart(output, listing, "--list")
     with join_collocations(sources, options, text, run) as (phrases, pieces), open_output(output) as stream:

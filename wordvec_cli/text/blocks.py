@@ -38,10 +38,6 @@ class Block:
     relative_path: str = ""
 
     @property
-    def keys(self) -> list[str] | None:
-        return next(iter(self.columns.values()), None)
-
-    @property
     def text(self) -> bytes:
         """`data` as a person would read it."""
         return self.data.replace(b"\0", b" ")

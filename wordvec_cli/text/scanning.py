@@ -1,8 +1,10 @@
 """Tokenises the blocks of a corpus on all threads, and counts their words."""
 
+import re
 import threading
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
 import numpy as np
@@ -14,6 +16,7 @@ from wordvec_cli.core.options.counting import VocabOptions
 from wordvec_cli.core.options.run import ThreadOptions
 from wordvec_cli.core.options.text import TextOptions
 from wordvec_cli.core.parallel import ordered_map, thread_count
+from wordvec_cli.core.quoting import quoted
 from wordvec_cli.core.report import Advance, log, progress
 from wordvec_cli.core.vocabulary import Vocabulary
 from wordvec_cli.kernels.text.interning import LINE_END, renumber
@@ -21,7 +24,7 @@ from wordvec_cli.text.blocks import Block
 from wordvec_cli.text.decoding import count_byte
 from wordvec_cli.text.reading import Columns
 from wordvec_cli.text.sources import Sources
-from wordvec_cli.text.swapping import Swapper
+from wordvec_cli.text.swapping import Swapper, report_swaps, with_pairs_read
 from wordvec_cli.text.tokenizers import Tokenizer
 from wordvec_cli.text.unspaced import unspaced_warning
 from wordvec_cli.text.word_table import WordTable
@@ -42,7 +45,7 @@ class Tokens:
     spelled: bytes
     counts: Int64s
     block: Block
-    swapped: int = 0
+    swaps: Counter[str] = field(default_factory=Counter)
 
 
 def tokenize_block(block: Block, tokenizer: Tokenizer) -> Tokens:
@@ -67,30 +70,28 @@ def scan(
     text: TextOptions,
     run: ThreadOptions | int,
     work: Callable[[Tokens], Result],
-    columns: Columns | str | None = (),
+    columns: Columns = (),
 ) -> Iterator[Result]:
     """Pass each block's tokens to `work`, on some thread, and yield the results in order."""
 
-    def noting(tokens: Tokens) -> tuple[Result, bool, int]:
-        return work(tokens), bool(tokens.spelled), tokens.swapped
+    def noting(tokens: Tokens) -> tuple[Result, bool, Counter[str]]:
+        return work(tokens), bool(tokens.spelled), tokens.swaps
 
     run = ThreadOptions(threads=run) if isinstance(run, int) else run
-    columns = [("--id", columns)] if isinstance(columns, str | None) else columns
-    blocks, has_tokens, swapped = sources.blocks(text, run, columns), False, 0
+    text = with_pairs_read(text, bool(text.field) or sources.in_memory is not None)
+    blocks, has_tokens, swaps = sources.blocks(text, run, columns), False, Counter[str]()
     with progress("reading", sources.plain_size(), "bytes") as advance:
         for result, has_some, some in scan_blocks(blocks, text, thread_count(run.threads), noting, advance):
-            has_tokens, swapped = has_tokens or has_some, swapped + some
+            has_tokens, swaps = has_tokens or has_some, swaps + some
             yield result
-    check_reading(sources.label, text, has_tokens, swapped)
+    check_reading(sources.label, text, has_tokens, swaps)
 
 
-def check_reading(label: str, text: TextOptions, has_tokens: bool, swapped: int) -> None:
+def check_reading(label: str, text: TextOptions, has_tokens: bool, swaps: Counter[str]) -> None:
     if not has_tokens:
         raise WordvecError(f"{label}: has no tokens; give a corpus of text")
-    if swapped:
-        log.info(f"--swap exchanged {swapped:,} tokens, in half of the lines")
-    elif text.swap is not None:
-        log.warning(f"{label}: --swap exchanged no token; check that the pairs are spelled as its tokens are")
+    if text.swap is not None:
+        report_swaps(label, swaps)
 
 
 def scan_blocks(
@@ -107,7 +108,7 @@ def scan_blocks(
     def placed() -> Iterator[tuple[Block, int]]:
         may_warn, line = True, lines_before
         for block in blocks:
-            if may_warn and (warning := unspaced_warning(block.data, text)):
+            if may_warn and (warning := unspaced_warning(block.data, text) or _quotes_warning(block, text)):
                 log.warning(f"{block.label}: {warning}")
                 may_warn = False
             advance(len(block.data))
@@ -117,12 +118,25 @@ def scan_blocks(
     def task(block: Block, line: int) -> Result:
         tokens = tokenize_block(block, tokenizer)
         if swapper:
-            spelled, counts, swapped = swapper.swap(tokens.ids, tokens.spelled, tokens.counts, line)
-            tokens = replace(tokens, spelled=spelled, counts=counts, swapped=swapped)
+            spelled, counts, swaps = swapper.swap(tokens.ids, tokens.spelled, tokens.counts, line)
+            tokens = replace(tokens, spelled=spelled, counts=counts, swaps=swaps)
         return work(tokens)
 
     with Tokenizer(text) as tokenizer:
         yield from ordered_map(lambda place: task(*place), placed(), threads)
+
+
+def _quotes_warning(block: Block, text: TextOptions) -> str | None:
+    """A warning if lines of items were saved as CSV, with quotes around an item."""
+    if not text.delimiter or text.no_quoting or block.row_ends is not None or b'"' not in block.data:
+        return None
+    mark = re.escape(text.delimiter)
+    if item := re.search(f'(?m)(?:^|{mark}) *("[^"\n]*") *(?:$|{mark})', block.data.decode()):
+        return (
+            f"--delimiter keeps the quotes of {quoted(item[1])}, and splits inside them; use another "
+            "delimiter, or a row for each item with --group-by, or pass --no-quoting if this is meant"
+        )
+    return None
 
 
 class WordCounter:
@@ -134,7 +148,7 @@ class WordCounter:
     def __init__(self, words: list[str] | None = None) -> None:
         self.table = WordTable(len(words) if words else 1 << 17)
         self.table.add_words(words or [])
-        self.tokens = self.swapped = 0
+        self.tokens, self.swaps = 0, Counter[str]()
         self._new_words = words is None
         self._lock = threading.Lock()
 
@@ -143,7 +157,7 @@ class WordCounter:
         total = int(tokens.counts.sum())
         with self._lock:
             self.tokens += total
-            self.swapped += tokens.swapped
+            self.swaps += tokens.swaps
             return self.table.add(tokens.spelled + b"\n", tokens.counts, new_words=self._new_words)
 
     def encode(self, tokens: Tokens) -> Int32s:

@@ -5,6 +5,7 @@ its workers behind after a kill.
 """
 
 import functools
+import json
 import os
 import queue
 import re
@@ -12,15 +13,17 @@ import shlex
 import subprocess
 import sys
 import unicodedata
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from itertools import accumulate, pairwise
 from typing import IO, Any, cast
 
 from wordvec_cli.core.errors import WordvecError, import_extra
+from wordvec_cli.core.spelling import prose_words
 
 SEGMENTED = ("ja", "zh")
 
-_MODULES = {"ja": ("fugashi", "unidic_lite"), "zh": ("rjieba",)}
+_MODULES = {"ja": ("fugashi", "unidic_lite"), "zh": ("rjieba", "opencc")}
 _PROGRAMS = {"ja": "MeCab", "zh": "jieba"}
 _SIZE_BYTES = 8
 _SURFACE = "%m"
@@ -28,6 +31,8 @@ _PART_OF_SPEECH = "%f[0],%f[1],%f[2]"
 _DICTIONARY_FORM = "%f[10]"  # UniDic's orthBase: uninflected, in the spelling that the text used
 # MeCab slows down on very long input and then gives up, so long lines go to it a few sentences at a time.
 _PIECE = re.compile(r".{1,2000}$|.{1,2000}[。！？]|.{1,2000}[、\s]|.{2000}")
+_JIEBA_WORD = re.compile("[一-鿿A-Za-z0-9]+")
+_WITHIN_LATIN_WORD = re.compile("(?<=[A-Za-z0-9])[A-Za-z0-9]")
 _NUMBER = re.compile(r"\d[.,．]\d")
 _SPLIT_NUMBER = re.compile(r"(?<=\d) ?([.,．]) ?(?=\d)")
 _SPACE_BY_DIGIT = re.compile(r"(?<=[\d.,．])\s+(?=[\d.,．])")
@@ -37,27 +42,40 @@ def segmenter_modules(language: str) -> list[Any]:
     return [import_extra(name, language, f"--tokenizer {language}") for name in _MODULES[language]]
 
 
+def is_literal(word: str, language: str) -> bool:
+    """Whether a user's word must be cut out of the text first, since it has punctuation, say."""
+    return not _JIEBA_WORD.fullmatch(word) if language == "zh" else prose_words(word) != [word]
+
+
 class Segmenter:
     """Puts spaces between words. Threads may share one: each uses a process of its own.
 
-    `compiled` is the path of a user dictionary for MeCab.
+    `words` are the user's own. MeCab needs them `compiled` too, in the file of that path. A literal one (see
+    `is_literal`) comes back between two NULs.
     """
 
-    def __init__(self, language: str = "ja", dictionary_forms: bool = False, compiled: str = "") -> None:
+    def __init__(
+        self,
+        language: str = "ja",
+        dictionary_forms: bool = False,
+        compiled: str = "",
+        words: Sequence[str] = (),
+    ) -> None:
         segmenter_modules(language)
-        self._language = language
+        self._language, self._words = language, json.dumps(words).encode()
         self._arguments = [language, _DICTIONARY_FORM if dictionary_forms else _SURFACE, compiled]
         self._started: list[subprocess.Popen[bytes]] = []
         self._idle: queue.SimpleQueue[subprocess.Popen[bytes]] = queue.SimpleQueue()
 
     def __call__(self, text: bytes) -> bytes:
         try:
-            process = self._idle.get_nowait()
+            process, messages = self._idle.get_nowait(), [text]
         except queue.Empty:
-            process = start_python(__name__, *self._arguments)
+            process, messages = start_python(__name__, *self._arguments), [self._words, text]
             self._started.append(process)
         with suppress(OSError):  # a dead process shows in the missing answer
-            _send(cast(IO[bytes], process.stdin), text)
+            for message in messages:
+                _send(cast(IO[bytes], process.stdin), message)
         segmented = _receive(cast(IO[bytes], process.stdout))
         if segmented is None:
             program = _PROGRAMS[self._language]
@@ -104,8 +122,8 @@ def _receive(pipe: IO[bytes]) -> bytes | None:
 
 
 @functools.cache
-def _line_segmenter(language: str, form: str, user_dict: str) -> Callable[[str], str]:
-    parse = _mecab(form, user_dict) if language == "ja" else _jieba()
+def _line_segmenter(language: str, form: str, user_dict: str, *words: str) -> Callable[[str], str]:
+    parse = _mecab(form, user_dict) if language == "ja" else _jieba(words)
 
     def spaced(text: str) -> str:
         return " ".join(map(parse, _PIECE.findall(text)))
@@ -131,9 +149,43 @@ def _mecab(form: str, user_dict: str) -> Callable[[str], str]:
     return cast(Callable[[str], str], tagger.parse)
 
 
-def _jieba() -> Callable[[str], str]:
-    (jieba,) = segmenter_modules("zh")
-    return lambda text: " ".join(jieba.cut(text))
+def _jieba(words: Sequence[str]) -> Callable[[str], str]:
+    """jieba's dictionary is of simplified characters, so text is cut where its simplified form would be."""
+    rjieba, opencc = segmenter_modules("zh")
+    # A character that GB 2312 has is simplified already, whatever else it may stand for.
+    traditional = [one for one in map(chr, range(0x4E00, 0xA000)) if not one.encode("gb2312", "ignore")]
+    simplified = opencc.OpenCC("t2s").convert(" ".join(traditional)).split()
+    table = {ord(old): new for old, new in zip(traditional, simplified, strict=True) if old != new}
+    jieba = rjieba.Jieba() if words else rjieba
+    for word in words:
+        jieba.add_word(word.translate(table), None, None)  # jieba picks a frequency that keeps it whole.
+
+    def parse(text: str) -> str:
+        cut = jieba.cut(plain := text.translate(table))
+        if plain != text:
+            cut = [text[start:stop] for start, stop in pairwise(accumulate(map(len, cut), initial=0))]
+        return " ".join(cut)
+
+    return parse
+
+
+def _around_literals(segment: Callable[[str], str], words: set[str]) -> Callable[[str], str]:
+    """Segment only the text between `words`, the longest first. None is found inside a Latin word."""
+    sizes = sorted(set(map(len, words)), reverse=True)
+    starts = re.compile("[" + "".join({re.escape(word[0]) for word in words}) + "]")
+
+    def pieces(line: str) -> Iterator[str]:
+        done = 0
+        for start in (found.start() for found in starts.finditer(line)):
+            for word in (line[start : start + size] for size in sizes):
+                if start >= done and word in words:
+                    edges = (start, start + len(word))
+                    if not any(_WITHIN_LATIN_WORD.match(line, edge) for edge in edges):
+                        yield from (segment(line[done:start]), f"\0{word}\0")
+                        done = edges[1]
+        yield segment(line[done:])
+
+    return lambda line: " ".join(pieces(unicodedata.normalize("NFC", line)))
 
 
 def segment_here(line: str, settings: Mapping[str, Any]) -> str:
@@ -148,7 +200,10 @@ def part_of_speech(word: str) -> list[str]:
 
 
 def _serve(language: str, form: str, user_dict: str) -> None:
-    segment = _line_segmenter(language, form, user_dict)
+    words = json.loads(_receive(sys.stdin.buffer) or "[]")
+    literals = {word for word in words if is_literal(word, language)}
+    segment = _line_segmenter(language, form, user_dict, *(word for word in words if word not in literals))
+    segment = _around_literals(segment, literals) if literals else segment
     while (text := _receive(sys.stdin.buffer)) is not None:
         _send(sys.stdout.buffer, "\n".join(map(segment, text.decode().split("\n"))).encode())
 

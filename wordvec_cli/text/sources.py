@@ -61,9 +61,8 @@ class Sources:
         self, text: TextOptions, run: ThreadOptions | None = None, columns: Columns = ()
     ) -> Iterator[Block]:
         """Read the corpus. With `columns` it must be made of tables, and the blocks carry those cells too."""
-        columns = [("--id", run)] if isinstance(run, str) else columns
         text = text.resolved()
-        reader = Reader(text, run if isinstance(run, RunOptions) else None, columns)
+        reader = Reader(text, RunOptions.given(run), columns)
         yield from reader.blocks(self._opened(text), self.label)
         if text.field or is_series(self.in_memory):
             report_rows(self.label, text, [reader.counts])

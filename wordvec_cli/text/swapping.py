@@ -1,7 +1,9 @@
 """Counterfactual substitution (Maudslay, Gonen, Cotterell and Teufel, 2019), on a block's ids."""
 
 import os
+from collections import Counter
 from collections.abc import Iterable
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,7 +12,8 @@ from wordvec_cli.core.errors import OptionError
 from wordvec_cli.core.options.fairness import AXES
 from wordvec_cli.core.options.text import TextOptions
 from wordvec_cli.core.quoting import quoted
-from wordvec_cli.core.spelling import fold, lower_case, normalized
+from wordvec_cli.core.report import log
+from wordvec_cli.core.spelling import fold, lower_case, normalized, plain_tokens
 from wordvec_cli.formats.axes import swap_pairs
 from wordvec_cli.formats.word_lists import read_pairs
 from wordvec_cli.kernels.text.rewriting import swap_in_lines
@@ -18,9 +21,42 @@ from wordvec_cli.text.word_table import WordTable, spelled_words
 
 # `--tokenizer words` keeps these on the word, as in `she's` and `John's`.
 _ENDINGS = ("", "'s", "'d", "'ll")
+_MOST_IMBALANCE = 0.2
 
 
-def read_swap_pairs(text: TextOptions) -> list[tuple[str, str]]:
+def with_pairs_read(text: TextOptions, may_hold_lists: bool) -> TextOptions:
+    """The options with the pairs themselves in `swap`. A user's word that can never be a token is reported.
+
+    A token holds a space only with a delimiter, from a user dictionary, or if the corpus `may_hold_lists`.
+    """
+    if text.swap is None:
+        return text
+    pairs, settings = _read_pairs(text), text.settings()
+    is_own = not (isinstance(text.swap, str) and text.swap in AXES) and not text.user_dict
+    split = [word for pair in pairs for word in pair if is_own and len(plain_tokens(word, settings)) != 1]
+    if split:
+        word = max(split, key=lambda word: " " in word)
+        cause = f"--swap exchanges single tokens, and this tokeniser splits {quoted(word)}"
+        if " " in word and not (may_hold_lists and settings["tokenizer"] == "whitespace"):
+            raise OptionError(f"{cause}; join its words with 'wordvec phrases' first, or remove the pair")
+        log.warning(f"{cause}, so in running text such pairs never match")
+    return replace(text, swap=pairs)
+
+
+def report_swaps(label: str, swaps: Counter[str]) -> None:
+    """Say how many of a corpus's paired tokens were exchanged, with a warning unless it is about half."""
+    done = f"--swap exchanged {swaps['swapped']:,} of {swaps['paired']:,} paired tokens"
+    if not swaps["paired"]:
+        log.warning(f"{label}: --swap exchanged no token; check that the pairs are spelled as its tokens are")
+    elif abs(swaps["swapped"] / swaps["paired"] - 0.5) > _MOST_IMBALANCE:
+        log.warning(
+            f"{label}: {done}, far from half, as too few lines have them; put a sentence on each line"
+        )
+    else:
+        log.info(done)
+
+
+def _read_pairs(text: TextOptions) -> list[tuple[str, str]]:
     """The pairs that `text.swap` names or holds."""
     if isinstance(text.swap, str) and text.swap in AXES:
         return swap_pairs("gender-ja" if (text.swap, text.tokenizer) == ("gender", "ja") else text.swap)
@@ -50,13 +86,15 @@ class Swapper:
     """Exchanges paired words in blocks of tokens. Threads may share one."""
 
     def __init__(self, text: TextOptions) -> None:
-        partners = _partners(read_swap_pairs(text), text)
+        partners = _partners(_read_pairs(text), text)
         self._seed, self._table = text.swap_seed, WordTable(len(partners))
         self._table.add(b" ".join(partners))
         self._partners = np.array(list(partners.values()), object)
 
-    def swap(self, ids: Int32s, spelled: bytes, counts: Int64s, line: int) -> tuple[bytes, Int64s, int]:
-        """Swap a block's `ids` in place. Return its new words and counts, and the number swapped.
+    def swap(
+        self, ids: Int32s, spelled: bytes, counts: Int64s, line: int
+    ) -> tuple[bytes, Int64s, Counter[str]]:
+        """Swap a block's `ids` in place. Return its new words and counts, and figures for `report_swaps`.
 
         `line` is the number of lines in the corpus before the block.
         """
@@ -64,6 +102,7 @@ class Swapper:
         paired = np.flatnonzero(found >= 0)
         partners = np.full(len(found), -1, np.int32)
         partners[paired] = len(found) + np.arange(len(paired))
+        swaps = Counter(paired=int(counts[paired].sum()))
         counts = np.append(counts, np.zeros(len(paired), np.int64))
-        swapped = swap_in_lines(ids, partners, counts, self._seed, line)
-        return spelled + b" ".join([*self._partners[found[paired]], b""]), counts, swapped
+        swaps["swapped"] = swap_in_lines(ids, partners, counts, self._seed, line)
+        return spelled + b" ".join([*self._partners[found[paired]], b""]), counts, swaps

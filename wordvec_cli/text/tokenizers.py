@@ -1,6 +1,7 @@
 """The tokenisers. Each rewrites UTF-8 so that whitespace separates its tokens, and keeps the line ends."""
 
 import functools
+import re
 import unicodedata
 from contextlib import ExitStack, closing
 from typing import Self
@@ -15,6 +16,9 @@ from wordvec_cli.kernels.text.interning import GAP
 from wordvec_cli.kernels.text.prose import extract_words
 from wordvec_cli.text.segmenters import SEGMENTED, Segmenter
 from wordvec_cli.text.user_dictionary import compiled_dictionary, dictionary_words, is_compiled
+
+# In jieba's own files, a frequency and a tag may follow the word.
+_JIEBA_COLUMNS = re.compile(r"(?<=[一-鿿])( \d+)?( [a-z]{1,4})?$| \d+ [a-z]{1,4}$")
 
 
 @functools.cache
@@ -37,11 +41,14 @@ class Tokenizer:
         self._roles = None if text.tokenizer == "whitespace" else _roles()
         self._segmenter, self._cleanup = None, ExitStack()
         if text.tokenizer in SEGMENTED:
-            words = text.user_dict
-            if words is not None and text.normalize and not is_compiled(words):
-                words = [spelling.normalized(word, self._settings) for word in dictionary_words(words)]
-            compiled = "" if words is None else self._cleanup.enter_context(compiled_dictionary(words))
-            segmenter = Segmenter(text.tokenizer, bool(text.dictionary_forms), compiled)
+            source, words, compiled = text.user_dict, [], ""
+            if source is not None and not is_compiled(source):
+                words = [spelling.normalized(word, self._settings) for word in dictionary_words(source)]
+            if text.tokenizer == "ja":
+                compiled = self._cleanup.enter_context(compiled_dictionary(source, words))
+            else:
+                words = [_JIEBA_COLUMNS.sub("", word) for word in words]
+            segmenter = Segmenter(text.tokenizer, bool(text.dictionary_forms), compiled, words)
             self._segmenter = self._cleanup.enter_context(closing(segmenter))
 
     def __enter__(self) -> Self:
@@ -59,8 +66,9 @@ class Tokenizer:
         data = self._normalized(data)
         if self._roles is None:
             return data.replace(b"\0", bytes([GAP]))
+        data = data.replace(b"\0", b" ")
         if self._segmenter:
-            data = self._segmenter(data.replace(b"\0", b" "))
+            data = self._segmenter(data)
         out = np.empty(len(data), np.uint8)
         return out[: extract_words(np.frombuffer(data, np.uint8), self._roles, out)].tobytes()
 

@@ -1,6 +1,7 @@
 """Notices text in a script that puts no spaces between words."""
 
 import re
+from typing import Literal
 
 from wordvec_cli.core.options.text import TextOptions
 
@@ -19,24 +20,35 @@ _SCRIPTS = {
     "Javanese or Balinese": ("\u1b00-\u1b4c\ua980-\ua9c0", 12),
     "Yi": ("\ua000-\ua48c", 4),
 }
-# All of them lie from U+0E00 on.
+_TOKENIZERS: dict[str, Literal["ja", "zh"]] = {"Japanese": "ja", "Chinese": "zh"}
+# All of these scripts lie from U+0E00 on.
 _LEAD_BYTES = bytes(range(0xE0, 0xF1))
 
 
-def unspaced_warning(data: bytes, text: TextOptions) -> str | None:
-    """A warning if the block starts with text that this tokeniser cannot split, or else None."""
+def _unspaced_script(data: bytes) -> str | None:
+    """The name of the script that a block starts in, if it has no spaces between its words."""
     data = data[:_SAMPLE_BYTES]
-    if text.delimiter or 9 * (len(data) - len(data.translate(None, _LEAD_BYTES))) < len(data) / 2:
+    if 9 * (len(data) - len(data.translate(None, _LEAD_BYTES))) < len(data) / 2:
         return None
     sample = data.decode(errors="ignore")
     for name, (characters, unspaced_run) in _SCRIPTS.items():
         runs = re.findall(f"[{characters}]+", sample)
-        size = sum(map(len, runs))
-        if size < max(unspaced_run * len(runs), len(sample) / 3, 1):
-            continue
-        if name != "Chinese":
-            return f"looks like {name} without spaces between words; segment it first, with another tool"
-        if text.tokenizer not in ("ja", "zh"):
-            name, flag = ("Japanese", "ja") if 10 * len(_KANA.findall(sample)) > size else (name, "zh")
-            return f"looks like {name} without spaces between words; to segment it, pass --tokenizer {flag}"
+        if (size := sum(map(len, runs))) >= max(unspaced_run * len(runs), len(sample) / 3, 1):
+            return "Japanese" if name == "Chinese" and 10 * len(_KANA.findall(sample)) > size else name
     return None
+
+
+def unspaced_tokenizer(data: bytes) -> Literal["ja", "zh"] | None:
+    """The tokeniser that segments this block, if it needs one and there is one."""
+    return _TOKENIZERS.get(_unspaced_script(data) or "")
+
+
+def unspaced_warning(data: bytes, text: TextOptions) -> str | None:
+    """A warning if the block starts with text that this tokeniser cannot split, or else None."""
+    name = None if text.delimiter else _unspaced_script(data)
+    if name is None or (name in _TOKENIZERS and text.tokenizer in _TOKENIZERS.values()):
+        return None
+    fault = f"looks like {name} without spaces between words"
+    if name in _TOKENIZERS:
+        return f"{fault}; to segment it, pass --tokenizer {_TOKENIZERS[name]}"
+    return f"{fault}; segment it first, with another tool"

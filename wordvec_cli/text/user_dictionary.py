@@ -1,7 +1,8 @@
-"""A user's Japanese words, compiled into a dictionary that MeCab consults beside its own."""
+"""Reads `--user-dict`, and compiles Japanese words into a dictionary that MeCab consults beside its own."""
 
 import csv
 import os
+import re
 import shlex
 import sys
 import tempfile
@@ -12,45 +13,48 @@ from typing import Any
 
 from wordvec_cli.core.errors import WordvecError
 from wordvec_cli.core.quoting import quoted
-from wordvec_cli.core.report import log
-from wordvec_cli.core.spelling import prose_words
 from wordvec_cli.formats.lists import Lines, load, source_name, split_cells
 from wordvec_cli.formats.word_lists import read_words
-from wordvec_cli.streams import open_input, reporting
+from wordvec_cli.streams import format_suffix, open_input, reporting
 from wordvec_cli.streams.drafts import claim_drafts
-from wordvec_cli.text.segmenters import error_message, segmenter_modules, start_python
+from wordvec_cli.text.segmenters import error_message, is_literal, segmenter_modules, start_python
 
 _PROPER_NOUN = "名詞,固有名詞,一般,*,*,*"
 # An entry costs less than any two of UniDic's words, but too much to win by cutting a neighbour in two.
 _COST = 1000
-_MECAB_COLUMNS = 4
+_MECAB_COLUMNS = re.compile(r",-?\d+,[^\d,]+,|,[^,]*,[ァ-ー ]+,")  # A cost and a tag, or a reading.
 
 
 def is_compiled(source: object) -> bool:
     return isinstance(source, str) and source.lower().endswith(".dic")
 
 
+def _entry(line: str, is_csv: bool) -> str:
+    """The word on a line. Outside CSV, a comma belongs to the word unless MeCab's columns follow."""
+    first = split_cells(line, ",")[0]
+    return first if is_csv or line.startswith('"') or _MECAB_COLUMNS.search(line) else line.partition("\t")[0]
+
+
 def dictionary_words(source: Any) -> list[str]:
     """The words of a user dictionary: a list, or the first column of MeCab's CSV."""
     content = load(source, source_name(source, "words"))
     if isinstance(content, Lines):
-        rows = ((split_cells(line, ","), line.partition("\t")[0]) for line in content.values())
-        content = [cells[0] if len(cells) >= _MECAB_COLUMNS else word for cells, word in rows]
+        is_csv = format_suffix(source) == ".csv"
+        content = [_entry(line, is_csv) for line in content.values()]
     return list(dict.fromkeys(unicodedata.normalize("NFC", word) for word in read_words(content)))
 
 
 @contextmanager
-def compiled_dictionary(source: Any) -> Iterator[str]:
-    """Compile a user dictionary, unless it is a `.dic` file already, and give the path of the result."""
+def compiled_dictionary(source: Any, words: list[str]) -> Iterator[str]:
+    """Give the path of a `.dic` file for MeCab: `source` itself, or else one compiled from its `words`."""
     if is_compiled(source):
         with open_input(source):  # names a missing file
             yield source
         return
-    words, label = dictionary_words(source), "the temporary folder"
-    if broken := next((word for word in words if prose_words(word) != [word]), None):
-        log.warning(
-            f"--user-dict: {quoted(broken)} will lose its spaces and punctuation, as every token does"
-        )
+    words, label = [word for word in words if not is_literal(word, "ja")], "the temporary folder"
+    if not words:
+        yield ""
+        return
     with claim_drafts(tempfile.gettempdir(), label, "hold --user-dict") as stem:
         folder = stem + ".folder"
         with reporting(label, "hold --user-dict"):

@@ -3,8 +3,8 @@
 import dataclasses
 import itertools
 import os
-from collections import deque
-from collections.abc import Iterator, Sequence
+from collections import Counter, deque
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -26,7 +26,7 @@ from wordvec_cli.text.decoding import count_byte
 from wordvec_cli.text.reading import Reader, RowCounts, report_rows
 from wordvec_cli.text.scanning import WordCounter, check_reading, scan_blocks
 from wordvec_cli.text.sources import Sources
-from wordvec_cli.text.swapping import read_swap_pairs
+from wordvec_cli.text.swapping import with_pairs_read
 from wordvec_cli.text.token_ids import TokenIds, append_ids, known_token_ids, renumbered
 from wordvec_cli.text.user_dictionary import dictionary_words, is_compiled
 from wordvec_cli.text.word_table import WordTable
@@ -52,18 +52,18 @@ class Job(NamedTuple):
 class Summary(NamedTuple):
     """What the client needs to know of a tokenised shard."""
 
-    stream: Stream | None = None
-    tokens: int = 0
-    swapped: int = 0
-    warnings: Sequence[str] = ()
-    rows: RowCounts = RowCounts()
+    stream: Stream | None
+    tokens: int
+    swaps: Counter[str]
+    warnings: list[str]
+    rows: RowCounts
 
 
 class Scanned(NamedTuple):
     """A tokenised shard, which stays on the workers. Its words' ids may differ between attempts."""
 
     words: WordTable
-    summary: Summary = Summary()
+    summary: Summary
 
 
 def count_lines(task: TaskContext, shard: Shard, text: TextOptions) -> int:
@@ -99,9 +99,7 @@ def scan_shard(
                 deque(pieces, maxlen=0)
             else:
                 stream = _write_stream(pieces, folder)
-        return Scanned(
-            counter.table, Summary(stream, counter.tokens, counter.swapped, warnings, reader.counts)
-        )
+        return Scanned(counter.table, Summary(stream, counter.tokens, counter.swaps, warnings, reader.counts))
 
     return read_shard(shard, text, scan, reader, job.label)
 
@@ -120,7 +118,7 @@ def merge_words(_: TaskContext, parts: list[Scanned]) -> Scanned:
     table = WordTable(max(len(part.words) for part in parts) * 2)
     for part in parts:
         table.merge(part.words)
-    return Scanned(table)
+    return Scanned(table, Summary(None, 0, Counter(), [], RowCounts()))
 
 
 def choose_words(_: TaskContext, merged: Scanned, limits: VocabOptions, label: str) -> tuple[Vocabulary, int]:
@@ -147,8 +145,7 @@ def digest_ids(_: TaskContext, ids: TokenIds) -> str:
 
 def _with_lists_read(text: TextOptions) -> TextOptions:
     """The options with their lists in place of paths, so that the workers need not see those files."""
-    if text.swap is not None:
-        text = dataclasses.replace(text, swap=read_swap_pairs(text))
+    text = with_pairs_read(text, bool(text.field))
     if is_compiled(text.user_dict):
         return dataclasses.replace(text, user_dict=os.path.abspath(str(text.user_dict)))
     return dataclasses.replace(text, user_dict=dictionary_words(text.user_dict)) if text.user_dict else text
@@ -209,7 +206,7 @@ class Reading:
         self._sources.refuse_shrunk(self._sources.files)
         report_rows(self._label, self._text, [summary.rows for summary in done])
         tokens = sum(summary.tokens for summary in done)
-        check_reading(self._label, self._text, tokens > 0, sum(summary.swapped for summary in done))
+        check_reading(self._label, self._text, tokens > 0, sum((one.swaps for one in done), Counter()))
         return [summary.stream for summary in done if summary.stream], tokens
 
     def count_words(self, limits: VocabOptions) -> tuple[Vocabulary, int, int]:

@@ -68,7 +68,9 @@ class TextOptions(Options):
         None, "With --tokenizer ja, replace inflected words by their dictionary forms.", shown_default="off"
     )
     user_dict: str | os.PathLike[str] | Iterable[str] | None = option(
-        None, "With --tokenizer ja, keep these words whole: a list, or MeCab's .csv or .dic.", metavar="FILE"
+        None,
+        "With --tokenizer ja or zh, keep these words whole: a list, or MeCab's or jieba's own file.",
+        metavar="FILE",
     )
     swap: str | os.PathLike[str] | Iterable[Sequence[str]] | None = option(
         None,
@@ -100,9 +102,14 @@ class TextOptions(Options):
 
     def _check_mix(self) -> None:
         check_encoding(self.encoding)
-        for name in ("dictionary_forms", "user_dict"):
-            if getattr(self, name) and self.tokenizer not in (None, "ja"):
-                raise OptionError(f"{_spelled(name)} needs --tokenizer ja")
+        if self.dictionary_forms and self.tokenizer not in (None, "ja"):
+            raise OptionError("--dictionary-forms needs --tokenizer ja")
+        if self.user_dict and self.tokenizer not in (None, "ja", "zh"):
+            raise OptionError("--user-dict needs --tokenizer ja or zh")
+        if self.tokenizer == "zh" and str(self.user_dict).lower().endswith(".dic"):
+            raise OptionError(
+                "--user-dict takes a .dic file only for MeCab; for zh, give a list in a .txt file"
+            )
         if self.field and self.input_format == "text":
             raise OptionError("--field needs a table; leave out --input-format text")
         for name in ("where", "group_by"):

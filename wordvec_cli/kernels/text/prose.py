@@ -5,6 +5,7 @@ import numpy as np
 from wordvec_cli.core.arrays import Bytes
 from wordvec_cli.core.spelling import APOSTROPHE, DIGIT, DIGIT_JOINER, INVISIBLE, JOINER, MARK, SEPARATOR
 from wordvec_cli.kernels.jit import inline, kernel
+from wordvec_cli.kernels.text.interning import GAP
 
 _NEWLINE, _SPACE, _APOSTROPHE = 10, 32, 39
 
@@ -24,10 +25,18 @@ def _character(text: Bytes, offset: int) -> tuple[int, int]:
 
 @kernel
 def extract_words(text: Bytes, roles: Bytes, out: Bytes) -> int:
-    """Write the words and line ends of `text`, and a space for all else. Return the bytes written."""
+    """Write the words and line ends of `text`, and a space for all else. Return the bytes written.
+
+    Whatever lies between two NULs is one word, whatever its characters.
+    """
     written = offset = 0
     previous = SEPARATOR
     while offset < len(text):
+        if text[np.uint64(offset)] == 0:
+            offset += 1
+            while offset < len(text) - 1 and text[offset]:
+                out[written] = text[offset] if text[offset] > _SPACE else GAP
+                written, offset = written + 1, offset + 1
         code, following = _character(text, offset)
         role = roles[np.uint64(code)]
         if role == MARK and previous == SEPARATOR:

@@ -7,6 +7,7 @@ from wordvec_cli.kernels.jit import inline, kernel
 from wordvec_cli.kernels.train.draws import random_bits
 
 _NEWLINE, _SPACE = 10, 32
+_LONGEST_WHOLE_LINE, _STRETCH = 1000, 100  # tokens
 
 
 @kernel
@@ -48,19 +49,23 @@ def swap_in_lines(ids: Int32s, partners: Int32s, counts: Int64s, seed: int, line
     """Replace ids by their `partners` in place, keep `counts` true, and return how many changed.
 
     `line` is the first line's place in the corpus, which with `seed` alone decides whether it is chosen.
-    An unpaired word has a negative partner.
+    A long line takes turns, a stretch swapped and a stretch not. An unpaired word has a negative partner.
     """
-    swapped, is_chosen = 0, _is_chosen(seed, line)
-    for at in range(len(ids)):
-        word = ids[at]
-        if word < 0:
-            line += 1
-            is_chosen = _is_chosen(seed, line)
-        elif is_chosen and partners[np.uint64(word)] >= 0:
-            ids[at] = partners[word]
-            counts[word] -= 1
-            counts[ids[at]] += 1
-            swapped += 1
+    swapped = start = 0
+    while start < len(ids):
+        stop = start
+        while stop < len(ids) and ids[np.uint64(stop)] >= 0:
+            stop += 1
+        stretch = _STRETCH if stop - start > _LONGEST_WHOLE_LINE else _LONGEST_WHOLE_LINE
+        for first in range(start if _is_chosen(seed, line) else start + stretch, stop, 2 * stretch):
+            for at in range(first, min(first + stretch, stop)):
+                word = ids[np.uint64(at)]
+                if partners[np.uint64(word)] >= 0:
+                    ids[at] = partners[word]
+                    counts[word] -= 1
+                    counts[ids[at]] += 1
+                    swapped += 1
+        start, line = stop + 1, line + 1
     return swapped
 
 
