@@ -13,14 +13,14 @@ from wordvec_cli.core.report import log
 from wordvec_cli.core.vocabulary import Vocabulary
 from wordvec_cli.count.cooccurrences import CooccurJob
 from wordvec_cli.formats.cooccurrences import wants_tsv
-from wordvec_cli.formats.meta import meta_path
+from wordvec_cli.formats.suffixes import choose_format
 from wordvec_cli.formats.vocabulary import (
     VocabularySource,
     read_vocabulary,
     read_vocabulary_meta,
     write_vocabulary,
 )
-from wordvec_cli.streams import PathLike, check_output
+from wordvec_cli.streams import PathLike, check_output, meta_path
 from wordvec_cli.text.sources import Corpus, find_sources_for
 
 
@@ -61,9 +61,10 @@ def count_words(
     if format not in (None, "text", "csv"):
         raise OptionError("--format must be one of text, csv")
     sources = find_sources_for(corpus, text, [] if output is None else [output])
+    as_csv = output is not None and choose_format(output, format, {".csv": "csv"}, "text") == "csv"
     vocabulary, tokens, distinct = backend.count_words(sources, options, text)
     if output is not None:
-        write_vocabulary(output, vocabulary, text.settings(), as_csv=format == "csv")
+        write_vocabulary(output, vocabulary, text.settings(), as_csv=as_csv)
     log.info(
         f"{tokens:,} tokens, {distinct:,} distinct; kept {len(vocabulary):,} words, "
         f"which cover {vocabulary.counts.sum() / tokens:.1%} of the text"

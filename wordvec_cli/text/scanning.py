@@ -20,8 +20,8 @@ from wordvec_cli.core.quoting import quoted
 from wordvec_cli.core.report import Advance, log, progress
 from wordvec_cli.core.vocabulary import Vocabulary
 from wordvec_cli.kernels.text.interning import LINE_END, renumber
+from wordvec_cli.streams.decoding import count_byte
 from wordvec_cli.text.blocks import Block
-from wordvec_cli.text.decoding import count_byte
 from wordvec_cli.text.reading import Columns
 from wordvec_cli.text.sources import Sources
 from wordvec_cli.text.swapping import Swapper, report_swaps, with_pairs_read

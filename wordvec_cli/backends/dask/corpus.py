@@ -21,8 +21,8 @@ from wordvec_cli.core.options.text import TextOptions
 from wordvec_cli.core.report import log, progress
 from wordvec_cli.core.vocabulary import Vocabulary
 from wordvec_cli.kernels.text.interning import LINE_END, UNKNOWN
+from wordvec_cli.streams.decoding import count_byte
 from wordvec_cli.text.blocks import Block
-from wordvec_cli.text.decoding import count_byte
 from wordvec_cli.text.reading import Reader, RowCounts, report_rows
 from wordvec_cli.text.scanning import WordCounter, check_reading, scan_blocks
 from wordvec_cli.text.sources import Sources
@@ -154,9 +154,7 @@ def _with_lists_read(text: TextOptions) -> TextOptions:
 class Reading:
     """Reads a corpus once, on the workers."""
 
-    def __init__(
-        self, cluster: Cluster, sources: Sources, text: TextOptions, run: RunOptions | None = None
-    ) -> None:
+    def __init__(self, cluster: Cluster, sources: Sources, text: TextOptions, run: RunOptions) -> None:
         if not sources.is_all_paths:
             raise OptionError(
                 f"{sources.label}: a cluster's workers read only files, by their paths; "
@@ -164,9 +162,7 @@ class Reading:
             )
         self._cluster, self._sources, self._label = cluster, sources, sources.label
         self._text = _with_lists_read(text.resolved())
-        self._job = Job(
-            sources.label, self._text, os.path.abspath(run.temp_dir) if run and run.temp_dir else None
-        )
+        self._job = Job(sources.label, self._text, os.path.abspath(run.temp_dir) if run.temp_dir else None)
         files = cluster.shared_inputs(sources.files)
         self._shards = cut_shards(sources.files, files, len(cluster.workers()), sources.relative_paths)
         if text.group_by is not None:  # A group's rows may lie in any of the files.

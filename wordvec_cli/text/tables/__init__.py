@@ -31,7 +31,7 @@ def is_left_out(relative_path: str, kind: str | None) -> bool:
     Spark and pyarrow keep their working files and indexes under names that start with `_`.
     """
     *folders, name = relative_path.split("/")
-    is_index = name.startswith("_") and (kind == "parquet" or format_suffix(name) not in _SUFFIXES)
+    is_index = name.startswith("_") and format_suffix(name) not in (".csv", ".tsv", ".jsonl")
     return kind is None or is_index or any(folder.startswith("_") for folder in folders)
 
 

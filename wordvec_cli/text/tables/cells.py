@@ -220,6 +220,8 @@ def _python_values(column: Any) -> Any:
         return column.to_pylist()
     except UnicodeError:  # As bytes, they are decoded one at a time, which finds the row.
         return column.cast("large_binary").to_pylist()
+    except OverflowError:  # Python has no dates after the year 9999.
+        return column.cast("large_string").to_pylist()
 
 
 def _cell_text(value: Any, text: TextOptions) -> str:

@@ -12,8 +12,8 @@ import numpy as np
 from wordvec_cli.core.quoting import quoted
 from wordvec_cli.core.report import log
 from wordvec_cli.streams import Input
+from wordvec_cli.streams.decoding import count_byte, decoded
 from wordvec_cli.text import blocks
-from wordvec_cli.text.decoding import count_byte, decoded
 from wordvec_cli.text.tables.fields import MAX_ROW_BYTES, ROW_TOO_LONG, Batch, Request, arrow_batch
 
 _SEPARATORS = {"csv": ",;\t|", "tsv": "\t"}
