@@ -28,9 +28,8 @@ from wordvec_cli.count.bands import (
 )
 from wordvec_cli.count.cooccurrences import CooccurJob
 from wordvec_cli.formats.cooccurrences import create_cooccurrences
-from wordvec_cli.formats.meta import meta_path
 from wordvec_cli.kernels.text.cooccurrence import SUMMED, Summed
-from wordvec_cli.streams import open_input, output_name, replacing, reporting
+from wordvec_cli.streams import meta_path, open_input, output_name, replacing, reporting
 from wordvec_cli.text.token_ids import ID_BYTES, IdStore, TokenIds
 
 _MERGES_PER_WORKER = 4
