@@ -1,7 +1,7 @@
 """From what a user typed to a direction: by the vocabulary, the vectors' tokeniser, or their n-grams."""
 
 import numbers
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -15,8 +15,8 @@ from wordvec_cli.core.errors import OptionError, QueryError, UnknownWordError, W
 from wordvec_cli.core.quoting import quoted, quoted_list
 from wordvec_cli.core.report import log
 from wordvec_cli.core.vectors import Point, Terms, WordVectors, float32_array
+from wordvec_cli.core.word_index import WordIndex
 
-_SCANS = 12  # scanning the words this often costs about as much as indexing them
 _FAULTS_NAMED = 4
 _TERMS = "a word, a vector, or a list of words, vectors and (word, weight) pairs"
 
@@ -51,38 +51,19 @@ def _is_vector(value: object) -> bool:
 
 
 class Lookup:
-    """Finds words in one set of vectors. `tokenize` is the tokeniser that made them."""
+    """Turns the words of queries into unit vectors, and explains those that have none."""
 
-    def __init__(
-        self, vectors: WordVectors, tokenize: Callable[[str], list[str]] = lambda word: [word]
-    ) -> None:
-        self.vectors, self._tokenize = vectors, tokenize
-        self._scans = _SCANS if "index" in vars(vectors) else 0
+    def __init__(self, vectors: WordVectors, index: WordIndex) -> None:
+        self.vectors, self.index = vectors, index
         self._noted: set[str] = set()
 
-    def row(self, word: str) -> int | None:
-        self._scans += 1
-        if self._scans > _SCANS:
-            return self.vectors.index.get(word)
-        try:
-            return self.vectors.words.index(word)
-        except ValueError:
-            return None
-
     def spelled(self, word: str) -> dict[str, int | None]:
-        """The tokens that stand for a word, with their rows: the word itself wherever it has a row."""
-        if (row := self.row(word)) is not None:
-            return {word: row}
         try:
-            tokens = self._tokenize(word) or [word]
+            return self.index.tokens(word)
         except WordvecError as error:
             raise QueryError(
-                f"{self.vectors.name}: {quoted(word)} is missing as typed, and {error}"
+                f"{self.vectors.name}: {quoted(word)} is missing as typed, and {error.args[0]}"
             ) from None
-        for phrase in ("_".join(tokens), " ".join(tokens)) if len(tokens) > 1 else ():
-            if (row := self.row(phrase)) is not None:
-                return {phrase: row}
-        return {token: None if token == word else self.row(token) for token in tokens}
 
     def find(self, points: Sequence[Point]) -> Found:
         """Words give unit vectors, and arrays stay as they are. One error names all the words that fail."""

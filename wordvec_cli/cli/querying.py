@@ -137,7 +137,7 @@ def _batches(
     from wordvec_cli.streams import STANDARD
 
     def is_word(text: str) -> bool:
-        return lookup.row(text) is not None
+        return lookup.index.exact(text) is not None
 
     settings = lookup.vectors.meta.get("tokenizer")
     delimiter = settings.get("delimiter") if isinstance(settings, dict) else None

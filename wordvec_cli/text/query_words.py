@@ -1,4 +1,4 @@
-"""A query word, put through the tokeniser that made the vectors. Nothing here loads Numba."""
+"""Look-ups that spell a user's word as the recorded tokeniser would. Nothing here loads Numba."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -6,6 +6,7 @@ from typing import Any
 from wordvec_cli.analysis.lookup import Lookup
 from wordvec_cli.core.spelling import normalized, plain_tokens
 from wordvec_cli.core.vectors import WordVectors
+from wordvec_cli.core.word_index import WordIndex
 
 # What the segmenter splits from an inflected Japanese word, as written and in dictionary form.
 _ENDINGS = {
@@ -18,7 +19,7 @@ _ENDINGS = {
 def query_tokens(word: str, settings: Mapping[str, Any] | None) -> list[str]:
     """The tokens that `word` would be in the corpus: none, one or several.
 
-    `settings` is what a record holds under "tokenizer". A missing extra is a WordvecError.
+    `settings` is what the metadata holds under "tokenizer". A missing extra is a WordvecError.
     """
     from wordvec_cli.text.segmenters import SEGMENTED, segment_here
 
@@ -28,16 +29,24 @@ def query_tokens(word: str, settings: Mapping[str, Any] | None) -> list[str]:
     return plain_tokens(word, settings)
 
 
-def word_lookup(vectors: WordVectors) -> Lookup:
-    """Finds a word as typed or, failing that, as the vectors' tokeniser spells it."""
-    settings = vectors.meta.get("tokenizer")
-    if not isinstance(settings, dict):
-        return Lookup(vectors)
+def word_index(words: list[str], settings: object, rows: dict[str, int] | None = None) -> WordIndex:
+    """An index of any list of words. `settings` are those of the tokeniser that made them, or None."""
 
     def tokenize(word: str) -> list[str]:
+        if not isinstance(settings, Mapping):
+            return [word]
         tokens = query_tokens(word, settings)
         while settings.get("tokenizer") == "ja" and len(tokens) > 1 and tokens[-1] in _ENDINGS:
             tokens = tokens[:-1]
         return tokens
 
-    return Lookup(vectors, tokenize)
+    return WordIndex(words, tokenize, rows)
+
+
+def vector_index(vectors: WordVectors) -> WordIndex:
+    """An index of the vectors' words, with their recorded tokeniser."""
+    return word_index(vectors.words, vectors.meta.get("tokenizer"), vars(vectors).get("index"))
+
+
+def word_lookup(vectors: WordVectors) -> Lookup:
+    return Lookup(vectors, vector_index(vectors))
