@@ -139,7 +139,7 @@ def find_sources(corpus: Corpus) -> Sources:
     if (first := next(items, _NOTHING)) is _NOTHING:
         raise OptionError("no corpus given, or a generator that is used up; name a file, a folder, or -")
     if not _is_part(first):
-        return Sources([], "the token lists", chain([first], items))
+        return Sources([], "the token lists", corpus if isinstance(corpus, list) else chain([first], items))
     given: list[Any] = [
         os.fspath(part) if isinstance(part, os.PathLike) else part for part in chain([first], items)
     ]

@@ -2,7 +2,6 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -56,13 +55,13 @@ def report_swaps(label: str, swaps: Counter[str]) -> None:
         log.info(done)
 
 
-def _read_pairs(text: TextOptions) -> list[tuple[str, str]]:
+def _read_pairs(text: TextOptions, flag: str = "--swap") -> list[tuple[str, str]]:
     """The pairs that `text.swap` names or holds."""
     if isinstance(text.swap, str) and text.swap in AXES:
         return swap_pairs("gender-ja" if (text.swap, text.tokenizer) == ("gender", "ja") else text.swap)
     if isinstance(text.swap, str) and text.swap.isalpha() and not os.path.exists(text.swap):
         raise OptionError(
-            f"--swap must be a file of pairs or one of {', '.join(AXES)}, not {quoted(text.swap)}"
+            f"{flag} must be a file of pairs or one of {', '.join(AXES)}, not {quoted(text.swap)}"
         )
     return read_pairs(text.swap or ())
 
@@ -72,8 +71,9 @@ def _forms(word: str) -> list[str]:
     return [*(form + end for form in cased for end in _ENDINGS), *((word + end).upper() for end in _ENDINGS)]
 
 
-def _partners(pairs: Iterable[tuple[str, str]], text: TextOptions) -> dict[bytes, bytes]:
+def swap_partners(text: TextOptions, flag: str = "--swap") -> dict[bytes, bytes]:
     """Each word's partner, spelled as in a `WordTable`. A word in several pairs takes its first."""
+    pairs = _read_pairs(text, flag)
     forms = [form for pair in pairs for both in zip(*map(_forms, pair), strict=True) for form in both]
     settings = text.settings()
     spelled = spelled_words(fold(normalized("\0".join(forms), settings), settings).split("\0")).split(b" ")
@@ -86,7 +86,7 @@ class Swapper:
     """Exchanges paired words in blocks of tokens. Threads may share one."""
 
     def __init__(self, text: TextOptions) -> None:
-        partners = _partners(_read_pairs(text), text)
+        partners = swap_partners(text)
         self._seed, self._table = text.swap_seed, WordTable(len(partners))
         self._table.add(b" ".join(partners))
         self._partners = np.array(list(partners.values()), object)

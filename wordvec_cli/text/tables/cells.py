@@ -196,7 +196,7 @@ def _plain_token_lines(rows: list[Any], text: TextOptions) -> Lines | None:
     except (TypeError, UnicodeError):
         return None
     codes = np.frombuffer(data, np.uint8)
-    separators = sum(len(row) or 1 for row in rows)
+    separators = sum(map(len, rows)) + rows.count([])
     if np.count_nonzero(codes <= ord(" ")) != separators or (_BOM[:1] in data and _BOM in data):
         return None
     return Lines(data, np.flatnonzero(codes == ord("\n")) + 1)

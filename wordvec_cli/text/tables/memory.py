@@ -75,15 +75,19 @@ def _column(series: Any) -> Any:
 
 
 def _token_batches(corpus: Iterable[Any], label: str) -> Iterator[Batch]:
-    """A row for each list of tokens. Each list is copied as it comes, since a generator may reuse it."""
+    """A row for each list of tokens. A generator's lists are copied as they come, since it may reuse one."""
     rows: list[Any] = []
-    size = 0
+    size, may_reuse = 0, not isinstance(corpus, list)
     for number, row in enumerate(corpus, 1):
-        if type(row) is not list and not _is_token_list(row):
+        if type(row) is list:
+            row = row.copy() if may_reuse else row
+        elif _is_token_list(row):
+            row = _token_list(row)
+        else:
             found = f"{label}: row {number}: expected a list of strings, found {type(row).__name__}"
             raise OptionError(f"{found}; a corpus is {CORPUS_TYPES}")
-        rows.append(row.copy() if type(row) is list else _token_list(row))
-        size += len(rows[-1]) + 1
+        rows.append(row)
+        size += len(row) + 1
         if size >= _TOKENS_AT_ONCE:
             yield Batch(len(rows), {UNNAMED: rows})
             rows, size = [], 0
