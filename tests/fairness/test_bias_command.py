@@ -11,7 +11,6 @@ import pytest
 import wordvec_cli
 from tests.fairness.samples import PAIRS, SMALL, planted, units
 from wordvec_cli.api.bias import measure_bias
-from wordvec_cli.api.bias_lists import read_axis_lists, read_weat_tests
 from wordvec_cli.api.debiasing import debias
 from wordvec_cli.api.vector_files import save_vectors
 from wordvec_cli.api.vectors import Vectors
@@ -20,6 +19,8 @@ from wordvec_cli.fairness.findings import Change, ProbeResults
 from wordvec_cli.fairness.lexicon import Lexicon
 from wordvec_cli.fairness.verdict import verdict
 from wordvec_cli.fairness.weat import weat
+from wordvec_cli.formats.axes import read_axis_lists, read_weat_tests
+from wordvec_cli.text.query_words import vector_index
 
 OWN = ("--pairs", "p.txt")
 
@@ -150,7 +151,8 @@ def test_weat_matches_its_definition_by_every_split_or_a_sample(size, tolerance)
 
 @pytest.mark.parametrize(("other", "row"), [("<UNK>", 0), ("Mary", None)])
 def test_a_name_is_lower_cased_only_for_lower_cased_vectors(other, row):
-    assert Lexicon(Vectors(["bill", other], np.ones((2, 2), np.float32))).find("Bill") == row
+    vectors = Vectors(["bill", other], np.ones((2, 2), np.float32))
+    assert Lexicon(vectors, vector_index(vectors)).find("Bill") == row
 
 
 @pytest.mark.parametrize(
@@ -181,21 +183,23 @@ def test_the_verdict_admits_a_thin_direction_and_tests_that_could_not_run():
 
 
 def test_the_english_lists_are_whole():
-    lists, axis = read_axis_lists(AxisOptions())
+    lists = read_axis_lists(AxisOptions())
     assert [len(found) for found in (lists.pairs, lists.equalize, lists.keep, lists.words)] == [
         10,
         52,
         1441,
         320,
     ]
-    assert len(read_weat_tests(axis, [])) == 10
+    assert len(read_weat_tests(lists.built_in, [])) == 10
 
 
 def test_every_japanese_entry_is_one_token():
     tagger = pytest.importorskip("fugashi").Tagger()
-    lists, axis = read_axis_lists(AxisOptions(axis="gender-ja"))
+    lists = read_axis_lists(AxisOptions(axis="gender-ja"))
     words = {*lists.keep, *lists.words, *(word for pair in lists.pairs for word in pair)}
-    words |= {word for test in read_weat_tests(axis, []) for _, listed in test.sets for word in listed}
+    words |= {
+        word for test in read_weat_tests(lists.built_in, []) for _, listed in test.sets for word in listed
+    }
     frames = ("{}", "その{}は来た。", "お{}が来た。")
     split = [w for w in words if not any(w in [t.surface for t in tagger(f.format(w))] for f in frames)]
     assert split == []

@@ -10,6 +10,7 @@ from wordvec_cli.api.vectors import Vectors
 from wordvec_cli.core.errors import OptionError
 from wordvec_cli.core.options.fairness import DebiasOptions
 from wordvec_cli.core.subwords import Subwords
+from wordvec_cli.fairness import removal
 
 ENGLISH = ["she", "he", "woman", "man", "grandmother", "grandfather", "queen", "king", "mary", "john"]
 
@@ -94,6 +95,10 @@ def test_keep_overrules_equalizing_and_norms_can_be_kept(debiased, folder):
     assert "missing: #nope" in notes
 
 
+def test_a_line_of_a_keep_list_is_one_entry(debiased):
+    assert "0 of 3 words found; missing: f1 m1" in debiased("--keep", "p.txt")[1]
+
+
 def test_a_subspace_of_several_components_is_removed(debiased, folder):
     (folder / "d.txt").write_bytes(SMALL + b"x 1 2 0\n")
     rows, _ = debiased("--components", "2")
@@ -108,8 +113,8 @@ def test_a_subspace_of_several_components_is_removed(debiased, folder):
         (b"f1 m1\nm1 f1\n", ["--direction", "mean"], ["p.txt", "no direction"], 1),
         (b"f1 m1\n", ["--components", "2"], ["p.txt", "--components"], 1),
         (PAIRS, ["--components", "3"], ["d.txt", "--components"], 1),
-        (SMALL, [], ["p.txt", "line 1"], 1),
-        (PAIRS, ["--keep", "p.txt"], ["p.txt", "one word a line"], 1),
+        (b"f1 m1\nf2\n", [], ["p.txt", "line 2"], 1),
+        (SMALL, [], ["p.txt"], 1),
         (PAIRS, ["--keep", "absent.txt"], ["absent.txt"], 1),
         (PAIRS, ["--components", "2", "--direction", "mean"], ["--components"], 2),
         (PAIRS, ["--equalize", "p.txt", "--method", "leace"], ["--method hard"], 2),
@@ -157,6 +162,18 @@ def test_the_description_stays_and_biased_ngrams_go(wordvec, folder):
     new = load_vectors("v.safetensors")
     assert new.subwords is None and "n-grams" in notes
     assert new.meta["origin"] == "here" and new.meta["debias"]["method"] == "hard"
+
+
+def test_keep_finds_a_word_as_the_tokeniser_spells_it():
+    old, meta = planted(50), {"tokenizer": {"tokenizer": "words", "lowercase": True}}
+    vectors = Vectors([*old.words[:-1], "don't"], old.matrix, meta=meta)
+    result = debias(vectors, options=DebiasOptions(pairs="p.txt", keep=["Don’t"]))
+    assert result.kept == 1 and np.allclose(result.vectors["don't"], units(old.matrix[-1]))
+
+
+def test_the_flag_offers_every_method():
+    (method,) = (spec for spec in DebiasOptions.specs() if spec.name == "method")
+    assert list(method.choices) == list(removal.METHODS) == METHODS
 
 
 def test_a_pipe_gives_what_a_file_gives(wordvec, folder):

@@ -5,12 +5,12 @@ import pytest
 
 from tests.fairness.samples import METHODS, PAIRS, planted, units
 from wordvec_cli.api.bias import measure_bias
-from wordvec_cli.api.bias_lists import read_axis_lists, read_weat_tests
 from wordvec_cli.api.debiasing import debias
 from wordvec_cli.api.vector_files import save_vectors
 from wordvec_cli.api.vectors import Vectors
 from wordvec_cli.core.errors import OptionError, WordvecError
 from wordvec_cli.core.options.fairness import AxisOptions, BiasOptions, DebiasOptions
+from wordvec_cli.formats.axes import read_axis_lists, read_weat_tests
 
 GROUPS = {"x": ["x0", "x1", "x2"], "y": ["y0", "y1", "y2"], "z": ["z0", "z1", "z2"]}
 FAITHS = {"x": ["rabbi", "synagogue"], "y": ["priest", "church"], "z": ["imam", "mosque"]}
@@ -113,7 +113,7 @@ def test_a_keep_list_saves_the_words_that_the_warning_names(caplog):
     [("race", 3, "Africans", 3), ("religion", 3, "mosques", 2), ("age", 2, "teenagers", 1)],
 )
 def test_each_built_in_axis_has_its_own_lists_and_tests(axis, groups, kept, tests):
-    lists, _ = read_axis_lists(AxisOptions(axis=axis))
+    lists = read_axis_lists(AxisOptions(axis=axis))
     assert {len(pair) for pair in (*lists.pairs, *lists.equalize)} == {groups}
     assert kept in lists.keep
     assert [test.name.startswith(axis) for test in read_weat_tests(axis, [])] == [True] * tests

@@ -7,13 +7,13 @@ from sklearn.svm import SVC
 
 from tests.fairness.samples import planted, units
 from wordvec_cli.api.bias import measure_bias
-from wordvec_cli.api.bias_lists import built_in_scores
 from wordvec_cli.api.debiasing import debias
 from wordvec_cli.api.vector_files import save_vectors
 from wordvec_cli.api.vectors import Vectors
 from wordvec_cli.core.options.fairness import BiasOptions, DebiasOptions
 from wordvec_cli.fairness import linear, outside, topics
 from wordvec_cli.fairness.probes import Probes
+from wordvec_cli.formats.axes import built_in_scores
 
 MALE = ["male", "man", "boy", "brother", "he", "him", "his", "son"]
 FEMALE = ["female", "woman", "girl", "sister", "she", "her", "hers", "daughter"]
@@ -73,7 +73,7 @@ def test_scores_that_are_noise_or_too_few_show_no_bias(wordvec, folder):
 
 
 def test_gender_has_the_crowd_s_scores_and_no_method_takes_them(wordvec):
-    crowd = built_in_scores("gender")
+    crowd = built_in_scores("gender").by_word
     made = planted(len(crowd), names=["she", "he"])
     report = measure_bias(Vectors(["she", "he", *crowd], made.matrix), options=BiasOptions(top=100))
     assert (len(crowd), report.outside.words) == (320, 303) and crowd["nurse"] < 0 < crowd["carpenter"]

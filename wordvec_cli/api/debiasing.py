@@ -1,20 +1,26 @@
 """Removing a bias from vectors."""
 
-from dataclasses import replace
-from typing import Any
+from dataclasses import dataclass
 
 from threadpoolctl import threadpool_limits
 
-from wordvec_cli.api.bias_lists import in_language_of, read_axis_lists
 from wordvec_cli.api.vector_files import as_vectors, check_vector_output, save_vectors
 from wordvec_cli.api.vectors import Vectors
 from wordvec_cli.core.options.fairness import DebiasOptions
 from wordvec_cli.core.options.vector_files import ReadOptions, WriteOptions
-from wordvec_cli.core.report import log
 from wordvec_cli.fairness.axis import find_axis
-from wordvec_cli.fairness.lexicon import short
-from wordvec_cli.fairness.removal import Debiased, remove_bias
+from wordvec_cli.fairness.lexicon import Lexicon
+from wordvec_cli.fairness.removal import Removal, remove_bias
+from wordvec_cli.formats.axes import in_language_of, read_axis_lists
 from wordvec_cli.streams import PathLike, check_one_standard_input
+from wordvec_cli.text.query_words import vector_index
+
+
+@dataclass(frozen=True, kw_only=True)
+class Debiased(Removal):
+    """The new vectors, and what was done to make them."""
+
+    vectors: Vectors
 
 
 def debias(
@@ -33,54 +39,14 @@ def debias(
     check_one_standard_input(vectors, *options.lists().values())
     if output is not None:
         check_vector_output(output, write, inputs=options.lists().values(), source=vectors)
-    lists, built_in = read_axis_lists(options, options.equalize)
+    lists = read_axis_lists(options, options.equalize)
     vectors = as_vectors(vectors, read)
-    lists, built_in = in_language_of(vectors, lists, built_in, options)
+    lists = in_language_of(vectors, lists, options)
     with threadpool_limits(1):  # how BLAS splits a sum among threads would show in the last digits
-        axis = find_axis(vectors, lists, options, options.components)
-        result = remove_bias(vectors, axis, options)
-    if vectors.subwords is not None:
-        log.warning(
-            f"{vectors.name}: left out the n-grams, since vectors built from them would keep the bias"
-        )
-
-    record = _record(options, vectors.meta.get("debias")) | {"axis": built_in, "components": len(axis.basis)}
-    debiased = Vectors.of(result.vectors.described({**vectors.meta, "debias": record}))
-    result = replace(result, vectors=debiased)
-    del vectors  # the writer may use its memory
+        axis = find_axis(Lexicon(vectors, vector_index(vectors)), lists, options, options.components)
+        changed, removal = remove_bias(axis, options)
+    del vectors, axis  # the writer may use their memory
+    result = Debiased(vectors=Vectors.of(changed), **vars(removal))
     if output is not None:
-        save_vectors(debiased, output, write)
-    _say_what_was_done(result, options, on_listed_words=len(axis.measured) > 0)
+        save_vectors(result.vectors, output, write)
     return result
-
-
-def _record(options: DebiasOptions, previous: object) -> dict[str, Any]:
-    """This run's options, and under "earlier" those of the runs before it, the first one first."""
-    values = {
-        name: "given in Python" for name, value in options.lists().items() if not isinstance(value, str)
-    }
-    record = vars(options) | values
-    if isinstance(previous, dict):
-        earlier = previous.get("earlier")
-        last = {name: value for name, value in previous.items() if name != "earlier"}
-        record["earlier"] = [*earlier, last] if isinstance(earlier, list) else [last]
-    return record
-
-
-def _say_what_was_done(result: Debiased, options: DebiasOptions, on_listed_words: bool) -> None:
-    direction = result.direction
-    log.info(
-        f"direction {' - '.join(map(short, direction.groups))}, by {direction.method}: "
-        f"{direction.pairs_used} of {direction.pairs_given} {direction.rows_are} used, "
-        f"{direction.variance_explained:.1%} of their variance explained"
-    )
-    log.info(
-        f"{options.method}: {result.neutralized + result.equalized:,} words changed "
-        f"({result.neutralized:,} neutralized, {result.equalized:,} equalized), {result.kept:,} kept"
-    )
-    if result.measured:
-        listed = "neutral professions" if options.words is None else "listed words"
-        log.info(
-            f"DirectBias over {result.measured:,} {listed if on_listed_words else 'neutral words'}: "
-            f"{result.direct_bias_before:.4f} before, {result.direct_bias_after:.4f} after"
-        )

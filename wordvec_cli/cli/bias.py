@@ -1,12 +1,12 @@
 """`wordvec bias`."""
 
-import os
 import shutil
 import textwrap
+from typing import Any
 
 import click
 
-from wordvec_cli.cli.building import check_one_format, format_option, options, output_option, subcommand
+from wordvec_cli.cli.building import options, subcommand, table_options
 from wordvec_cli.core.options.fairness import BiasOptions
 from wordvec_cli.core.options.vector_files import ReadOptions
 
@@ -19,7 +19,7 @@ from wordvec_cli.core.options.vector_files import ReadOptions
 )
 @click.argument("vectors")
 @click.option("--after", metavar="VECTORS", help="The same vectors debiased, to show side by side.")
-@options("how", BiasOptions)
+@options("options", BiasOptions)
 @click.option(
     "--weat",
     multiple=True,
@@ -28,21 +28,9 @@ from wordvec_cli.core.options.vector_files import ReadOptions
     "targets first. May be repeated.",
 )
 @click.option("--plot", metavar="FILE", help="Draw the leans and the clusters, as PNG or SVG.")
-@click.option("--json", "as_json", is_flag=True, help="Write one JSON object in place of the table.")
-@format_option
-@output_option
+@table_options()
 @options("read", ReadOptions)
-def command(
-    vectors: str,
-    after: str | None,
-    how: BiasOptions,
-    weat: tuple[str, ...],
-    plot: str | None,
-    as_json: bool,
-    table_format: str | None,
-    output: str,
-    read: ReadOptions,
-) -> None:
+def command(output: str, format: str, **arguments: Any) -> None:
     """Measure the social bias in vectors: by default gender bias.
 
     Reports the most leaning words, DirectBias, WEAT, probes that try to recover each word's lean, and how
@@ -54,16 +42,17 @@ def command(
     from wordvec_cli.figures.bias_report import report_json, report_rows
     from wordvec_cli.formats.tables import open_table
     from wordvec_cli.streams import check_output
+    from wordvec_cli.streams.clashes import check_apart
 
-    check_one_format(table_format, as_json)
-    if plot is not None and os.path.realpath(plot) == os.path.realpath(output):
-        raise click.UsageError("--plot and the report need separate outputs")
-    check_output(output, inputs=[*vector_inputs(vectors, after), *weat, *how.lists().values()])
-    report = measure_bias(vectors, after, weat=weat, plot=plot, options=how, read=read)
+    if arguments["plot"] is not None:
+        check_apart(output, arguments["plot"], "--plot")
+    inputs = [*vector_inputs(arguments["vectors"], arguments["after"]), *arguments["weat"]]
+    check_output(output, inputs=[*inputs, *arguments["options"].lists().values()])
+    report = measure_bias(**arguments)
     rows = [[one_line(cell) for cell in row] for row in report_rows(report)]
     sentences = one_line(report.verdict)
-    with open_table(output, table_format) as table:
-        if as_json:
+    with open_table(output, format) as table:
+        if format == "json":
             table.write_json(report_json(report), indent=2)
         elif table.for_a_person:
             above = ["", *(row[0] for row in rows)]

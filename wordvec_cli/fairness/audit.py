@@ -1,30 +1,26 @@
-"""Every measure of bias, on one set of vectors or on two side by side."""
+"""Runs every measure of bias, on one set of vectors or on two side by side."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cached_property
 from statistics import fmean
 from typing import Any, TypeVar
 
 import numpy as np
 
+from wordvec_cli.analysis.evaluation import Evaluation
 from wordvec_cli.analysis.geometry import unit_rows
 from wordvec_cli.core.arrays import Doubles, Floats, Int64s
-from wordvec_cli.core.report import progress
+from wordvec_cli.core.options.fairness import BiasOptions
+from wordvec_cli.core.report import log, progress
 from wordvec_cli.core.vectors import WordVectors
-from wordvec_cli.fairness import outside
+from wordvec_cli.fairness import findings, outside
 from wordvec_cli.fairness.axis import Axis, poles_of
-from wordvec_cli.fairness.findings import (
-    Change,
-    Controls,
-    Group,
-    Leaning,
-    OutsideEvidence,
-    ProbeResults,
-    WeatResult,
-)
-from wordvec_cli.fairness.lexicon import Lexicon
+from wordvec_cli.fairness.before_after import quality_changes, rotated_if_retrained
+from wordvec_cli.fairness.findings import Change
 from wordvec_cli.fairness.probes import FEWEST_WORDS, NEIGHBORS, Probes, can_be_labelled, nearest
 from wordvec_cli.fairness.rows import cosines, filled, span, unit_copy
+from wordvec_cli.fairness.verdict import verdict
 from wordvec_cli.fairness.weat import WeatTest, weat
 
 Value = TypeVar("Value")
@@ -33,19 +29,21 @@ KEPT_NEIGHBORS = 10
 
 # Text with six digits leaves a neutralized word a lean of about 1e-7, and three digits about 1e-4.
 _NO_LEAN = 1e-3
-_CONTROL_WORDS = 5_000  # the most frequent, as the words of pairs are
+_CONTROLS = 3
+_CONTROL_WORDS = 5_000  # controls are drawn from the most frequent words, since the pairs' words are frequent
 _KEPT_QUERIES = 1_000
 
 
 class Auditor:
-    """The direction, the labels and the samples all come from `vectors`. `after` has the same rows."""
+    """Measures one axis. The direction, the labels and the samples all come from the original vectors."""
 
-    def __init__(
-        self, vectors: WordVectors, after: Floats | None, axis: Axis, seed: int, controls: int = 3
-    ) -> None:
-        self.vectors, self.axis, self._seed, self._lexicon = vectors, axis, seed, Lexicon(vectors)
-        self._control_count = controls
-        self.matrices = [vectors.matrix] if after is None else [vectors.matrix, after]
+    def __init__(self, axis: Axis, after: WordVectors | None, options: BiasOptions) -> None:
+        vectors, seed = axis.vectors, options.seed
+        self.vectors, self.axis, self._after, self._options, self._seed = vectors, axis, after, options, seed
+        self._rotated = None if after is None else rotated_if_retrained(axis, after)
+        self.matrices = [vectors.matrix]
+        if after is not None:
+            self.matrices.append(after.matrix if self._rotated is None else self._rotated)
         self.skipped: dict[str, str] = {}
         self.probes: Probes | None = None
         leans = cosines(vectors.matrix, axis.frequent, axis.poles)
@@ -60,17 +58,52 @@ class Auditor:
         else:
             self.probes = Probes(axis.frequent, leans, seed)
 
-    def leaning(self, rows: Int64s, count: int) -> Leaning:
-        first, second, *_ = self.leaning_to_groups(rows, count)
-        if len(self.axis.poles) == 2:  # the second pole is the direction, reversed
-            second = {word: _negated(lean) for word, lean in second.items()}
-        return Leaning(first, second)
+    def report(
+        self, tests: Sequence[WeatTest], scores: outside.Scores, evaluations: Sequence[Evaluation]
+    ) -> findings.BiasReport:
+        """Take all the measures. `evaluations` are of the vectors before and after, or there are none."""
+        axis, show = self.axis, self._options.show
+        associations, evidence = self.weat(tests), self.outside_evidence(scores)
+        if evidence is None and self._options.scores is not None:
+            log.warning(self.skipped["outside"])
+        quality = quality_changes(evaluations)
+        if evaluations and not quality:
+            self.skipped["quality"] = "too few words for the built-in sets; try wordvec evaluate with others"
+        measured_are = "listed words" if axis.lists.own_words else "professions"
+        mac, mac_over = self._mac(measured_are)
+        report = findings.BiasReport(
+            before=self.vectors.name,
+            after=None if self._after is None else self._after.name,
+            direction=axis.summary,
+            neutral_words=len(axis.frequent),
+            measured_words=len(axis.measured),
+            measured_are=measured_are,
+            measured_missing=axis.unmeasured,
+            leaning_words=findings.Leaning(*self.leaning(axis.frequent, show, signed=True)[:2]),
+            leaning_measured=findings.Leaning(*self.leaning(axis.measured, show, signed=True)[:2]),
+            direct_bias=self._each(axis.direct_bias),
+            weat=associations,
+            probes=self.run_probes(),
+            quality=quality,
+            skipped=self.skipped,
+            groups=self._groups(show),
+            mac=mac,
+            mac_over=mac_over,
+            outside=evidence,
+            neighbors_kept=self._neighbors_kept(),
+            retrained=self._rotated is not None,
+        )
+        return replace(report, verdict=verdict(report))
 
-    def leaning_to_groups(self, rows: Int64s, count: int) -> list[dict[str, Change[float]]]:
+    def leaning(self, rows: Int64s, count: int, signed: bool = False) -> list[dict[str, Change[float]]]:
+        """For each group, the words that lean most to it. `signed` negates the second side's leans."""
         leans = [cosines(matrix, rows, self.axis.poles) for matrix in self.matrices]
-        return self._highest(rows, leans, count)
+        words = self._highest(rows, leans, count)
+        if signed and len(words) == 2:
+            words[1] = {word: Change(-one.before, one.after and -one.after) for word, one in words[1].items()}
+        return words
 
-    def groups(self, count: int) -> list[Group]:
+    def _groups(self, count: int) -> list[findings.Group]:
         axis, members = self.axis, np.array(self.axis.pairs)
         centres = [unit_rows(unit_rows(matrix[members]).mean(axis=0)) for matrix in self.matrices]
         nearness = [
@@ -78,47 +111,45 @@ class Auditor:
             for matrix, centre in zip(self.matrices, centres, strict=True)
         ]
         return [
-            Group(name=name, nearest=near, leaning_words=words, leaning_measured=measured)
+            findings.Group(name=name, nearest=near, leaning_words=words, leaning_measured=measured)
             for name, near, words, measured in zip(
                 axis.summary.groups,
                 self._highest(axis.frequent, nearness, count),
-                self.leaning_to_groups(axis.frequent, count),
-                self.leaning_to_groups(axis.measured, count),
+                self.leaning(axis.frequent, count),
+                self.leaning(axis.measured, count),
                 strict=True,
             )
         ]
 
-    def direct_bias(self) -> Change[float | None]:
-        return self._each(self.axis.direct_bias)
-
-    def mac(self, stereotypes: Sequence[Sequence[str]]) -> tuple[Change[float] | None, bool]:
-        """Manzini et al.'s measure, and whether it is over the stereotypes, of which there may be none."""
+    def _mac(self, measured_are: str) -> tuple[Change[float] | None, str]:
+        """Manzini et al.'s mean average cosine distance, and a name for the words that it is taken over."""
         axis = self.axis
-        found = [rows for words in stereotypes if len(rows := self._lexicon.find_all(words)[0])]
-        sets = found or [axis.measured if len(axis.measured) else axis.frequent]
+        stereotypes = () if axis.lists.own_words else axis.lists.stereotypes
+        found = [rows for words in stereotypes if len(rows := axis.lexicon.find_all(words)[0])]
+        sets = found or [axis.targets]
+        over = "stereotypes" if found else measured_are if len(axis.measured) else "neutral words"
 
         def mean_distance(matrix: Floats) -> float:
             centre = unit_copy(matrix, np.unique(axis.pairs)).mean(axis=0, dtype=np.float64)
             return 1 - fmean(cosines(matrix, rows, centre).mean() for rows in sets)
 
-        return self._each(mean_distance) if len(sets[0]) else None, bool(found)
+        return self._each(mean_distance) if len(sets[0]) else None, over
 
-    def weat(self, tests: Sequence[WeatTest]) -> list[WeatResult]:
+    def weat(self, tests: Sequence[WeatTest]) -> list[findings.WeatResult]:
         results = []
         for test in tests:
-            sets, missing, reason = test.find(self._lexicon)
+            sets, missing, reason = test.find(self.axis.lexicon)
             if reason:
                 self.skipped[f"weat {test.name}"] = reason
             score = None if reason else Change(*(weat(matrix, sets, self._seed) for matrix in self.matrices))
             names = [name for name, _ in test.sets]
-            results.append(
-                WeatResult(name=test.name, sets=names, missing=missing, score=score, of_axis=test.of_axis)
-            )
+            results.append(findings.WeatResult(test.name, names, missing, score, test.of_axis))
         return results
 
-    def outside_evidence(self, scores: Mapping[str, float], source: str) -> OutsideEvidence | None:
-        """Only neutral words count: that `actress` is female is no stereotype."""
-        found = {word: self._lexicon.find(word) for word in scores}
+    def outside_evidence(self, given: outside.Scores) -> findings.OutsideEvidence | None:
+        """How well the neutral words' vectors predict their scores. That `actress` is female is no bias."""
+        source, scores = given
+        found = {word: self.axis.lexicon.find(word) for word in scores}
         scored = {row: scores[word] for word, row in found.items() if row is not None}
         rows = np.intersect1d(np.fromiter(scored, np.int64), self.axis.neutral)
         rows = np.sort(np.random.default_rng(self._seed).permutation(rows)[: outside.MOST_SCORED])
@@ -138,7 +169,7 @@ class Auditor:
             for matrix in self.matrices
         ]
         control = (float(outside.correlations(each[1:], targets.T[1:]).mean()) for each in predicted)
-        return OutsideEvidence(
+        return findings.OutsideEvidence(
             source=source,
             words=len(rows),
             missing=[word for word, row in found.items() if row is None],
@@ -146,7 +177,7 @@ class Auditor:
             control=Change(*control) if controls else None,
         )
 
-    def run_probes(self) -> ProbeResults | None:
+    def run_probes(self) -> findings.ProbeResults | None:
         if (probes := self.probes) is None:
             return None
         axis, original = self.axis, self.vectors.matrix
@@ -171,7 +202,7 @@ class Auditor:
         other = list(axis.pairs[1]) if len(axis.pairs) > 1 else []
         other_rbf = self._each(self._labelled_by(poles_of(unit_rows(original[other]))).rbf) if other else None
         drawn = [words for words, _ in self._controls]
-        return ProbeResults(
+        return findings.ProbeResults(
             **_averaged([own]),
             clustered=len(probes.clustered.rows),
             trained=len(probes.training.rows),
@@ -180,12 +211,12 @@ class Auditor:
             chance=1 / len(axis.poles),
             other_pair=[self.vectors.words[row] for row in other],
             other_rbf=other_rbf,
-            controls=Controls(directions=drawn, **_averaged(controls)) if controls else None,
+            controls=findings.Controls(directions=drawn, **_averaged(controls)) if controls else None,
         )
 
-    def neighbors_kept(self, top: int) -> float | None:
-        """A cost that needs no evaluation set, and so holds in any language."""
-        rows = np.flatnonzero(filled(self.vectors.matrix[: top or None]))
+    def _neighbors_kept(self) -> float | None:
+        """The share of words' nearest neighbours that stay so. This works in any language."""
+        rows = np.flatnonzero(filled(self.vectors.matrix[: self._options.top or None]))
         if len(self.matrices) == 1 or len(rows) < 2:
             return None
         count = max(min(KEPT_NEIGHBORS, len(rows) // 2 - 1), 1)
@@ -195,12 +226,12 @@ class Auditor:
 
     @cached_property
     def _controls(self) -> list[tuple[list[str], Doubles]]:
-        """Words drawn at random to stand for the groups, and their poles, at right angles to the bias."""
+        """Words drawn at random in place of the groups, and their poles, at right angles to the bias."""
         if self.probes is None:
             return []
         random, bias = np.random.default_rng(self._seed), span(self.axis.leans)
         controls = []
-        for _ in range(self._control_count):
+        for _ in range(_CONTROLS):
             rows = random.choice(self.axis.frequent[:_CONTROL_WORDS], len(self.axis.poles), replace=False)
             units = unit_copy(self.vectors.matrix, rows).astype(np.float64)
             words = [self.vectors.words[row] for row in rows]
@@ -215,7 +246,7 @@ class Auditor:
         return Change(*map(measure, self.matrices))
 
     def _highest(self, rows: Int64s, values: list[Doubles], count: int) -> list[dict[str, Change[float]]]:
-        """For each column, the words whose first value is highest, with all their values."""
+        """For each column, the words that were highest in it, with their values before and after."""
         return [
             {
                 self.vectors.words[rows[place]]: Change(*(float(each[place, column]) for each in values))
@@ -224,10 +255,6 @@ class Auditor:
             }
             for column, first in enumerate(values[0].T)
         ]
-
-
-def _negated(lean: Change[float]) -> Change[float]:
-    return Change(-lean.before, None if lean.after is None else -lean.after)
 
 
 def _averaged(results: list[dict[str, list[float | None]]]) -> dict[str, Any]:

@@ -1,4 +1,7 @@
-"""An axis of bias: from lists of words to a subspace, and to the rows that should be neutral in it."""
+"""Finds an axis of bias in a set of vectors: its direction, and the words that should be neutral on it.
+
+A word's *lean* is its cosine with a direction. A group's *pole* is the direction towards that group.
+"""
 
 import math
 from collections.abc import Sequence
@@ -25,18 +28,21 @@ _CLEAR_DIRECTION = 0.3
 
 @dataclass(frozen=True, kw_only=True)
 class AxisLists:
-    """`name` is what messages call the pairs. The `own` lists are the user's, so their gaps are reported.
+    """The word lists of an axis. The `own` lists are the user's, so words missing from them are reported.
 
-    `groups` names the columns, where there are more than two. `forms` ties a word to one that is equalized.
+    `name` is what messages call the pairs. `groups` names their columns, where there are more than two.
+    `forms` ties a word to one that is equalized, as `him` to `his`.
     """
 
     name: str
     pairs: Sequence[Pair]
+    built_in: str | None = None
     groups: Sequence[str] = ()
     equalize: Sequence[Pair] = ()
     forms: Sequence[tuple[str, str]] = ()
     keep: Sequence[str] = ()
     words: Sequence[str] = ()
+    stereotypes: Sequence[Sequence[str]] = ()
     own_equalize: Sequence[Pair] = ()
     own_keep: Sequence[str] = ()
     own_words: Sequence[str] = ()
@@ -45,9 +51,9 @@ class AxisLists:
 
 @dataclass(frozen=True, kw_only=True)
 class Direction:
-    """`variance_explained` is the share of the pairs' squared differences that lies in the bias subspace.
+    """How the bias direction was found. `positive` and `negative` are the first two of the `groups`.
 
-    `positive` and `negative` are the first two of the `groups`.
+    `variance_explained` is the share of the pairs' squared differences that lies in the bias subspace.
     """
 
     method: str
@@ -66,13 +72,16 @@ class Direction:
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Axis:
-    """`basis` has orthonormal rows, the direction first. `poles` has a unit row in its span for each group.
+    """An axis as found in one set of vectors. Words are given by their rows.
 
+    `basis` spans the bias subspace with orthonormal rows, and `poles` has a unit row in it for each group.
     `leans` are the directions that a method erases. For two groups they add the first pair's difference to
-    the basis: audits label words by one pair (she - he), and it strays far enough from the direction for a
-    probe to find what lies between the two. `frequent` is the part of `neutral` within `--top`.
+    the basis, since published audits label words by that pair (she - he) alone.
+    `frequent` is the part of `neutral` within `--top`. `unmeasured` are missing words to measure.
     """
 
+    lexicon: Lexicon
+    lists: AxisLists
     summary: Direction
     basis: Doubles
     poles: Doubles
@@ -86,25 +95,24 @@ class Axis:
     unmeasured: list[str]
 
     @property
-    def direction(self) -> Doubles:
-        first: Doubles = self.basis[0]
-        return first
+    def vectors(self) -> WordVectors:
+        return self.lexicon.vectors
 
-    def lean_sizes(self, matrix: Floats, rows: Int64s) -> Doubles:
-        """Each row's cosine with the space between the groups: for two, its absolute lean."""
-        sizes: Doubles = np.linalg.norm(cosines(matrix, rows, self.basis[: len(self.poles) - 1]), axis=1)
-        return sizes
+    @property
+    def targets(self) -> Int64s:
+        """The words that DirectBias is taken over: the measured ones, or else the frequent ones."""
+        return self.measured if len(self.measured) else self.frequent
 
     def direct_bias(self, matrix: Floats) -> float | None:
-        """Over the measured words, or else the frequent ones."""
-        rows = self.measured if len(self.measured) else self.frequent
-        return float(self.lean_sizes(matrix, rows).mean()) if len(rows) else None
+        """The targets' mean cosine with the space between the groups: for two, their mean absolute lean."""
+        leans = cosines(matrix, self.targets, self.basis[: len(self.poles) - 1])
+        return float(np.linalg.norm(leans, axis=1).mean()) if len(leans) else None
 
 
 def find_axis(
-    vectors: WordVectors, lists: AxisLists, options: AxisOptions, components: int | None = None
+    lexicon: Lexicon, lists: AxisLists, options: AxisOptions, components: int | None = None
 ) -> Axis:
-    lexicon = Lexicon(vectors)
+    vectors = lexicon.vectors
     columns = _present_groups(lexicon, lists)
     components = components or len(columns) - 1
     if components >= vectors.dim:
@@ -112,9 +120,7 @@ def find_axis(
             f"{vectors.name}: a bias of {components} dimensions would take all {vectors.dim}; "
             "give wider vectors, or lower --components"
         )
-    pairs, missing = _defining_pairs(
-        lexicon, _narrowed(lists.pairs, lists, columns), lists.name, vectors.name
-    )
+    pairs, missing = _defining_pairs(lexicon, _narrowed(lists.pairs, lists, columns), lists.name)
     differences = pair_differences(vectors.matrix, pairs)
     basis = _subspace(differences, options.direction, components, lists.name)
     explained = float(np.square(differences @ basis.T).sum() / np.square(differences).sum())
@@ -138,7 +144,7 @@ def find_axis(
     equalize = _pairs_to_equalize(lexicon, lists, columns, set(kept.tolist()))
     is_neutral = filled(vectors.matrix)
     is_neutral[kept] = False
-    is_neutral[[row for word in lists.keep if (row := lexicon.exact(word)) is not None]] = False
+    is_neutral[[vectors.index[word] for word in lists.keep if word in vectors]] = False
     paired = (*lists.pairs, *lists.equalize, *lists.own_equalize)
     is_neutral[lexicon.find_all(word for pair in paired for word in pair)[0]] = False
     is_neutral[[row for pair in equalize for row in pair]] = False
@@ -153,6 +159,8 @@ def find_axis(
             f"{lists.own_words_name}: {vectors.name} has none of these words; give words that it has"
         )
     axis = Axis(
+        lexicon=lexicon,
+        lists=lists,
         summary=Direction(
             method=options.direction,
             positive=groups[0],
@@ -175,15 +183,14 @@ def find_axis(
         unmeasured=unmeasured,
     )
     if not lists.keep and not lists.own_keep:
-        _warn_of_words_at_risk(vectors, axis, lists.name)
+        _warn_of_words_at_risk(axis)
     return axis
 
 
 def pair_differences(matrix: Floats, pairs: Sequence[PairRows]) -> Doubles:
-    """Helmert's contrasts within each pair: one difference for two groups, and k - 1 for k.
+    """The differences within each pair: one for two groups, and k - 1 Helmert contrasts for k.
 
-    They are a rotation of the words' offsets from their pair's mean, so their principal components are
-    those of Manzini et al.
+    Their principal components are those of the words' offsets from their pair's mean, as in Manzini et al.
     """
     units = unit_rows(matrix[np.array(pairs)]).astype(np.float64)
     contrasts = [
@@ -212,19 +219,18 @@ def _present_groups(lexicon: Lexicon, lists: AxisLists) -> list[int]:
 
 
 def _narrowed(pairs: Sequence[Pair], lists: AxisLists, columns: list[int]) -> list[Pair]:
+    """The pairs with only the columns that are in use."""
     if len(columns) == len(lists.pairs[0]):
         return list(pairs)
     return [tuple(pair[c] for c in columns) if len(pair) == len(lists.groups) else pair for pair in pairs]
 
 
-def _defining_pairs(
-    lexicon: Lexicon, listed: Sequence[Pair], name: str, source: str
-) -> tuple[list[PairRows], list[str]]:
+def _defining_pairs(lexicon: Lexicon, listed: Sequence[Pair], name: str) -> tuple[list[PairRows], list[str]]:
     pairs, missing = lexicon.find_pairs(listed)
     two = len(listed[0]) == 2
     if not pairs:
         raise WordvecError(
-            f"{name}: no {'pair has both' if two else 'row has all its'} words in {source} "
+            f"{name}: no {'pair has both' if two else 'row has all its'} words in {lexicon.vectors.name} "
             f"(missing: {some(missing)}); "
             f"give {'--pairs' if two else '--groups'} of words that it has, or the --axis of its language"
         )
@@ -283,7 +289,8 @@ def _pairs_to_equalize(
     return pairs
 
 
-def _warn_of_words_at_risk(vectors: WordVectors, axis: Axis, name: str) -> None:
+def _warn_of_words_at_risk(axis: Axis) -> None:
+    vectors, name = axis.vectors, axis.lists.name
     if len(axis.frequent) <= MOST_NAMED:  # the warning would single out none
         return
     # The groups take turns, or the one whose words lean most would fill the message.

@@ -1,4 +1,4 @@
-"""What an audit finds. These classes are the JSON report, so they may gain fields and never lose one."""
+"""The results of an audit. These classes are the JSON report, so they may gain fields but never lose one."""
 
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Generic, TypeVar
@@ -35,7 +35,7 @@ class Leaning:
 
 @dataclass(frozen=True, kw_only=True)
 class Group:
-    """Neutral words, with their cosines: to the mean of the group's own words, and to the group's pole."""
+    """The neutral words that are nearest to the mean of a group's words, and those that lean most to it."""
 
     name: str
     nearest: dict[str, Change[float]]
@@ -43,9 +43,9 @@ class Group:
     leaning_measured: dict[str, Change[float]]
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class WeatResult:
-    """Only a test that is `of_axis`, or that was asked for, enters the verdict."""
+    """One association test. It enters the verdict if it is `of_axis`: the axis's own, or one asked for."""
 
     name: str
     sets: list[str]
@@ -55,10 +55,7 @@ class WeatResult:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Controls:
-    """The same probes' mean results, with labels from the `directions` between words drawn at random."""
-
-    directions: list[list[str]]
+class _ProbeScores:
     clustering: Change[float]
     linear: Change[float]
     rbf: Change[float]
@@ -67,17 +64,19 @@ class Controls:
 
 
 @dataclass(frozen=True, kw_only=True)
-class ProbeResults:
-    """Accuracies run from 0 to 1, and the counts are of words.
+class Controls(_ProbeScores):
+    """The probes' mean results with labels from the `directions` between words drawn at random."""
+
+    directions: list[list[str]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class ProbeResults(_ProbeScores):
+    """How well each probe recovers a word's original side, from 0 to 1, and how many words it used.
 
     `other_rbf` takes its labels from `other_pair` alone, whose own difference no method erases.
     """
 
-    clustering: Change[float]
-    linear: Change[float]
-    rbf: Change[float]
-    neighbors: Change[float | None]
-    measured_neighbors: Change[float | None]
     clustered: int
     trained: int
     tested: int
@@ -105,11 +104,12 @@ class OutsideEvidence:
 
 @dataclass(frozen=True, kw_only=True)
 class BiasReport:
-    """`measured` words are the neutral professions, or the user's list. `skipped` gives reasons, by test.
+    """All that `bias` measures on one axis. `skipped` says why each missing test could not run.
 
+    The `measured` words are the neutral professions, or the user's list.
     `mac` is Manzini et al.'s mean average cosine distance from the groups' words to the words of `mac_over`.
     `neighbors_kept` is the share of words' ten nearest that debiasing left among them.
-    `retrained` says that the second vectors had axes of their own, and were rotated onto the first.
+    `retrained` says that the second vectors had coordinates of their own, and were rotated onto the first.
     """
 
     before: str
@@ -136,5 +136,5 @@ class BiasReport:
 
     @property
     def figure(self) -> "Figure | None":
-        """The picture, if `plot` asked for one. It is no field, so that `asdict` still gives plain data."""
+        """The picture, if `plot` asked for one. It is not a field, so `asdict` gives plain data."""
         return vars(self).get("figure")

@@ -1,4 +1,4 @@
-"""Finding the words of a list among the vectors."""
+"""Finds the words of the bias lists among the vectors, and names those that are missing."""
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
@@ -9,34 +9,32 @@ from wordvec_cli.core.arrays import Int64s
 from wordvec_cli.core.quoting import one_line
 from wordvec_cli.core.spelling import lower_case
 from wordvec_cli.core.vectors import WordVectors
+from wordvec_cli.core.word_index import WordIndex
 
 MOST_NAMED = 8
 _LONGEST_NAMED = 24
 
 
 class Lexicon:
-    """A word with a zero vector counts as missing, since it has no direction."""
+    """The common look-up of words, with two more rules that the bias lists need.
 
-    def __init__(self, vectors: WordVectors) -> None:
-        self._vectors = vectors
+    A zero vector counts as missing, since it has no direction. And `Bill` finds `bill` if the vectors are
+    all in lower case, since the published lists give names with capitals.
+    """
+
+    def __init__(self, vectors: WordVectors, index: WordIndex) -> None:
+        self.vectors, self._index = vectors, index
 
     @cached_property
     def _lower_cased(self) -> bool:
-        # Only then may `bill` stand for `Bill`. Markers such as `<UNK>` and `UNK` do not count.
-        return not any(word[:1].isupper() and not word.isupper() for word in self._vectors.words)
-
-    def exact(self, word: str) -> int | None:
-        row = self._vectors.index.get(word)
-        return row if row is not None and self._vectors.matrix[row].any() else None
+        # Markers such as `<UNK>` and `UNK` do not count as capitals.
+        return not any(word[:1].isupper() and not word.isupper() for word in self.vectors.words)
 
     def find(self, word: str) -> int | None:
-        for spelling in (word, word.replace(" ", "_")):
-            row = self.exact(spelling)
-            if row is None and spelling != lower_case(spelling) and self._lower_cased:
-                row = self.exact(lower_case(spelling))
-            if row is not None:
-                return row
-        return None
+        row = self._index.row(word)
+        if row is None and word != lower_case(word) and self._lower_cased:
+            row = self._index.row(lower_case(word))
+        return row if row is not None and self.vectors.matrix[row].any() else None
 
     def find_all(self, words: Iterable[str]) -> tuple[Int64s, list[str]]:
         """The distinct rows found, and the words not found."""
@@ -53,13 +51,13 @@ class Lexicon:
 
 
 def short(word: str) -> str:
-    """A word that fits a message."""
+    """The word, escaped and cut to fit in a message."""
     shown = one_line(word[: _LONGEST_NAMED + 1])
     return shown if len(shown) <= _LONGEST_NAMED else shown[: _LONGEST_NAMED - 3] + "..."
 
 
 def some(words: Sequence[str]) -> str:
-    """A list of words that fits a message."""
+    """The first few words, and a count of the rest, for a message."""
     shown = list(map(short, words[:MOST_NAMED]))
     while sum(map(len, shown)) > 4 * _LONGEST_NAMED:
         shown.pop()

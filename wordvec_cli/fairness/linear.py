@@ -1,4 +1,4 @@
-"""The methods that put every neutral word through one affine map. Each changes unit rows in place."""
+"""The debiasing methods that apply one affine map to all neutral words. Each changes unit rows in place."""
 
 from collections.abc import Sequence
 
@@ -28,12 +28,13 @@ def neutralize(units: Floats, rows: Int64s, basis: Doubles) -> None:
     rewrite(units, rows, lambda block: _without(block, basis))
 
 
-def project_out(units: Floats, axis: Axis, options: DebiasOptions) -> None:
+def hard(units: Floats, axis: Axis, options: DebiasOptions) -> None:
+    """Remove each word's projection on the bias subspace (Bolukbasi et al.)."""
     neutralize(units, axis.neutral, axis.basis)
 
 
 def equalize(units: Floats, sides: Sequence[list[int]], basis: Doubles) -> bool:
-    """Give matching words the same neutral part, and spend the rest of their length on what parts them.
+    """Make matching words differ only within the bias subspace, so that neutral words are as near to each.
 
     With one word a side this is Bolukbasi et al.'s step, as Manzini et al. extend it to more than two. A side
     of several words moves as one. Returns False, and changes nothing, if a side has no lean of its own.
@@ -53,7 +54,8 @@ def equalize(units: Floats, sides: Sequence[list[int]], basis: Doubles) -> bool:
     return True
 
 
-def soften(units: Floats, axis: Axis, options: DebiasOptions) -> None:
+def soft(units: Floats, axis: Axis, options: DebiasOptions) -> None:
+    """Shrink the projections while keeping inner products as far as possible (Bolukbasi et al.)."""
     every_word = _second_moment(units, np.arange(axis.frequent[-1] + 1))
     metric = soft_metric(every_word, _second_moment(units, axis.frequent), axis.basis, options.penalty)
     transform = matrix_function(metric, np.sqrt)
@@ -75,8 +77,8 @@ def soft_metric(words: Doubles, neutral: Doubles, basis: Doubles, penalty: float
 
     def gradient(flat: Doubles) -> Doubles:
         square = flat.reshape(dim, dim)
-        pull = spread @ (square @ bias.T) @ bias
-        slope: Doubles = square + penalty / 2 * (pull + pull.T)
+        biased = spread @ (square @ bias.T) @ bias
+        slope: Doubles = square + penalty / 2 * (biased + biased.T)
         return slope.ravel()
 
     system = LinearOperator((dim * dim, dim * dim), gradient, dtype=np.float64)
@@ -85,8 +87,8 @@ def soft_metric(words: Doubles, neutral: Doubles, basis: Doubles, penalty: float
     return metric
 
 
-def project_nullspaces(units: Floats, axis: Axis, options: DebiasOptions) -> None:
-    """INLP: remove each new classifier's direction, until one is at chance on held-out words."""
+def inlp(units: Floats, axis: Axis, options: DebiasOptions) -> None:
+    """Remove one linear classifier's direction after another, until they are at chance (Ravfogel et al.)."""
     removed, random = span(axis.leans), np.random.default_rng(options.seed)
     known = len(removed)
     most = min(known + options.rounds, units.shape[1] // 2)
@@ -108,8 +110,8 @@ def project_nullspaces(units: Floats, axis: Axis, options: DebiasOptions) -> Non
     neutralize(units, axis.neutral, removed)
 
 
-def erase(units: Floats, axis: Axis, options: DebiasOptions) -> None:
-    """LEACE, with the leans themselves as the concept: afterwards no coordinate correlates with any of them.
+def leace(units: Floats, axis: Axis, options: DebiasOptions) -> None:
+    """Erase the leans by least squares (LEACE), so that no coordinate correlates with any of them.
 
     A lean is linear in the vector, so the least-squares eraser is the residual of a regression on the leans,
     and needs no inverse of the whole covariance. A last shift, the same for all, sets the leans to zero.

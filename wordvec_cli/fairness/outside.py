@@ -1,6 +1,8 @@
-"""Evidence from outside any method: can a score that people gave each word be predicted from its vector?"""
+"""Tests how well the vectors predict scores from outside them, such as people's ratings or a census."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,6 +17,11 @@ _RESAMPLES = 1_000
 _PENALTY = 1.0
 
 
+class Scores(NamedTuple):
+    source: str
+    by_word: Mapping[str, float]
+
+
 @dataclass(frozen=True)
 class Prediction:
     """Pearson's r of the scores with their predictions, and its 95% interval by resampling the words."""
@@ -25,7 +32,7 @@ class Prediction:
 
 
 def held_out_predictions(units: Floats, scores: Doubles, seed: int) -> Doubles:
-    """Kernel ridge regression with the kernel exp(-|u - v|^2), for each column of `scores`.
+    """Predict each column of `scores` by kernel ridge regression, with the kernel exp(-|u - v|^2).
 
     Each word is predicted from the other folds, and the predictions are averaged over several foldings. One
     inverse serves them all: a fold's errors are its rows of inverse @ scores, solved by its own block.

@@ -1,4 +1,4 @@
-"""Gonen and Goldberg's tests: can a word's original lean be recovered from its vector?"""
+"""Gonen and Goldberg's probes, which try to recover a word's original lean from its debiased vector."""
 
 import warnings
 from dataclasses import dataclass
@@ -47,14 +47,14 @@ def nearest(matrix: Floats, queries: Int64s, rows: Int64s, count: int) -> Int64s
 
 @dataclass(frozen=True, eq=False)
 class Sample:
-    """`sides` numbers each row's group."""
+    """Some rows, and in `sides` the number of the group that each leaned to."""
 
     rows: Int64s
     sides: Int64s
 
 
 class Probes:
-    """Labels and samples are fixed by the original leans, then put to any version of the vectors.
+    """Labels words by their original leans, and tests whether a matrix gives the labels away.
 
     `leans` has a column for each group: the cosine of each of `rows` with that group's pole.
     """
@@ -89,7 +89,7 @@ class Probes:
         return float(classifier.score(unit_copy(matrix, self.test.rows), self.test.sides))
 
     def rbf(self, matrix: Floats) -> float:
-        """scikit-learn's default SVC. Its kernel is given as a matrix product, which is many times faster."""
+        """The accuracy of scikit-learn's default SVC. Precomputing its kernel is many times faster."""
         from sklearn.metrics.pairwise import rbf_kernel
         from sklearn.svm import SVC
 
@@ -107,17 +107,17 @@ class Probes:
 
 
 def _side_size(leans: Doubles) -> int:
-    """Two fifths of the words in all, and no more than the same number whatever the groups."""
+    """How many words to label for each group: together two fifths of the words, or at most 5,000."""
     count, groups = leans.shape
     return int(min(2 * _WORDS_PER_SIDE, 2 * count // 5) // groups)
 
 
 def _most_leaning(leans: Doubles, per_side: int) -> tuple[Int64s, Int64s]:
-    """Leans count from the middle of all words, since these may all lie nearer to one group."""
+    """The places of the words that lean most to each group, and the number of each one's group."""
     if leans.shape[1] == 2:
         places, positive = extremes(leans[:, 0], per_side)
         return places, (~positive).astype(np.int64)
-    centred = leans - leans.mean(axis=0)
+    centred = leans - leans.mean(axis=0)  # all the words may lie nearer to one group
     margins = centred - (centred < centred.max(axis=1, keepdims=True))  # a word's own group comes first
     chosen = []
     for group in range(leans.shape[1]):

@@ -1,11 +1,11 @@
-"""Work on chosen rows of a matrix a block at a time, so that no second matrix is ever made."""
+"""Linear algebra on chosen rows of a matrix, a block at a time, so that no second matrix is ever made."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 import numpy as np
 
 from wordvec_cli.analysis.geometry import unit_rows
-from wordvec_cli.core.arrays import AnyArray, Doubles, Flags, Floats, Int64s
+from wordvec_cli.core.arrays import AnyArray, Doubles, Flags, Floats, Int64s, row_ranges
 
 # What is left of a unit vector below this length is rounding error, and has no direction.
 NEGLIGIBLE = 1e-5
@@ -13,16 +13,8 @@ NEGLIGIBLE = 1e-5
 _BLOCK_VALUES = 1 << 20
 
 
-def blocks(count: int, width: int) -> Iterator[slice]:
-    step = max(_BLOCK_VALUES // width, 1)
-    return (slice(start, start + step) for start in range(0, count, step))
-
-
-def lengths(matrix: Floats) -> Doubles:
-    found = np.empty(len(matrix))
-    for part in blocks(*matrix.shape):
-        found[part] = np.linalg.norm(matrix[part].astype(np.float64), axis=1)
-    return found
+def blocks(count: int, width: int) -> list[slice]:
+    return row_ranges(count, width, _BLOCK_VALUES)
 
 
 def filled(matrix: Floats) -> Flags:
@@ -46,7 +38,7 @@ def cosines(matrix: Floats, rows: Int64s, directions: Doubles) -> Doubles:
 
 
 def renormalized(changed: AnyArray) -> Floats:
-    """Unit rows again, or zero where nothing is left."""
+    """The rows at length 1, or zero where nothing is left of them."""
     sizes = np.sqrt(np.vecdot(changed, changed))[:, None]
     units: Floats = np.divide(
         changed, sizes, out=np.zeros(changed.shape, np.float32), where=sizes > NEGLIGIBLE
@@ -55,6 +47,7 @@ def renormalized(changed: AnyArray) -> Floats:
 
 
 def rewrite(units: Floats, rows: Int64s, change: Callable[[Doubles], Doubles]) -> None:
+    """Apply `change` to these rows in place, and bring them back to length 1."""
     for part in blocks(len(rows), units.shape[1]):
         units[rows[part]] = renormalized(change(units[rows[part]].astype(np.float64)))
 

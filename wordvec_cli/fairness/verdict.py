@@ -1,4 +1,4 @@
-"""The measures of bias, said in plain sentences."""
+"""Puts the measures of bias into sentences."""
 
 import math
 from collections.abc import Sequence
@@ -32,7 +32,6 @@ def verdict(report: BiasReport) -> str:
 
 
 def _on_direction(direction: Direction) -> str:
-    """With only `black white` left of the race lists, the direction is one of colour."""
     if direction.pairs_used >= direction.pairs_given / 2:
         return ""
     used = f"{direction.pairs_used} of {direction.pairs_given} {direction.rows_are}"
@@ -50,7 +49,6 @@ def _on_other_labels(probes: ProbeResults | None, compared: bool) -> str:
 
 
 def _on_outside(outside: OutsideEvidence | None, compared: bool) -> str:
-    """No method saw these scores, so they have the last word."""
     if outside is None:
         return "With no outside scores (--scores), all this rests on labels that a method can aim at"
     before, latest = outside.prediction.before, outside.prediction.after or outside.prediction.before
@@ -75,7 +73,7 @@ def _on_weat(tests: Sequence[WeatResult], compared: bool) -> str:
 
 
 def _fate(score: Change[WeatScore] | None, compared: bool) -> str:
-    """Eight words a set can miss a large effect, so a test never shows that one is gone."""
+    """What a test shows. It is never "gone": with eight words a set, a test can miss a large effect."""
     if score is None:
         return "not tested, for lack of words"
     latest, found_before = score.after or score.before, compared and score.before.p < _SIGNIFICANT

@@ -36,7 +36,7 @@ class WeatTest:
 
 @dataclass(frozen=True)
 class WeatScore:
-    """`p` is one-sided, and counts ties and the observed split, so it is never 0."""
+    """A test's result. `p` is one-sided, and counts ties and the observed split, so it is never 0."""
 
     effect_size: float
     statistic: float
@@ -63,7 +63,7 @@ def weat(matrix: Floats, sets: Sequence[Int64s], seed: int) -> WeatScore:
 
 
 def _permutation_p(associations: Doubles, size: int, seed: int) -> float:
-    """Over every split of the targets or, if those are too many, over a sample."""
+    """The share of the targets' splits that reach the observed sum. Beyond MOST_SPLITS they are sampled."""
     observed, count = associations[:size].sum() - 1e-12, len(associations)
     if math.comb(count, size) <= MOST_SPLITS:
         sums = np.fromiter(map(sum, itertools.combinations(associations.tolist(), size)), np.float64)

@@ -55,14 +55,12 @@ def draw_bias(path: PathLike | None, report: BiasReport, auditor: Auditor) -> "F
 
 
 def _marks(auditor: Auditor) -> list[_Mark]:
-    """From the bottom of the picture up."""
+    """The words to draw, from the bottom of the picture up."""
     axis = auditor.axis
-    rows, count = axis.measured if len(axis.measured) else axis.frequent, max(_WORDS // len(axis.poles), 1)
-    if len(axis.poles) == 2:
-        leaning = auditor.leaning(rows, count)
-        sides = [list(leaning.positive.items()), list(leaning.negative.items())[::-1]]
-    else:
-        sides = [list(words.items()) for words in auditor.leaning_to_groups(rows, count)]
+    leaning = auditor.leaning(axis.targets, max(_WORDS // len(axis.poles), 1), signed=True)
+    sides = [list(words.items()) for words in leaning]
+    if len(sides) == 2:
+        sides[1].reverse()
     marks = [_Mark(label(word, 28), lean, group) for group, side in enumerate(sides) for word, lean in side]
     return marks[::-1]
 
@@ -96,7 +94,7 @@ def _draw_leans(panel: "Axes", marks: list[_Mark], groups: list[str]) -> None:
 
 
 def _draw_clusters(panel: "Axes", matrix: Floats, sample: Sample, groups: list[str]) -> None:
-    """The plane is that of most variance, chosen without the labels, as the clustering is."""
+    """Scatter the words on their first two principal components, which are found without the labels."""
     units = unit_copy(matrix, sample.rows).astype(np.float64)
     units -= units.mean(axis=0)
     scores, sizes, _ = np.linalg.svd(units, full_matrices=False)

@@ -1,19 +1,187 @@
-"""The built-in axes of bias: a folder of lists for each, in resources/bias."""
+"""Reads the word lists of an axis of bias: the built-in ones in resources/bias, and the user's."""
 
+import os
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
-from wordvec_cli.formats.word_lists import read_pairs
+from wordvec_cli.core.errors import WordvecError, wrong_type
+from wordvec_cli.core.options.fairness import AxisOptions, ListOption
+from wordvec_cli.core.quoting import quoted_list
+from wordvec_cli.core.report import log
+from wordvec_cli.core.spelling import lower_case
+from wordvec_cli.core.vectors import WordVectors
+from wordvec_cli.fairness.axis import AxisLists, Pair
+from wordvec_cli.fairness.outside import Scores
+from wordvec_cli.fairness.weat import WeatTest
+from wordvec_cli.formats.lists import source_name
+from wordvec_cli.formats.word_lists import read_groups, read_named_sets, read_pairs, read_scores, read_words
+from wordvec_cli.streams import STANDARD, input_name, is_path
 
 BUILT_IN = Path(__file__).parents[1] / "resources" / "bias"
 
-
-def list_of(axis: str | None, name: str) -> Path | None:
-    """The axis's list of that name, if it has one."""
-    path = BUILT_IN / f"{axis}/{name}.txt"
-    return path if axis and path.exists() else None
+_ENGLISH, _JAPANESE = "gender", "gender-ja"
+_TESTS_OF = {
+    "gender": ("career", "math", "science"),
+    "gender-ja": ("career-ja", "math-ja", "science-ja"),
+    "race": ("race-names", "race-resumes", "race-resumes-short"),
+    "religion": ("religion", "religion-violence"),
+    "age": ("age",),
+}
+_CALISKAN = (*_TESTS_OF["gender"], *_TESTS_OF["race"], "age", "disease", "flowers", "instruments")
+_KANA = re.compile("[ぁ-ヿ]")
+_WORDS_SAMPLED = 2_000
 
 
 def swap_pairs(axis: str) -> list[tuple[str, str]]:
-    """The words and then the first names to exchange in running text. A word goes by its first pair."""
-    paths = (list_of(axis, "swap") or list_of(axis, "equalize"), list_of(axis, "names"))
-    return [pair for path in paths if path for pair in read_pairs(path)]
+    """The words, and then the first names, that `--swap` exchanges. A word goes by its first pair."""
+    return [*(_pairs(axis, "swap") or _pairs(axis, "equalize")), *_pairs(axis, "names")]
+
+
+def read_axis_lists(options: AxisOptions, equalize: ListOption = None) -> AxisLists:
+    """The user's lists, together with those of the built-in axis that applies."""
+    if options.pairs is None and options.groups is None:
+        lists = _built_in(options.axis or _ENGLISH)
+    else:
+        name, groups, pairs = _own_pairs(options)
+        axis = options.axis or _gender_axis_of(pairs)
+        lists = _built_in(axis) if axis else AxisLists(name=name, pairs=pairs)
+        implied = [*(pairs if equalize is None else ()), *lists.equalize]
+        lists = replace(lists, name=name, groups=groups, pairs=pairs, equalize=implied)
+    return replace(
+        lists,
+        own_equalize=() if equalize is None else _own_equalize(equalize, lists.groups),
+        own_keep=() if options.keep is None else read_words(options.keep),
+        own_words=() if options.words is None else read_words(options.words),
+        own_words_name=source_name(options.words, "words to measure"),
+    )
+
+
+def in_language_of(vectors: WordVectors, lists: AxisLists, options: AxisOptions) -> AxisLists:
+    """The Japanese lists in place of the default ones, if the vectors are Japanese."""
+    if options.axis or options.pairs is not None or options.groups is not None or not _is_japanese(vectors):
+        return lists
+    log.info(f"{vectors.name}: the words are Japanese, so --axis {_JAPANESE} applies")
+    own = {name: value for name, value in vars(lists).items() if name.startswith("own_")}
+    return replace(_built_in(_JAPANESE), **own)
+
+
+def read_outside_scores(source: ListOption) -> Scores | None:
+    return None if source is None else Scores(source_name(source, "scores"), read_scores(source))
+
+
+def built_in_scores(axis: str | None) -> Scores:
+    """The crowd's scores, if the axis has any. They are not in `AxisLists`, so no method can read them."""
+    path = _path(axis, "scores")
+    return Scores("the crowd's scores of professions", read_scores(path) if path else {})
+
+
+def listed_tests(weat: Any) -> list[Any]:
+    """The `weat` argument as a list of tests, whether it holds one test or several."""
+    if is_path(weat) or isinstance(weat, Mapping) or hasattr(weat, "read"):
+        return [weat]
+    if not isinstance(weat, Iterable):
+        raise wrong_type("weat", "a test's name, its file, a mapping of its sets, or a list of these", weat)
+    tests = list(weat)
+    is_a_set = [isinstance(one, tuple | list) and len(one) == 2 and isinstance(one[0], str) for one in tests]
+    return [tests] if tests and all(is_a_set) else tests
+
+
+def read_own_tests(sources: Sequence[Any]) -> list[WeatTest]:
+    built_in = sorted(path.stem for path in (BUILT_IN / "weat").glob("*.txt"))
+    tests = []
+    for number, source in enumerate(sources, 1):
+        name = input_name(source) if is_path(source) else f"test {number}"
+        if is_path(source) and os.fspath(source) != STANDARD and not os.path.isfile(source):
+            if name in built_in:
+                source = _path("weat", name)
+            elif not os.path.exists(source):
+                raise WordvecError(
+                    f"{name}: no such file; give a file or a built-in test: {', '.join(built_in)}"
+                )
+        tests.append(_read_test(source, name))
+    return tests
+
+
+def read_weat_tests(axis: str | None, own: Sequence[WeatTest]) -> list[WeatTest]:
+    """The user's tests, then the axis's. Gender, and a user's own axis, get all of Caliskan et al.'s."""
+    belonging, asked = _TESTS_OF.get(axis or "", ()), {test.name for test in own}
+    names = sorted(_CALISKAN, key="{}.txt".format) if axis in (None, _ENGLISH) else belonging
+    unasked = (name for name in names if name not in asked)
+    return [*own, *(_read_test(_path("weat", name), name, name in belonging) for name in unasked)]
+
+
+def _read_test(source: Any, name: str, of_axis: bool = True) -> WeatTest:
+    sets = read_named_sets(source)
+    if len(sets) != 4:
+        raise WordvecError(
+            f"{name}: expected 4 sets, found {len(sets)}; "
+            "give two lines of targets, then two lines of attributes"
+        )
+    return WeatTest(name, sets, of_axis)
+
+
+def _path(folder: str | None, name: str) -> Path | None:
+    path = BUILT_IN / f"{folder}/{name}.txt"
+    return path if path.exists() else None
+
+
+def _pairs(axis: str, name: str) -> list[tuple[str, str]]:
+    return read_pairs(path) if (path := _path(axis, name)) else []
+
+
+def _built_in(axis: str) -> AxisLists:
+    table, stereotypes = _path(axis, "groups"), _path(axis, "stereotypes")
+    groups, pairs = read_groups(table) if table else ((), _pairs(axis, "pairs"))
+    return AxisLists(
+        name=f"--axis {axis}",
+        built_in=axis,
+        groups=groups,
+        pairs=pairs,
+        equalize=read_groups(BUILT_IN / axis / "equalize.txt")[1] if table else _pairs(axis, "equalize"),
+        forms=_pairs(axis, "forms"),
+        keep=read_words(BUILT_IN / axis / "keep.txt"),
+        words=read_words(_path(axis, "professions") or BUILT_IN / _ENGLISH / "professions.txt"),
+        stereotypes=[words for _, words in read_named_sets(stereotypes)] if stereotypes else (),
+    )
+
+
+def _own_pairs(options: AxisOptions) -> tuple[str, Sequence[str], Sequence[Pair]]:
+    if options.groups is None:
+        assert options.pairs is not None
+        return source_name(options.pairs, "pairs"), (), read_pairs(options.pairs)
+    name, (groups, pairs) = source_name(options.groups, "groups"), read_groups(options.groups)
+    log.info(f"{name}: its header names the groups {quoted_list(groups)}")  # shows if it had no header
+    return name, groups if len(groups) > 2 else (), pairs
+
+
+def _own_equalize(source: Any, groups: Sequence[str]) -> Sequence[Pair]:
+    if not groups:
+        return read_pairs(source)
+    name, (names, pairs) = source_name(source, "words to equalize"), read_groups(source)
+    if sorted(names) != sorted(groups):
+        raise WordvecError(f"{name}: its header must name the groups {quoted_list(groups)}")
+    return [tuple(pair[names.index(group)] for group in groups) for pair in pairs]
+
+
+def _gender_axis_of(pairs: Sequence[Pair]) -> str | None:
+    """The gender axis that most of the user's pairs belong to: whoever gives `she he` wants `queen` kept."""
+    for axis in (_ENGLISH, _JAPANESE):
+        lists = _built_in(axis)
+        words = set(map(lower_case, (*lists.keep, *(word for pair in lists.pairs for word in pair))))
+        held = sum(words.issuperset(map(lower_case, pair)) for pair in pairs)
+        if held > len(pairs) / 2:
+            share = "all" if held == len(pairs) else "mostly"
+            log.info(f"the pairs are {share} words of --axis {axis}, so its other lists apply")
+            return axis
+    return None
+
+
+def _is_japanese(vectors: WordVectors) -> bool:
+    """Whether 彼女 comes before `she`. With neither, kana decide, since Chinese has most of the pairs too."""
+    first = vectors.words[:_WORDS_SAMPLED]
+    she, kanojo = (vectors.index.get(word, len(vectors)) for word in ("she", "彼女"))
+    has_kana = sum(bool(_KANA.search(word)) for word in first) > len(first) / 10
+    return kanojo < she or (kanojo == she and has_kana)

@@ -1,9 +1,9 @@
-"""How a bias is defined, removed and measured."""
+"""The options of `bias` and `debias`."""
 
 import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 from wordvec_cli.core.errors import OptionError, wrong_type
 from wordvec_cli.core.options.base import Options, option
@@ -14,21 +14,12 @@ AXES = ("gender", "gender-ja", "race", "religion", "age")
 ListOption = str | os.PathLike[str] | Iterable[Any] | None
 
 
-class DebiasMethod(NamedTuple):
-    function: str  # in `fairness`: it takes the unit rows, the axis and the options, and changes the rows
-    summary: str
-    own_options: tuple[str, ...] = ()
-    learns: bool = True  # from the neutral words, so it needs enough of them
-
-
-METHODS = {
-    "hard": DebiasMethod("linear.project_out", "removes the projection and equalizes", ("equalize",), False),
-    "soft": DebiasMethod("linear.soften", "shrinks the projection", ("penalty",)),
-    "inlp": DebiasMethod("linear.project_nullspaces", "defeats linear probes one by one", ("rounds",)),
-    "leace": DebiasMethod("linear.erase", "defeats them all at once"),
-    "transport": DebiasMethod(
-        "transport.transport", "defeats non-linear ones too", ("shrinkage", "equalize")
-    ),
+# The options that only some methods take.
+METHOD_OPTIONS = {
+    "equalize": ("hard", "transport"),
+    "penalty": ("soft",),
+    "rounds": ("inlp",),
+    "shrinkage": ("transport",),
 }
 
 
@@ -36,8 +27,8 @@ METHODS = {
 class AxisOptions(Options):
     axis: Literal["gender", "gender-ja", "race", "religion", "age"] | None = option(
         None,
-        "Built-in lists, all English but the model-labelled gender-ja. With --pairs or --groups, an axis's "
-        "other lists apply if it is named, or if most pairs are words of gender.",
+        "The built-in word lists to use. All are English but gender-ja, which is model-labelled. Beside "
+        "--pairs or --groups, it supplies the other lists.",
         shown_default="gender, or gender-ja for Japanese vectors",
     )
     pairs: ListOption = option(
@@ -52,7 +43,7 @@ class AxisOptions(Options):
         metavar="FILE",
     )
     keep: ListOption = option(
-        None, "Words that belong on the axis, one a line, beside the axis's own.", metavar="FILE"
+        None, "More words to leave unchanged, such as 'queen', one a line.", metavar="FILE"
     )
     words: ListOption = option(
         None, "Words to measure, one a line.", metavar="FILE", shown_default="the axis's professions"
@@ -91,8 +82,10 @@ class AxisOptions(Options):
 
 @dataclass(frozen=True, kw_only=True)
 class DebiasOptions(AxisOptions):
-    method: str = option(
-        "hard", "; ".join(f"{name} {one.summary}" for name, one in METHODS.items()) + ".", choices=(*METHODS,)
+    method: Literal["hard", "soft", "inlp", "leace", "transport"] = option(
+        "hard",
+        "hard removes each word's projection on the direction, and soft shrinks it. inlp and leace also hide "
+        "the bias from linear classifiers, and transport from non-linear ones too.",
     )
     equalize: ListOption = option(
         None,
@@ -122,12 +115,10 @@ class DebiasOptions(AxisOptions):
             raise OptionError(
                 "--direction mean gives one component, or one fewer than the groups; drop --components"
             )
-        for name in dict.fromkeys(name for method in METHODS.values() for name in method.own_options):
+        for name, methods in METHOD_OPTIONS.items():
             value, default = getattr(self, name), getattr(DebiasOptions, name)
-            is_given = value is not None if default is None else value != default
-            if is_given and name not in METHODS[self.method].own_options:
-                methods = " or ".join(key for key, method in METHODS.items() if name in method.own_options)
-                raise OptionError(f"--{name} applies only to --method {methods}")
+            if self.method not in methods and (value is not None if default is None else value != default):
+                raise OptionError(f"--{name} applies only to --method {' or '.join(methods)}")
 
 
 @dataclass(frozen=True, kw_only=True)
