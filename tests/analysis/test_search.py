@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from tests.analysis.samples import as_gensim, random_vectors
-from wordvec_cli.analysis.spelling import Suggester
+from wordvec_cli.analysis.suggestions import Suggester
 from wordvec_cli.api.queries import analogy, neighbors, searcher
 from wordvec_cli.api.vectors import Vectors
 from wordvec_cli.core.errors import WordvecError

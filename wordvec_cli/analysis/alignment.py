@@ -1,5 +1,6 @@
-"""Rotates one set of vectors onto another: orthogonal Procrustes (Schönemann, 1966)."""
+"""Linear maps of vectors: a rotation onto other vectors (orthogonal Procrustes), and fewer dimensions."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -7,25 +8,68 @@ import numpy as np
 from wordvec_cli.analysis.geometry import unit_rows
 from wordvec_cli.core.arrays import Doubles, Floats, Int64s, row_ranges
 from wordvec_cli.core.compact import Rows
+from wordvec_cli.core.errors import WordvecError
 from wordvec_cli.core.parallel import ordered_map
+from wordvec_cli.core.report import log
+from wordvec_cli.core.subwords import Subwords
+from wordvec_cli.core.vectors import WordVectors
+from wordvec_cli.core.word_index import WordIndex
 
 _HELD_OUT_SHARE = 10  # one source word in this many
 _MOST_HELD_OUT = 1000
+_WORDS_COMPARED, _FEWEST_SHARED = 2_000, 20
+_UNRELATED_COSINE = 0.15
 
 
 class Fit(NamedTuple):
-    """`precision` is the share of `held_out` words that found their partner, or None if there were none."""
+    """A rotation, and the share of `held_out` words that it put nearest to their partner, if any."""
 
     rotation: Floats
     held_out: int
     precision: float | None
 
 
-def with_direction(source: Rows, target: Rows, anchors: Int64s) -> Int64s:
-    """The anchors, each a row of the source and one of the target, where neither vector is zero."""
-    parts = (anchors[part] for part in row_ranges(len(anchors), target.shape[1]))
-    kept = [some[source[some[:, 0]].any(axis=1) & target[some[:, 1]].any(axis=1)] for some in parts]
-    return np.concatenate([anchors[:0], *kept])
+def _shared_rows(source: WordVectors, target: WordVectors, top: int | None = None) -> Int64s:
+    theirs = {word: row for row, word in enumerate(target.words[:top])}
+    found = [(row, theirs[word]) for row, word in enumerate(source.words[:top]) if word in theirs]
+    return np.array(found, np.int64).reshape(-1, 2)
+
+
+def check_same_space(vectors: WordVectors, other: WordVectors) -> None:
+    """Refuse vectors of another size, and warn if their shared words point in unrelated directions."""
+    remedy = "rotate one onto the other with wordvec align"
+    if vectors.dim != other.dim:
+        raise WordvecError(
+            f"{other.name} has {other.dim} dimensions and {vectors.name} {vectors.dim}; "
+            f"cut the wider with convert --dim, and {remedy}"
+        )
+    if len(shared := _shared_rows(vectors, other, _WORDS_COMPARED)) >= _FEWEST_SHARED:
+        here, there = vectors.stored[shared[:, 0]], other.stored[shared[:, 1]]
+        cosine = np.vecdot(unit_rows(here - here.mean(axis=0)), unit_rows(there - there.mean(axis=0))).mean()
+        if cosine < _UNRELATED_COSINE:
+            log.warning(
+                f"{other.name}: its words lie elsewhere than in {vectors.name} (mean cosine {cosine:z.2f}), "
+                f"so the answers mean little; {remedy}"
+            )
+
+
+def paired_rows(source: WordIndex, target: WordIndex, pairs: list[tuple[str, str]]) -> Int64s:
+    rows = {(source.row(first), target.row(second)) for first, second in pairs}
+    return np.array(sorted(pair for pair in rows if None not in pair), np.int64).reshape(-1, 2)
+
+
+def find_anchors(source: WordVectors, target: WordVectors, listed: Int64s | None) -> Int64s:
+    """Return the pairs of rows to fit on: those `listed`, or else the shared words', less zero vectors."""
+    rows = _shared_rows(source, target) if listed is None else listed
+    parts = (rows[part] for part in row_ranges(len(rows), target.dim))
+    kept = [some[source.stored[some[:, 0]].any(1) & target.stored[some[:, 1]].any(1)] for some in parts]
+    anchors = np.concatenate([rows[:0], *kept])
+    if 0 < len(anchors) < source.dim:
+        log.warning(
+            f"{len(anchors):,} anchors cannot fix a rotation of {source.dim} dimensions, so it is partly "
+            "arbitrary; give more with --pairs"
+        )
+    return anchors
 
 
 def fit_rotation(source: Rows, target: Rows, anchors: Int64s, threads: int) -> Fit:
@@ -43,7 +87,7 @@ def fit_rotation(source: Rows, target: Rows, anchors: Int64s, threads: int) -> F
     return Fit(_nearest_rotation(fitted + held), count, precision)
 
 
-def rotated(rows: Rows, rotation: Floats, threads: int) -> Floats:
+def rotated(rows: Rows, rotation: Floats | Doubles, threads: int) -> Floats:
     result = np.empty((len(rows), rotation.shape[1]), np.float32)
 
     def turn(part: slice) -> None:
@@ -54,8 +98,40 @@ def rotated(rows: Rows, rotation: Floats, threads: int) -> Floats:
     return result
 
 
+def transformed(vectors: WordVectors, matrix: Floats | Doubles, threads: int) -> WordVectors:
+    """Multiply the vectors by a matrix, and with them their n-grams and their input and context vectors."""
+    ngrams, contexts = vectors.subwords, vectors.contexts
+    if ngrams is not None:
+        ngrams = Subwords(ngrams.shortest, ngrams.longest, rotated(ngrams.stored, matrix, threads))
+    if contexts is not None:
+        inputs, outputs = (rotated(rows, matrix, threads) for rows in (contexts.inputs, contexts.outputs))
+        contexts = contexts._replace(inputs=inputs, outputs=outputs)
+    moved = rotated(vectors.stored, matrix, threads)
+    return replace(vectors, matrix=moved, subwords=ngrams, contexts=contexts)
+
+
+def reduced(vectors: WordVectors, dim: int) -> WordVectors:
+    """Project onto the `dim` principal axes. The rows are not centred, as cosines are about the origin."""
+    from threadpoolctl import threadpool_limits
+
+    if vectors.contexts is not None:
+        log.warning(f"{vectors.name}: left out the context vectors, since --dim would spoil predictions")
+    moments = np.zeros((vectors.dim, vectors.dim))
+    with threadpool_limits(1):  # BLAS rounds differently at each thread count
+        for rows in row_ranges(len(vectors), vectors.dim):
+            block = vectors.stored[rows].astype(np.float64)
+            moments += block.T @ block
+        variances, axes = np.linalg.eigh(moments)
+        axes = axes[:, ::-1][:, :dim]
+        signs = np.sign(axes[np.abs(axes).argmax(axis=0), np.arange(dim)])  # LAPACK's are arbitrary
+        smaller = transformed(vectors.changed(contexts=None), axes * signs, 1)
+    share = variances[-dim:].sum() / (variances.sum() or 1)
+    log.info(f"{dim} of {vectors.dim} dimensions keep {share:.1%} of the variance")
+    return smaller.described({**vectors.meta, "reduced_from": vectors.meta.get("reduced_from", vectors.dim)})
+
+
 def _cross_products(source: Rows, target: Rows, anchors: Int64s) -> Doubles:
-    """Of unit vectors, so that each anchor counts the same."""
+    """Sum the outer products of the anchors, as unit vectors so that each counts the same."""
     total = np.zeros((source.shape[1], target.shape[1]))
     for part in row_ranges(len(anchors), target.shape[1]):
         total += unit_rows(source[anchors[part, 0]]).T @ unit_rows(target[anchors[part, 1]])

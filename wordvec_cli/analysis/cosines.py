@@ -18,7 +18,7 @@ _SAFE_SQUARES = 1e-30, 1e30  # outside these, float32 sums lose digits or overfl
 
 
 class Candidates:
-    """The first `top` rows of some vectors. Each method gives a row of cosines for each unit vector given."""
+    """The rows that may be answers: the first `top` of some vectors. `targets` are unit vectors."""
 
     def __init__(self, vectors: WordVectors, top: int | None, threads: int | None) -> None:
         self.vectors, self._threads = vectors, threads
@@ -29,7 +29,7 @@ class Candidates:
         return len(self._matrix)
 
     def exact(self, targets: Floats) -> Floats:
-        """Not a matrix product: BLAS rounds by how it splits the rows among its threads."""
+        """Return each target's cosine with every row. BLAS would round differently at each thread count."""
         matrix, measured = self._matrix, self._squares is not None
         squares = np.empty(len(matrix), np.float32) if self._squares is None else self._squares
         cosines = np.empty((len(targets), len(matrix)), np.float32)
@@ -52,11 +52,9 @@ class Candidates:
         return self._divided(cosines, targets, squares, None)
 
     def exact_at(self, targets: Floats, chosen: Int64s) -> Floats:
-        """What `exact` gives for these rows, to the bit."""
-        cosines, squares = (
-            np.empty((len(targets), len(chosen)), np.float32),
-            np.empty(len(chosen), np.float32),
-        )
+        """Return the cosines with the `chosen` rows, equal to the bit to those of `exact`."""
+        cosines = np.empty((len(targets), len(chosen)), np.float32)
+        squares = np.empty(len(chosen), np.float32)
         with np.errstate(all="ignore"):
             for block in row_ranges(len(chosen), self.vectors.dim):
                 rows = _wide(self._matrix[chosen[block]])
@@ -65,7 +63,7 @@ class Candidates:
         return self._divided(cosines, targets, squares, chosen)
 
     def rough(self, targets: Floats) -> Floats:
-        """By a matrix product: many times quicker for many targets, but its last digits may vary."""
+        """Return the cosines by a matrix product, which is far quicker but whose last digits may vary."""
         from threadpoolctl import threadpool_limits
 
         if self._squares is None:
@@ -79,7 +77,7 @@ class Candidates:
         return self._divided(cosines, targets, self._squares, None)
 
     def _divided(self, dots: Floats, targets: Floats, squares: Floats, chosen: Int64s | None) -> Floats:
-        """Turn dot products into cosines. Very long and very short rows are worked again, in float64."""
+        """Turn dot products into cosines. Very long and very short rows are computed again, in float64."""
         check_unchanged(self._matrix)
         safe = (squares > _SAFE_SQUARES[0]) & (squares < _SAFE_SQUARES[1])
         dots /= np.sqrt(np.where(safe, squares, np.float32(1)))

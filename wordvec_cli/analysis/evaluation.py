@@ -34,7 +34,7 @@ class _Counts:
 
 @dataclass(frozen=True, kw_only=True)
 class AnalogyScore(_Counts):
-    """`accuracy` is the share of right answers, from 0 to 1, or None if no question counts."""
+    """The score on analogies. `accuracy` runs from 0 to 1, and is None if no question counts."""
 
     accuracy: float | None
     right: int
@@ -43,7 +43,7 @@ class AnalogyScore(_Counts):
 
 @dataclass(frozen=True, kw_only=True)
 class SimilarityScore(_Counts):
-    """A correlation is None where it is undefined: with under two pairs, or with all values equal."""
+    """Correlations with people's ratings. They are None with under two pairs, or with all values equal."""
 
     spearman: float | None
     pearson: float | None
@@ -61,8 +61,8 @@ class Evaluation:
     similarity: dict[str, SimilarityScore]
 
 
-class Examiner:
-    """Puts sets of questions and pairs to the first `options.top` words of some vectors."""
+class Evaluator:
+    """Scores the first `options.top` words of some vectors on analogy and similarity sets."""
 
     def __init__(self, vectors: WordVectors, options: EvaluationOptions) -> None:
         self._options = options
@@ -115,7 +115,7 @@ class Examiner:
         return replace(score(slice(None)), sections=sections)
 
     def _find(self, items: Sequence[Sequence[str]], width: int) -> Int64s:
-        """The row of each word, or -1."""
+        """Return the row of each word, or -1 if it is unknown."""
         rows = [self._rows.get(self._key(word), -1) for item in items for word in item]
         return np.array(rows, np.int64).reshape(-1, width)
 
@@ -123,9 +123,9 @@ class Examiner:
         return known | (self._options.unknown == "wrong")
 
     def _solve(self, questions: Int64s) -> Int64s:
-        """The best answer to each row of A, B and C, or -1 if no word may be one.
+        """Return the best answer to each row of A, B and C, or -1 if no word may be one.
 
-        Questions share few words, so each meets each candidate once, and a question only adds three rows.
+        Questions reuse few words, so each word's cosines are computed once, and a question adds three rows.
         """
         words, places = np.unique(questions, return_inverse=True)
         a, b, c = places.reshape(-1, 3).T
@@ -150,7 +150,7 @@ class Examiner:
         return answers
 
     def _terms(self, cosines: Floats) -> tuple[Floats, Floats]:
-        """What a word adds to each score as B or C, and as A. Logarithms make 3CosMul a sum too."""
+        """Return what a word adds to each score as B or C, and as A. Logarithms make 3CosMul a sum too."""
         if self._options.method == "add":
             return cosines, -cosines
         factors = shifted(cosines)
@@ -173,14 +173,14 @@ def _sections(items: Questions | RatedPairs) -> dict[str, slice]:
 
 
 def _halves(questions: Questions) -> dict[str, slice | Flags]:
-    """The customary subtotals of a set that, like Google's, has sections named `gram1` and so on."""
+    """Split a set into semantic and syntactic if, like Google's, it has sections named `gram1` and so on."""
     marked = [name.startswith("gram") and name[4:5].isdigit() for name in questions]
     syntactic = np.repeat(marked, [len(section) for section in questions.values()])
     return {"semantic": ~syntactic, "syntactic": syntactic} if any(marked) and not all(marked) else {}
 
 
 def _ranks(values: Doubles) -> Doubles:
-    """Equal values share their mean rank. SciPy's would take longer to import than a whole evaluation."""
+    """Rank values, with the mean rank for ties. Importing SciPy's would outlast a whole evaluation."""
     _, places, ties = np.unique(values, return_inverse=True, return_counts=True)
     ranks: Doubles = (np.cumsum(ties) - (ties - 1) / 2)[places]
     return ranks

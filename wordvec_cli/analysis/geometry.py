@@ -8,7 +8,7 @@ COSMUL_EPSILON = 1e-6  # gensim's, so that scores agree
 
 
 def unit_rows(rows: AnyArray) -> Floats:
-    """A copy with each row at length 1, worked in float64 so that no square overflows or vanishes."""
+    """Return a copy with each row at length 1. It uses float64, so that no square overflows or vanishes."""
     wide = rows.astype(np.float64)
     lengths = np.sqrt(np.vecdot(wide, wide))[..., None]
     np.divide(wide, lengths, out=wide, where=lengths > 0)
@@ -16,5 +16,5 @@ def unit_rows(rows: AnyArray) -> Floats:
 
 
 def shifted(cosines: Floats) -> Floats:
-    """Cosines moved to 0..1, as 3CosMul needs them."""
+    """Map cosines to the range 0 to 1, as 3CosMul needs them."""
     return np.maximum((cosines + 1) / 2, 0)

@@ -1,4 +1,4 @@
-"""Where words go on a page: their points, and labels that keep clear of each other."""
+"""Lays out a picture of words: projects them to two dimensions, and keeps their labels apart."""
 
 import numpy as np
 
@@ -10,7 +10,7 @@ _FEWEST_FOR_TSNE = 5
 
 
 def project(units: Floats, projection: str) -> tuple[Doubles, list[str]]:
-    """Points in two dimensions, and a caption for each axis."""
+    """Return points in two dimensions, and a caption for each axis."""
     centred = units - units.mean(axis=0, dtype=np.float64)
     left, strengths, _ = np.linalg.svd(centred, full_matrices=False)
     components = np.pad(left * strengths, ((0, 0), (0, 2)))
@@ -26,7 +26,7 @@ def project(units: Floats, projection: str) -> tuple[Doubles, list[str]]:
 
 
 def place_labels(points: Doubles, sizes: Doubles, obstacles: Doubles, page: Doubles, gap: float) -> Doubles:
-    """The centre of each label: the nearest spot by its point that covers no obstacle and no earlier label.
+    """Return each label's centre: the nearest spot to its point that covers no obstacle or earlier label.
 
     `page` holds the lower left and upper right corners. `gap` is the room kept round each obstacle.
     """

@@ -1,4 +1,4 @@
-"""From what a user typed to a direction: by the vocabulary, the vectors' tokeniser, or their n-grams."""
+"""Turns the terms of a query into vectors, by the vocabulary, the recorded tokeniser or the n-grams."""
 
 import numbers
 from collections.abc import Iterable, Sequence
@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from wordvec_cli.analysis.geometry import unit_rows
-from wordvec_cli.analysis.spelling import Suggester
+from wordvec_cli.analysis.suggestions import Suggester
 from wordvec_cli.core.arrays import Floats
 from wordvec_cli.core.compact import stored_values
 from wordvec_cli.core.errors import OptionError, QueryError, UnknownWordError, WordvecError, wrong_type
@@ -28,19 +28,20 @@ class Found(NamedTuple):
     rows: list[int]
 
 
-def weighted_terms(terms: Terms | None, name: str) -> list[tuple[Point, float]]:
+def weighted_terms(terms: Terms | None, name: str, default: float = 1.0) -> list[tuple[Point, float]]:
+    """List each word or vector with its weight, which is `default` unless the term has its own."""
     if terms is None:
         return []
     if isinstance(terms, str) or _is_vector(terms):
-        return [(terms, 1.0)]  # type: ignore[list-item]
+        return [(terms, default)]  # type: ignore[list-item]
     if isinstance(terms, bytes) or not isinstance(terms, Iterable):
         raise wrong_type(name, _TERMS, terms)
-    return [_weighted(term, name) for term in terms]
+    return [_weighted(term, name, default) for term in terms]
 
 
-def _weighted(term: Any, name: str) -> tuple[Point, float]:
+def _weighted(term: Any, name: str, default: float) -> tuple[Point, float]:
     point: Any
-    point, weight = term if isinstance(term, tuple | list) and len(term) == 2 else (term, 1.0)
+    point, weight = term if isinstance(term, tuple | list) and len(term) == 2 else (term, default)
     if not ((isinstance(point, str) or _is_vector(point)) and isinstance(weight, numbers.Real)):
         raise OptionError(f"{name} must be {_TERMS}; found {quoted(term)}")
     return point, float(weight)
@@ -66,7 +67,7 @@ class Lookup:
             ) from None
 
     def find(self, points: Sequence[Point]) -> Found:
-        """Words give unit vectors, and arrays stay as they are. One error names all the words that fail."""
+        """Return a unit vector for each word, and each array as it is. One error names all missing words."""
         stored_values(self.vectors.stored)
         found = np.empty((len(points), self.vectors.dim), np.float32)
         rows: list[int] = []
@@ -80,14 +81,12 @@ class Lookup:
             if not parts.any(axis=1).all():
                 faults[point] = None not in tokens.values()
                 continue
-            self._note(point, tokens)
+            self.note(point, tokens)
             units = unit_rows(self._checked(parts, point))
             found[place] = units[0] if len(units) == 1 else unit_rows(units.sum(axis=0))
             rows += [row for row in tokens.values() if row is not None]
-        if faults and all(faults.values()):
-            raise QueryError(self._describe(faults, suggest=False))
         if faults:
-            raise UnknownWordError(self._describe(faults, False), lambda: self._describe(faults, True))
+            raise self.error(faults)
         return Found(found, list(dict.fromkeys(rows)))
 
     def similarity(self, a: Point, b: Point) -> float:
@@ -115,7 +114,8 @@ class Lookup:
             return np.zeros(self.vectors.dim, np.float32)
         return self.vectors.subwords.compose(token)
 
-    def _note(self, word: str, tokens: dict[str, int | None]) -> None:
+    def note(self, word: str, tokens: dict[str, int | None]) -> None:
+        """Say, once for each word, what stands in for it if it was not found as typed."""
         if tokens.get(word) is not None or word in self._noted:
             return
         self._noted.add(word)
@@ -124,6 +124,12 @@ class Lookup:
             log.info(f"{quoted(word)} is not in the vocabulary; using {used}, as the tokeniser has it")
         if composed := [token for token, row in tokens.items() if row is None]:
             log.info(f"{quoted_list(composed)} is not in the vocabulary; using its character n-grams")
+
+    def error(self, faults: dict[str, bool]) -> QueryError:
+        """Make the error for words that cannot be used. `faults` says whether each one has a row."""
+        if all(faults.values()):
+            return QueryError(self._describe(faults, suggest=False))
+        return UnknownWordError(self._describe(faults, False), lambda: self._describe(faults, True))
 
     def _describe(self, faults: dict[str, bool], suggest: bool) -> str:
         named = [
@@ -136,9 +142,9 @@ class Lookup:
         return f"{self.vectors.name}: {'; '.join(named)}{more}"
 
     def _suggestion(self, word: str) -> str:
-        near = " or ".join(map(quoted, self._speller.suggest(word)))
+        near = " or ".join(map(quoted, self._suggester.suggest(word)))
         return f" (did you mean {near}?)" if near else ""
 
     @cached_property
-    def _speller(self) -> Suggester:
+    def _suggester(self) -> Suggester:
         return Suggester(self.vectors.words)

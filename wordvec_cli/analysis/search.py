@@ -24,7 +24,7 @@ _ROUNDING = 1e-4  # far more than two ways of summing a cosine can differ by
 
 
 class Query(NamedTuple):
-    """One unit vector to be near, or the three of 3CosMul; and the rows that may not be answers."""
+    """A query's unit vector, or three for 3CosMul, and the rows that may not be its answers."""
 
     targets: Floats
     excluded: list[int]
@@ -45,7 +45,7 @@ class Searcher:
         self._excludes = among is None and not options.keep_query_words
 
     def neighbors(self, words: Terms, minus: Terms | None = ()) -> list[Answer]:
-        """The words nearest by cosine to the sum of the unit vectors of `words`, less those of `minus`."""
+        """List the words nearest to the sum of the unit vectors of `words`, less those of `minus`."""
         return next(self.answers([self.sum_query(words, minus)]))
 
     def analogy(self, a: str, b: str, c: str) -> list[Answer]:
@@ -64,7 +64,7 @@ class Searcher:
         return self.lookup.similarity(a, b)
 
     def cosines(self, words: Terms, minus: Terms | None = ()) -> Floats:
-        """The query's cosine with every candidate, in the order of their rows."""
+        """Return the query's cosine with every candidate, in the order of their rows."""
         row: Floats = self._candidates.exact(self.sum_query(words, minus).targets)[0]
         return row
 
@@ -95,7 +95,7 @@ class Searcher:
         return Query(targets, [row for row in rows if self._excludes and row < len(self._candidates)])
 
     def answers(self, queries: Sequence[Query]) -> Iterator[list[Answer]]:
-        """A product only shortlists the rows. Their scores are worked as for a single query."""
+        """Answer queries in order. For many, a matrix product picks the rows, which are scored exactly."""
         if len(queries) < _FEWEST_FOR_A_PRODUCT:
             for query in queries:
                 scores = _scores(self._candidates.exact(query.targets))
@@ -117,7 +117,7 @@ class Searcher:
             yield self._ranked(rows, _scores(self._candidates.exact_at(query.targets, rows)))
 
     def _shortlist(self, scores: Floats, query: Query, margin: float) -> Int64s:
-        """The rows of the highest scores, with all that tie with the last or come within `margin` of it."""
+        """Find the rows of the highest scores, and all that come within `margin` of the last of them."""
         scores[query.excluded] = -np.inf
         count = min(self._options.count, len(scores) - len(query.excluded))
         if count == 0:
@@ -126,11 +126,9 @@ class Searcher:
         return np.flatnonzero(scores >= last - margin * max(abs(last), 1) ** 2)
 
     def _ranked(self, rows: Int64s, scores: Floats) -> list[Answer]:
-        """Of equal scores, the word that stands first in the file wins."""
-        words, best = (
-            self._candidates.vectors.words,
-            np.argsort(-scores, kind="stable")[: self._options.count],
-        )
+        """List the best words. Of equal scores, the word that stands first in the file wins."""
+        best = np.argsort(-scores, kind="stable")[: self._options.count]
+        words = self._candidates.vectors.words
         return [Answer(words[rows[place]], float(scores[place])) for place in best]
 
 

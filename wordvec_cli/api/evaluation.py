@@ -6,7 +6,7 @@ from itertools import chain, count
 from pathlib import Path
 from typing import Any, TypeVar
 
-from wordvec_cli.analysis.evaluation import Evaluation, Examiner
+from wordvec_cli.analysis.evaluation import Evaluation, Evaluator
 from wordvec_cli.api.vector_files import as_vectors
 from wordvec_cli.api.vectors import Vectors
 from wordvec_cli.core.errors import WordvecError, wrong_type
@@ -62,20 +62,20 @@ def evaluate_each(
 
     def score(source: Vectors | PathLike) -> Evaluation:
         vectors = as_vectors(source, read, options.top or None)
-        examiner = Examiner(vectors, options)
+        evaluator = Evaluator(vectors, options)
         return Evaluation(
             name=vectors.name,
-            words=len(examiner.matrix),
+            words=len(evaluator.matrix),
             dim=vectors.dim,
-            analogies={name: examiner.analogies(items) for name, items in questions.items()},
-            similarity={name: examiner.similarity(items) for name, items in pairs.items()},
+            analogies={name: evaluator.analogies(items) for name, items in questions.items()},
+            similarity={name: evaluator.similarity(items) for name, items in pairs.items()},
         )
 
     return [score(source) for source in sources]
 
 
 def _listed_sets(asked: Any, name: str) -> list[ListSource]:
-    """One set, or a list of sets, as a list of sets. A set given as a value is itself a list of rows."""
+    """Turn one set, or several, into a list of sets. A set given as a value is itself a list of rows."""
     if is_path(asked) or any(hasattr(asked, mark) for mark in ("read", "items")):
         return [asked]
     if asked is None:
@@ -89,7 +89,7 @@ def _listed_sets(asked: Any, name: str) -> list[ListSource]:
 
 
 def _is_set(item: object) -> bool:
-    """As opposed to a row, whose cells are words and numbers."""
+    """Tell a whole set from one of its rows, whose cells are words and numbers."""
     if is_path(item) or any(hasattr(item, mark) for mark in ("read", "columns")):
         return True
     cells = item.values() if isinstance(item, Mapping) else item if isinstance(item, Collection) else ()

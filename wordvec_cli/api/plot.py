@@ -64,7 +64,7 @@ def plot_words(
 
 
 def _pairs(pairs: ListSource) -> list[tuple[str, str]]:
-    """Plain pairs are taken as they are, even one that reads like a table's header."""
+    """Read pairs. Those in a Python list are taken as they are, even one that reads like a header."""
     if isinstance(pairs, list | tuple) and all(
         isinstance(pair, list | tuple) and list(map(type, pair)) == [str, str] for pair in pairs
     ):

@@ -11,6 +11,7 @@ from wordvec_cli.core.options.queries import QueryOptions
 from wordvec_cli.core.options.run import ThreadOptions
 from wordvec_cli.core.options.vector_files import WriteOptions
 from wordvec_cli.core.parallel import thread_count
+from wordvec_cli.core.report import log
 from wordvec_cli.core.vectors import Answer, Point, Terms, WordVectors
 from wordvec_cli.streams import PathLike, check_path
 from wordvec_cli.text.query_words import word_lookup
@@ -27,7 +28,7 @@ class Vectors(WordVectors):
         return vectors
 
     def similarity(self, a: Point, b: Point) -> float:
-        """The cosine of two words or vectors."""
+        """Return the cosine of two words or vectors."""
         return self._lookup().similarity(a, b)
 
     @overload
@@ -58,7 +59,7 @@ class Vectors(WordVectors):
         *,
         restrict_vocab: int | None = None,
     ) -> list[Answer] | Floats:
-        """The `(word, cosine)` pairs nearest to a sum, best first, as gensim gives them.
+        """List the `(word, cosine)` pairs nearest to a sum, best first, as gensim gives them.
 
         A term is a word, an array, or either with a weight in a tuple. Words count as unit vectors, and are
         never answers. `restrict_vocab` takes answers from the first rows only. `topn=None` gives all cosines.
@@ -83,10 +84,22 @@ class Vectors(WordVectors):
         check_path(path, "path")
         if not self:
             raise WordvecError(f"{self.name}: no words, so there is nothing to write")
-        write_vectors(
-            self, path, WriteOptions.given(options), thread_count(ThreadOptions(threads=threads).threads)
-        )
+        options, threads = WriteOptions.given(options), ThreadOptions(threads=threads).threads
+        write_vectors(storable(self, path, options), path, options, thread_count(threads))
 
     def _lookup(self) -> Lookup:
         _ = self.index  # methods are called in loops, where an index pays; one shell query scans the words
         return word_lookup(self)
+
+
+def storable(vectors: WordVectors, path: PathLike, options: WriteOptions) -> WordVectors:
+    """Drop what the output's format cannot hold, with a note for each part."""
+    from wordvec_cli.formats.vectors.saving import output_format
+
+    if output_format(path, options) == "safetensors":
+        return vectors
+    if vectors.subwords is not None:
+        log.info("left out the n-grams, which answer for unseen words; a .safetensors output keeps them")
+    if vectors.contexts is not None:
+        log.info("left out the context vectors, which predict needs; a .safetensors output keeps them")
+    return vectors.changed(subwords=None, contexts=None)

@@ -2,8 +2,8 @@
 
 import click
 
-from wordvec_cli.cli.building import options, subcommand
-from wordvec_cli.cli.querying import Replies, as_word, check_words, replying, taking_words
+from wordvec_cli.cli.building import options, subcommand, table_options
+from wordvec_cli.cli.querying import Replies, as_word, check_words, taking_words
 from wordvec_cli.core.options.queries import AnalogyOptions
 from wordvec_cli.core.options.vector_files import ReadOptions
 
@@ -17,16 +17,17 @@ from wordvec_cli.core.options.vector_files import ReadOptions
 @click.argument("vectors")
 @click.argument("words", nargs=-1, type=as_word, metavar="[A B C]")
 @options("query", AnalogyOptions)
-@replying()
+@table_options()
 @options("read", ReadOptions)
 def command(
-    vectors: str, words: tuple[str, ...], query: AnalogyOptions, replies: Replies, read: ReadOptions
+    vectors: str, words: tuple[str, ...], query: AnalogyOptions, output: str, format: str, read: ReadOptions
 ) -> None:
     """A is to B as C is to what? Lists words and scores, best first.
 
     With no words, each line of standard input is a query, and each answer starts with its query's words.
     """
     check_words(words, "A B C")
+    replies = Replies(output, format)
     replies.check_sources(words, vectors)
     from wordvec_cli.api.queries import searcher
 

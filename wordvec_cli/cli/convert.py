@@ -1,5 +1,7 @@
 """`wordvec convert`."""
 
+from typing import Any
+
 import click
 
 from wordvec_cli.cli.building import options, output_option, subcommand
@@ -21,16 +23,7 @@ from wordvec_cli.core.options.vector_files import ReadOptions, WriteOptions
 @options("writing", WriteOptions)
 @options("reading", ReadOptions)
 @options("run", ThreadOptions)
-def command(
-    vectors: str,
-    output: str,
-    top: int | None,
-    words: str | None,
-    dim: int | None,
-    writing: WriteOptions,
-    reading: ReadOptions,
-    run: ThreadOptions,
-) -> None:
+def command(vectors: str, run: ThreadOptions, **arguments: Any) -> None:
     """Write vectors in another format, or with fewer words, dimensions or bits.
 
     VECTORS is word2vec text or binary, GloVe text, safetensors or a fastText model, compressed or not.
@@ -40,4 +33,4 @@ def command(
     """
     from wordvec_cli.api.shrinking import convert_vectors
 
-    convert_vectors(vectors, output, reading, writing, top=top, dim=dim, words=words, threads=run.threads)
+    convert_vectors(vectors, threads=run.threads, **arguments)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from wordvec_cli.cli.building import check_one_format, format_option, options, output_option, subcommand
+from wordvec_cli.cli.building import options, subcommand, table_options
 from wordvec_cli.core.options.evaluation import ANALOGY_SETS, SIMILARITY_SETS, EvaluationOptions
 from wordvec_cli.core.options.vector_files import ReadOptions
 from wordvec_cli.core.quoting import one_line
@@ -39,17 +39,14 @@ _COUNTS = ("coverage", "right", "answered", "skipped")
     help=f"Two words and a score a line, or the built-in {', '.join(SIMILARITY_SETS)}. May be repeated.",
 )
 @options("rules", EvaluationOptions)
-@format_option
-@click.option("--json", "as_json", is_flag=True, help="Write one JSON object in place of the table.")
-@output_option
+@table_options()
 @options("read", ReadOptions)
 def command(
     vectors: tuple[str, ...],
     analogies: tuple[str, ...],
     similarity: tuple[str, ...],
     rules: EvaluationOptions,
-    table_format: str | None,
-    as_json: bool,
+    format: str,
     output: str,
     read: ReadOptions,
 ) -> None:
@@ -63,11 +60,10 @@ def command(
     from wordvec_cli.formats.tables import open_table
     from wordvec_cli.streams import check_output
 
-    check_one_format(table_format, as_json)
     check_output(output, inputs=[*vector_inputs(*vectors), *analogies, *similarity])
     results = evaluate_each(vectors, analogies=analogies, similarity=similarity, options=rules, read=read)
-    with open_table(output, "tsv" if as_json else table_format) as table:
-        if as_json:
+    with open_table(output, format) as table:
+        if format == "json":
             scores = list(map(dataclasses.asdict, results))
             table.write_json({"version": _JSON_VERSION, **vars(rules), "vectors": scores}, indent=2)
             return
@@ -90,7 +86,7 @@ def _in_words(rules: EvaluationOptions) -> str:
 
 
 def _table(results: list["Evaluation"], rules: EvaluationOptions) -> Iterator[list[str]]:
-    """A row for each set and section. Each file has its score, headed by its name, and then its counts."""
+    """Yield a row for each set and section. Each file has its score, under its name, and its counts."""
     yield [*_SHARED, *(title for result in results for title in (result.name, *_COUNTS))]
     for kind, measure in (("analogies", "accuracy"), ("similarity", "spearman")):
         for name in getattr(results[0], kind):
@@ -111,6 +107,6 @@ def _cells(score: Any, measure: str) -> list[str]:
 
 
 def _brief(row: list[str]) -> list[str]:
-    """Several files fit a terminal only with score and coverage alone."""
+    """Keep only each file's score and coverage, so that several files fit a terminal."""
     starts = range(len(_SHARED), len(row), len(_COUNTS) + 1)
     return [*row[: len(_SHARED)], *(cell for start in starts for cell in row[start : start + 2])]

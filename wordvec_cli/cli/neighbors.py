@@ -2,8 +2,8 @@
 
 import click
 
-from wordvec_cli.cli.building import options, subcommand
-from wordvec_cli.cli.querying import Replies, as_word, replying, taking_words
+from wordvec_cli.cli.building import options, subcommand, table_options
+from wordvec_cli.cli.querying import Replies, as_word, taking_words
 from wordvec_cli.core.options.queries import QueryOptions
 from wordvec_cli.core.options.vector_files import ReadOptions
 
@@ -23,7 +23,7 @@ from wordvec_cli.core.options.vector_files import ReadOptions
     "--in", "among", metavar="OTHER", help="Take the answers from other vectors, aligned with VECTORS."
 )
 @options("query", QueryOptions)
-@replying()
+@table_options()
 @options("read", ReadOptions)
 def command(
     vectors: str,
@@ -31,13 +31,15 @@ def command(
     minus: tuple[str, ...],
     among: str | None,
     query: QueryOptions,
-    replies: Replies,
+    output: str,
+    format: str,
     read: ReadOptions,
 ) -> None:
     """List the words nearest to a word, or to the sum of several, with their cosines.
 
     With no WORD, each line of standard input is a query, and each answer starts with its query's words.
     """
+    replies = Replies(output, format)
     replies.check_sources(words, vectors, among)
     from wordvec_cli.api.queries import searcher
 

@@ -3,13 +3,14 @@
 import functools
 import re
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from wordvec_cli.cli.building import Callback, check_one_format, format_option, output_option
+from wordvec_cli.cli.building import Callback, table_options
 from wordvec_cli.cli.command import Command
 from wordvec_cli.core.errors import QueryError
 from wordvec_cli.core.quoting import quoted
@@ -17,17 +18,15 @@ from wordvec_cli.core.report import log
 
 if TYPE_CHECKING:
     from wordvec_cli.analysis.lookup import Lookup
+    from wordvec_cli.core.vectors import Answer
 
-Posed = TypeVar("Posed")
-Reply = Sequence[tuple[str, float]] | float
+Parsed = TypeVar("Parsed")
+Reply = Iterable[Mapping[str, str | float]] | float
 
 
 def as_word(argument: str) -> str:
-    """Bytes that the locale could not decode, as in the C locale, are UTF-8."""
+    """Read as UTF-8 the bytes of an argument that the locale could not decode, as in the C locale."""
     return argument.encode(errors="surrogateescape").decode(errors="surrogateescape")
-
-
-json_option = click.option("--json", "as_json", is_flag=True, help="Write one JSON object for each query.")
 
 
 class _WordsCommand(Command):
@@ -65,105 +64,117 @@ def check_words(words: Sequence[str], names: str) -> None:
         raise click.UsageError(f"expected the words {names}, or none, but got: {quoted(' '.join(words))}")
 
 
-@dataclass(frozen=True)
+@dataclass
 class Replies:
-    """Where answers go, and in what form."""
+    """Reads a batch of queries, and writes the answers to `output` as tsv, csv or json."""
 
     output: str
-    table_format: str | None
-    as_json: bool
-    by_suffix: bool
+    format: str
+    failed: bool = False
 
-    def check_sources(self, words: Sequence[str], *vectors: str | None) -> None:
+    @property
+    def table_format(self) -> str:
+        return self.format
+
+    @property
+    def as_json(self) -> bool:
+        return self.format == "json"
+
+    def check_sources(self, words: Sequence[str], *inputs: str | None) -> None:
         from wordvec_cli.api.vector_files import vector_inputs
         from wordvec_cli.streams import STANDARD, check_one_standard_input, check_output
 
-        sources = [*vectors, None if words else STANDARD]
+        sources = [*inputs, None if words else STANDARD]
         check_one_standard_input(*sources)
         check_output(self.output, inputs=vector_inputs(*sources))
+
+    def batches(self, parse: Callable[[str], Parsed]) -> Iterator[list[Parsed]]:
+        """Parse the lines of standard input as they arrive. Those that fail are reported and skipped."""
+        from wordvec_cli.formats.queries import read_query_lines
+        from wordvec_cli.streams import STANDARD
+
+        if sys.stdin is not None and sys.stdin.isatty():
+            log.info("Type one query a line, and end with Ctrl-D.")
+        for lines in read_query_lines(STANDARD):
+            batch = []
+            for number, line in lines:
+                try:
+                    batch += [parse(line)] if line.strip(" \t") else []
+                except QueryError as error:
+                    log.error("standard input: line %d: %s", number, str(error))
+                    self.failed = True
+            yield batch
+
+    @contextmanager
+    def writing(self) -> Iterator[Callable[[object, list[str], Reply], None]]:
+        """Yield `write(query, prefix, reply)`, where `prefix` starts each row. Exit 1 if a line failed."""
+        from wordvec_cli.formats.tables import open_table
+
+        def write(query: object, prefix: list[str], reply: Reply) -> None:
+            answers = [{"score": reply}] if isinstance(reply, float) else reply
+            if self.format != "json":
+                table.write([*prefix, *map(_cell, answer.values())] for answer in answers)
+                return
+            rounded = [{key: _rounded(value) for key, value in answer.items()} for answer in answers]
+            fields = rounded[0] if isinstance(reply, float) else {"answers": rounded}
+            table.write_json({"version": 1, "query": query, **fields})
+
+        with open_table(self.output, self.format) as table:
+            yield write
+        if self.failed:
+            raise click.exceptions.Exit(1)
 
     def answer(
         self,
         lookup: "Lookup",
         words: Sequence[str],
-        pose: Callable[[list[str]], Posed],
-        solve: Callable[[list[Posed]], Iterable[Reply]],
+        look_up: Callable[[list[str]], Parsed],
+        solve: Callable[[list[Parsed]], Iterable["list[Answer] | float"]],
         width: int | None = None,
     ) -> None:
         """Answer `words` or, if there are none, each line of standard input. `width` is a query's length.
 
-        `pose` looks a query's words up. `solve` answers all the queries that have arrived, together.
+        `look_up` finds one query's words. `solve` answers all the queries that have arrived, together.
         """
-        from wordvec_cli.formats.tables import open_table
+        settings = lookup.vectors.meta.get("tokenizer")
+        delimiter = settings.get("delimiter") if isinstance(settings, dict) else None
 
-        failed: list[int] = []
-        single = [[(list(words), pose(list(words)))]] if words else None
-        with open_table(
-            self.output, "tsv" if self.as_json else self.table_format, by_suffix=self.by_suffix
-        ) as table:
-            for batch in single or _batches(lookup, pose, width, failed):
-                for (query, _), reply in zip(batch, solve([posed for _, posed in batch]), strict=True):
-                    if self.as_json:
-                        table.write_json({"version": 1, "query": query, **_fields(reply)})
-                    else:  # every line of a batch has the same number of columns
-                        prefix = [] if words else query if width else [" ".join(query)]
-                        table.write([*prefix, *cells] for cells in _rows(reply))
-        if failed:
-            raise click.exceptions.Exit(1)
+        def parse(line: str) -> tuple[list[str], Parsed]:
+            from wordvec_cli.formats.queries import split_query
+
+            query = split_query(
+                line, width, delimiter or " ", lambda text: lookup.index.exact(text) is not None
+            )
+            if width not in (None, len(query)):
+                raise QueryError(f"expected {width} words, found {len(query)}; give one query a line")
+            return query, look_up(query)
+
+        batches = [[(list(words), look_up(list(words)))]] if words else self.batches(parse)
+        with self.writing() as write:
+            for batch in batches:
+                for (query, _), reply in zip(batch, solve([found for _, found in batch]), strict=True):
+                    # Every line of a batch has the same number of columns.
+                    prefix = [] if words else query if width else [" ".join(query)]
+                    write(
+                        query, prefix, [one._asdict() for one in reply] if isinstance(reply, list) else reply
+                    )
 
 
 def replying(by_suffix: bool = False) -> Callable[[Callback], Callback]:
-    """Add `--format`, `--json` and `-o`, and pass them as `replies`."""
-
     def decorate(callback: Callback) -> Callback:
-        @format_option
-        @json_option
-        @output_option
+        @table_options()
         @functools.wraps(callback)
-        def gather(output: str, table_format: str | None, as_json: bool, **arguments: Any) -> None:
-            check_one_format(table_format, as_json)
-            callback(**arguments, replies=Replies(output, table_format, as_json, by_suffix))
+        def gather(output: str, format: str, **arguments: Any) -> None:
+            callback(**arguments, replies=Replies(output, format))
 
         return gather
 
     return decorate
 
 
-def _batches(
-    lookup: "Lookup", pose: Callable[[list[str]], Posed], width: int | None, failed: list[int]
-) -> Iterator[list[tuple[list[str], Posed]]]:
-    """The queries on standard input. Lines that cannot be answered are reported, and listed in `failed`."""
-    from wordvec_cli.formats.queries import read_query_lines, split_query
-    from wordvec_cli.streams import STANDARD
-
-    def is_word(text: str) -> bool:
-        return lookup.index.exact(text) is not None
-
-    settings = lookup.vectors.meta.get("tokenizer")
-    delimiter = settings.get("delimiter") if isinstance(settings, dict) else None
-    if sys.stdin is not None and sys.stdin.isatty():
-        log.info("Type one query a line, and end with Ctrl-D.")
-    for lines in read_query_lines(STANDARD):
-        batch = []
-        for number, line in lines:
-            query = split_query(line, width, delimiter or " ", is_word)
-            try:
-                if query and width not in (None, len(query)):
-                    raise QueryError(f"expected {width} words, found {len(query)}; give one query a line")
-                batch += [(query, pose(query))] if query else []
-            except QueryError as error:
-                log.error("standard input: line %d: %s", number, str(error))
-                failed.append(number)
-        yield batch
+def _cell(value: str | float) -> str:
+    return value if isinstance(value, str) else f"{value:z.4f}"
 
 
-def _fields(reply: Reply) -> dict[str, Any]:
-    if isinstance(reply, float | int):
-        return {"score": round(reply, 6)}
-    return {"answers": [{"word": word, "score": round(score, 6)} for word, score in reply]}
-
-
-def _rows(reply: Reply) -> list[list[str]]:
-    if isinstance(reply, float | int):
-        return [[f"{reply:z.4f}"]]
-    return [[word, f"{score:z.4f}"] for word, score in reply]
+def _rounded(value: str | float) -> str | float:
+    return value if isinstance(value, str) else round(value, 6)

@@ -24,6 +24,21 @@ class Answer(NamedTuple):
     score: float
 
 
+class Contexts(NamedTuple):
+    """The trained model behind some vectors, with a row for each word.
+
+    A word's score is its row of `outputs` (its context vector) times the mean of the query's `inputs`, plus a
+    bias. `biases` has two columns: the bias at popularity 0 and at 1, where the score is a log probability.
+    """
+
+    inputs: Rows
+    outputs: Rows
+    biases: Floats
+
+    def taking(self, rows: Int64s) -> "Contexts":
+        return Contexts(_taking(self.inputs, rows), _taking(self.outputs, rows), self.biases[rows])
+
+
 class RepeatedWordError(OptionError):
     pass
 
@@ -34,6 +49,7 @@ class WordVectors:
 
     `name` is what messages call these vectors. `meta` says how they were made, and is saved with them.
     `counts` says how often each word occurred in training, where that is known.
+    `contexts` has the input and context vectors, if they were kept.
     """
 
     words: list[str]
@@ -42,8 +58,9 @@ class WordVectors:
     name: str = "the vectors"
     meta: Mapping[str, Any] = field(default_factory=dict)
     counts: Int64s | None = None
-    # `dataclasses.replace` passes the old counts along with new words. This says whose they were.
-    _counted: tuple[list[str], Int64s | None] | None = field(default=None, kw_only=True)
+    contexts: Contexts | None = None
+    # `dataclasses.replace` passes the old counts and contexts with new words. This says whose they were.
+    _before: tuple[list[str], object, object] | None = field(default=None, kw_only=True)
 
     if TYPE_CHECKING:
 
@@ -62,16 +79,26 @@ class WordVectors:
         if set(map(type, words)) - {str}:
             words = word_list(words, "words")
         _check_distinct(words, self.name)
-        counts = self._counts_of(words)
-        vars(self).update(words=words, stored=rows, counts=counts, _counted=(words, counts))
+        counts, contexts = self._following(words)
+        if counts is not None:
+            counts = _checked_counts(counts, len(words), self.name)
+        if contexts and [part.shape for part in contexts] != [rows.shape, rows.shape, (len(words), 2)]:
+            raise OptionError(f"{self.name}: the contexts do not have the matrix's shape; give contexts=None")
+        before = words, counts, contexts
+        vars(self).update(words=words, stored=rows, counts=counts, contexts=contexts, _before=before)
 
-    def _counts_of(self, words: list[str]) -> Int64s | None:
-        if self.counts is None:
-            return None
-        if self._counted and self._counted[1] is self.counts and self._counted[0] is not words:
-            known = dict(zip(self._counted[0], self.counts.tolist(), strict=True))
-            return np.array([known[word] for word in words], np.int64) if known.keys() >= set(words) else None
-        return _checked_counts(self.counts, len(words), self.name)
+    def _following(self, words: list[str]) -> tuple[Int64s | None, Contexts | None]:
+        """Reorder the counts and contexts that were copied for other words. A new word makes them None."""
+        counts, contexts = self.counts, self.contexts
+        if self._before is None or self._before[0] is words:
+            return counts, contexts
+        index = {word: row for row, word in enumerate(self._before[0])}
+        rows = np.array([index.get(word, -1) for word in words], np.int64)
+        if counts is not None and counts is self._before[1]:
+            counts = None if -1 in rows else counts[rows]
+        if contexts is not None and contexts is self._before[2]:
+            contexts = None if -1 in rows else contexts.taking(rows)
+        return counts, contexts
 
     def __repr__(self) -> str:
         ngrams = "" if self.subwords is None else ", with n-grams"
@@ -89,10 +116,10 @@ class WordVectors:
         return word in self.index
 
     def __getitem__(self, words: str | Iterable[str]) -> Floats:
-        """A word's row, or a matrix for several words. With subwords, an unseen word's vector is composed."""
+        """Return a copy of a word's row, or a matrix for several words. N-grams answer for unseen words."""
         stored_values(self.stored)
         if isinstance(words, str):
-            return self._vector(words)
+            return self._vector(words).copy()
         rows = [self._vector(word) for word in word_list(words, "the key")]
         return np.array(rows, np.float32).reshape(len(rows), self.dim)
 
@@ -112,23 +139,31 @@ class WordVectors:
         return dict(zip(self.words, range(len(self.words)), strict=True))
 
     def described(self, meta: Mapping[str, Any]) -> Self:
-        """The same vectors with another `meta`. Unlike `dataclasses.replace`, it expands nothing."""
+        return self.changed(meta=meta)
+
+    def changed(self, **fields: Any) -> Self:
+        """Return a copy with other fields. Unlike `dataclasses.replace`, it checks and expands nothing."""
         other = copy.copy(self)
-        vars(other)["meta"] = meta
+        vars(other).update(fields)
+        vars(other)["_before"] = other.words, other.counts, other.contexts
         return other
 
     def taking(self, rows: Sequence[int] | Int64s) -> Self:
-        """Only these rows, with their words and counts."""
+        """Return only these rows, with their words, counts and contexts."""
         stored_values(self.stored)
         chosen = np.asarray(rows, np.int64)
-        matrix = self.stored.taking(chosen) if isinstance(self.stored, CompactRows) else self.stored[chosen]
+        words, matrix = [self.words[row] for row in chosen.tolist()], _taking(self.stored, chosen)
         counts = None if self.counts is None else self.counts[chosen]
-        words = [self.words[row] for row in chosen.tolist()]
-        return type(self)(words, matrix, self.subwords, self.name, self.meta, counts)
+        contexts = None if self.contexts is None else self.contexts.taking(chosen)
+        return type(self)(words, matrix, self.subwords, self.name, self.meta, counts, contexts)
+
+
+def _taking(matrix: Rows, rows: Int64s) -> Rows:
+    return matrix.taking(rows) if isinstance(matrix, CompactRows) else matrix[rows]
 
 
 def word_list(words: object, name: str) -> list[str]:
-    """Several words, however they are held, as a list. A lone word is not a sequence of letters."""
+    """Turn a word, or any collection of words, into a list of words."""
     if isinstance(words, str):
         return [str(words)]
     if isinstance(words, bytes) or not isinstance(words, Iterable):
@@ -152,7 +187,7 @@ def float32_array(values: object, name: str) -> Floats:
 
 
 def _check_distinct(words: list[str], name: str) -> None:
-    """Sorting hashes takes a third of the time of indexing the words, which one query does not need."""
+    """Refuse a repeated word. Sorting the hashes takes a third of the time of building a dictionary."""
     hashes = np.fromiter(map(hash, words), np.int64, len(words))
     hashes.sort()
     if (hashes[1:] == hashes[:-1]).any():

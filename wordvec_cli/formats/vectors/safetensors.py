@@ -1,4 +1,4 @@
-"""Vectors in a safetensors file, which opens by memory mapping and can keep counts and n-grams."""
+"""Vectors in a safetensors file, which opens by memory mapping and can keep counts, n-grams and contexts."""
 
 import json
 import re
@@ -11,17 +11,22 @@ from wordvec_cli.core.compact import CompactRows, Rows, compacted, stored_values
 from wordvec_cli.core.errors import WordvecError
 from wordvec_cli.core.options.vector_files import WriteOptions
 from wordvec_cli.core.quoting import quoted
-from wordvec_cli.core.vectors import WordVectors
-from wordvec_cli.core.version import VERSION
+from wordvec_cli.core.vectors import Contexts, WordVectors
 from wordvec_cli.formats.meta import Meta
-from wordvec_cli.formats.tensors import Layout, damaged, map_tensors, read_layout, write_tensors
-from wordvec_cli.formats.vectors.header import Detected
+from wordvec_cli.formats.tensors import (
+    Layout,
+    check_container,
+    damaged,
+    map_tensors,
+    read_layout,
+    write_container,
+)
 from wordvec_cli.formats.vectors.rows import MAX_STORED_NGRAM, checked_vectors
-from wordvec_cli.formats.vectors.source import Source
+from wordvec_cli.formats.vectors.source import Detected, Source
 
-# Version 2 added counts, float16 and int8. A file with none of them is written as version 1.
-FORMAT_VERSION = 2
-_SCALES = {"vectors": "vector_scales", "ngrams": "ngram_scales"}
+# Version 2 added counts, float16 and int8, and 3 the contexts. A file gets the lowest version that holds it.
+FORMAT_VERSION = 3
+_SCALES = {name: f"{name[:-1]}_scales" for name in ("vectors", "ngrams", "inputs", "contexts")}
 
 
 def read(source: Source, found: Detected, meta: Meta, top: int | None) -> WordVectors:
@@ -42,7 +47,13 @@ def read(source: Source, found: Detected, meta: Meta, top: int | None) -> WordVe
             raise damaged(source.label)
         ngrams = (int(sizes[1]), int(sizes[2]), _rows(arrays, "ngrams", None))
     matrix = _rows(arrays, "vectors", top)
-    return checked_vectors(source, words[:top], matrix, ngrams=ngrams, counts=counts).described(meta)
+    vectors = checked_vectors(source, words[:top], matrix, ngrams=ngrams, counts=counts)
+    if "contexts" not in arrays:
+        return vectors.described(meta)
+    if len(vectors) != len(matrix):  # rows were dropped, and we write no repeated or empty word
+        raise damaged(source.label)
+    contexts = Contexts(_rows(arrays, "inputs", top), _rows(arrays, "contexts", top), arrays["biases"][:top])
+    return vectors.changed(meta=meta, contexts=contexts)
 
 
 def _rows(arrays: dict[str, AnyArray], name: str, top: int | None) -> Rows:
@@ -62,10 +73,9 @@ def _check_layout(source: Source, layout: Layout) -> Meta:
             "a safetensors file that wordvec did not write, so its words are unknown; "
             "save the vectors as word2vec text or binary"
         )
+    check_container(layout, source.label, "vectors", FORMAT_VERSION)
     found = {name: (tensor.dtype, tensor.shape) for name, tensor in layout.tensors.items()}
     try:
-        if int(layout.metadata["format_version"]) > FORMAT_VERSION:
-            raise source.error("written by a newer wordvec; upgrade to read it")
         meta = json.loads(layout.metadata["meta"])
         dtype, (rows, dim) = found["vectors"]
         _, (buckets, _) = found.get("ngrams", found["vectors"])
@@ -76,11 +86,14 @@ def _check_layout(source: Source, layout: Layout) -> Meta:
     expected: dict[str, tuple[str, tuple[int, ...]]] = {"words": ("U8", (word_bytes,))}
     if "counts" in found:
         expected["counts"] = ("I64", (rows,))
-    for name, size in (("vectors", rows), ("ngrams", buckets)):
-        if name in found:
-            expected[name] = (dtype, (size, dim))
-            if dtype == "I8":
-                expected[_SCALES[name]] = ("F32", (size,))
+    sizes = {"vectors": rows} | ({"ngrams": buckets} if "ngrams" in found else {})
+    if "contexts" in found:
+        sizes |= {"inputs": rows, "contexts": rows}
+        expected["biases"] = ("F32", (rows, 2))
+    for name, size in sizes.items():
+        expected[name] = (dtype, (size, dim))
+        if dtype == "I8":
+            expected[_SCALES[name]] = ("F32", (size,))
     if not (found == expected and dtype in ("F32", "F16", "I8") and isinstance(meta, dict) and buckets):
         raise damaged(source.label)
     return meta
@@ -89,23 +102,23 @@ def _check_layout(source: Source, layout: Layout) -> Meta:
 def write(
     stream: BinaryIO, keys: list[bytes], vectors: WordVectors, options: WriteOptions, threads: int
 ) -> None:
-    is_plain = options.dtype == "float32" and vectors.counts is None
-    metadata = {
-        "kind": "vectors",
-        "format_version": "1" if is_plain else str(FORMAT_VERSION),
-        "written_by": f"wordvec {VERSION}",
-        "meta": json.dumps(dict(vectors.meta), sort_keys=True),
-    }
+    version = 1 if options.dtype == "float32" and vectors.counts is None else 2
+    metadata = {"meta": json.dumps(dict(vectors.meta), sort_keys=True)}
     arrays = _tensors("vectors", vectors.stored, options.dtype)
     if options.dtype == "float16":
         _check_range(vectors, arrays["vectors"])
     if subwords := vectors.subwords:
         metadata["subwords"] = f"{subwords.shortest}-{subwords.longest}"
         arrays |= _tensors("ngrams", subwords.stored, options.dtype)
+    if contexts := vectors.contexts:
+        version, arrays["biases"] = FORMAT_VERSION, np.asarray(contexts.biases, np.float32)
+        arrays |= _tensors("inputs", contexts.inputs, options.dtype)
+        arrays |= _tensors("contexts", contexts.outputs, options.dtype)
     if vectors.counts is not None:
         arrays["counts"] = vectors.counts
     arrays["words"] = np.frombuffer(b"\n".join(keys), np.uint8)
-    write_tensors(stream, dict(sorted(arrays.items(), key=lambda item: -item[1].itemsize)), metadata)
+    widest_first = dict(sorted(arrays.items(), key=lambda item: -item[1].itemsize))
+    write_container(stream, "vectors", version, widest_first, **metadata)
 
 
 def _tensors(name: str, rows: Rows, dtype: str) -> dict[str, AnyArray]:

@@ -1,4 +1,4 @@
-"""What an unknown word may have been meant to be."""
+"""Suggests known words for one that is missing: the "did you mean" of an error."""
 
 import unicodedata
 from functools import cached_property
@@ -19,28 +19,28 @@ class Suggester:
 
     def suggest(self, word: str) -> list[str]:
         wanted = _plain(word)
-        slips = 0 if not 1 < len(wanted) <= _LONGEST_TYPED else 1 if len(wanted) < 7 else 2
-        # One slip leaves the head or the tail whole, and so do most pairs of slips: a quick first sieve.
+        edits = 0 if not 1 < len(wanted) <= _LONGEST_TYPED else 1 if len(wanted) < 7 else 2
+        # One edit leaves the head or the tail whole, and so do most pairs of edits: a quick first filter.
         third = max(len(wanted) // 3, 1)
         head, tail, letters = wanted[:third], wanted[-third:], set(wanted)
         near = sorted(
             (distance, known[:1] != wanted[:1], row)  # the first letter is seldom the wrong one
             for row, known in enumerate(self._plain_words)
             if (known.startswith(head) or known.endswith(tail))
-            and abs(len(known) - len(wanted)) <= slips
-            and len(letters.symmetric_difference(known)) <= 2 * slips
-            and (distance := _slips_between(wanted, known) if slips else int(known != wanted)) <= slips
+            and abs(len(known) - len(wanted)) <= edits
+            and len(letters.symmetric_difference(known)) <= 2 * edits
+            and (distance := _edit_distance(wanted, known) if edits else int(known != wanted)) <= edits
         )
         return [self._words[row] for distance, _, row in near[:_SUGGESTIONS] if distance == near[0][0]]
 
 
 def _plain(word: str) -> str:
-    """Without what is easy to type another way: case, width, composed accents, `_` for a space."""
+    """Fold what is easily typed another way: case, width, composed accents, and a space for `_`."""
     return unicodedata.normalize("NFKC", word).casefold().replace(" ", "_")
 
 
-def _slips_between(a: str, b: str) -> int:
-    """Letters added, dropped, changed or swapped with the next."""
+def _edit_distance(a: str, b: str) -> int:
+    """Count the letters added, dropped, changed, or swapped with the next (Damerau-Levenshtein)."""
     before: list[int] = []
     above = list(range(len(b) + 1))
     for i in range(len(a)):
