@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 from wordvec_cli.kernels.cache import KernelCache
-from wordvec_cli.kernels.numba_internals import compile_lazily
+from wordvec_cli.kernels.numba_internals import compile_helper, compile_lazily
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -20,4 +20,4 @@ def kernel(function: Function) -> Function:
 
 def inline(function: Function) -> Function:
     """Compile a helper into the kernels that call it. Python cannot call it, and it returns no array."""
-    return cast(Function, compile_lazily(function, forceinline=True, no_cpython_wrapper=True))
+    return cast(Function, compile_helper(function))
