@@ -76,7 +76,7 @@ class TestCuda(BackendContract):
                 gpu[name], cpu[name], rtol=5e-2, atol=2e-2
             )  # the CPU's roots are rough
 
-    @pytest.mark.parametrize(("command", "size"), [("train-sgns", "8 MB"), ("train-glove", "16 MB")])
+    @pytest.mark.parametrize(("command", "size"), [("train-sgns", "8 MB"), ("train-glove", "8 MB")])
     def test_a_model_too_large_is_refused_with_the_sizes(
         self, wordvec, folder, backend_flags, monkeypatch, command, size
     ):
@@ -85,6 +85,32 @@ class TestCuda(BackendContract):
         refused = wordvec(*run, "--dim", 1000, "-o", "v.txt", *backend_flags)
         refused.failed("1,000 words", size, "542 MB free", "--dim")
         assert "training on" not in refused.err
+
+    @pytest.mark.parametrize("command", TRAINERS)
+    @pytest.mark.parametrize("fault", [1.001, np.nan])
+    def test_a_card_that_computes_wrongly_is_refused(
+        self, wordvec, folder, backend_flags, monkeypatch, command, fault
+    ):
+        from wordvec_cli.kernels.cuda.runtime import Gpu
+
+        def read(gpu, array, values, read=Gpu.read):
+            read(gpu, array, values)
+            values[..., 0] *= fault
+
+        monkeypatch.setattr(Gpu, "read", read)
+        run = small_run(wordvec, folder, command, two_topics(lines=4), epochs=1)
+        refused = wordvec(*run, "-o", "v.txt", *backend_flags).failed("differently from NumPy", "--device")
+        assert "training on" not in refused.err and not (folder / "v.txt").exists()
+
+    @pytest.mark.parametrize("step", ["__init__", "launch"])
+    def test_running_out_of_memory_is_called_that(self, wordvec, folder, backend_flags, monkeypatch, step):
+        def fail(*_):
+            kind = type("CudaAPIError", (Exception,), {"__module__": "numba.cuda.cudadrv.driver"})
+            raise kind("[2] Call to cuMemAlloc results in CUDA_ERROR_OUT_OF_MEMORY")
+
+        monkeypatch.setattr(f"wordvec_cli.kernels.cuda.runtime.Gpu.{step}", fail)
+        run = small_run(wordvec, folder, "train-sgns", two_topics(lines=4), epochs=1)
+        assert "no usable" not in wordvec(*run, *backend_flags).failed("ran out of memory", "nvidia-smi").err
 
     def test_a_launch_of_costly_windows_is_short(self, wordvec, folder, backend_flags, monkeypatch):
         """A stop signal waits for the launches under way, so each warp gets a single centre."""

@@ -13,7 +13,7 @@ from wordvec_cli.schedule.blocks import block_order
 from wordvec_cli.schedule.team import ThreadTeam
 from wordvec_cli.train.glove import reference as plain_glove
 from wordvec_cli.train.glove.cell_store import order_block
-from wordvec_cli.train.glove.plan import GloveModel, deal_words, glove_classes, hyperparameters
+from wordvec_cli.train.glove.plan import GloveModel, deal_words, glove_classes, hyperparameters, with_row_sums
 from wordvec_cli.train.glove.trainer import train_batch
 
 
@@ -85,7 +85,9 @@ def test_the_rough_inverse_root_is_as_near_as_promised():
     assert 1 - 1e-6 < ratios.min() < ratios.max() < 1.09
 
 
-@pytest.mark.parametrize(("dim", "count"), [(1, 1), (6, 2), (7, 1), (14, 2), (15, 1), (50, 2)])
+@pytest.mark.parametrize(
+    ("dim", "count"), [(1, 1), (6, 2), (7, 1), (12, 2), (13, 1), (14, 2), (15, 1), (50, 2)]
+)
 def test_agrees_with_the_reference(dim, count, monkeypatch):
     """Steps have every size here."""
     monkeypatch.setattr(plain_glove, "inverse_root", rough_inverse_root)
@@ -96,16 +98,18 @@ def test_agrees_with_the_reference(dim, count, monkeypatch):
     def parameters():
         weights = model.weights()
         return [
-            weights[side + part][:, lanes[side]].astype(float) for side in lanes for part in ("s", "_sums")
+            part.astype(float)
+            for side, own in lanes.items()
+            for part in (weights[side + "s"][:, own], weights[side + "_sums"])
         ]
 
-    expected, rates, loss = parameters(), np.append(np.full(dim, 0.2), 1), 0.0
+    expected, loss = parameters(), 0.0
     words, contexts = (list(map(plain_glove.Row, *side)) for side in (expected[:2], expected[2:]))
     for cells in plain_blocks(batch, classes):
         for run in np.split(cells, np.flatnonzero(np.diff(cells["word"])) + 1):
             for step in np.split(run, range(STEP_CELLS, len(run), STEP_CELLS)):
                 rows = words[step["word"][0]], [contexts[one] for one in step["context"]]
-                loss += plain_glove.step(*rows, np.exp(step["log_count"]), rates, 10, 0.75)
+                loss += plain_glove.step(*rows, np.exp(step["log_count"]), 0.2, 10, 0.75)
 
     sides, losses = tuple(Side(matrix, classes.members) for matrix in model.matrices), np.zeros(count**2)
     with ThreadTeam(2) as team:
@@ -123,3 +127,10 @@ def test_the_references_gradients_match_finite_differences():
     for values, gradient in zip((word, context), plain_glove.gradients(*cell), strict=True):
         numeric = reference.finite_differences(lambda: plain_glove.loss(*cell), values)
         np.testing.assert_allclose(gradient, numeric, atol=1e-6)
+
+
+def test_an_old_checkpoints_sums_are_averaged_for_each_row():
+    old = {"input_sums": np.float32([[2, 4, 9, 1]]), "output_sums": np.float32([[1, 2, 1, 7]])}
+    new = with_row_sums(old)
+    assert [sums.tolist() for sums in new.values()] == [[[3, 9]], [[1.5, 7]]]
+    assert all(np.array_equal(sums, new[name]) for name, sums in with_row_sums(new).items())

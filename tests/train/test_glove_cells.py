@@ -28,7 +28,7 @@ def test_neither_the_order_of_the_records_nor_the_budget_changes_the_weights(fol
     one, _ = trained(folder, records, 140_000, dim=2, epochs=2)
     other, _ = trained(folder, np.sort(records), 140_000, memory=1, dim=2, epochs=2)
     assert all(np.array_equal(rows, other.weights()[name]) for name, rows in one.weights().items())
-    moved = np.flatnonzero(one.weights()["input_sums"][:, 2] > 1) + 1
+    moved = np.flatnonzero(one.weights()["input_sums"][:, 1] > 1) + 1
     assert set(moved) <= set(records["word1"])
     assert len(moved) > 4_000
 

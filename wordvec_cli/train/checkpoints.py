@@ -10,6 +10,7 @@ from wordvec_cli.core.options.training import CheckpointOptions, ModelOptions
 from wordvec_cli.core.report import log
 from wordvec_cli.formats.checkpoint import Checkpoint, check_is_checkpoint, read_checkpoint, write_checkpoint
 from wordvec_cli.streams import check_output, is_replaceable
+from wordvec_cli.train.glove.plan import with_row_sums
 from wordvec_cli.train.protocol import COPIES, Trainer
 
 _REMEDY = "repeat the original command, or leave out --resume to start afresh"
@@ -58,6 +59,7 @@ class Checkpointer:
         if self._found is None:
             return 0, 0
         (found, weights), self._found = self._found, None
+        weights = with_row_sums(weights)
         if 0 <= found.round < found.rounds:  # another release may have cut an epoch into other rounds
             number = found.round * trainer.rounds // found.rounds
             found = dataclasses.replace(found, round=number, rounds=trainer.rounds)

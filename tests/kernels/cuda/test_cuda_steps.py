@@ -10,7 +10,7 @@ from tests.kernels.cuda.devices import SIMULATED, need_device, simulate
 from wordvec_cli.core.options.training import GloveOptions, SgnsOptions
 from wordvec_cli.kernels.train.windows import KEEP_ALWAYS
 from wordvec_cli.train.glove import reference as plain_glove
-from wordvec_cli.train.glove.plan import GloveModel, lane_rates
+from wordvec_cli.train.glove.plan import GloveModel
 from wordvec_cli.train.word2vec import reference as plain
 from wordvec_cli.train.word2vec.plan import plan_corpus
 
@@ -185,19 +185,18 @@ class TestSteps:
         for name in "inputs", "outputs":
             model.weights()[name][:, :dim] *= dim
         # The reference's rows are a vector and its bias.
-        lanes = {"input": [*range(dim), dim], "output": [*range(dim), dim + 1]}
-        lanes = {side + kind: own for side, own in lanes.items() for kind in ("s", "_sums")}
+        lanes = {"inputs": [*range(dim), dim], "outputs": [*range(dim), dim + 1]}
+        lanes |= {"input_sums": [0, 1], "output_sums": [0, 1]}
         expected = {name: model.weights()[name][:, own].astype(np.float64) for name, own in lanes.items()}
         cells, expected_loss = np.empty(len(pairs), ALIGNED_CELL), 0.0
         for at, ((word, context), count) in enumerate(zip(pairs, counts, strict=True)):
             cells[at] = (word, context, np.log(count), min(1, (count / options.x_max) ** options.alpha))
             rows = (expected["inputs"][word], expected["outputs"][context])
             sums = (expected["input_sums"][word], expected["output_sums"][context])
-            expected_loss += plain_glove.loss(*rows, count, *weighting)
-            for step in zip(rows, sums, plain_glove.gradients(*rows, count, *weighting), strict=True):
-                plain_glove.adagrad(*step, np.append(np.full(dim, options.lr), 1))
-        train = cell_trainer.__wrapped__(dim + 2)
-        _, loss, _ = run_kernel(gpu, train, warps, cells, model.words, model.contexts, lane_rates(options))
+            one, other = map(plain_glove.Row, rows, sums)
+            expected_loss += plain_glove.step(one, [other], [count], options.lr, *weighting)
+        train = cell_trainer.__wrapped__(dim)
+        _, loss, _ = run_kernel(gpu, train, warps, cells, *model.matrices, np.float32([options.lr]))
         for name, own in lanes.items():
             np.testing.assert_allclose(model.weights()[name][:, own], expected[name], rtol=1e-4, atol=1e-5)
         assert np.all(model.words[:, dim + 1] == 1) and np.all(model.contexts[:, dim] == 1)

@@ -2,6 +2,9 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
+from wordvec_cli.backends.cuda.checks import check_glove
 from wordvec_cli.backends.cuda.memory import GpuTrainer, input_fits, require_room
 from wordvec_cli.core.options.training import GloveOptions
 from wordvec_cli.core.report import Advance
@@ -10,7 +13,7 @@ from wordvec_cli.kernels.cuda.jit import DeviceArray
 from wordvec_cli.kernels.cuda.runtime import LOSS, DoubleBuffer, Gpu
 from wordvec_cli.schedule.team import ThreadTeam
 from wordvec_cli.train.glove.cell_store import CellStore
-from wordvec_cli.train.glove.plan import lane_rates
+from wordvec_cli.train.glove.plan import row_width
 from wordvec_cli.train.glove.trainer import GloveTrainer
 from wordvec_cli.train.protocol import GloveJob, Totals
 
@@ -21,8 +24,7 @@ _CELLS_PER_WARP = 2_048  # in one launch
 
 
 def check_room(gpu: Gpu, words: int, options: GloveOptions) -> None:
-    # A word has two rows, each with its sums: four times a row of rates.
-    require_room(gpu, words, options.dim, 4 * lane_rates(options)[0].nbytes)
+    require_room(gpu, words, options.dim, 4 * 2 * row_width(options.dim))
 
 
 class GpuGloveTrainer(GpuTrainer, GloveTrainer):
@@ -30,7 +32,11 @@ class GpuGloveTrainer(GpuTrainer, GloveTrainer):
         super().__init__(job, store, team)
         self._upload_model(gpu)
         words = len(job.vocabulary)
-        self._rates, self._train = gpu.upload(lane_rates(job.options)), cell_trainer(job.options.dim + 2)
+        self._rates, self._train = (
+            gpu.upload(np.array([min(job.options.lr, 1e38)], np.float32)),
+            cell_trainer(job.options.dim),
+        )
+        check_glove(gpu, self._train, job.options.dim)
         self._warps = max(
             1, min(gpu.warps, words // _WORDS_PER_WARP, _MOST_WARPS_ON_ROW * self.units // words)
         )

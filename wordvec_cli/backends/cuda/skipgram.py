@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from wordvec_cli.backends.cuda.checks import check_skipgram
 from wordvec_cli.backends.cuda.memory import GpuTrainer, input_fits, require_room
 from wordvec_cli.core.arrays import Floats, Int64s, padded_width
 from wordvec_cli.core.options.training import SgnsOptions
@@ -107,7 +108,9 @@ class GpuSkipGramTrainer(GpuTrainer, CorpusTrainer):
         runs = self._most_spans * self._runs_in(self._longest_span)
 
         self._upload_model(gpu)
-        self._train = run_trainer(options.dim, group_size(options.dim, options.negative))
+        slots = group_size(options.dim, options.negative)
+        self._train = run_trainer(options.dim, slots)
+        check_skipgram(gpu, self._train, options.dim, slots - 1)
         self._sampling = gpu.upload_fields(plan.sampling)
         self._ceilings = [gpu.upload(one) for one in rate_ceilings(plan, self._warps)]
         self._noise_table = gpu.upload(whole_noise_table(plan))

@@ -1,5 +1,6 @@
 """The card as the host sees it: memory, launches, and copies that overlap them."""
 
+import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -22,7 +23,6 @@ _WARPS_PER_MULTIPROCESSOR = 16
 _SIMULATED_WARPS = 3
 # Where the errors of the driver, the compiler and the linker come from. They have no common base.
 _CUDA_MODULES = ("cuda.", "numba.cuda.cudadrv.")
-_REMEDY = "or leave out --device cuda"
 
 
 class Gpu:
@@ -124,6 +124,13 @@ def _first_line(error: Exception) -> str:
     return lines[0].rstrip(".: ") if lines else type(error).__name__
 
 
+def _failure(error: Exception, what: str, remedy: str) -> WordvecError:
+    if re.search("out.of.memory", str(error), re.IGNORECASE):
+        what = "the GPU ran out of memory"
+        remedy = "stop the other programs that nvidia-smi lists on it, lower --dim, use fewer words"
+    return WordvecError(f"{what} ({_first_line(error)}); {remedy}, or leave out --device cuda")
+
+
 @contextmanager
 def _quietly() -> Iterator[None]:
     with warnings.catch_warnings():
@@ -139,9 +146,8 @@ def open_card() -> Iterator[Gpu]:
     try:
         gpu = Gpu()
     except Exception as error:
-        raise WordvecError(
-            f"--device cuda found no usable GPU ({_first_line(error)}); "
-            f"check that nvidia-smi lists one, {_REMEDY}"
+        raise _failure(
+            error, "--device cuda found no usable GPU", "check that nvidia-smi lists one"
         ) from error
     try:
         with _quietly():
@@ -149,6 +155,4 @@ def open_card() -> Iterator[Gpu]:
     except Exception as error:
         if not type(error).__module__.startswith(_CUDA_MODULES):
             raise
-        raise WordvecError(
-            f"{gpu.name} failed ({_first_line(error)}); check its driver and free memory, {_REMEDY}"
-        ) from error
+        raise _failure(error, f"{gpu.name} failed", "check its driver") from error

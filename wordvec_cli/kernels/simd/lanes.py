@@ -27,7 +27,6 @@ from wordvec_cli.kernels.simd.primitives import (
     Primitive,
     call_llvm,
     element_address,
-    keep_rolled,
     primitive,
 )
 
@@ -264,6 +263,49 @@ def first_lane(builder: Any, value: Any) -> Any:
     return builder.extract_element(value, I32(0))
 
 
+@_broadcasting(_lanes)
+def swap_neighbours(builder: Any, value: Any) -> Any:
+    return _shuffle(builder, value, value, [lane ^ 1 for lane in range(LANES)])
+
+
+@_broadcasting(_lanes)
+def alternate(builder: Any, even: Any, odd: Any) -> Any:
+    """The even lanes of `even`, and the odd lanes of `odd`."""
+    return _shuffle(builder, even, odd, [lane + lane % 2 * LANES for lane in range(LANES)])
+
+
+@primitive(lambda records, first: _lanes)
+def load_records(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    """Eight records of eight bytes, from `records[first]` on, as floats. Past the end they are zeros."""
+    (records, first), eight = values, ir.VectorType(I64, 8)
+    start = _at(builder, element_address(context, builder, signature.args[0], records, first), I64(0), eight)
+    left = builder.sub(context.make_array(signature.args[0])(context, builder, records).nitems, first)
+    lefts = _shuffle(builder, builder.insert_element(eight(None), left, I32(0)), eight(None), [0] * 8)
+    exist = builder.icmp_signed("<", eight([*range(8)]), lefts)
+    loaded = call_llvm(builder, "llvm.masked.load.v8i64.p0", eight, start, I32(4), exist, eight(None))
+    return builder.bitcast(loaded, _VECTOR)
+
+
+@primitive(lambda rows, column: _lanes)
+def load_twos(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    """The two floats at `column` of each of eight rows, side by side."""
+    twos = ir.VectorType(ir.DoubleType(), 8)(None)
+    for at, start in enumerate(unpack_tuple(builder, values[0])):
+        two = builder.load(_at(builder, start, values[1], ir.DoubleType()), align=4)
+        twos = builder.insert_element(twos, two, I32(at))
+    return builder.bitcast(twos, _VECTOR)
+
+
+@primitive(lambda rows, column, value: types.none)
+def store_twos(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    """The inverse of `load_twos`. A row that is named twice gets its first value."""
+    twos = builder.bitcast(values[2], ir.VectorType(ir.DoubleType(), 8))
+    for at, start in reversed([*enumerate(unpack_tuple(builder, values[0]))]):
+        two = builder.extract_element(twos, I32(at))
+        builder.store(two, _at(builder, start, values[1], two.type), align=4)
+    return context.get_dummy_value()
+
+
 @primitive(lambda numbers, low, high: _lanes)
 def differ(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     """1 or 0: whether each of eight int32 `numbers` differs from `low`, and then from `high`."""
@@ -352,12 +394,8 @@ def softplus(value: float) -> float:
 
 
 @inline
-def eight_dots(rows: Row, others: Row, width: int) -> Lanes:
-    """Eight dot products, each left as two neighbouring lanes. `others` is one row, or eight."""
-    sums = splat((0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0))
-    for column in range(0, width, LANES):
-        keep_rolled()
-        sums = fma(load(rows, column), load(others, column), sums)
+def eight_totals(sums: Lanes) -> Lanes:
+    """Add up each of eight values, as far as two neighbouring lanes."""
     a, b, c, d, e, f, g, h = sums
     low = _fold_within_quarters(_fold_within_quarters(a, b), _fold_within_quarters(c, d))
     high = _fold_within_quarters(_fold_within_quarters(e, f), _fold_within_quarters(g, h))

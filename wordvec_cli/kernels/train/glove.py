@@ -1,11 +1,11 @@
 """GloVe's step: AdaGrad on weight * (word . context + both biases - log count)^2 / 2.
 
 A word's row is (vector, bias, 1) and a context's is (vector, 1, bias), so one dot product includes both
-biases. The constant lanes and the padding have a rate of zero. The second half of each row holds
-its AdaGrad sums.
+biases. Then come two AdaGrad sums: one for the whole vector, which adds up the mean square of each step,
+and one for the bias.
 
 A step takes up to eight cells of one word. It scores them together, moves each context, and moves the word
-once, by the sum of their gradients.
+once, by the sum of their gradients. Each cell has two neighbouring lanes: for its context's vector and bias.
 """
 
 from typing import NamedTuple
@@ -17,25 +17,31 @@ from wordvec_cli.kernels.jit import inline, kernel
 from wordvec_cli.kernels.simd.lanes import (
     Lanes,
     Row,
+    add_product,
+    alternate,
     capped_exp,
-    eight_dots,
+    clamp,
+    eight_totals,
     first_lane,
     fma,
-    fold,
     load,
+    load_records,
+    load_twos,
     rough_inverse_root,
     row,
     splat,
     store,
+    store_twos,
+    swap_neighbours,
     total,
 )
 from wordvec_cli.kernels.simd.primitives import keep_rolled, prefetch
 from wordvec_cli.kernels.train.board import Board, ClassRange, claim, is_cancelled, release
 
 STEP_CELLS = 8
-# Rows of a thread's scratch, with a lane for each cell of the step.
-SCRATCH_SHAPE = (3, LANES)
-_LOG_COUNTS, _IN_USE, _WEIGHTED_ERRORS = range(3)
+# Rows of a thread's scratch.
+SCRATCH_ROWS = 3
+_ERRORS, _CONTEXT_STEPS, _GRADIENT = range(SCRATCH_ROWS)
 _CELLS_BETWEEN_STOPS = 4096
 
 
@@ -47,7 +53,9 @@ class Side(NamedTuple):
 
 
 class Hyperparameters(NamedTuple):
-    rates: Floats  # of each lane: a row for words, and one for contexts
+    masks: Floats  # rows of: ones over the vector; ones over the columns of a score; each lane's cell
+    dim: int
+    rate: float
     log_x_max: float
     alpha: float
 
@@ -61,51 +69,87 @@ class Batch(NamedTuple):
 
 
 @inline
-def _begin_step(cells: AnyArray, first: int, scratch: Floats) -> int:
-    """Put the step's counts in lanes, and return how many cells it has."""
-    word, size = cells[np.uint64(first)]["word"], 0
-    store(row(scratch, _IN_USE), 0, splat(0.0))
-    while size < min(STEP_CELLS, len(cells) - first) and cells[np.uint64(first + size)]["word"] == word:
-        scratch[_LOG_COUNTS, np.uint64(size)] = cells[np.uint64(first + size)]["log_count"]
-        scratch[_IN_USE, np.uint64(size)] = 1
-        size += 1
-    return size
+def _at(places: AnyArray, cell: int) -> np.uint16:
+    """A cell's word or context. A short step is filled up with later cells or the last, at weight zero."""
+    return np.uint16(places[np.uint64(min(cell, len(places) - 1))])
 
 
 @inline
-def _row_of(side: Side, places: AnyArray, at: int) -> Row:
-    """The row of cell `at`, or of the last cell if there are fewer."""
-    return row(side.matrix, side.rows[places[np.uint64(min(at, len(places) - 1))]])
+def _four_rows(side: Side, places: AnyArray, first: int) -> Row:
+    a, b, c, d = _at(places, first), _at(places, first + 1), _at(places, first + 2), _at(places, first + 3)
+    return row(side.matrix, (side.rows[a], side.rows[b], side.rows[c], side.rows[d]))
 
 
 @inline
-def _four_rows(side: Side, places: AnyArray, at: int) -> Row:
-    return (
-        _row_of(side, places, at),
-        _row_of(side, places, at + 1),
-        _row_of(side, places, at + 2),
-        _row_of(side, places, at + 3),
-    )
+def _score(word: Row, contexts: Row, masks: Floats) -> tuple[Lanes, Lanes]:
+    """Return each cell's score, and the squared length of the word's vector."""
+    sums, squares = splat((0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0)), splat(0.0)
+    for column in range(0, masks.shape[1], LANES):
+        keep_rolled()
+        x, (in_vector, in_score) = load(word, column), load(row(masks, (0, 1)), column)
+        sums, squares = fma(load(contexts, column), x * in_score, sums), fma(x * in_vector, x, squares)
+    halves = eight_totals(sums)
+    return halves + swap_neighbours(halves), total(squares)
 
 
 @inline
-def _adagrad(moved: Row, column: int, width: int, value: Lanes, step: Lanes) -> None:
-    """Take an AdaGrad step. The sum includes this step, so no weight ever moves by much more than 1."""
-    squares = fma(step, step, load(moved, width + column))
-    store(moved, width + column, squares)
-    store(moved, column, fma(step, rough_inverse_root(squares), value))
-
-
-@inline
-def _move_contexts(
-    contexts: Row, factors: Floats, column: int, width: int, word: Lanes, sum_: Lanes
+def _move_four(
+    contexts: Row, first: int, scratch: Floats, column: int, word: Lanes, gradient: Lanes
 ) -> Lanes:
-    """Move four contexts along `word`, and add the word's gradient from them to `sum_`."""
+    """Move four contexts along `word`, and add their part of the word's gradient to `gradient`."""
+    errors, steps = row(scratch, (_ERRORS, _CONTEXT_STEPS))
     for at in range(4):
-        factor, context = splat(factors[at]), load(contexts[at], column)
-        _adagrad(contexts[at], column, width, context, factor * word)
-        sum_ = fma(factor, context, sum_)
-    return sum_
+        context, lane = load(contexts[at], column), 2 * (first + at)
+        store(contexts[at], column, fma(steps[lane], word, context))
+        gradient = fma(errors[lane], context, gradient)
+    return gradient
+
+
+@inline
+def _move(
+    words: Row,
+    contexts: Row,
+    size: int,
+    errors: Lanes,
+    square: Lanes,
+    hyper: Hyperparameters,
+    scratch: Floats,
+) -> None:
+    """Take AdaGrad's steps for weighted `errors`. `words` are this step's, and the next one's to prefetch.
+
+    A sum includes its own step before it divides it, so that no row ever moves far.
+    """
+    (word, coming), (masks, dim, rate, _, _) = words, hyper
+    (steps, gradient), per_square = row(scratch, (_CONTEXT_STEPS, _GRADIENT)), rate * rate / dim
+    sums = fma(errors * errors, alternate(square * per_square, 1.0), load_twos(contexts, dim + 2))
+    store(
+        (row(scratch, _ERRORS), steps), 0, (errors, errors * alternate(rate, 1.0) * rough_inverse_root(sums))
+    )
+    squares = splat(0.0)
+    for column in range(0, masks.shape[1], LANES):
+        keep_rolled()
+        prefetch(coming, column)
+        in_vector = load(row(masks, 0), column)
+        x = load(word, column) * in_vector
+        part = _move_four(contexts[:4], 0, scratch, column, x, splat(0.0))
+        if size > 4:
+            part = _move_four(contexts[4:], 4, scratch, column, x, part)
+        store(gradient, column, part * in_vector)
+        squares = fma(part * in_vector, part, squares)
+    store_twos(contexts, dim + 2, sums)
+    for at in range(STEP_CELLS):
+        contexts[at][dim + 1] += steps[2 * at + 1]
+
+    on_bias = total(errors) * 0.5
+    vector_sum, bias_sum = (
+        fma(total(squares), per_square, word[dim + 2]),
+        fma(on_bias, on_bias, word[dim + 3]),
+    )
+    for column in range(0, masks.shape[1], LANES):
+        keep_rolled()
+        add_product(word, column, rough_inverse_root(vector_sum) * rate, load(gradient, column))
+    word[dim] += first_lane(on_bias * rough_inverse_root(bias_sum))
+    word[dim + 2], word[dim + 3] = first_lane((vector_sum, bias_sum))
 
 
 @inline
@@ -113,35 +157,23 @@ def _train_cells(
     words: Side, contexts: Side, hyper: Hyperparameters, cells: AnyArray, scratch: Floats
 ) -> float:
     """Train cells of one block, and return their loss. Each side's `rows` are those of one class."""
-    word_rates, context_rates, width = row(hyper.rates, 0), row(hyper.rates, 1), hyper.rates.shape[1]
-    word_places, context_places, factors = cells["word"], cells["context"], scratch[_WEIGHTED_ERRORS]
-    first, losses = 0, splat(0.0)
+    first, losses, places = 0, splat(0.0), cells["word"]
     while first < len(cells):
-        size = _begin_step(cells, first, scratch)
-        word, next_word = _row_of(words, word_places, first), _row_of(words, word_places, first + size)
-        low, high = (
-            _four_rows(contexts, context_places, first),
-            _four_rows(contexts, context_places, first + 4),
+        size = 0
+        for at in range(STEP_CELLS):  # with no branch, which would seldom be predicted
+            size += _at(places, first + at) == _at(places, first)
+        size = min(size, len(cells) - first)
+        own = row(words.matrix, (words.rows[_at(places, first)], words.rows[_at(places, first + size)]))
+        rows = _four_rows(contexts, cells["context"], first) + _four_rows(
+            contexts, cells["context"], first + 4
         )
-
-        halves, log_counts = eight_dots(low + high, word, width), load(row(scratch, _LOG_COUNTS), 0)
-        errors = log_counts - fold(halves, halves)
-        weights = capped_exp((log_counts - hyper.log_x_max) * hyper.alpha) * load(row(scratch, _IN_USE), 0)
-        store(row(scratch, _WEIGHTED_ERRORS), 0, weights * errors)
-        losses = fma(weights * errors, errors, losses)
-
-        for column in range(0, width, LANES):
-            keep_rolled()
-            prefetch(next_word, column)
-            prefetch(next_word, width + column)
-            value = load(word, column)
-            along = value * load(context_rates, column)
-            gradient = _move_contexts(low, factors, column, width, along, splat(0.0))
-            if size > 4:
-                gradient = _move_contexts(high, factors[4:], column, width, along, gradient)
-            _adagrad(word, column, width, value, gradient * load(word_rates, column))
-        first += size
-    return float(first_lane(total(losses))) / 2
+        records, (scores, square) = load_records(cells, first), _score(own[0], rows, hyper.masks)
+        log_counts = alternate(records, swap_neighbours(records))
+        in_use = clamp(np.float32(size) - load(row(hyper.masks, 2), 0), 0.0, 1.0)
+        errors = (log_counts - scores) * (capped_exp((log_counts - hyper.log_x_max) * hyper.alpha) * in_use)
+        _move(own, rows, size, errors, square, hyper, scratch)
+        first, losses = first + size, fma(errors, log_counts - scores, losses)
+    return float(first_lane(total(losses))) / 4
 
 
 @kernel

@@ -10,7 +10,7 @@ import numpy as np
 
 from wordvec_cli.core.arrays import LANES, Floats, Int32s, aligned_zeros
 from wordvec_cli.kernels.jit import inline
-from wordvec_cli.kernels.simd.lanes import eight_dots, fma, fold, load, row, sigmoid, softplus, splat, store
+from wordvec_cli.kernels.simd.lanes import eight_totals, fma, fold, load, row, sigmoid, softplus, splat, store
 from wordvec_cli.kernels.simd.primitives import keep_rolled
 from wordvec_cli.kernels.train.negative import Model
 
@@ -53,11 +53,12 @@ def train_paths(
             path[depth] = node - words
             depth += 1
         for first in range(0, depth, 8):  # past the path's end lie older rows, whose scores go unused
-            at = path[first:]
-            halves = eight_dots(
-                row(outputs, (at[0], at[1], at[2], at[3], at[4], at[5], at[6], at[7])), source, width
-            )
-            score = fold(halves, 0.0)
+            at, sums = path[first:], splat((0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0))
+            nodes = row(outputs, (at[0], at[1], at[2], at[3], at[4], at[5], at[6], at[7]))
+            for column in range(0, width, LANES):
+                keep_rolled()
+                sums = fma(load(nodes, column), load(source, column), sums)
+            score = fold(eight_totals(sums), 0.0)
             store(scores, first, score)
             store(gradients, first, (load(labels, first) - sigmoid(score)) * rate)
         if measured:

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from wordvec_cli.core.arrays import AnyArray, Floats, aligned_zeros, padded_width, row_ranges
+from wordvec_cli.core.arrays import AnyArray, aligned_zeros, padded_width, row_ranges
 from wordvec_cli.core.memory import require_memory
 from wordvec_cli.core.options.training import GloveOptions
 from wordvec_cli.kernels.train.cells import PLACE_BITS, WordClasses
@@ -46,18 +46,18 @@ def deal_words(words: int, classes: int) -> WordClasses:
     return WordClasses(word_class << PLACE_BITS | place, members)
 
 
-def lane_rates(options: GloveOptions) -> Floats:
-    """The rate of each lane of a word's row and of a context's. As in Stanford's code, biases have rate 1."""
-    dim = options.dim
-    rates = aligned_zeros((2, padded_width(dim + 2)))
-    with np.errstate(over="ignore"):  # an absurd rate shows up as divergence
-        rates[:, :dim] = options.lr
-    rates[0, dim] = rates[1, dim + 1] = 1
-    return rates
+def row_width(dim: int) -> int:
+    """The columns of a row: the vector, a bias, a constant, two AdaGrad sums, and padding."""
+    return padded_width(dim + 4)
 
 
 def hyperparameters(options: GloveOptions) -> Hyperparameters:
-    return Hyperparameters(lane_rates(options), math.log(options.x_max), float(options.alpha))
+    columns = np.arange(row_width(options.dim))
+    masks = aligned_zeros((3, len(columns)))
+    masks[:] = columns < options.dim, columns < options.dim + 2, columns // 2
+    return Hyperparameters(
+        masks, options.dim, float(options.lr), math.log(options.x_max), float(options.alpha)
+    )
 
 
 def untrained_loss(cells: AnyArray, options: GloveOptions) -> float:
@@ -71,21 +71,31 @@ def untrained_loss(cells: AnyArray, options: GloveOptions) -> float:
     return float(weights @ errors**2) / 2 * len(cells) / max(len(log_counts), 1)
 
 
+def with_row_sums(weights: Weights) -> Weights:
+    """Convert the weights of a version 1 checkpoint, which has an AdaGrad sum for every coordinate."""
+    converted = dict(weights)
+    for name, bias in ("input_sums", -2), ("output_sums", -1):
+        if name in weights and (sums := weights[name]).shape[1] > 2:
+            converted[name] = np.column_stack([sums[:, :-2].mean(axis=1), sums[:, bias]])
+    return converted
+
+
 class GloveModel:
     """Both matrices at their seeded start, as `kernels.train.glove` lays them out."""
 
     def __init__(self, words: int, options: GloveOptions, threads: int) -> None:
-        self._dim, self._width = dim, width = options.dim, padded_width(options.dim + 2)
-        require_memory(4 * words * width, "the model", "lower --dim, or use fewer words")
-        self.words, self.contexts = self.matrices = [aligned_zeros((words, 2 * width)) for _ in range(2)]
+        self._dim = dim = options.dim
+        width = row_width(dim)
+        require_memory(2 * words * width, "the model", "lower --dim, or use fewer words")
+        self.words, self.contexts = self.matrices = [aligned_zeros((words, width)) for _ in range(2)]
         for name, matrix, constant in ("words", self.words, dim + 1), ("contexts", self.contexts, dim):
             fill_uniform(matrix[:, : dim + 2], _START_SPREAD / dim**0.5, options.seed, name, threads)
             for rows in row_ranges(*matrix.shape):  # in parts, so that Ctrl-C gets through
-                matrix[rows, constant] = matrix[rows, width:] = 1
+                matrix[rows, constant] = matrix[rows, dim + 2 : dim + 4] = 1
 
     def weights(self) -> Weights:
         """Views of the weights. A word's vector is followed by (bias, 1), and a context's by (1, bias)."""
-        values, sums = slice(self._dim + 2), slice(self._width, self._width + self._dim + 2)
+        values, sums = slice(self._dim + 2), slice(self._dim + 2, self._dim + 4)
         return {
             "inputs": self.words[:, values],
             "outputs": self.contexts[:, values],

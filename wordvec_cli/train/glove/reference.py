@@ -9,7 +9,7 @@ from wordvec_cli.core.arrays import Doubles
 
 class Row(NamedTuple):
     values: Doubles  # the vector, and then its bias
-    sums: Doubles  # AdaGrad's, for each value
+    sums: Doubles  # AdaGrad's: one for the vector, and one for the bias
 
 
 def _error(word: Doubles, context: Doubles, count: float) -> float:
@@ -30,13 +30,15 @@ def inverse_root(sums: Doubles) -> Doubles:
     return 1 / np.sqrt(sums)
 
 
-def adagrad(values: Doubles, sums: Doubles, gradient: Doubles, rates: Doubles) -> None:
-    sums += (rates * gradient) ** 2
-    values -= rates * gradient * inverse_root(sums)
+def adagrad(row: Row, gradient: Doubles, rate: float) -> None:
+    """Move a row. As in Stanford's code, the bias has rate 1."""
+    for at, (part, own_rate) in enumerate([(slice(-1), rate), (slice(-1, None), 1)]):
+        row.sums[at] += np.mean((own_rate * gradient[part]) ** 2)
+        row.values[part] -= own_rate * gradient[part] * inverse_root(row.sums)[at]
 
 
 def step(
-    word: Row, contexts: list[Row], counts: list[float], rates: Doubles, x_max: float, alpha: float
+    word: Row, contexts: list[Row], counts: list[float], rate: float, x_max: float, alpha: float
 ) -> float:
     """Train a few cells of one word, all scored before anything moves. Return their loss."""
     cells = [
@@ -44,7 +46,7 @@ def step(
     ]
     before = sum(loss(*cell) for cell in cells)
     on_word, on_contexts = zip(*(gradients(*cell) for cell in cells), strict=True)
-    adagrad(*word, np.sum(on_word, axis=0), rates)
+    adagrad(word, np.sum(on_word, axis=0), rate)
     for context, gradient in zip(contexts, on_contexts, strict=True):
-        adagrad(*context, gradient, rates)
+        adagrad(context, gradient, rate)
     return before

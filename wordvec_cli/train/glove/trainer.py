@@ -4,7 +4,8 @@ import numpy as np
 
 from wordvec_cli.core.arrays import Doubles, Flags, aligned_zeros
 from wordvec_cli.core.report import Advance, log
-from wordvec_cli.kernels.train.glove import SCRATCH_SHAPE, Batch, Hyperparameters, Side, train_cell_blocks
+from wordvec_cli.kernels.train.board import Board, ClassRange
+from wordvec_cli.kernels.train.glove import SCRATCH_ROWS, Batch, Hyperparameters, Side, train_cell_blocks
 from wordvec_cli.schedule.team import ThreadTeam
 from wordvec_cli.train.glove.cell_store import CellStore
 from wordvec_cli.train.glove.plan import GloveModel, hyperparameters
@@ -18,13 +19,12 @@ def train_batch(
     team: ThreadTeam, sides: tuple[Side, Side], hyper: Hyperparameters, batch: Batch, losses: Doubles
 ) -> None:
     """Train the batch's blocks, and add to the loss of each."""
-    team.work_through(
-        len(sides[0].rows),
-        batch.blocks,
-        lambda _, *board: train_cell_blocks(
-            *board, sides, hyper, batch, losses, aligned_zeros(SCRATCH_SHAPE)
-        ),
-    )
+
+    def train(thread: int, board: Board, own: ClassRange) -> int:
+        scratch = aligned_zeros((SCRATCH_ROWS, hyper.masks.shape[1]))
+        return train_cell_blocks(board, own, sides, hyper, batch, losses, scratch)
+
+    team.work_through(len(sides[0].rows), batch.blocks, train)
 
 
 class GloveTrainer(Trainer):
@@ -37,8 +37,8 @@ class GloveTrainer(Trainer):
         log.info(f"word classes: {cells.classes:,}")
 
     def hold(self, held: Flags) -> None:
-        sums = self.weights()["input_sums"][:, :-2]  # the bias stays free
-        sums[~held & (sums[:, 0] >= _HOLDING_SUM)] = 1
+        sums = self.weights()["input_sums"][:, 0]  # the bias stays free
+        sums[~held & (sums >= _HOLDING_SUM)] = 1
         sums[held] = _HOLDING_SUM
 
     def train_round(self, epoch: int, number: int, advance: Advance) -> Totals:
