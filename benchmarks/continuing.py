@@ -4,7 +4,9 @@ CORPUS is tokenised English, PUBLISHED has vectors from other text, and PROSE is
 """
 
 import argparse
+import random
 import tempfile
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -12,8 +14,10 @@ import numpy as np
 
 from benchmarks.measure import print_table
 from wordvec_cli import api
+from wordvec_cli.analysis.geometry import unit_rows
 
-_HELD_OUT, _FEWEST, _MOST, _NEAREST = 500, 20, 200, 10
+_HELD_OUT, _FEWEST, _MOST, _NEAREST = 300, 5, 200, 10
+_COMMON_WORDS, _WINDOW = 300, 5
 
 
 def analogies(*vectors: api.Vectors) -> list[str]:
@@ -23,17 +27,45 @@ def analogies(*vectors: api.Vectors) -> list[str]:
     return [f"{score.accuracy:.1%}" for score in scores]
 
 
-def relearnt(corpus: Path, published: api.Vectors) -> Iterator[tuple[str, str]]:
-    vocabulary = api.count_words(corpus)
-    counted = zip(vocabulary.words, vocabulary.counts, strict=True)
-    rare = [word for word, count in counted if _FEWEST <= count <= _MOST and word in published.index]
-    hidden = np.random.default_rng(0).choice(rare, _HELD_OUT, replace=False).tolist()
-    rest = sorted(set(published.words) - set(hidden), key=published.index.get)
-    learnt = api.train_sgns(
-        corpus, init=api.Vectors(rest, published[rest]), moving=api.InitOptions(freeze=True)
-    )
-    found = [word in dict(published.most_similar(learnt[word], topn=_NEAREST)) for word in hidden]
-    yield f"`--freeze`: the true vector is among the {_NEAREST} nearest", f"{np.mean(found):.1%}"
+def relearnt(corpus: Path, published: api.Vectors, sizes: list[int]) -> Iterator[list[str]]:
+    """Hide some published words, and learn them back from random lines of the corpus."""
+    lines = corpus.read_text().splitlines()
+    random.Random(0).shuffle(lines)
+    ends, units = np.cumsum([line.count(" ") + 1 for line in lines]), unit_rows(published.matrix)
+    for size in sizes:
+        text = [line.split() for line in lines[: ends.searchsorted(size) + 1]]
+        counts = Counter(word for line in text for word in line)
+        rare = [
+            w
+            for w, n in counts.items()
+            if _FEWEST <= n <= _MOST and published.index.get(w, 0) > _COMMON_WORDS
+        ]
+        hidden = random.Random(0).sample(rare, min(_HELD_OUT, len(rare)))
+        rest = sorted(set(published.words) - set(hidden), key=published.index.get)
+        old = api.Vectors(rest, published[rest])
+        cells = [f"{size:,}", str(len(hidden))]
+        for guesses in (
+            context_means(text, hidden, old),
+            api.train_sgns(text, init=old, freeze=True)[hidden],
+            api.train_sgns(text, init=old, freeze=True, subwords="3-6", buckets=500_000)[hidden],
+        ):
+            scores = guesses @ units.T
+            true = scores[np.arange(len(hidden)), [published.index[word] for word in hidden]]
+            ranks = (scores >= true[:, None]).sum(axis=1)
+            cells.append(f"{np.median(ranks):,.0f}; {np.mean(ranks <= _NEAREST):.0%}")
+        yield cells
+
+
+def context_means(text: list[list[str]], words: list[str], old: api.Vectors) -> np.ndarray:
+    """The baseline: the sum of the known vectors near each word, less the mean of all such sums."""
+    sums = {word: np.zeros(old.dim, np.float32) for word in words}
+    for line in text:
+        for place, word in enumerate(line):
+            if word in sums:
+                window = line[max(place - _WINDOW, 0) : place + _WINDOW + 1]
+                sums[word] += old[[near for near in window if near in old]].sum(axis=0)
+    units = unit_rows(np.array(list(sums.values())))
+    return units - units.mean(axis=0)
 
 
 def halves(corpus: Path, folder: Path) -> Iterator[tuple[str, str]]:
@@ -63,12 +95,19 @@ def main() -> None:
     for name in "corpus", "published", "prose":
         parser.add_argument(name, type=Path)
     parser.add_argument("--word", default="union", help="whose neighbours to show")
+    parser.add_argument("--sizes", type=int, nargs="+", default=[6_000, 60_000, 600_000, 6_000_000])
+    parser.add_argument("--only", choices=["relearnt", "halves", "adapted"])
     asked = parser.parse_args()
     published = api.load_vectors(asked.published)
     with tempfile.TemporaryDirectory() as folder:
-        print_table(("Vectors", "Analogies"), adapted(asked.prose, published, asked.word))
-        print_table(("Vectors", "Analogies"), halves(asked.corpus, Path(folder)))
-        print_table((f"{_HELD_OUT} words learnt back", ""), relearnt(asked.corpus, published))
+        header = "Tokens", "Words", "Mean of contexts", "`--freeze`", "With `--subwords`"
+        trials = {
+            "relearnt": (header, relearnt(asked.corpus, published, asked.sizes)),
+            "halves": (("Vectors", "Analogies"), halves(asked.corpus, Path(folder))),
+            "adapted": (("Vectors", "Analogies"), adapted(asked.prose, published, asked.word)),
+        }
+        for name in [asked.only] if asked.only else trials:
+            print_table(*trials[name])
 
 
 if __name__ == "__main__":

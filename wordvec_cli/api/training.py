@@ -1,6 +1,6 @@
 """Train word vectors."""
 
-import dataclasses
+import functools
 import os
 from collections.abc import Mapping
 from typing import Any, TypeVar
@@ -24,6 +24,7 @@ from wordvec_cli.core.options.training import (
     SvdOptions,
 )
 from wordvec_cli.core.parallel import thread_count
+from wordvec_cli.core.report import log
 from wordvec_cli.core.vectors import WordVectors
 from wordvec_cli.core.vocabulary import Vocabulary
 from wordvec_cli.formats.meta import read_meta
@@ -31,12 +32,14 @@ from wordvec_cli.formats.vocabulary import VocabularySource, read_vocabulary, re
 from wordvec_cli.streams import PathLike, check_output, check_path, input_name
 from wordvec_cli.text.sources import Corpus, find_sources_for
 from wordvec_cli.train.checkpoints import Checkpointer
-from wordvec_cli.train.continuing import continue_training, describe_start
+from wordvec_cli.train.continuing import Start, describe_start
 from wordvec_cli.train.epochs import train
 from wordvec_cli.train.export import glove_vectors, word2vec_vectors
+from wordvec_cli.train.presets import as_flags
 from wordvec_cli.train.protocol import GloveJob, SgnsJob
 
 Options = TypeVar("Options", SgnsOptions, GloveOptions)
+_SMALL_CORPUS = 10_000_000  # tokens
 
 
 def train_sgns(
@@ -61,25 +64,39 @@ def train_sgns(
     options, run, text = SgnsOptions.given(options), TrainRunOptions.given(run), TextOptions.given(text)
     limits, moving = VocabOptions.given(limits), InitOptions.given(moving)
     checkpoints = CheckpointOptions.given(checkpoints)
-    old, options = _load_start(init, moving, options, run)
-    checkpointer = Checkpointer("train-sgns", options, checkpoints, **describe_start(old, moving))
+    if options.preset and (init is not None or run.device == "cuda"):  # the preset must not add n-grams there
+        options = options.with_defaults(subwords=None)
+    start, options = _load_start(init, moving, options, run)
+
+    @functools.cache
+    def checkpointer(final: SgnsOptions) -> Checkpointer:
+        return Checkpointer("train-sgns", final, checkpoints, **describe_start(start))
+
+    if options.preset is None:  # the options are final, so a wrong checkpoint can be refused at once
+        checkpointer(options)
     sources = find_sources_for(
         corpus, text, list(filter(None, [checkpoints.checkpoint])), vocab, *vector_inputs(init)
     )
     if vocab is None:
-        vocabulary, text = None, text.preferred_to(None if old is None else old.meta.get("tokenizer"))
+        vocabulary, text = None, text.preferred_to(start.old.meta.get("tokenizer") if start else None)
     else:
         vocabulary, text = _limited_vocabulary(vocab, limits, text)
-    if options.subwords is not None and keep_ngrams:
-        require_memory(options.buckets * options.dim, "the n-grams", "lower --buckets or --dim")
-    model = options if old is None else dataclasses.replace(options, dim=options.dim + 1)  # for a bias
-    with training_backend(run).sgns(SgnsJob(sources, vocabulary, limits, text, model)) as trainer:
-        if old is not None:
-            vectors = continue_training(trainer, old, moving, options, checkpointer)
-            return _described(vectors, "train-sgns", options, text.settings())
-        trained = train(trainer, options, checkpointer)
+    job = SgnsJob(sources, vocabulary, limits, text, options)
+    tokenizer = _kept_tokenizer(start, text.settings())
+    if start is not None:
+        from wordvec_cli.train.starting import continue_sgns  # here, since it loads every trainer
+
+        vectors = continue_sgns(job, start, checkpointer, run)
+        return _described(vectors, "train-sgns", options, tokenizer)
+    with training_backend(run).sgns(job) as trainer:
+        options = trainer.data.options or options
+        if options.subwords is not None and keep_ngrams:
+            require_memory(options.buckets * options.dim, "the n-grams", "lower --buckets or --dim")
+        trained = train(trainer, options, checkpointer(options))
     del trainer  # frees its buffers
-    return _described(word2vec_vectors(trained, options, keep_ngrams), "train-sgns", options, text.settings())
+    if trained.units < _SMALL_CORPUS and options.preset is None:
+        log.info("on a corpus this small, --preset best gives much better vectors for a longer run")
+    return _described(word2vec_vectors(trained, options, keep_ngrams), "train-sgns", options, tokenizer)
 
 
 def _limited_vocabulary(
@@ -109,16 +126,19 @@ def train_glove(
     """
     options, run = GloveOptions.given(options), GloveRunOptions.given(run)
     checkpoints, moving = CheckpointOptions.given(checkpoints), InitOptions.given(moving)
-    old, options = _load_start(init, moving, options, run)
-    checkpointer = Checkpointer("train-glove", options, checkpoints, **describe_start(old, moving))
+    start, options = _load_start(init, moving, options, run)
+    checkpointer = Checkpointer("train-glove", options, checkpoints, **describe_start(start))
     if checkpoints.checkpoint is not None:
         check_output(checkpoints.checkpoint, inputs=[cooccurrences, vocab, *vector_inputs(init)])
     vocabulary, name, tokenizer = _counted_with(cooccurrences, vocab)
     job = GloveJob(cooccurrences, vocabulary, name, options, parse_size(run.memory))
-    with training_backend(run).glove(job) as trainer:
-        if old is not None:
-            vectors = continue_training(trainer, old, moving, options, checkpointer)
-        else:
+    tokenizer = _kept_tokenizer(start, tokenizer)
+    if start is not None:
+        from wordvec_cli.train.starting import continue_glove
+
+        vectors = continue_glove(job, start, checkpointer, run)
+    else:
+        with training_backend(run).glove(job) as trainer:
             vectors = glove_vectors(train(trainer, options, checkpointer), options)
     return _described(vectors, "train-glove", options, tokenizer)
 
@@ -141,24 +161,62 @@ def train_svd(
 
 def _load_start(
     init: Vectors | PathLike | None, moving: InitOptions, options: Options, run: TrainRunOptions
-) -> tuple[Vectors | None, Options]:
+) -> tuple[Start | None, Options]:
     """Load the vectors to start from, if any, and give the options their dimension."""
     if init is None:
         if moving != InitOptions():
             raise OptionError("--freeze and --drift need --init VECTORS")
+        if "drift" in moving.explicit:
+            log.warning("--drift has no effect without --init")
         return None, options
     clashes = {
         "--scheduler": run.scheduler is not None,
         "--device cuda": run.device == "cuda",
-        "--subwords": getattr(options, "subwords", None) is not None,
+        "--keep-contexts": getattr(options, "keep_contexts", None),
         "--loss hierarchical": getattr(options, "loss", None) == "hierarchical",
     }
     for flag in filter(clashes.get, clashes):
         raise OptionError(f"--init cannot be used with {flag}; leave out one or the other")
     old = as_vectors(init, None, threads=run.threads)
-    if options.dim not in (ModelOptions.dim, old.dim):
+    if options.explicit.get("dim", old.dim) != old.dim:
         raise OptionError(f"{old.name}: has {old.dim:,} dimensions, not {options.dim:,}; leave out --dim")
-    return old, dataclasses.replace(options, dim=old.dim)
+    for name in sorted(options.explicit.keys() & {"export", "center", "context_share"}):
+        log.warning(f"--{name.replace('_', '-')} has no effect with --init")
+    if isinstance(options, SgnsOptions) and options.subwords is not None:
+        _check_ngrams(old, options)
+    return Start(old, moving), options.with_defaults(dim=old.dim)
+
+
+def _check_ngrams(old: Vectors, options: SgnsOptions) -> None:
+    if (ngrams := old.subwords) is None:
+        require_memory(options.buckets * old.dim, "the n-grams", "lower --buckets")
+        return
+    lengths, buckets = (ngrams.shortest, ngrams.longest), len(ngrams.stored)
+    if options.ngram_lengths != lengths or options.explicit.get("buckets", buckets) != buckets:
+        raise OptionError(
+            f"{old.name}: has n-grams of --subwords {lengths[0]}-{lengths[1]} --buckets {buckets}; "
+            "leave both options out to train those"
+        )
+
+
+def _kept_tokenizer(start: Start | None, used: Mapping[str, Any] | None) -> Mapping[str, Any] | None:
+    """Return the tokeniser for the result's metadata. The old vectors' wins, with a warning if it differs."""
+    recorded = start.old.meta.get("tokenizer") if start else None
+    if start is None or recorded is None or used is None:
+        return recorded or used
+    before, now = _tokenizer_flags(recorded), _tokenizer_flags(used)
+    if before == now:
+        return used
+    log.warning(
+        f"{start.old.name}: made with {before}, but this corpus is read with {now}; known words may be "
+        "taken for new ones, and the result keeps the old tokeniser"
+    )
+    return dict(recorded)
+
+
+def _tokenizer_flags(settings: Mapping[str, Any]) -> str:
+    named = {name: value for name, value in settings.items() if value and not name.startswith("swap")}
+    return as_flags(dict(sorted(named.items(), reverse=True)))
 
 
 def _counted_with(
@@ -177,5 +235,5 @@ def _described(
     vectors: WordVectors, command: str, options: ModelOptions, tokenizer: Mapping[str, Any] | None
 ) -> Vectors:
     """Add how the vectors were made to their metadata. What the trainer put there stays."""
-    meta = {"trainer": command, "options": dataclasses.asdict(options), **vectors.meta}
+    meta = {"trainer": command, "options": options.recorded(), **vectors.meta}
     return Vectors.of(vectors.described(meta if tokenizer is None else meta | {"tokenizer": dict(tokenizer)}))

@@ -12,6 +12,7 @@ from wordvec_cli.schedule.team import ThreadTeam
 from wordvec_cli.text.scanning import WordCount, count_words
 from wordvec_cli.text.sources import Sources
 from wordvec_cli.text.token_ids import read_token_ids
+from wordvec_cli.train.presets import as_preset_reads
 from wordvec_cli.train.protocol import GloveJob, SgnsJob, Trainer
 
 
@@ -30,7 +31,8 @@ class LocalBackend:
         from wordvec_cli.train.word2vec.training import corpus_trainer  # here, so that counting starts sooner
 
         with (
-            read_token_ids(job.corpus, job.vocabulary, job.text, job.limits, self._run) as corpus,
+            read_token_ids(job.corpus, job.vocabulary, job.text, job.limits, self._run) as every,
+            as_preset_reads(every, job.options, self._run.temp_dir) as corpus,
             ThreadTeam(self._threads) as team,
         ):
             yield corpus_trainer(corpus, job.options, team)

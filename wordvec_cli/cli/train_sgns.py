@@ -6,6 +6,7 @@ import click
 
 from wordvec_cli.cli.building import options, output_option, subcommand
 from wordvec_cli.cli.training import init_option, train_and_save
+from wordvec_cli.core.errors import OptionError
 from wordvec_cli.core.options.counting import VocabOptions
 from wordvec_cli.core.options.run import TrainRunOptions
 from wordvec_cli.core.options.text import TextOptions
@@ -16,8 +17,8 @@ from wordvec_cli.core.options.vector_files import WriteOptions
 @subcommand(
     "train-sgns",
     "wordvec train-sgns books/ --tokenizer words --lowercase -o vectors.txt",
+    "wordvec train-sgns corpus.txt --preset best -o vectors.safetensors",
     "wordvec train-sgns notes.txt --init published.bin --freeze -o more.bin",
-    "wordvec train-sgns corpus.txt.gz --subwords 3-6 -o vectors.safetensors",
 )
 @click.argument("corpus", nargs=-1, required=True)
 @output_option
@@ -43,5 +44,9 @@ def command(output: str, writing: WriteOptions, **arguments: Any) -> None:
     from wordvec_cli.formats.vectors.saving import output_format
 
     keep_ngrams = output_format(output, writing) == "safetensors"
+    if arguments["options"].keep_contexts and not keep_ngrams:
+        is_given = "keep_contexts" in arguments["options"].explicit
+        cause = "--keep-contexts" if is_given else "--preset items, unless you give --no-keep-contexts,"
+        raise OptionError(f"{cause} needs an output that can hold the contexts; use -o FILE.safetensors")
     inputs = [*arguments["corpus"], *arguments["text"].files]
     train_and_save(train_sgns, inputs, output, writing, keep_ngrams=keep_ngrams, **arguments)

@@ -1,19 +1,22 @@
-"""What stands around each word: the weighted mean of its neighbours' vectors (Khodak et al., 2018)."""
+"""Sums the vectors of the words around each word."""
 
 from collections.abc import Iterator
 
 import numpy as np
 
 from wordvec_cli.core.arrays import Floats, Int32s, padded_width
+from wordvec_cli.core.vocabulary import Vocabulary
 from wordvec_cli.core.weighting import smooth_inverse_frequency
+from wordvec_cli.formats.cooccurrences import open_cooccurrences
 from wordvec_cli.kernels.text.contexts import CONTEXT_REACH, UNWANTED, ContextSums, add_contexts
 from wordvec_cli.kernels.text.interning import LINE_END
 from wordvec_cli.schedule.team import ThreadTeam
+from wordvec_cli.streams import PathLike
 from wordvec_cli.text.token_ids import ID_BYTES, IDS_AT_ONCE, IdStore, TokenIds
 
 
 def with_margins(store: IdStore, margin: int, team: ThreadTeam) -> Iterator[Int32s]:
-    """A stream's pieces in one reused buffer, each with `margin` more ids at both ends. Ctrl-C ends it."""
+    """Yield the ids a piece at a time, with `margin` more at both ends. The pieces share one buffer."""
     buffer = np.empty(IDS_AT_ONCE + 2 * margin, np.int32)
     for start in range(0, store.size // ID_BYTES, IDS_AT_ONCE):
         if team.stopping.is_set():
@@ -25,28 +28,32 @@ def with_margins(store: IdStore, margin: int, team: ThreadTeam) -> Iterator[Int3
         yield buffer[: filled + margin]
 
 
-def context_means(corpus: TokenIds, vectors: Floats, threads: int) -> tuple[Floats, Floats]:
-    """Each word's mean context, and the weight of the neighbours behind it. Both are zero if it has none.
-
-    `vectors` has a row for each word of the corpus's vocabulary: zeros for one that has no vector yet.
-    """
+def corpus_contexts(corpus: TokenIds, team: ThreadTeam, vectors: Floats) -> Floats:
+    """For each word, sum the `vectors` of its neighbours. Common and distant ones weigh less."""
     words, dim = vectors.shape
-    # One more column holds the weight itself, so that one pass sums both.
-    rows = np.zeros((words, padded_width(dim + 1)), np.float32)
-    rows[:, dim] = smooth_inverse_frequency(corpus.occurrences) * vectors.any(axis=1)
-    np.multiply(vectors, rows[:, dim, None], out=rows[:, :dim])
+    rows = np.zeros((words, padded_width(dim)), np.float32)
+    np.multiply(vectors, smooth_inverse_frequency(corpus.occurrences)[:, None], out=rows[:, :dim])
     sums, everyone = np.zeros_like(rows), np.arange(words, dtype=np.int32)
 
     # Threads share out the words and not the text, so each sum is added up in one order.
     def add_share(share: int) -> None:
-        slots = np.where(everyone % threads == share, everyone, np.int32(UNWANTED))
+        slots = np.where(everyone % team.size == share, everyone, np.int32(UNWANTED))
         into = ContextSums(slots, sums, np.empty_like(rows[:1]))
         for ids in with_margins(corpus.store, CONTEXT_REACH, team):
             add_contexts(ids, rows, into)
 
-    with ThreadTeam(threads) as team:
-        team.each(add_share)
-    weights = sums[:, dim].copy()
-    means = sums[:, :dim].copy()
-    means[weights > 0] /= weights[weights > 0, None]
-    return means, weights
+    team.each(add_share)
+    return sums[:, :dim]
+
+
+def cell_contexts(path: PathLike, vocabulary: Vocabulary, vectors: Floats) -> Floats:
+    """For each word, sum the `vectors` of the words that a file of co-occurrences pairs it with."""
+    from scipy import sparse  # slow to import, and seldom needed
+
+    rows, sums = vectors * smooth_inverse_frequency(vocabulary.counts)[:, None], np.zeros_like(vectors)
+    with open_cooccurrences(path, vocabulary) as reader:
+        for block in reader.blocks():
+            words, places = np.unique(block["word1"] - 1, return_inverse=True)
+            cells = block["value"].astype(np.float32), (places, block["word2"] - 1)
+            sums[words] += sparse.csr_array(cells, shape=(len(words), len(rows))) @ rows
+    return sums

@@ -4,12 +4,18 @@ import math
 import time
 from typing import NamedTuple
 
+import numpy as np
+
+from wordvec_cli.core.arrays import Flags, Floats
 from wordvec_cli.core.errors import WordvecError
 from wordvec_cli.core.options.training import CheckpointOptions, GloveOptions, SgnsOptions
 from wordvec_cli.core.report import log, progress
 from wordvec_cli.core.vocabulary import Vocabulary
 from wordvec_cli.train.checkpoints import Checkpointer
 from wordvec_cli.train.protocol import Totals, Trainer, Weights
+
+# CBOW's running sums move the rows that they pass over by up to this share of the largest move.
+_ROUNDING = 1e-6
 
 
 class Trained(NamedTuple):
@@ -18,6 +24,7 @@ class Trained(NamedTuple):
     vocabulary: Vocabulary
     units: int  # tokens or cells in an epoch
     weights: Weights
+    moved: Flags  # for each input row: whether training changed it
 
 
 def train(
@@ -31,6 +38,9 @@ def train(
     log.info(f"training on {trainer.units:,} {unit} of {len(trainer.vocabulary):,} words")
     checkpoints = checkpoints or Checkpointer("", options, CheckpointOptions())
     epochs, lower_rate = options.epochs, remedy or f"lower --lr from {options.lr:g}"
+    # In word2vec, noise moves the output rows even of words that never occur.
+    watched = ("inputs", "outputs") if isinstance(options, GloveOptions) else ("inputs",)
+    start = _first_columns(trainer.weights(), watched)
     first_epoch, first_round = checkpoints.resume(trainer)
     left = trainer.units * ((epochs - first_epoch) * trainer.rounds - first_round) // trainer.rounds
     measured, highest_loss = 0, trainer.data.loss_tolerance * trainer.data.untrained_loss
@@ -57,7 +67,14 @@ def train(
     if left and not measured:
         advice = remedy or "try --sample 0"
         log.warning(f"subsampling left next to no pairs, so the vectors are untrained; {advice}")
-    return Trained(trainer.vocabulary, trainer.units, trainer.weights())
+    weights = trainer.weights()
+    distances = np.abs(_first_columns(weights, watched) - start).max(axis=1)
+    return Trained(trainer.vocabulary, trainer.units, weights, distances > _ROUNDING * distances.max())
+
+
+def _first_columns(weights: Weights, names: tuple[str, ...]) -> Floats:
+    """Copy enough of each row to tell later whether it has moved."""
+    return np.hstack([weights[name][:, :4] for name in names])
 
 
 def _divergence(epoch: int, remedy: str, sign: str) -> WordvecError:

@@ -1,9 +1,15 @@
-"""Turns trained weights into word vectors: adds the context vectors, centres, and builds the n-gram table."""
+"""Turns trained weights into word vectors: adds the context vectors, centres, and builds the n-gram table.
+
+A word that never had a context is left out of both steps. Centring would turn all such words into the same
+vector, minus the mean, and so into each other's nearest neighbours.
+"""
 
 import numpy as np
 
-from wordvec_cli.core.arrays import Floats, row_ranges
+from wordvec_cli.core.arrays import Flags, Floats, row_ranges
 from wordvec_cli.core.options.training import GloveOptions, SgnsOptions
+from wordvec_cli.core.quoting import quoted_list
+from wordvec_cli.core.report import log
 from wordvec_cli.core.subwords import Subwords
 from wordvec_cli.core.vectors import WordVectors
 from wordvec_cli.kernels.train.ngrams import average_rows
@@ -15,35 +21,58 @@ def word2vec_vectors(trained: Trained, options: SgnsOptions, keep_ngrams: bool) 
     """With subwords, a word is the mean of its own row and its n-grams', whose table is kept if wanted."""
     words, counts = trained.vocabulary.words, trained.vocabulary.counts
     matrix = inputs = trained.weights["inputs"]
-    subwords, context_weight = None, options.context_weight(trained.units)
+    learnt, ngram_learnt = np.split(trained.moved, [len(words)])
+    subwords, context_weight, learnt_share = None, options.context_weight(trained.units), learnt
+    warn_of_untrained(words, ~learnt, "random" if options.subwords is None else "made of n-grams alone")
     if options.subwords is not None:
-        word_rows, matrix = plan_word_rows(words, options), np.zeros((len(words), options.dim), np.float32)
-        average_rows(word_rows.starts, word_rows.rows, inputs, matrix)
+        rows, matrix = plan_word_rows(words, options), np.zeros((len(words), options.dim), np.float32)
+        inputs[len(words) :][~ngram_learnt] = 0
+        average_rows(rows.starts, rows.rows, inputs, matrix)
+        learnt_share = np.add.reduceat(trained.moved[rows.rows], rows.starts[:-1]) / np.diff(rows.starts)
         if keep_ngrams:
-            table = np.zeros((options.buckets, options.dim), np.float32)  # unused buckets stay zero
-            table[word_rows.buckets] = inputs[len(words) :] - (_mean_row(matrix) if options.center else 0)
+            ngrams, table = inputs[len(words) :], np.zeros((options.buckets, options.dim), np.float32)
+            ngrams -= _mean_row(matrix, learnt) * options.center
+            ngrams[~ngram_learnt] = 0  # as are the buckets that no word uses
+            table[rows.buckets] = ngrams
             subwords = Subwords(*options.ngram_lengths, table)
-    _finish(matrix, trained, context_weight, options.center)
-    used = vars(options) | {"export": {0.0: "word", 1.0: "sum"}.get(context_weight)}
+    _finish(matrix, trained, context_weight, options.center, learnt_share.astype(np.float32))
+    used = options.recorded() | {"export": {0.0: "word", 1.0: "sum"}.get(context_weight)}
     meta = {"options": used, "context_weight": round(context_weight, 4)}
     return WordVectors(words, matrix, subwords, meta=meta, counts=counts)
 
 
 def glove_vectors(trained: Trained, options: GloveOptions) -> WordVectors:
-    matrix = trained.weights["inputs"][:, : options.dim]
-    _finish(matrix, trained, options.export == "sum", options.center)
-    return WordVectors(trained.vocabulary.words, matrix, counts=trained.vocabulary.counts)
+    words, matrix = trained.vocabulary.words, trained.weights["inputs"][:, : options.dim]
+    warn_of_untrained(words, ~trained.moved, "random")
+    _finish(matrix, trained, options.export == "sum", options.center, trained.moved.astype(np.float32))
+    return WordVectors(words, matrix, counts=trained.vocabulary.counts)
 
 
-def _finish(matrix: Floats, trained: Trained, context_weight: float, center: bool) -> None:
-    """Add the context vectors and centre, in place."""
-    for rows in row_ranges(*matrix.shape) if context_weight else ():
-        matrix[rows] += np.float32(context_weight) * trained.weights["outputs"][rows, : matrix.shape[1]]
+def warn_of_untrained(words: list[str], untrained: Flags, state: str) -> None:
+    if names := [words[row] for row in np.flatnonzero(untrained)]:
+        log.warning(
+            f"{len(names):,} of {len(words):,} words never had a context, so their vectors are {state}: "
+            f"{quoted_list(names)}; a word learns only from the others on its line"
+        )
+
+
+def _finish(
+    matrix: Floats, trained: Trained, context_weight: float, center: bool, learnt_share: Floats
+) -> None:
+    """Add the context vectors and centre, in place. A word is centred as far as its rows were trained."""
+    learnt, parts = trained.moved[: len(matrix)], row_ranges(*matrix.shape)
+    for rows in parts if context_weight else ():
+        weights = np.float32(context_weight) * learnt[rows, None]
+        matrix[rows] += weights * trained.weights["outputs"][rows, : matrix.shape[1]]
     if center:
-        matrix -= _mean_row(matrix)
+        mean = _mean_row(matrix, learnt)
+        for rows in parts:
+            matrix[rows] -= learnt_share[rows, None] * mean
 
 
-def _mean_row(matrix: Floats) -> Floats:
-    """The mean of the rows, or zero for a lone word, which centring would wipe out."""
-    mean: Floats = matrix.mean(axis=0, dtype=np.float64).astype(np.float32) * (len(matrix) > 1)
+def _mean_row(matrix: Floats, chosen: Flags) -> Floats:
+    """The mean of the chosen rows, or zero for a lone word, which centring would wipe out."""
+    if np.count_nonzero(chosen) < 2:
+        return np.zeros_like(matrix[0])
+    mean: Floats = matrix.mean(axis=0, dtype=np.float64, where=chosen[:, None]).astype(np.float32)
     return mean

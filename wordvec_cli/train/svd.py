@@ -20,6 +20,7 @@ from wordvec_cli.core.vectors import WordVectors
 from wordvec_cli.core.vocabulary import Vocabulary
 from wordvec_cli.formats.cooccurrences import open_cooccurrences
 from wordvec_cli.streams import PathLike
+from wordvec_cli.train.export import warn_of_untrained
 
 _CELLS_PER_BAND = 1 << 18
 _ROUNDING_NOISE = 1e-6  # as a share of the largest singular value
@@ -35,7 +36,9 @@ def factorise(
         raise WordvecError(f"{reader.label}: no pair has a positive PMI; lower --shift, or count more text")
     log.info(f"factorising {pmi.nnz:,} positive cells of {len(vocabulary):,} words")
     with threadpool_limits(1):  # BLAS rounds differently at each thread count
-        return WordVectors(vocabulary.words, svd_vectors(pmi, options, threads), counts=vocabulary.counts)
+        matrix = svd_vectors(pmi, options, threads)
+    warn_of_untrained(vocabulary.words, ~matrix.any(axis=1), "zero")
+    return WordVectors(vocabulary.words, matrix, counts=vocabulary.counts)
 
 
 def positive_pmi(blocks: Iterable[Cooccurrences], words: int, options: SvdOptions) -> Any:

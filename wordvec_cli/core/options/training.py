@@ -4,7 +4,7 @@ import dataclasses
 import math
 import re
 from dataclasses import dataclass
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal, Self
 
 from wordvec_cli.core.errors import OptionError
 from wordvec_cli.core.limits import MAX_DIM, MAX_EPOCHS, MAX_NEGATIVE, MAX_NGRAM, MAX_WINDOW, MAX_WORDS
@@ -16,12 +16,28 @@ _EXPORT_HELP = "Write the word vectors alone, or word plus context vectors."
 _FEWEST_TOKENS_FOR_CONTEXTS = 2_000_000
 _CONTEXTS_BESIDE_NGRAMS = 0.3
 _CENTER_HELP = "Subtract the mean vector from all vectors before writing."
+MAX_CBOW_WINDOW = 100_000  # CBOW sums a window once, so it can afford a whole basket
+
+# The values that are the same for any corpus. `train.presets` chooses the others once it is counted.
+PRESETS: dict[str, dict[str, Any]] = {
+    "best": {"subwords": "3-5", "context_share": 0.5},
+    "items": {
+        "model": "cbow",
+        "fixed_window": True,
+        "sample": 0,
+        "epochs": 30,
+        "negative": 30,
+        "dim": 200,
+        "keep_contexts": True,
+    },
+}
 
 
 @dataclass(frozen=True, kw_only=True)
 class ModelOptions(Options):
-    # Options that act only on the finished model, which a resumed run may therefore change.
-    _FINISHING: ClassVar[tuple[str, ...]] = ("export", "center")
+    # Options that change no weight themselves, which a resumed run may therefore change.
+    _FINISHING: ClassVar[tuple[str, ...]] = ("export", "center", "context_share", "keep_contexts", "preset")
+    _RECORDED_IF_SET: ClassVar[tuple[str, ...]] = ("context_share", "keep_contexts", "preset", "round_pairs")
 
     dim: int = option(100, "Dimensions of each vector.", minimum=1, maximum=MAX_DIM)
     seed: int = option(1, "Seed of all random choices.", minimum=0, maximum=2**32 - 1)
@@ -29,10 +45,24 @@ class ModelOptions(Options):
     def shaping_weights(self) -> dict[str, Any]:
         return {k: v for k, v in dataclasses.asdict(self).items() if k not in self._FINISHING}
 
+    def with_defaults(self, **values: Any) -> Self:
+        """Return these options, with `values` in place of those that the user left out."""
+        return type(self)(**values | self.explicit)
+
+    def recorded(self) -> dict[str, Any]:
+        """Return the options as the metadata file holds them."""
+        return {k: v for k, v in vars(self).items() if v is not None or k not in self._RECORDED_IF_SET}
+
 
 @dataclass(frozen=True, kw_only=True)
 class SgnsOptions(ModelOptions):
-    window: int = option(5, "Neighbours on each side, at most.", minimum=1, maximum=MAX_WINDOW)
+    preset: Literal["best", "items"] | None = option(
+        None,
+        "Choose the options that you leave out: for the best word vectors from this corpus, or for lines "
+        "whose order means nothing, such as baskets.",
+        shown_default="none",
+    )
+    window: int = option(5, "Neighbours on each side, at most.", minimum=1, maximum=MAX_CBOW_WINDOW)
     fixed_window: bool = option(False, "Use the whole window every time, not a random part of it.")
     negative: int = option(5, "Noise words for each pair.", minimum=1, maximum=MAX_NEGATIVE)
     noise_exponent: float = option(0.75, "Draw noise words by count to this power.", minimum=-2, maximum=2)
@@ -48,20 +78,56 @@ class SgnsOptions(ModelOptions):
         "negative", "Negative sampling, a Huffman tree, or the exact softmax (small vocabularies)."
     )
     subwords: str | None = option(
-        None, "Add character n-grams of these lengths, such as 3-6.", metavar="MIN-MAX", shown_default="none"
+        None,
+        "Add character n-grams of these lengths, such as 3-6, or none.",
+        metavar="MIN-MAX",
+        shown_default="none",
     )
     buckets: int = option(2_000_000, "Rows that the n-grams are hashed into.", minimum=1, maximum=MAX_WORDS)
     export: Export | None = option(None, _EXPORT_HELP, shown_default="a mix, by the corpus's size")
+    context_share: float | None = option(
+        None, "Add this share of the context vectors, in place of --export.", minimum=0, maximum=1
+    )
     center: bool = option(True, _CENTER_HELP)
+    keep_contexts: bool | None = option(
+        None, "Store the input and context vectors too, for 'wordvec predict'.", shown_default="off"
+    )
+    round_pairs: int | None = option(
+        None,
+        "Pairs to draw and train at a time. Long rounds make a cluster pay; each pair takes 8 bytes.",
+        minimum=1,
+        shown_default="8M to 64M, by the vocabulary",
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        for name, value in PRESETS.get(self.preset or "", {}).items():
+            is_overruled = name == "context_share" and (self.export or self.loss == "hierarchical")
+            if name not in self.explicit and not is_overruled:
+                object.__setattr__(self, name, value)
+        if self.subwords == "none":
+            object.__setattr__(self, "subwords", None)
+        if self.window > MAX_WINDOW and self.model != "cbow":
+            raise OptionError(f"--window must be at most {MAX_WINDOW:,} for skip-gram, not {self.window:,}")
+        if self.export and self.context_share is not None:
+            raise OptionError("--export and --context-share set the same thing; leave out one or the other")
         if self.subwords is not None and not 1 <= self.ngram_lengths[0] <= self.ngram_lengths[1] <= MAX_NGRAM:
             raise OptionError(
                 f"--subwords must be MIN-MAX, such as 3-6, from 1 to {MAX_NGRAM}, not {quoted(self.subwords)}"
             )
-        if self.export == "sum" and self.loss == "hierarchical":
-            raise OptionError("--export sum needs context vectors, and --loss hierarchical has none")
+        uses = {
+            "--export sum": self.export == "sum",
+            "--context-share": self.context_share,
+            "--keep-contexts": self.keep_contexts,
+        }
+        for flag in filter(uses.get, uses) if self.loss == "hierarchical" else ():
+            raise OptionError(f"{flag} needs context vectors, and --loss hierarchical has none")
+
+    def without_effect(self) -> dict[str, str]:
+        reasons = {} if self.subwords else {"buckets": "without --subwords"}
+        if self.loss != "negative":
+            reasons |= dict.fromkeys(("negative", "noise_exponent"), f"with --loss {self.loss}")
+        return reasons
 
     @property
     def ngram_lengths(self) -> tuple[int, int]:
@@ -83,6 +149,8 @@ class SgnsOptions(ModelOptions):
 
     def context_weight(self, tokens: int) -> float:
         """Return the share of the context vectors to add. On little text they hurt syntactic analogies."""
+        if self.context_share is not None:
+            return self.context_share
         if self.export is None and self.runs_in_blocks:
             share = min(max(math.log2(tokens / _FEWEST_TOKENS_FOR_CONTEXTS) / 2, 0.0), 1.0)
             return share if self.subwords is None else share * _CONTEXTS_BESIDE_NGRAMS
@@ -119,6 +187,9 @@ class InitOptions(Options):
         maximum=1,
     )
 
+    def without_effect(self) -> dict[str, str]:
+        return {"drift": "with --freeze"} if self.freeze else {}
+
 
 @dataclass(frozen=True, kw_only=True)
 class CheckpointOptions(Options):
@@ -134,3 +205,6 @@ class CheckpointOptions(Options):
         super().__post_init__()
         if self.resume and self.checkpoint is None:
             raise OptionError("--resume needs --checkpoint FILE")
+
+    def without_effect(self) -> dict[str, str]:
+        return {} if self.checkpoint else {"checkpoint_every": "without --checkpoint"}

@@ -29,7 +29,7 @@ class WordRows:
 def plan_word_rows(words: list[str], options: SgnsOptions) -> WordRows:
     count = len(words)
     shortest, longest = options.ngram_lengths
-    marked = [b"" if word == END_OF_LINE else f"<{word}>".encode() for word in words]
+    marked = [b"" if word == END_OF_LINE else f"<{word}>".encode(errors="surrogateescape") for word in words]
     bounds = np.cumsum([0, *map(len, marked)])
     text, starts = np.frombuffer(b"".join(marked), np.uint8), np.empty(count + 1, np.int64)
     rows = np.empty(count + bounds[-1] * (longest - shortest + 1), np.int32)
