@@ -86,6 +86,19 @@ def test_items_take_a_whole_line_as_a_set(wordvec, monkeypatch, at_once):
     wordvec(*run, "--model", "skipgram", stdin=texts[0]).failed("1,202 items", "--window")
 
 
+@pytest.mark.parametrize("flags", [[], ["--subwords", "2-3", "--buckets", 100]])
+def test_kept_contexts_are_the_raw_model(wordvec, run, flags):
+    def trained(*more):
+        wordvec(*run[:-2], *flags, *more, "-o", "v.safetensors").ok()
+        return api.load_vectors("v.safetensors")
+
+    kept, summed = trained("--keep-contexts"), trained("--export", "sum", "--no-center")
+    assert np.array_equal(kept.contexts.inputs + kept.contexts.outputs, summed.matrix)
+    assert np.array_equal(kept.matrix, trained().matrix)
+    assert summed.contexts is None
+    assert "keep_contexts" not in summed.meta["options"]
+
+
 @pytest.mark.parametrize(
     ("flags", "mention"),
     [

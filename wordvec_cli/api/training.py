@@ -182,6 +182,8 @@ def _load_start(
         raise OptionError(f"{old.name}: has {old.dim:,} dimensions, not {options.dim:,}; leave out --dim")
     for name in sorted(options.explicit.keys() & {"export", "center", "context_share"}):
         log.warning(f"--{name.replace('_', '-')} has no effect with --init")
+    if old.contexts is not None:
+        log.warning(f"{old.name}: --init leaves out its context vectors; for 'wordvec predict', train afresh")
     if isinstance(options, SgnsOptions) and options.subwords is not None:
         _check_ngrams(old, options)
     return Start(old, moving), options.with_defaults(dim=old.dim)

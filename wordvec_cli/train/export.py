@@ -11,10 +11,14 @@ from wordvec_cli.core.options.training import GloveOptions, SgnsOptions
 from wordvec_cli.core.quoting import quoted_list
 from wordvec_cli.core.report import log
 from wordvec_cli.core.subwords import Subwords
-from wordvec_cli.core.vectors import WordVectors
+from wordvec_cli.core.vectors import Contexts, WordVectors
 from wordvec_cli.kernels.train.ngrams import average_rows
 from wordvec_cli.train.epochs import Trained
+from wordvec_cli.train.word2vec.plan import keep_chances
 from wordvec_cli.train.word2vec.word_rows import plan_word_rows
+
+# `predict --popularity 0` divides by a count to this power. The whole count would favour the rarest words.
+_POPULARITY_EXPONENT = 0.75
 
 
 def word2vec_vectors(trained: Trained, options: SgnsOptions, keep_ngrams: bool) -> WordVectors:
@@ -35,10 +39,11 @@ def word2vec_vectors(trained: Trained, options: SgnsOptions, keep_ngrams: bool) 
             ngrams[~ngram_learnt] = 0  # as are the buckets that no word uses
             table[rows.buckets] = ngrams
             subwords = Subwords(*options.ngram_lengths, table)
+    contexts = _contexts(matrix, trained, options) if options.keep_contexts else None
     _finish(matrix, trained, context_weight, options.center, learnt_share.astype(np.float32))
     used = options.recorded() | {"export": {0.0: "word", 1.0: "sum"}.get(context_weight)}
     meta = {"options": used, "context_weight": round(context_weight, 4)}
-    return WordVectors(words, matrix, subwords, meta=meta, counts=counts)
+    return WordVectors(words, matrix, subwords, meta=meta, counts=counts, contexts=contexts)
 
 
 def glove_vectors(trained: Trained, options: GloveOptions) -> WordVectors:
@@ -54,6 +59,17 @@ def warn_of_untrained(words: list[str], untrained: Flags, state: str) -> None:
             f"{len(names):,} of {len(words):,} words never had a context, so their vectors are {state}: "
             f"{quoted_list(names)}; a word learns only from the others on its line"
         )
+
+
+def _contexts(inputs: Floats, trained: Trained, options: SgnsOptions) -> Contexts:
+    """Copy the raw model. The biases undo what the noise and the subsampling took from each word's score."""
+    counts = trained.vocabulary.counts
+    log_counts = np.log(np.maximum(counts, 1))
+    noise = options.noise_exponent * log_counts * (options.loss == "negative")
+    biases = [noise - _POPULARITY_EXPONENT * log_counts, noise - np.log(keep_chances(counts, options.sample))]
+    return Contexts(
+        inputs.copy(), trained.weights["outputs"].copy(), np.column_stack(biases).astype(np.float32)
+    )
 
 
 def _finish(
