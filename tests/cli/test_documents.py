@@ -7,7 +7,7 @@ from wordvec_cli import api
 from wordvec_cli.core.options.vector_files import FORMATS
 from wordvec_cli.core.subwords import Subwords
 from wordvec_cli.documents import embedding
-from wordvec_cli.formats.vectors import stored_rows
+from wordvec_cli.formats.vectors import saving
 from wordvec_cli.text import blocks
 
 WORDS = ["the", "cat", "dog", "a\tb", "bread", "milk"]
@@ -67,7 +67,7 @@ def test_counts_and_ngrams_are_used_wherever_blocks_and_pieces_are_cut(folder, m
 @pytest.mark.parametrize("ids", [None, "id"])
 @pytest.mark.parametrize("name", [name for name, kind in FORMATS.items() if kind.written])
 def test_every_format_is_written_in_pieces_as_it_would_be_whole(vectors, folder, monkeypatch, name, ids):
-    monkeypatch.setattr(stored_rows, "_VALUES_AT_ONCE", 64)
+    monkeypatch.setattr(saving, "_VALUES_AT_ONCE", 64)
     how, write = (
         {"options": api.DocumentOptions(id=ids), "text": api.TextOptions(field="text")},
         api.WriteOptions(format=name),
@@ -135,3 +135,42 @@ def test_saved_vectors_serve_only_for_their_own_word_vectors_and_text(wordvec, v
         search("other.safetensors").failed("made from other word vectors")
     api.save_vectors(api.Vectors(WORDS, MATRIX, meta=PROSE, counts=np.arange(1, 7)), "counted.safetensors")
     search("counted.safetensors").failed("other word counts")
+
+
+def test_saved_vectors_are_refused_for_a_new_word_and_checked_in_part_with_no_metadata(
+    wordvec, vectors, folder
+):
+    api.Vectors(WORDS, MATRIX, meta=PROSE, counts=np.full(6, 9)).save("old.safetensors")
+    grown = np.vstack([MATRIX, [1, 2, 3]])
+    api.Vectors([*WORDS, "petrolx"], grown, meta=PROSE, counts=np.full(7, 9)).save("new.safetensors")
+    wordvec("embed", "old.safetensors", "text.txt", "-o", "d.npy").ok()
+    search = ("search", "new.safetensors", "text.txt", "petrolx", "--embedded", "d.npy")
+    wordvec(*search).failed("other word vectors")
+    (folder / "d.npy.meta.json").unlink()
+    assert "the check is partial" in wordvec(*search).ok().err
+
+
+def test_alphabetical_vectors_with_no_counts_weigh_all_words_alike(caplog):
+    words = sorted(["apple", "the", *(f"m{number}" for number in range(4998))])
+    matrix = [[word == "apple", word == "the"] for word in words]
+    assert api.embed_documents(api.Vectors(words, matrix), [["the", "apple"]]).matrix.tolist() == [[0.5, 0.5]]
+    assert "alphabetical order" in caplog.text
+
+
+def test_unknown_words_are_named_with_the_flag_that_finds_them(wordvec, vectors, folder):
+    api.Vectors(WORDS, MATRIX).save("bare.safetensors")
+    err = wordvec("search", "bare.safetensors", "text.txt", "rows.jsonl", "Bread", "milk").ok().err
+    assert "does not have 'rows.jsonl', 'Bread'; give --lowercase" in err
+    assert (
+        "rows.jsonl: taken for a word" in err and "known only in lower case" in err and "wordvec index" in err
+    )
+    wordvec("search", "bare.safetensors", "text.txt", "Milk!").failed("give --lowercase --tokenizer words")
+    encode = ("encode", "-", "--vectors", "bare.safetensors", "--length", 3)
+    assert (
+        "25.0% of the tokens are known only in lower case" in wordvec(*encode, stdin=b"The cat dog milk").err
+    )
+    assert "warning" not in wordvec(*encode, stdin=b"Yak cat dog milk").ok().err
+
+
+def test_embed_warns_that_it_writes_no_csv(wordvec, vectors):
+    assert "no .csv form" in wordvec("embed", "v.safetensors", "text.txt", "-o", "e.csv").ok().err

@@ -3,9 +3,11 @@ import io
 import shutil
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from tests.analysis.samples import V
+from wordvec_cli import api
 
 IDS = [[2, 0, 0], [0, 0, 0], [3, 1, 4]]
 WITH_VOCAB = ("encode", "c.txt", "--vocab", "vocab.txt", "--length", 3)
@@ -98,3 +100,19 @@ def test_an_array_larger_than_the_disk_is_refused(wordvec, monkeypatch):
     usage = shutil.disk_usage(".")._replace(free=40)
     monkeypatch.setattr(shutil, "disk_usage", lambda folder: usage)
     wordvec(*WITH_VOCAB, "--as", "one-hot", "-o", "hot.npy").failed("hot.npy", "(3, 3, 5)", "--top")
+
+
+def test_a_row_of_ids_for_each_row_of_a_table(wordvec, folder):
+    (folder / "t.csv").write_text('title,text\na,"b\nc"\n,\nb,\n')
+    table = ("encode", "t.csv", "--field", "title", "--field", "text", "--vocab", "vocab.txt", "--length", 3)
+    assert "--per-row" in wordvec(*table).ok().err
+    by_row = wordvec(*table, "--per-row").ok()
+    assert by_row.text == "2 3 4\n0 0 0\n3 0 0\n" and "--per-row" not in by_row.err
+
+
+def test_python_gets_the_arrays_with_no_file(wordvec):
+    wordvec(*WITH_VECTORS, "--matrix", "e.npy").ok()
+    ids, matrix = api.encode_text(pd.Series(["a", None, "b nope\nc a"]), length=3, vectors="v.txt")
+    assert ids.tolist() == IDS and np.array_equal(matrix, np.load("e.npy"))
+    hot, matrix = api.encode_text("c.txt", length=3, vocab="vocab.txt", form="one-hot")
+    assert hot.argmax(axis=2).tolist() == IDS and matrix is None

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from wordvec_cli.api.vector_files import as_vectors, check_vector_output, vector_inputs
 from wordvec_cli.api.vectors import Vectors
 from wordvec_cli.core.errors import WordvecError
-from wordvec_cli.core.options.documents import DocumentOptions, SearchOptions
+from wordvec_cli.core.options.documents import DocumentOptions, IndexOptions, SearchOptions
 from wordvec_cli.core.options.run import RunOptions
 from wordvec_cli.core.options.text import TextOptions
 from wordvec_cli.core.options.vector_files import WriteOptions
@@ -14,9 +14,9 @@ from wordvec_cli.core.parallel import thread_count
 from wordvec_cli.documents.collection import Documents
 from wordvec_cli.documents.embedding import Embedder, document_text_options, embed_corpus
 from wordvec_cli.documents.nearest import DocumentSearcher, Hit
-from wordvec_cli.formats.vectors.stored_rows import write_stored_rows
-from wordvec_cli.streams import PathLike, Scratch, check_one_standard_input
-from wordvec_cli.text.sources import Corpus, Sources, find_sources
+from wordvec_cli.formats.vectors.saving import write_vectors
+from wordvec_cli.streams import PathLike, Scratch, check_one_standard_input, check_output
+from wordvec_cli.text.sources import Corpus, Sources, find_sources, find_sources_for
 from wordvec_cli.text.tokenizers import Tokenizer
 
 
@@ -31,7 +31,7 @@ def embed_documents(
     """A vector for each line, row of a table or list of tokens, in order. The `words` are numbers or ids."""
     options, run, sources = DocumentOptions.given(options), RunOptions.given(run), find_sources(corpus)
     embedder, text = _embedder(vectors, sources, TextOptions.given(text), run)
-    with embed_corpus(embedder, sources, Documents(options.id), text, run) as stored:
+    with embed_corpus(embedder, *_documents(sources, options, text, run), text, run) as stored:
         return Vectors.of(stored.whole())
 
 
@@ -50,8 +50,8 @@ def write_document_vectors(
     text, write = TextOptions.given(text), WriteOptions.given(write)
     check_vector_output(output, write, inputs=[*vector_inputs(vectors), *sources.given, *text.files])
     embedder, text = _embedder(vectors, sources, text, run)
-    with embed_corpus(embedder, sources, Documents(options.id), text, run) as stored:
-        write_stored_rows(stored, output, write, thread_count(run.threads))
+    with embed_corpus(embedder, *_documents(sources, options, text, run), text, run) as stored:
+        write_vectors(stored, output, write, thread_count(run.threads))
         return len(stored)
 
 
@@ -73,17 +73,17 @@ def document_searcher(
     check_one_standard_input(vectors, embedded, *sources.files)
     embedder, text = _embedder(vectors, sources, TextOptions.given(text), run)
     with Scratch(run.temp_dir) as store, Tokenizer(text) as tokenizer:
-        documents = Documents(options.id, store)
+        sources, documents = _documents(sources, options, text, run, store)
         if embedded is None:
             with embed_corpus(embedder, sources, documents, text, run) as stored:
                 rows = Vectors.of(stored.whole())
         else:
             rows = load_beside_corpus(embedded, run)
-            for block in sources.blocks(text, run, documents.columns):
+            for block in sources.blocks(text, run):
                 documents.add(block)
         searcher = DocumentSearcher(embedder, tokenizer, documents, rows, run)
         if embedded is not None:
-            searcher.check_saved(sources.label)
+            searcher.check_saved(sources.label, text)
         yield searcher
 
 
@@ -103,6 +103,39 @@ def search_documents(
         vectors, corpus, embedded=embedded, options=options, text=text, run=run
     ) as searcher:
         return searcher.search(query, options.count)
+
+
+def build_index(
+    corpus: Corpus,
+    output: PathLike,
+    *,
+    vectors: Vectors | PathLike | None = None,
+    options: IndexOptions | None = None,
+    text: TextOptions | None = None,
+    run: RunOptions | None = None,
+) -> int:
+    """Write a search index of raw documents, for `Index(path)` to open. Returns the number of documents.
+
+    Word vectors are trained on the corpus, unless `vectors` has some.
+    """
+    from wordvec_cli.documents.indexing import index_documents
+
+    options, text, run = IndexOptions.given(options), TextOptions.given(text), RunOptions.given(run)
+    sources = find_sources_for(corpus, text, [output], *vector_inputs(vectors))
+    check_output(output, binary=True)
+    given = None if vectors is None else load_beside_corpus(vectors, run)
+    return index_documents(sources, output, given, options, text, run)
+
+
+def _documents(
+    sources: Sources,
+    options: DocumentOptions,
+    text: TextOptions,
+    run: RunOptions,
+    store: Scratch | None = None,
+) -> tuple[Sources, Documents]:
+    documents = Documents(options.id or text.group_by, store)
+    return documents.reading(sources, text, run, bool(options.per_file)), documents
 
 
 def _embedder(

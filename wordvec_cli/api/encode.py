@@ -3,16 +3,16 @@
 import numbers
 import os
 import re
-from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from wordvec_cli.api.counting import load_vocabulary
 from wordvec_cli.api.vector_files import as_vectors, vector_inputs
 from wordvec_cli.api.vectors import Vectors
-from wordvec_cli.core.arrays import AnyArray
+from wordvec_cli.core.arrays import AnyArray, Floats, Int32s
 from wordvec_cli.core.errors import OptionError, WordvecError, wrong_type
 from wordvec_cli.core.options.encode import MAX_LENGTH, EncodeOptions
 from wordvec_cli.core.options.run import RunOptions
@@ -21,10 +21,10 @@ from wordvec_cli.core.options.vector_files import ReadOptions
 from wordvec_cli.core.report import log
 from wordvec_cli.documents.encoding import FIRST_WORD_ID, Embedding, Padder, id_lines, line_ids, one_hot
 from wordvec_cli.formats.encoded import write_npy
-from wordvec_cli.formats.meta import meta_path, open_described
+from wordvec_cli.formats.meta import open_with_meta
 from wordvec_cli.formats.suffixes import choose_format
 from wordvec_cli.formats.vocabulary import VocabularySource
-from wordvec_cli.streams import PathLike, Scratch, check_output
+from wordvec_cli.streams import PathLike, Scratch, check_output, meta_path
 from wordvec_cli.streams.clashes import check_apart
 from wordvec_cli.text.sources import Corpus, find_sources_for
 from wordvec_cli.text.token_ids import read_ids
@@ -41,9 +41,16 @@ class Encoded:
     ids: int
 
 
+class EncodedArrays(NamedTuple):
+    """A row of ids for each document, and a vector for each id if the words came from vectors."""
+
+    ids: AnyArray
+    matrix: Floats | None
+
+
 def encode_text(
     corpus: Corpus,
-    output: PathLike,
+    output: PathLike | None = None,
     *,
     length: int,
     vocab: VocabularySource | None = None,
@@ -53,19 +60,19 @@ def encode_text(
     text: TextOptions | None = None,
     read: ReadOptions | None = None,
     run: RunOptions | None = None,
-) -> Encoded:
+) -> Any:
     """Write each line as `length` ids: 0 for padding, 1 for an unknown word, and words from 2 on.
 
     The words are those of `vocab` or of `vectors`, in order. `matrix` names a `.npy` for each id's vector.
+    It returns the counts, as `Encoded`. With no `output` it returns `EncodedArrays`, with a row for each row.
     """
     options, text, run = EncodeOptions.given(options), TextOptions.given(text), RunOptions.given(run)
-    as_array = (
-        options.form != "ids" or choose_format(output, options.format, {".npy": "npy"}, "text") == "npy"
-    )
     _check_request(length, vocab is not None, vectors is not None, output, matrix, options)
-    length = int(length)
-    check_output(output, binary=as_array)
-    outputs_named = [output] if matrix is None else [output, matrix]
+    length, outputs_named = int(length), [path for path in (output, matrix) if path is not None]
+    if output is not None:
+        default = "text" if options.form == "ids" else "npy"
+        as_array = choose_format(output, options.format, {".npy": "npy"}, default) == "npy"
+        check_output(output, binary=as_array)
     sources = find_sources_for(corpus, text, outputs_named, vocab, *vector_inputs(vectors))
 
     embedding = None
@@ -81,31 +88,48 @@ def encode_text(
         text = text.inherit(loaded.meta.get("tokenizer"), beside if os.path.isfile(beside) else loaded.name)
         embedding = Embedding(loaded.matrix[: options.top], options.unknown_vector)
     classes, padder = FIRST_WORD_ID + len(words), Padder(length, options)
+    rows = padder.rows(line_ids(sources, words, text, run, options.per_row or output is None))
+    if output is None:
+        ids = np.concatenate(list(rows))
+        _report(padder, classes)
+        items = _in_form(ids.ravel(), options.form, classes, embedding)
+        table = None if embedding is None else embedding(np.arange(classes, dtype=np.int32))
+        return EncodedArrays(items.reshape(*ids.shape, *items.shape[1:]), table)
 
     # Neither output replaces an old file until both are written.
     with ExitStack() as outputs:
-        stream, meta = outputs.enter_context(open_described(output, "encoded text", binary=as_array))
-        rows = padder.rows(line_ids(sources, words, text, run))
+        stream, meta = outputs.enter_context(open_with_meta(output, "encoded text", binary=as_array))
         if as_array:
             with Scratch(run.temp_dir) as store:  # The header needs the number of lines first.
                 for some in rows:
                     store.write(some)
-                items = _in_form(store, options.form, classes, embedding)
-                write_npy(stream, output, (padder.lines, length), items)
+                write_npy(
+                    stream,
+                    output,
+                    (padder.lines, length),
+                    lambda start, stop: _in_form(
+                        read_ids(store, start, stop - start), options.form, classes, embedding
+                    ),
+                )
         else:
             stream.writelines(id_lines(rows, classes))
         stream.flush()
         meta.update(vars(options), format="npy" if as_array else "text", tokenizer=text.settings())
         meta.update(lines=padder.lines, length=length, ids=classes)
         if matrix is not None and embedding is not None:
-            stream, meta = outputs.enter_context(open_described(matrix, "embedding matrix", binary=True))
+            stream, meta = outputs.enter_context(open_with_meta(matrix, "embedding matrix", binary=True))
             write_npy(stream, matrix, (classes,), lambda *span: embedding(np.arange(*span, dtype=np.int32)))
             meta.update(ids=classes, dim=embedding.dim, unknown_vector=options.unknown_vector)
-    return _report(padder, classes, sources.label)
+    return _report(padder, classes)
 
 
 def _check_request(
-    length: int, vocab: bool, vectors: bool, output: PathLike, matrix: PathLike | None, options: EncodeOptions
+    length: int,
+    vocab: bool,
+    vectors: bool,
+    output: PathLike | None,
+    matrix: PathLike | None,
+    options: EncodeOptions,
 ) -> None:
     if not isinstance(length, numbers.Integral) or isinstance(length, bool):
         raise wrong_type("--length", "a whole number", length)
@@ -115,29 +139,23 @@ def _check_request(
         raise OptionError("give either --vocab FILE or --vectors FILE, to say which word has which id")
     if vocab and (matrix is not None or options.form == "vectors"):
         raise OptionError("--matrix and --as vectors need --vectors FILE in place of --vocab")
-    if matrix is not None:
+    if output is None and (matrix is not None or options.format):
+        raise OptionError("--matrix and --format need an output; without one, the arrays are returned")
+    if output is not None and matrix is not None:
         check_apart(output, matrix, "--matrix")
         check_output(matrix, binary=True)
 
 
-def _in_form(
-    store: Scratch, form: str, classes: int, embedding: Embedding | None
-) -> Callable[[int, int], AnyArray]:
-    def items(start: int, stop: int) -> AnyArray:
-        ids = read_ids(store, start, stop - start)
-        if form == "vectors" and embedding is not None:
-            return embedding(ids)
-        return one_hot(ids, classes) if form == "one-hot" else ids
-
-    return items
+def _in_form(ids: Int32s, form: str, classes: int, embedding: Embedding | None) -> AnyArray:
+    if form == "vectors" and embedding is not None:
+        return embedding(ids)
+    return one_hot(ids, classes) if form == "one-hot" else ids
 
 
-def _report(padder: Padder, classes: int, label: str) -> Encoded:
+def _report(padder: Padder, classes: int) -> Encoded:
     unknown = padder.unknown_tokens / padder.tokens
     log.info(
         f"encoded {padder.lines:,} lines, of which {padder.cut_lines:,} were cut; "
         f"{unknown:.1%} of {padder.tokens:,} tokens are unknown; ids run from 0 to {classes - 1:,}"
     )
-    if unknown > 0.5:
-        log.warning("%s: most tokens are unknown; check --tokenizer and --lowercase", label)
     return Encoded(padder.lines, padder.cut_lines, padder.tokens, padder.unknown_tokens, classes)

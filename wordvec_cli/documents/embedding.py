@@ -1,23 +1,27 @@
 """Document vectors: the mean of a document's word vectors, weighted by smooth inverse frequency."""
 
+import json
 import re
+import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from itertools import chain, islice
 from typing import NamedTuple
 
 import numpy as np
 
-from wordvec_cli.core.arrays import Doubles, Floats, Int32s, Int64s, row_ranges
+from wordvec_cli.core.arrays import Doubles, Flags, Floats, Int32s, Int64s, row_ranges
 from wordvec_cli.core.errors import WordvecError
 from wordvec_cli.core.options.run import RunOptions
 from wordvec_cli.core.options.text import TextOptions
 from wordvec_cli.core.report import log
+from wordvec_cli.core.spelling import lower_case
 from wordvec_cli.core.subwords import Subwords
 from wordvec_cli.core.vectors import WordVectors
 from wordvec_cli.core.weighting import estimated_counts, smooth_inverse_frequency
 from wordvec_cli.documents.collection import Documents, document_ends
-from wordvec_cli.formats.vectors.stored_rows import StoredRows
+from wordvec_cli.formats.vectors.saving import StoredRows
 from wordvec_cli.kernels.text.interning import LINE_END, UNKNOWN
 from wordvec_cli.kernels.text.weighted_sums import Bags, add_bags
 from wordvec_cli.kernels.train.ngrams import hash_ngrams
@@ -25,11 +29,12 @@ from wordvec_cli.streams import Scratch
 from wordvec_cli.text.blocks import Block
 from wordvec_cli.text.scanning import Tokens, WordCounter, scan
 from wordvec_cli.text.sources import Sources
-from wordvec_cli.text.word_table import split_words
+from wordvec_cli.text.word_table import spelled_words, split_words
 
-CHECKSUM_KEY = "documents_crc32"
+CHECKSUM_KEY, VECTORS_KEY = "documents_crc32", "word_vectors_crc32"
 
 _VALUES_AT_ONCE = 1 << 22  # A block of very short lines is summed in pieces.
+_CAPITALS_TO_WARN = 0.02  # A share of the tokens. In English prose about a tenth have a capital.
 _SPLITTING = ("tokenizer", "delimiter", "dictionary_forms", "user_dict")
 _IN_NO_TOKEN = re.compile("[\0\t\n\v\f\r\ud800-\udfff]")
 
@@ -47,6 +52,15 @@ class SummedBlock(NamedTuple):
     rest: Sums
     tokens: int
     unknown_tokens: int
+    known_in_lower_case: int
+
+
+def document_ids(tokens: Tokens) -> Int32s:
+    """A block's token ids, with LINE_END only at the end of each document."""
+    kept = tokens.ids != LINE_END
+    kept[document_ends(tokens.block, ~kept)] = True
+    ids: Int32s = tokens.ids[kept]
+    return ids
 
 
 def document_weights(vectors: WordVectors) -> Floats:
@@ -58,7 +72,7 @@ class Embedder:
     """Turns tokenised blocks into document vectors. Threads may share one."""
 
     def __init__(self, vectors: WordVectors) -> None:
-        self.name = vectors.name
+        self.name, self.has_ngrams = vectors.name, vectors.subwords is not None
         self.dim, self._matrix, self._subwords = vectors.dim, _read_only(vectors.matrix), vectors.subwords
         words, rows = vectors.words, np.arange(len(vectors), dtype=np.int32)
         if not all(words) or _IN_NO_TOKEN.search("".join(words)):
@@ -69,9 +83,21 @@ class Embedder:
         self._rows = np.append(rows, np.array([UNKNOWN, LINE_END], np.int32))
         self._weights = np.append(document_weights(vectors)[rows], np.zeros(2, np.float32))
 
+    def knows(self, words: list[str]) -> Flags:
+        """Whether each word is in the vocabulary."""
+        return self._counter.table.find(spelled_words(words), len(words)) >= 0
+
+    def checksum(self, text: TextOptions) -> int:
+        """A CRC of what decides a text's vector: the tokeniser, the words, their weights and rows."""
+        settings = json.dumps(replace(text, user_dict=None).settings(), sort_keys=True)
+        small = settings.encode() + self._counter.table.spelled() + self._weights.tobytes()
+        return zlib.crc32(self._matrix.data, zlib.crc32(small))
+
     def sum_block(self, tokens: Tokens) -> SummedBlock:
         ids = self._counter.count(tokens)
         unknown = np.flatnonzero(ids == UNKNOWN)
+        lowered = lower_case(tokens.spelled.decode(errors="surrogateescape")).encode(errors="surrogateescape")
+        capitals = unknown[self._counter.table.find(lowered, len(ids))[unknown] >= 0]
         ends = document_ends(tokens.block, tokens.ids == LINE_END)
         starts = np.concatenate([[0], ends, [len(tokens.ids)]])
         terms = [(Bags(starts, self._rows[ids][tokens.ids], self._weights[ids][tokens.ids]), self._matrix)]
@@ -85,9 +111,8 @@ class Embedder:
         pieces = (_summed(terms, part) for part in row_ranges(len(ends), self.dim, _VALUES_AT_ONCE))
         first = list(islice(pieces, 1))  # This thread sums the first piece, usually the only one.
         rest, counts = _summed(terms, slice(len(ends), len(ends) + 1)), tokens.counts
-        return SummedBlock(
-            tokens.block, chain(first, pieces), rest, int(counts.sum()), int(counts[unknown].sum())
-        )
+        totals = (int(some.sum()) for some in (counts, counts[unknown], counts[capitals]))
+        return SummedBlock(tokens.block, chain(first, pieces), rest, *totals)
 
     def means(self, blocks: Iterable[SummedBlock]) -> Iterator[Floats]:
         """Yield the documents' vectors as matrices. A document with no known word gets zeros."""
@@ -154,30 +179,39 @@ def document_text_options(text: TextOptions, vectors: WordVectors) -> TextOption
     return text.inherit(recorded, vectors.name)
 
 
+def warn_of_unknown_tokens(label: str, tokens: int, unknown: int, known_in_lower_case: int) -> None:
+    if known_in_lower_case > _CAPITALS_TO_WARN * tokens:
+        share = known_in_lower_case / tokens
+        log.warning(f"{label}: {share:.1%} of the tokens are known only in lower case; give --lowercase")
+    if 2 * unknown > tokens:
+        log.warning(f"{label}: most tokens are unknown; check --tokenizer and --lowercase")
+
+
 @contextmanager
 def embed_corpus(
     embedder: Embedder, sources: Sources, documents: Documents, text: TextOptions, run: RunOptions
 ) -> Iterator[StoredRows]:
     """Read the corpus once, into `documents` and a temporary file of its vectors."""
-    tokens = unknown = empty = 0
+    tokens = unknown = capitals = empty = 0
 
     def summed_blocks() -> Iterator[SummedBlock]:
-        nonlocal tokens, unknown
-        for summed in scan(sources, text, run, embedder.sum_block, documents.columns):
+        nonlocal tokens, unknown, capitals
+        for summed in scan(sources, text, run, embedder.sum_block):
             documents.add(summed.block)
             tokens, unknown = tokens + summed.tokens, unknown + summed.unknown_tokens
+            capitals += summed.known_in_lower_case
             yield summed
 
     with Scratch(run.temp_dir) as store:
         for rows in embedder.means(summed_blocks()):
             empty += len(rows) - int(np.count_nonzero(rows.any(axis=1)))
             store.write(rows)
-        stored = StoredRows(store, embedder.dim, documents.ids(), {CHECKSUM_KEY: documents.checksum})
+        meta = {CHECKSUM_KEY: documents.checksum, VECTORS_KEY: embedder.checksum(text)}
+        stored = StoredRows(store, embedder.dim, documents.ids(), meta)
         log.info(
             f"embedded {len(stored):,} documents; {unknown / tokens:.1%} of {tokens:,} tokens are unknown"
         )
-        if 2 * unknown > tokens:
-            log.warning(f"{sources.label}: most tokens are unknown; check --tokenizer and --lowercase")
+        warn_of_unknown_tokens(sources.label, tokens, unknown, capitals)
         if empty:
             log.warning(
                 f"{sources.label}: no known word in {empty:,} of {len(stored):,} documents, "

@@ -1,6 +1,5 @@
 """Turns lines into rows of ids of one length. As in Keras, 0 pads, 1 is unknown, and words start at 2."""
 
-import threading
 from collections.abc import Iterable, Iterator
 
 import numpy as np
@@ -10,7 +9,10 @@ from wordvec_cli.core.options.encode import EncodeOptions
 from wordvec_cli.core.options.run import RunOptions
 from wordvec_cli.core.options.text import TextOptions
 from wordvec_cli.core.report import log
+from wordvec_cli.core.spelling import lower_case
+from wordvec_cli.documents.embedding import document_ids, warn_of_unknown_tokens
 from wordvec_cli.kernels.text.interning import LINE_END, UNKNOWN
+from wordvec_cli.text.blocks import Block
 from wordvec_cli.text.lines import Detokenizer, join_text
 from wordvec_cli.text.scanning import Tokens, scan
 from wordvec_cli.text.sources import Corpus, find_sources
@@ -23,22 +25,30 @@ FIRST_WORD_ID = 2
 _CELLS_AT_ONCE = 1 << 18
 
 
-def line_ids(corpus: Corpus, words: list[str], text: TextOptions, run: RunOptions) -> Iterator[Int32s]:
-    """Yield each token's position in `words`, or UNKNOWN, with LINE_END after every line, in blocks."""
+def line_ids(
+    corpus: Corpus, words: list[str], text: TextOptions, run: RunOptions, per_row: bool = False
+) -> Iterator[Int32s]:
+    """Yield each token's position in `words`, or UNKNOWN, with LINE_END after every line or row."""
     positions = {word: position for position, word in reversed(list(enumerate(words)))}
-    first_uneven = threading.Lock()
 
-    def look_up(tokens: Tokens) -> Int32s:
-        rows = tokens.block.row_ends
-        if rows is not None and len(rows) and rows[-1] > len(rows) and first_uneven.acquire(blocking=False):
-            log.warning(
-                f"{tokens.block.label}: some rows hold several lines or fields, and each of those is encoded "
-                "alone, so the output's rows will not match the table's"
-            )
-        found = [positions.get(word, UNKNOWN) for word in split_words(tokens.spelled)[:-1]]
-        return np.array([*found, LINE_END], np.int32)[tokens.ids]
+    def look_up(tokens: Tokens) -> tuple[Block, Int32s, int]:
+        spelled = split_words(tokens.spelled)[:-1]
+        found = np.array([*(positions.get(word, UNKNOWN) for word in spelled), LINE_END], np.int32)
+        capitals = [at for at in np.flatnonzero(found == UNKNOWN) if lower_case(spelled[at]) in positions]
+        ids = document_ids(tokens) if per_row else tokens.ids
+        return tokens.block, found[ids], int(tokens.counts[capitals].sum())
 
-    return scan(find_sources(corpus), text, run, look_up)
+    sources, is_uneven, totals = find_sources(corpus), False, np.zeros(3, np.int64)
+    for block, ids, capitals in scan(sources, text, run, look_up):
+        is_uneven |= block.row_ends is not None and int((ids == LINE_END).sum()) > len(block.row_ends)
+        totals += np.array([(ids != LINE_END).sum(), (ids == UNKNOWN).sum(), capitals])
+        yield ids
+    warn_of_unknown_tokens(sources.label, *totals.tolist())
+    if is_uneven:
+        log.warning(
+            f"{sources.label}: some rows hold several lines or fields, and each of those is encoded alone, "
+            "so the output's rows will not match the table's; give --per-row"
+        )
 
 
 class Padder:

@@ -2,24 +2,30 @@
 
 from contextlib import ExitStack
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
+from wordvec_cli.core.errors import WordvecError
 from wordvec_cli.core.options.counting import VocabOptions
 from wordvec_cli.core.options.run import RunOptions
 from wordvec_cli.core.options.text import TextOptions
 from wordvec_cli.core.options.training import SgnsOptions
 from wordvec_cli.core.parallel import thread_count
+from wordvec_cli.core.report import log
 from wordvec_cli.core.vectors import WordVectors
 from wordvec_cli.documents.embedding import document_text_options
+from wordvec_cli.kernels.text.interning import LINE_END, UNKNOWN
 from wordvec_cli.schedule.team import ThreadTeam
+from wordvec_cli.streams import Scratch
 from wordvec_cli.text.sources import Corpus
-from wordvec_cli.text.token_ids import TokenIds, read_token_ids
-from wordvec_cli.text.unspaced import unspaced_warning
+from wordvec_cli.text.token_ids import TokenIds, append_ids, read_token_ids, renumbered
+from wordvec_cli.text.unspaced import unspaced_tokenizer
 from wordvec_cli.train.word2vec.training import train_on_ids
 
 _EPOCHS = 10
 _TOKENS_TO_TRAIN = 30_000_000  # A larger collection gets fewer epochs.
+_TOKENS_PER_COUNT, _HIGHEST_MIN_COUNT = 4_000_000, 10
 _FEWEST_TOKENS = 1_000
 
 
@@ -28,38 +34,53 @@ def prose_options(text: TextOptions, vectors: WordVectors | None = None, sample:
 
     Japanese and Chinese are segmented if `sample`, the start of the corpus, looks like them.
     """
-    known = text if vectors is None else document_text_options(text, vectors)
-    if (
-        text.tokenizer is None
-        and known.tokenizer in (None, "whitespace")
-        and not (known.delimiter or text.group_by)
-    ):
-        advice = unspaced_warning(sample, text) or ""
-        known = replace(known, tokenizer=advice[-2:] if advice.endswith((" ja", " zh")) else "words")
+    # With --group-by the default would be a token for each cell, which suits baskets and not prose.
+    known = text if vectors is None else document_text_options(replace(text, group_by=None), vectors)
+    if text.tokenizer is None and known.tokenizer in (None, "whitespace") and not known.delimiter:
+        known = replace(known, tokenizer=unspaced_tokenizer(sample) or "words")
     if text.lowercase is None and not known.delimiter:
         has_capitals = vectors is not None and any(word.istitle() for word in vectors.words)
         known = replace(known, lowercase=not has_capitals)
-    return known.resolved()
+    return replace(known, group_by=text.group_by).resolved()
 
 
-def document_options(tokens: int) -> SgnsOptions:
+def document_options(tokens: int, tokens_to_train: int = _TOKENS_TO_TRAIN) -> SgnsOptions:
     """The training options for a collection of this size. A wide window learns topics, not syntax."""
-    epochs = min(max(round(_TOKENS_TO_TRAIN / tokens), 1), _EPOCHS)
+    epochs = min(max(round(tokens_to_train / tokens), 1), _EPOCHS)
     return SgnsOptions(window=50, epochs=epochs, lr=0.025, sample=3e-4, export="sum")
 
 
-def train_for_documents(corpus: "Corpus | TokenIds", text: TextOptions, run: RunOptions) -> WordVectors:
-    """Train vectors for the words of a collection. They are the same at any thread count."""
+def train_for_documents(
+    corpus: "Corpus | TokenIds",
+    text: TextOptions,
+    run: RunOptions,
+    min_count: int | None = None,
+    **settings: Any,
+) -> WordVectors:
+    """Train vectors for the words of a collection. They are the same at any thread count.
+
+    A large collection's rarest words get none. `settings` are fields of `SgnsOptions` that win over ours.
+    """
+    threads = thread_count(run.threads)
     with ExitStack() as stack:
         if not isinstance(corpus, TokenIds):
             corpus = stack.enter_context(read_token_ids(corpus, None, text, VocabOptions(min_count=1), run))
-        options, vocabulary = document_options(corpus.tokens), corpus.vocabulary
+        options = replace(document_options(corpus.tokens), **settings)
+        least = min(1 + corpus.tokens // _TOKENS_PER_COUNT, _HIGHEST_MIN_COUNT, corpus.occurrences[0])
+        least = VocabOptions(min_count=least if min_count is None else min_count).min_count
+        if not (vocabulary := corpus.vocabulary.within(least, None)):
+            raise WordvecError(f"{corpus.label}: no word occurs {least:,} times; lower --min-count")
+        new_ids = np.full(len(corpus.vocabulary) + 1, UNKNOWN, np.int32)
+        new_ids[: len(vocabulary)], new_ids[-1] = np.arange(len(vocabulary)), LINE_END
+        append_ids(
+            store := stack.enter_context(Scratch(run.temp_dir)), renumbered(corpus.store, new_ids, threads)
+        )
+        corpus = TokenIds(vocabulary, store, vocabulary.counts, corpus.label)
         if corpus.tokens < _FEWEST_TOKENS or corpus.length == 2 * corpus.tokens:
             # There is nothing to learn from. With random vectors, documents that share words are still near.
+            log.info(f"{corpus.label}: too little text to learn from, so the word vectors are random")
             matrix = np.random.default_rng(options.seed).random((len(vocabulary), options.dim)) - 0.5
             vectors = WordVectors(vocabulary.words, matrix, counts=vocabulary.counts)
         else:
-            vectors = train_on_ids(
-                corpus, options, stack.enter_context(ThreadTeam(thread_count(run.threads)))
-            )
+            vectors = train_on_ids(corpus, options, stack.enter_context(ThreadTeam(threads)))
     return vectors.described({**vectors.meta, "tokenizer": text.settings()})

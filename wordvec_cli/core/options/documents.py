@@ -1,6 +1,8 @@
-"""How documents are named and searched."""
+"""How documents are named, indexed and searched."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 from wordvec_cli.core.options.base import Options, option
 
@@ -10,8 +12,42 @@ class DocumentOptions(Options):
     id: str | None = option(
         None, "Name each row of a table by this field.", metavar="FIELD", shown_default="numbers from 1"
     )
+    per_file: bool | None = option(
+        None,
+        "Take each file of text as one document, named by its path, and not each of its lines.",
+        shown_default="in index and classify, for a folder or an archive",
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class IndexOptions(DocumentOptions):
+    show: str | Sequence[str] | None = option(
+        None,
+        "Keep this field, and print it with each hit. Repeat it for more.",
+        metavar="FIELD",
+        repeatable=True,
+    )
+    language: str | None = option(
+        None,
+        "The language whose stems are matched, such as german or japanese, or none.",
+        metavar="NAME",
+        shown_default="english",
+    )
+
+    def __post_init__(self) -> None:
+        shown = [self.show] if isinstance(self.show, str) else self.show or ()
+        object.__setattr__(self, "show", None)  # The shared check knows no lists.
+        super().__post_init__()
+        object.__setattr__(self, "show", tuple(dict.fromkeys(map(str, shown))) or None)
 
 
 @dataclass(frozen=True, kw_only=True)
 class SearchOptions(DocumentOptions):
     count: int = option(10, "Documents to list.", minimum=1, flag="-n")
+
+
+@dataclass(frozen=True, kw_only=True)
+class RankOptions(Options):
+    rank: Literal["both", "words", "vectors"] = option(
+        "both", "Rank an index's documents by BM25 and vectors together, or by one of them."
+    )

@@ -11,6 +11,7 @@ MAX_LENGTH = 1_000_000
 
 @dataclass(frozen=True, kw_only=True)
 class EncodeOptions(Options):
+    per_row: bool = option(False, "Give a table's row one row of ids, however many lines and fields it has.")
     pad: Literal["post", "pre"] = option("post", "Put the zeros after a short line, or before it.")
     truncate: Literal["post", "pre"] = option("post", "Cut off the end of a long line, or its start.")
     form: Literal["ids", "one-hot", "vectors"] = option("ids", "What each token becomes.", flag="--as")
