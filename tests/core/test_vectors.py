@@ -1,5 +1,6 @@
 import os
 import pickle
+import re
 import shutil
 from dataclasses import replace
 from pathlib import Path
@@ -62,6 +63,7 @@ def test_parts_that_do_not_fit_are_refused(words, matrix, counts, message):
         {"positive": V[["w1", "w2"]]},
         {"positive": [("w1", 2.5), ("w2", -0.5)]},
         {"positive": "w40", "restrict_vocab": 20},
+        {"positive": ["w1"], "negative": [("w2", -1.0), "w3", ("w4", 0.5)]},
     ],
 )
 def test_most_similar_is_gensims(query):
@@ -111,3 +113,30 @@ def test_copying_over_an_open_file_is_an_error_and_renaming_is_not(folder, name,
         with pytest.raises(api.WordvecError, match=f"{name}: changed while it was open"):
             use()
     assert renamed_over.neighbors("w1") == V.most_similar("w1")
+
+
+def test_gensims_names_have_gensims_meanings():
+    theirs = as_gensim(V)
+    for name in ("index_to_key", "key_to_index", "vector_size"):
+        assert getattr(V, name) == getattr(theirs, name)
+    assert np.array_equal(V.vectors, theirs.vectors)
+    for start in range(0, 45, 5):
+        words = [*V.words[start : start + 5], "nope"]
+        assert V.doesnt_match(words) == theirs.doesnt_match(words)
+        assert V.n_similarity(words, ["w7", "w9"]) == pytest.approx(
+            theirs.n_similarity(words, ["w7", "w9"]), abs=1e-6
+        )
+    with pytest.raises(ValueError, match="one known word"):
+        V.doesnt_match(["nope"])
+
+
+def test_changing_a_row_leaves_the_model_alone():
+    before, row = V.matrix.copy(), V["w1"]
+    row /= 2
+    assert np.array_equal(V.matrix, before)
+
+
+@pytest.mark.parametrize("key", ["cat_NOUN", "/c/en/cat", "Cat|NN", "cat.n.01"])
+def test_a_missing_word_suggests_its_tagged_key(key):
+    with pytest.raises(KeyError, match=re.escape(f"(did you mean '{key}'?)")):
+        random_vectors(["car", "cat_food", "bobcat_NOUN", key]).most_similar("cat")

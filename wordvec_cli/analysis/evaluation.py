@@ -1,7 +1,8 @@
 """Analogy accuracy, and correlation with people's similarity scores, by gensim's rules."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -51,14 +52,60 @@ class SimilarityScore(_Counts):
 
 
 @dataclass(frozen=True, kw_only=True)
+class HitRate(_Counts):
+    """How often a line's hidden token was among ten guesses, with a 95% interval; None if no line counts."""
+
+    hit_rate: float | None
+    low: float | None
+    high: float | None
+    right: int
+
+
+class Score(NamedTuple):
+    """One row of an `Evaluation` as a table."""
+
+    vectors: str
+    set: str
+    section: str
+    measure: str
+    score: float | None
+    low: float | None
+    high: float | None
+    coverage: float
+    right: int | None
+    answered: int
+    skipped: int
+
+
+@dataclass(frozen=True, kw_only=True)
 class Evaluation:
-    """The scores of one set of vectors, by the name of each set. `words` is how many took part."""
+    """The scores of one set of vectors, by the name of each set. Iterating gives them as `Score` rows.
+
+    `words` is how many took part. With held-out lines, `held_out` has the vectors' hit rates and `commonest`
+    the baseline's, each under "all" and under "rare", which is outside the 100 commonest words.
+    """
 
     name: str
     words: int
     dim: int
     analogies: dict[str, AnalogyScore]
     similarity: dict[str, SimilarityScore]
+    held_out: dict[str, HitRate] = field(default_factory=dict)
+    commonest: dict[str, HitRate] = field(default_factory=dict)
+
+    def __iter__(self) -> Iterator[Score]:
+        def row(name: str, section: str, measure: str, value: float | None, score: _Counts) -> Score:
+            return Score(self.name, name, section, measure, value, *map(vars(score).get, Score._fields[5:]))  # type: ignore[arg-type]
+
+        for sets, measure in (self.analogies, "accuracy"), (self.similarity, "spearman"):
+            for name, total in sets.items():
+                for section, score in ("all", total), *total.sections.items():
+                    yield row(name, section, measure, getattr(score, measure), score)
+        for section, rate in self.held_out.items():
+            yield row("held-out", section, "hit_rate", rate.hit_rate, rate)
+            yield row(
+                "held-out", section, "commonest", self.commonest[section].hit_rate, self.commonest[section]
+            )
 
 
 class Evaluator:
@@ -86,7 +133,7 @@ class Evaluator:
         def score(part: slice | Flags) -> AnalogyScore:
             hits, counted = int(right[part].sum()), int(self._counted(known[part]).sum())
             accuracy = hits / counted if counted else None
-            return AnalogyScore(accuracy=accuracy, right=hits, **vars(_count(known[part])))
+            return AnalogyScore(accuracy=accuracy, right=hits, **vars(count_answered(known[part])))
 
         parts = _halves(questions) | _sections(questions)
         return replace(score(slice(None)), sections={name: score(part) for name, part in parts.items()})
@@ -108,7 +155,7 @@ class Evaluator:
             return SimilarityScore(
                 spearman=_correlation(_ranks(theirs), _ranks(ours)),
                 pearson=_correlation(theirs, ours),
-                **vars(_count(known[part])),
+                **vars(count_answered(known[part])),
             )
 
         sections = {name: score(part) for name, part in _sections(pairs).items()}
@@ -158,7 +205,7 @@ class Evaluator:
             return np.log(factors), -np.log(factors + COSMUL_EPSILON)
 
 
-def _count(known: Flags) -> _Counts:
+def count_answered(known: Flags) -> _Counts:
     answered = int(known.sum())
     return _Counts(answered=answered, skipped=len(known) - answered, coverage=answered / max(len(known), 1))
 

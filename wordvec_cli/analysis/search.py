@@ -8,7 +8,7 @@ import numpy as np
 from wordvec_cli.analysis.cosines import Candidates
 from wordvec_cli.analysis.geometry import COSMUL_EPSILON, shifted, unit_rows
 from wordvec_cli.analysis.lookup import Lookup, weighted_terms
-from wordvec_cli.core.arrays import Floats, Int64s
+from wordvec_cli.core.arrays import AnyArray, Floats, Int64s
 from wordvec_cli.core.errors import OptionError, QueryError, wrong_type
 from wordvec_cli.core.options.queries import AnalogyOptions, QueryOptions
 from wordvec_cli.core.quoting import quoted
@@ -33,16 +33,26 @@ class Query(NamedTuple):
 class Searcher:
     """Answers queries about one set of vectors. Keep it for many queries: it remembers the rows' lengths.
 
-    Analogies use 3CosAdd, unless `options` are `AnalogyOptions` that say otherwise. With `among`, the answers
-    come from those vectors, where a query's own words are answers like any other.
+    Analogies use 3CosAdd, unless `options` are `AnalogyOptions` that say otherwise. With `other`, the answers
+    come from those vectors, where a query's own words are answers like any other. `among` has the rows that
+    may be answers, in order.
     """
 
-    def __init__(self, lookup: Lookup, options: QueryOptions, among: WordVectors | None = None) -> None:
+    def __init__(
+        self,
+        lookup: Lookup,
+        options: QueryOptions,
+        other: WordVectors | None = None,
+        among: list[int] | None = None,
+    ) -> None:
         self.lookup, self.vectors, self._options = lookup, lookup.vectors, options
-        self._candidates = Candidates(
-            lookup.vectors if among is None else among, options.top, options.threads
-        )
-        self._excludes = among is None and not options.keep_query_words
+        pool = lookup.vectors if other is None else other
+        self._rows: Sequence[int] = range(len(pool))[: options.top]
+        if among is not None:
+            self._rows = [row for row in among if row in self._rows]
+            pool = pool.taking(self._rows)
+        self._candidates = Candidates(pool, options.top, options.threads)
+        self._excludes = other is None and not options.keep_query_words
 
     def neighbors(self, words: Terms, minus: Terms | None = ()) -> list[Answer]:
         """List the words nearest to the sum of the unit vectors of `words`, less those of `minus`."""
@@ -54,11 +64,11 @@ class Searcher:
 
     def neighbors_each(self, queries: Iterable[Terms], minus: Terms | None = ()) -> list[list[Answer]]:
         """`neighbors` for each word, list of words or row of a matrix, by one matrix product."""
-        return list(self.answers([self.sum_query(words, minus) for words in _several(queries)]))
+        return list(self.answers([self.sum_query(words, minus) for words in several(queries)]))
 
     def analogy_each(self, queries: Iterable[Sequence[str]]) -> list[list[Answer]]:
         """`analogy` for each `(a, b, c)`, by one matrix product."""
-        return list(self.answers([self.analogy_query(words) for words in _several(queries)]))
+        return list(self.answers([self.analogy_query(words) for words in several(queries)]))
 
     def similarity(self, a: Point, b: Point) -> float:
         return self.lookup.similarity(a, b)
@@ -92,7 +102,7 @@ class Searcher:
         return self.sum_query(asked[1:], asked[:1])
 
     def _query(self, targets: Floats, rows: list[int]) -> Query:
-        return Query(targets, [row for row in rows if self._excludes and row < len(self._candidates)])
+        return Query(targets, [self._rows.index(row) for row in rows if self._excludes and row in self._rows])
 
     def answers(self, queries: Sequence[Query]) -> Iterator[list[Answer]]:
         """Answer queries in order. For many, a matrix product picks the rows, which are scored exactly."""
@@ -126,10 +136,18 @@ class Searcher:
         return np.flatnonzero(scores >= last - margin * max(abs(last), 1) ** 2)
 
     def _ranked(self, rows: Int64s, scores: Floats) -> list[Answer]:
-        """List the best words. Of equal scores, the word that stands first in the file wins."""
-        best = np.argsort(-scores, kind="stable")[: self._options.count]
-        words = self._candidates.vectors.words
-        return [Answer(words[rows[place]], float(scores[place])) for place in best]
+        return best_answers(self._candidates.vectors.words, rows, scores, self._options.count)
+
+
+def best_answers(words: list[str], rows: Int64s, scores: AnyArray, count: int) -> list[Answer]:
+    """List the words of the `rows` that score highest. Of equal scores, the earlier row wins."""
+    best = (
+        np.flatnonzero(scores >= np.partition(scores, -count)[-count])
+        if count < len(rows)
+        else np.arange(len(rows))
+    )
+    best = best[np.argsort(-scores[best], kind="stable")[:count]]
+    return [Answer(words[rows[place]], float(scores[place])) for place in best]
 
 
 def _scores(cosines: Floats) -> Floats:
@@ -141,7 +159,7 @@ def _scores(cosines: Floats) -> Floats:
     return scores
 
 
-def _several(queries: Iterable[Item]) -> Iterable[Item]:
+def several(queries: Iterable[Item]) -> Iterable[Item]:
     if isinstance(queries, str | bytes) or not isinstance(queries, Iterable):
         raise wrong_type("queries", "a list with an entry for each query", queries)
     return queries

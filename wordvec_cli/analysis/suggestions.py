@@ -1,5 +1,6 @@
 """Suggests known words for one that is missing: the "did you mean" of an error."""
 
+import re
 import unicodedata
 from functools import cached_property
 
@@ -8,7 +9,7 @@ _LONGEST_TYPED = 64
 
 
 class Suggester:
-    """Suggests known words: other letter cases first, then near spellings, frequent ones before rare."""
+    """Suggests known words: other letter cases, else the word with a tag, else near spellings."""
 
     def __init__(self, words: list[str]) -> None:
         self._words = words
@@ -31,7 +32,14 @@ class Suggester:
             and len(letters.symmetric_difference(known)) <= 2 * edits
             and (distance := _edit_distance(wanted, known) if edits else int(known != wanted)) <= edits
         )
-        return [self._words[row] for distance, _, row in near[:_SUGGESTIONS] if distance == near[0][0]]
+        nearest = [self._words[row] for distance, _, row in near[:_SUGGESTIONS] if distance == near[0][0]]
+        return nearest if near and near[0][0] == 0 else self._tagged(wanted)[:_SUGGESTIONS] or nearest
+
+    def _tagged(self, wanted: str) -> list[str]:
+        """Find keys such as `cat_NOUN`, `cat|NN`, `cat.n.01`, `/c/en/cat` and `en:cat`."""
+        key = re.compile(rf"(.*[/:])?(?i:{re.escape(wanted)})(_[A-Z]+|[|/#].+|[-._][nvarj](\.\d+)?)?")
+        pairs = zip(self._words, self._plain_words, strict=True)
+        return [word for word, plain in pairs if wanted in plain and key.fullmatch(word)]
 
 
 def _plain(word: str) -> str:

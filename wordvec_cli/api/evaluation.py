@@ -1,20 +1,28 @@
-"""Scoring vectors on analogy and similarity sets."""
+"""Scoring vectors on analogy and similarity sets, and on held-out lines."""
 
 import os
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import replace
 from itertools import chain, count
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from wordvec_cli.analysis.evaluation import Evaluation, Evaluator
 from wordvec_cli.api.vector_files import as_vectors
 from wordvec_cli.api.vectors import Vectors
 from wordvec_cli.core.errors import WordvecError, wrong_type
 from wordvec_cli.core.options.evaluation import ANALOGY_SETS, SIMILARITY_SETS, EvaluationOptions
+from wordvec_cli.core.options.run import RunOptions
+from wordvec_cli.core.options.text import TextOptions
 from wordvec_cli.core.options.vector_files import ReadOptions
+from wordvec_cli.core.report import log
 from wordvec_cli.formats.evaluation_sets import read_questions, read_rated_pairs
 from wordvec_cli.formats.lists import ListSource
 from wordvec_cli.streams import STANDARD, PathLike, check_one_standard_input, input_name, is_path
+
+if TYPE_CHECKING:
+    from wordvec_cli.text.sources import Corpus
 
 Items = TypeVar("Items")
 
@@ -26,16 +34,29 @@ def evaluate(
     *,
     analogies: ListSource = (),
     similarity: ListSource = (),
+    held_out: "Corpus | None" = None,
     options: EvaluationOptions | None = None,
+    text: TextOptions | None = None,
     read: ReadOptions | None = None,
+    run: RunOptions | None = None,
 ) -> Evaluation:
     """Score vectors on the sets given, or on all the built-in ones if none is.
 
     A set is a file or a built-in name: `google` for analogies; `wordsim353`, `men` or `jwsd` for similarity.
     Results are under those names, as in `evaluate("v.txt").analogies["google"].accuracy`.
     A set may be a value too: `(a, b, c, d)` rows, found under "questions", or `(a, b, score)` under "pairs".
+    `held_out` is a corpus that training did not see, for `.held_out["all"].hit_rate`.
     """
-    return evaluate_each([vectors], analogies=analogies, similarity=similarity, options=options, read=read)[0]
+    return evaluate_each(
+        [vectors],
+        analogies=analogies,
+        similarity=similarity,
+        held_out=held_out,
+        options=options,
+        text=text,
+        read=read,
+        run=run,
+    )[0]
 
 
 def evaluate_each(
@@ -43,8 +64,11 @@ def evaluate_each(
     *,
     analogies: ListSource = (),
     similarity: ListSource = (),
+    held_out: "Corpus | None" = None,
     options: EvaluationOptions | None = None,
+    text: TextOptions | None = None,
     read: ReadOptions | None = None,
+    run: RunOptions | None = None,
 ) -> list[Evaluation]:
     """`evaluate` for several files, with the sets read once and one file in memory at a time."""
     options = EvaluationOptions.given(options)
@@ -53,7 +77,14 @@ def evaluate_each(
     analogies, similarity = _listed_sets(analogies, "analogies"), _listed_sets(similarity, "similarity")
     sources = list(sources)
     check_one_standard_input(*sources, *analogies, *similarity)
-    if analogies or similarity:
+    sources, text, run = list(sources), TextOptions.given(text), RunOptions.given(run)
+    check_one_standard_input(*sources, *analogies, *similarity, held_out)
+    for name, value in text.explicit.items() if held_out is None else ():
+        if name in ("encoding", "errors"):  # with no corpus, they can only mean the vectors
+            read = replace(ReadOptions.given(read), **{name: value})
+        else:
+            log.warning(f"--{name.replace('_', '-')} has no effect without --held-out")
+    if analogies or similarity or held_out is not None:
         questions = _read_sets(analogies, ANALOGY_SETS, read_questions, "questions")
         pairs = _read_sets(similarity, SIMILARITY_SETS, read_rated_pairs, "pairs")
     else:
@@ -61,17 +92,27 @@ def evaluate_each(
         pairs = {name: read_rated_pairs(_BUILT_IN / f"{name}.txt") for name in SIMILARITY_SETS}
 
     def score(source: Vectors | PathLike) -> Evaluation:
-        vectors = as_vectors(source, read, options.top or None)
+        vectors = as_vectors(source, read, (options.top if lines is None else options.held_out_top) or None)
         evaluator = Evaluator(vectors, options)
-        return Evaluation(
+        result = Evaluation(
             name=vectors.name,
-            words=len(evaluator.matrix),
+            words=len(evaluator.matrix if questions or pairs else vectors),
             dim=vectors.dim,
             analogies={name: evaluator.analogies(items) for name, items in questions.items()},
             similarity={name: evaluator.similarity(items) for name, items in pairs.items()},
         )
+        if lines is None:
+            return result
+        held_out, commonest = lines.score(vectors, options)
+        return replace(result, held_out=held_out, commonest=commonest)
 
-    return [score(source) for source in sources]
+    with ExitStack() as stack:
+        lines = None
+        if held_out is not None:
+            from wordvec_cli.text.held_out import HeldOutCorpus
+
+            lines = HeldOutCorpus(held_out, text, run, stack)
+        return [score(source) for source in sources]
 
 
 def _listed_sets(asked: Any, name: str) -> list[ListSource]:

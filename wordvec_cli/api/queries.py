@@ -1,30 +1,89 @@
-"""Analogies, nearest words and cosines."""
+"""Analogies, nearest words, predictions and cosines."""
 
-from wordvec_cli.analysis.alignment import check_same_space
+from collections.abc import Iterable
+from contextlib import suppress
+
+from wordvec_cli.analysis.prediction import Predictor
 from wordvec_cli.analysis.search import Searcher
 from wordvec_cli.api.vector_files import as_vectors
 from wordvec_cli.api.vectors import Vectors
-from wordvec_cli.core.options.queries import AnalogyOptions, QueryOptions
+from wordvec_cli.core.options.queries import AnalogyOptions, PredictOptions, QueryOptions
 from wordvec_cli.core.options.vector_files import ReadOptions
 from wordvec_cli.core.vectors import Answer, Point, Terms
-from wordvec_cli.streams import PathLike, check_one_standard_input
+from wordvec_cli.formats.vectors.detect import NotVectors
+from wordvec_cli.streams import PathLike, check_one_standard_input, is_path
 from wordvec_cli.text.query_words import word_lookup
+
+Among = Vectors | PathLike | Iterable[str]
 
 
 def searcher(
     vectors: Vectors | PathLike,
     *,
-    among: Vectors | PathLike | None = None,
+    among: Among | None = None,
+    other: Vectors | PathLike | None = None,
     options: QueryOptions | None = None,
     read: ReadOptions | None = None,
 ) -> Searcher:
-    """Prepare for many queries. The answers come from `among`, if that is given."""
+    """Prepare for many queries. `among` and `other` are as in `neighbors`."""
+    check_one_standard_input(vectors, among, other)
+    options = QueryOptions.given(options)
+    if other is None and (isinstance(among, Vectors) or is_path(among)):
+        with suppress(NotVectors):  # then it is a file of words
+            other, among = as_vectors(among, read, options.top), None
+    return searcher_among(vectors, among, other, options, read)
+
+
+def searcher_among(
+    vectors: Vectors | PathLike,
+    among: Among | None,
+    other: Vectors | PathLike | None,
+    options: QueryOptions,
+    read: ReadOptions | None,
+) -> Searcher:
+    """As `searcher`, where `among` can only be words."""
+    vectors = as_vectors(vectors, read)
+    if other is not None:
+        from wordvec_cli.analysis.alignment import check_same_space
+
+        check_same_space(vectors, other := as_vectors(other, read, options.top))
+    return Searcher(word_lookup(vectors), options, other, _rows(vectors if other is None else other, among))
+
+
+def predictor(
+    vectors: Vectors | PathLike,
+    *,
+    among: Among | None = None,
+    options: PredictOptions | None = None,
+    read: ReadOptions | None = None,
+) -> Predictor:
+    """Prepare for many predictions, with `.predict(words)` or `.predict_each(queries)`."""
     check_one_standard_input(vectors, among)
-    options, vectors = QueryOptions.given(options), as_vectors(vectors, read)
-    if among is not None:
-        among = as_vectors(among, read, options.top)
-        check_same_space(vectors, among)
-    return Searcher(word_lookup(vectors), options, among)
+    options, vectors = PredictOptions.given(options), as_vectors(vectors, read)
+    return Predictor(word_lookup(vectors), options, _rows(vectors, among))
+
+
+def _rows(vectors: Vectors, among: Among | None) -> list[int] | None:
+    if among is None:
+        return None
+    from wordvec_cli.api.shrinking import listed_rows, listed_words
+
+    return listed_rows(vectors, listed_words(among, None) or [], among, "among")
+
+
+def predict(
+    vectors: Vectors | PathLike,
+    words: str | Iterable[str],
+    *,
+    among: Among | None = None,
+    options: PredictOptions | None = None,
+    read: ReadOptions | None = None,
+) -> list[Answer]:
+    """List the words most likely to occur with `words`, as `(word, probability)` tuples, best first.
+
+    The vectors must have been trained with `keep_contexts`. `among` limits the answers to a list of words.
+    """
+    return predictor(vectors, among=among, options=options, read=read).predict(words)
 
 
 def analogy(
@@ -45,15 +104,17 @@ def neighbors(
     words: Terms,
     *,
     minus: Terms = (),
-    among: Vectors | PathLike | None = None,
+    among: Among | None = None,
+    other: Vectors | PathLike | None = None,
     options: QueryOptions | None = None,
     read: ReadOptions | None = None,
 ) -> list[Answer]:
     """List the words nearest to a word, a vector or a sum of them, as `(word, cosine)` tuples, best first.
 
-    `among` gives the answers from other vectors, which must be aligned with these.
+    `among` limits the answers to a list of words, or a file of them. `other` takes the answers from other
+    vectors, aligned with these, and so does `among` if it is given vectors.
     """
-    return searcher(vectors, among=among, options=options, read=read).neighbors(words, minus)
+    return searcher(vectors, among=among, other=other, options=options, read=read).neighbors(words, minus)
 
 
 def similarity(vectors: Vectors | PathLike, a: Point, b: Point, *, read: ReadOptions | None = None) -> float:

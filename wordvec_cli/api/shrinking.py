@@ -3,13 +3,15 @@
 import os
 from collections.abc import Mapping
 from numbers import Real
+from typing import Literal
 
 from wordvec_cli.analysis.alignment import reduced
+from wordvec_cli.analysis.prediction import require_contexts
 from wordvec_cli.api.vector_files import as_vectors, check_vector_output, save_vectors, whole_number
 from wordvec_cli.api.vectors import Vectors
 from wordvec_cli.core.errors import OptionError, WordvecError
 from wordvec_cli.core.options.vector_files import ReadOptions, WriteOptions
-from wordvec_cli.core.quoting import quoted_list
+from wordvec_cli.core.quoting import quoted, quoted_list
 from wordvec_cli.core.report import log
 from wordvec_cli.core.vectors import word_list
 from wordvec_cli.core.vocabulary import Vocabulary
@@ -31,6 +33,7 @@ def shrink_vectors(
     """Keep only `words`, in the vectors' order, and then only the `dim` principal components of those.
 
     `words` is a list or a vocabulary, as a file or as a value. N-grams are kept, and projected too.
+    Context vectors are kept, unless `dim` is lowered.
     """
     dim, wanted = whole_number(dim, "dim"), listed_words(words, vectors)
     return _shrunk(as_vectors(vectors, read), dim, wanted, words)
@@ -45,17 +48,24 @@ def convert_vectors(
     top: int | None = None,
     dim: int | None = None,
     words: ListSource | Vocabulary | None = None,
+    part: Literal["inputs", "contexts"] | None = None,
     threads: int | None = None,
 ) -> None:
     """Write the vectors of one file, or its first `top` rows, to another. The two may be the same file.
 
-    `dim` and `words` are those of `shrink_vectors`.
+    `dim` and `words` are those of `shrink_vectors`. `part` writes the kept input or context vectors alone.
     """
     top, dim = whole_number(top, "top"), whole_number(dim, "dim")
+    if part not in (None, "inputs", "contexts"):
+        raise OptionError(f"--part must be inputs or contexts, not {quoted(part)}")
     same_words = top is None and words is None
     check_vector_output(output, writing, inputs=[words], source=source, same_words=same_words)
     wanted = listed_words(words, source)
     vectors = as_vectors(source, reading, top, threads)
+    if part is not None:
+        inputs, outputs, _ = require_contexts(vectors)
+        rows, meta = inputs if part == "inputs" else outputs, {**vectors.meta, "part": part}
+        vectors = Vectors(vectors.words, rows, None, vectors.name, meta, vectors.counts)
     if top is not None and len(vectors) > top:
         vectors = vectors.taking(range(top))
     vectors = _shrunk(vectors, dim, wanted, words)

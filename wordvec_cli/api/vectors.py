@@ -3,16 +3,18 @@
 from collections.abc import Iterable
 from typing import Self, overload
 
-from wordvec_cli.analysis.lookup import Lookup
+from wordvec_cli.analysis.geometry import unit_rows
+from wordvec_cli.analysis.lookup import Lookup, weighted_terms
 from wordvec_cli.analysis.search import Searcher
 from wordvec_cli.core.arrays import Floats
-from wordvec_cli.core.errors import WordvecError
+from wordvec_cli.core.errors import OptionError, WordvecError
 from wordvec_cli.core.options.queries import QueryOptions
 from wordvec_cli.core.options.run import ThreadOptions
 from wordvec_cli.core.options.vector_files import WriteOptions
 from wordvec_cli.core.parallel import thread_count
+from wordvec_cli.core.quoting import quoted_list
 from wordvec_cli.core.report import log
-from wordvec_cli.core.vectors import Answer, Point, Terms, WordVectors
+from wordvec_cli.core.vectors import Answer, Point, Terms, WordVectors, word_list
 from wordvec_cli.streams import PathLike, check_path
 from wordvec_cli.text.query_words import word_lookup
 
@@ -26,6 +28,46 @@ class Vectors(WordVectors):
         vectors = cls.__new__(cls)
         vars(vectors).update(vars(data))
         return vectors
+
+    # gensim's names for the fields.
+    @property
+    def index_to_key(self) -> list[str]:
+        return self.words
+
+    @property
+    def key_to_index(self) -> dict[str, int]:
+        return self.index
+
+    @property
+    def vectors(self) -> Floats:
+        return self.matrix
+
+    @property
+    def vector_size(self) -> int:
+        return self.dim
+
+    def n_similarity(self, ws1: Iterable[str], ws2: Iterable[str]) -> float:
+        """Return the cosine of the means of two lists of words. As in gensim, long vectors weigh more."""
+        return self.similarity(self[self._known(ws1)].mean(axis=0), self[self._known(ws2)].mean(axis=0))
+
+    def doesnt_match(self, words: Iterable[str]) -> str:
+        """Return the word that is farthest from the mean of the words' unit vectors."""
+        units = unit_rows(self[known := self._known(words)])
+        return min(zip((units @ units.mean(axis=0)).tolist(), known, strict=True))[1]
+
+    def _known(self, words: Iterable[str]) -> list[str]:
+        """Leave out the words that have no vector, as gensim does, but with a warning."""
+        words = word_list(words, "words")
+        known = [
+            word for word in words if word in self or (self.subwords and self.subwords.compose(word).any())
+        ]
+        if not known:
+            raise OptionError(
+                f"{self.name}: give at least one known word, not {quoted_list(words) or 'none'}"
+            )
+        if missing := sorted({*words} - {*known}):
+            log.warning(f"{self.name}: left out {quoted_list(missing)}, missing from the vocabulary")
+        return known
 
     def similarity(self, a: Point, b: Point) -> float:
         """Return the cosine of two words or vectors."""
@@ -62,11 +104,13 @@ class Vectors(WordVectors):
         """List the `(word, cosine)` pairs nearest to a sum, best first, as gensim gives them.
 
         A term is a word, an array, or either with a weight in a tuple. Words count as unit vectors, and are
-        never answers. `restrict_vocab` takes answers from the first rows only. `topn=None` gives all cosines.
+        never answers. A weight is used as it is, even in `negative`. `restrict_vocab` takes answers from the
+        first rows only. `topn=None` gives all cosines.
         """
         options = QueryOptions(count=1 if topn is None else topn, top=restrict_vocab)
         search, added = Searcher(self._lookup(), options), () if positive is None else positive
-        return search.cosines(added, negative) if topn is None else search.neighbors(added, negative)
+        minus = [(point, -weight) for point, weight in weighted_terms(negative, "negative", default=-1.0)]
+        return search.cosines(added, minus) if topn is None else search.neighbors(added, minus)
 
     def most_similar_each(
         self, queries: Iterable[Terms], topn: int = 10, *, restrict_vocab: int | None = None

@@ -20,6 +20,11 @@ from wordvec_cli.core.options.vector_files import ReadOptions, WriteOptions
 @click.option("--top", type=int, metavar="N", help="Read only the first N rows.  [default: all]")
 @click.option("--words", metavar="FILE", help="Keep only the words of a list or of a vocabulary.")
 @click.option("--dim", type=int, metavar="N", help="Shrink to N dimensions, by PCA.  [default: all]")
+@click.option(
+    "--part",
+    type=click.Choice(["inputs", "contexts"]),
+    help="Write only the input or the context vectors that --keep-contexts stored.",
+)
 @options("writing", WriteOptions)
 @options("reading", ReadOptions)
 @options("run", ThreadOptions)
@@ -27,7 +32,7 @@ def command(vectors: str, run: ThreadOptions, **arguments: Any) -> None:
     """Write vectors in another format, or with fewer words, dimensions or bits.
 
     VECTORS is word2vec text or binary, GloVe text, safetensors or a fastText model, compressed or not.
-    A .safetensors output opens at once, and is the only one that keeps n-grams for unseen words.
+    A .safetensors output opens at once, and is the only one that keeps n-grams and context vectors.
     Beside NAME.npy go the words in NAME.words.txt, and beside NAME.tsv the projector's labels in
     NAME.words.tsv. Add .gz, .bz2, .xz or .zst to compress.
     """

@@ -1,29 +1,33 @@
 """`wordvec evaluate`."""
 
 import dataclasses
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from wordvec_cli.cli.building import options, subcommand, table_options
 from wordvec_cli.core.options.evaluation import ANALOGY_SETS, SIMILARITY_SETS, EvaluationOptions
+from wordvec_cli.core.options.run import RunOptions
+from wordvec_cli.core.options.text import TextOptions
 from wordvec_cli.core.options.vector_files import ReadOptions
 from wordvec_cli.core.quoting import one_line
 from wordvec_cli.core.report import log
 
 if TYPE_CHECKING:
-    from wordvec_cli.analysis.evaluation import Evaluation
+    from wordvec_cli.analysis.evaluation import Evaluation, Score
 
 _JSON_VERSION = 1
 _SHARED = ("set", "section", "measure", "case", "top")
 _COUNTS = ("coverage", "right", "answered", "skipped")
+_NEXT_TO_NO_COVERAGE = 0.01
 
 
 @subcommand(
     "evaluate",
     "wordvec evaluate sgns.txt glove.txt",
     "wordvec evaluate vectors.bin --analogies google --similarity my-pairs.csv --top 0 --json",
+    "wordvec evaluate items.safetensors --held-out new-orders.csv --field product --group-by order",
 )
 @click.argument("vectors", nargs=-1, required=True)
 @click.option(
@@ -38,39 +42,74 @@ _COUNTS = ("coverage", "right", "answered", "skipped")
     metavar="FILE",
     help=f"Two words and a score a line, or the built-in {', '.join(SIMILARITY_SETS)}. May be repeated.",
 )
+@click.option(
+    "--held-out",
+    multiple=True,
+    metavar="CORPUS",
+    help="Lines that training did not see: hide a token of each, and see if it is among ten guesses.",
+)
 @options("rules", EvaluationOptions)
 @table_options()
-@options("read", ReadOptions)
+@options("text", TextOptions, unused=("swap", "swap_seed"))
+@click.option("--vectors-encoding", default="utf-8", metavar="NAME", help="As --encoding, for VECTORS.")
+@click.option("--vectors-errors", default="strict", metavar="RULE", help="As --errors, for VECTORS.")
+@click.option("--spaced-words", is_flag=True, help=ReadOptions.specs()[-1].help)
+@options("run", RunOptions)
 def command(
     vectors: tuple[str, ...],
     analogies: tuple[str, ...],
     similarity: tuple[str, ...],
+    held_out: tuple[str, ...],
     rules: EvaluationOptions,
     format: str,
     output: str,
-    read: ReadOptions,
+    text: TextOptions,
+    vectors_encoding: str,
+    vectors_errors: Any,
+    spaced_words: bool,
+    run: RunOptions,
 ) -> None:
-    """Score vectors on analogy and similarity sets, several files side by side.
+    """Score vectors on analogy and similarity sets or on held-out lines, several files side by side.
 
     Analogies get their accuracy, and similarity sets Spearman's correlation, both by section and with the
     share of items that could be answered. With no set named, all the built-in ones are used.
+    The options for tables and tokens apply to --held-out, which follows the vectors' tokeniser.
+    Without --held-out, --encoding and --errors apply to VECTORS.
     """
     from wordvec_cli.api.evaluation import evaluate_each
     from wordvec_cli.api.vector_files import vector_inputs
     from wordvec_cli.formats.tables import open_table
     from wordvec_cli.streams import check_output
 
-    check_output(output, inputs=[*vector_inputs(*vectors), *analogies, *similarity])
-    results = evaluate_each(vectors, analogies=analogies, similarity=similarity, options=rules, read=read)
+    check_output(output, inputs=[*vector_inputs(*vectors), *analogies, *similarity, *held_out, *text.files])
+    read = ReadOptions(encoding=vectors_encoding, errors=vectors_errors, spaced_words=spaced_words)
+    results = evaluate_each(
+        vectors,
+        analogies=analogies,
+        similarity=similarity,
+        held_out=held_out or None,
+        options=rules,
+        text=text,
+        read=read,
+        run=run,
+    )
+    totals = [row for result in results for row in result if row.section == "all"]
+    if (
+        not (analogies or similarity or held_out)
+        and max(row.coverage for row in totals) < _NEXT_TO_NO_COVERAGE
+    ):
+        log.warning("the built-in sets cover next to nothing; score on your own lines with --held-out CORPUS")
     with open_table(output, format) as table:
         if format == "json":
             scores = list(map(dataclasses.asdict, results))
             table.write_json({"version": _JSON_VERSION, **vars(rules), "vectors": scores}, indent=2)
             return
-        log.info(_in_words(rules))
-        rows = [list(map(one_line, row)) for row in _table(results, rules)]
-        if table.for_a_person and len(results) > 1:
-            rows = list(map(_brief, rows))
+        if analogies or similarity or not held_out:
+            log.info(_in_words(rules))
+        # Several files fit a terminal only without their counts.
+        counts = _COUNTS[:1] if table.for_a_person and len(results) > 1 else _COUNTS
+        columns = ("low", "high", *counts) if held_out else counts
+        rows = [list(map(one_line, row)) for row in _table(results, rules, columns)]
         table.write(rows, numbers=range(len(_SHARED), len(rows[0])))
 
 
@@ -85,28 +124,23 @@ def _in_words(rules: EvaluationOptions) -> str:
     )
 
 
-def _table(results: list["Evaluation"], rules: EvaluationOptions) -> Iterator[list[str]]:
-    """Yield a row for each set and section. Each file has its score, under its name, and its counts."""
-    yield [*_SHARED, *(title for result in results for title in (result.name, *_COUNTS))]
-    for kind, measure in (("analogies", "accuracy"), ("similarity", "spearman")):
-        for name in getattr(results[0], kind):
-            totals = [getattr(result, kind)[name] for result in results]
-            sections = totals[0].sections if any(total.answered for total in totals) else ()
-            for section, scores in [
-                ("all", totals),
-                *((section, [total.sections[section] for total in totals]) for section in sections),
-            ]:
-                cells = [cell for score in scores for cell in _cells(score, measure)]
-                yield [name, section, measure, rules.case, str(rules.top or "all"), *cells]
+def _table(
+    results: list["Evaluation"], rules: EvaluationOptions, columns: Sequence[str]
+) -> Iterator[list[str]]:
+    """Yield a row for each set and section. Each file has its score, under its name, and then `columns`."""
+    yield [*_SHARED, *(title for result in results for title in (result.name, *columns))]
+    answered = {row.set for result in results for row in result if row.answered}
+    for scores in zip(*results, strict=True):
+        _, name, section, measure, *_ = scores[0]
+        case, top = (
+            (rules.case, rules.top) if measure in ("accuracy", "spearman") else ("-", rules.held_out_top)
+        )
+        if section == "all" or name in answered:
+            cells = [_cell(score, column) for score in scores for column in ("score", *columns)]
+            yield [name, section, measure, case, str(top or "all"), *cells]
 
 
-def _cells(score: Any, measure: str) -> list[str]:
-    value = getattr(score, measure)
-    counts = (getattr(score, "right", "-"), score.answered, score.skipped)
-    return ["-" if value is None else f"{value:.4f}", f"{score.coverage:.1%}", *map(str, counts)]
-
-
-def _brief(row: list[str]) -> list[str]:
-    """Keep only each file's score and coverage, so that several files fit a terminal."""
-    starts = range(len(_SHARED), len(row), len(_COUNTS) + 1)
-    return [*row[: len(_SHARED)], *(cell for start in starts for cell in row[start : start + 2])]
+def _cell(score: "Score", column: str) -> str:
+    if (value := getattr(score, column)) is None:
+        return "-"
+    return f"{value:.1%}" if column == "coverage" else str(value) if column in _COUNTS else f"{value:.4f}"

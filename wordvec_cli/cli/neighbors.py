@@ -3,7 +3,7 @@
 import click
 
 from wordvec_cli.cli.building import options, subcommand, table_options
-from wordvec_cli.cli.querying import Replies, as_word, taking_words
+from wordvec_cli.cli.querying import Replies, among_option, as_word, taking_words
 from wordvec_cli.core.options.queries import QueryOptions
 from wordvec_cli.core.options.vector_files import ReadOptions
 
@@ -19,8 +19,9 @@ from wordvec_cli.core.options.vector_files import ReadOptions
 @click.option(
     "--minus", multiple=True, type=as_word, metavar="WORD", help="A word to subtract. May be repeated."
 )
+@among_option
 @click.option(
-    "--in", "among", metavar="OTHER", help="Take the answers from other vectors, aligned with VECTORS."
+    "--in", "other", metavar="OTHER", help="Take the answers from other vectors, aligned with VECTORS."
 )
 @options("query", QueryOptions)
 @table_options()
@@ -30,6 +31,7 @@ def command(
     words: tuple[str, ...],
     minus: tuple[str, ...],
     among: str | None,
+    other: str | None,
     query: QueryOptions,
     output: str,
     format: str,
@@ -40,10 +42,10 @@ def command(
     With no WORD, each line of standard input is a query, and each answer starts with its query's words.
     """
     replies = Replies(output, format)
-    replies.check_sources(words, vectors, among)
-    from wordvec_cli.api.queries import searcher
+    replies.check_sources(words, vectors, among, other)
+    from wordvec_cli.api.queries import searcher_among
 
-    search = searcher(vectors, among=among, options=query, read=read)
+    search = searcher_among(vectors, among, other, query, read)
     if not words:
         search.unit_vectors(minus)  # an unknown one would fail every line
     replies.answer(search.lookup, words, lambda asked: search.sum_query(asked, minus), search.answers)

@@ -29,6 +29,9 @@ def as_word(argument: str) -> str:
     return argument.encode(errors="surrogateescape").decode(errors="surrogateescape")
 
 
+among_option = click.option("--among", metavar="FILE", help="Take the answers from this list of words only.")
+
+
 class _WordsCommand(Command):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         """Move the arguments behind `--`, or Click would read `-ish` as `-i -s -h`."""

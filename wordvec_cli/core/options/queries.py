@@ -28,3 +28,10 @@ class QueryOptions(ThreadOptions, ExclusionOptions):
 @dataclass(frozen=True, kw_only=True)
 class AnalogyOptions(MethodOptions, QueryOptions):
     pass
+
+
+@dataclass(frozen=True, kw_only=True)
+class PredictOptions(QueryOptions):
+    popularity: float = option(
+        1.0, "From 1, the likeliest words, to 0, those most particular to the query.", minimum=0, maximum=1
+    )
