@@ -8,10 +8,18 @@ from typing import Any
 from typing import Literal
 from wordvec_cli.analysis.evaluation import AnalogyScore as AnalogyScore
 from wordvec_cli.analysis.evaluation import Evaluation as Evaluation
+from wordvec_cli.analysis.evaluation import HitRate as HitRate
+from wordvec_cli.analysis.evaluation import Score as Score
 from wordvec_cli.analysis.evaluation import SimilarityScore as SimilarityScore
+from wordvec_cli.analysis.prediction import Predictor as Predictor
 from wordvec_cli.analysis.search import Searcher as Searcher
 from wordvec_cli.api.alignment import Alignment as Alignment
+from wordvec_cli.api.bias import BiasReport as BiasReport
+from wordvec_cli.api.debiasing import Debiased as Debiased
 from wordvec_cli.api.encode import Encoded as Encoded
+from wordvec_cli.api.encode import EncodedArrays as EncodedArrays
+from wordvec_cli.api.queries import Among
+from wordvec_cli.api.vectorizer import DocumentVectorizer as DocumentVectorizer
 from wordvec_cli.api.vectors import Vectors as Vectors
 from wordvec_cli.compare.comparison import Comparison as Comparison
 from wordvec_cli.compare.comparison import WordChange as WordChange
@@ -24,6 +32,7 @@ from wordvec_cli.core.options.compare import CompareOptions as CompareOptions
 from wordvec_cli.core.options.counting import CooccurOptions as CooccurOptions
 from wordvec_cli.core.options.counting import VocabOptions as VocabOptions
 from wordvec_cli.core.options.documents import DocumentOptions as DocumentOptions
+from wordvec_cli.core.options.documents import IndexOptions as IndexOptions
 from wordvec_cli.core.options.documents import SearchOptions as SearchOptions
 from wordvec_cli.core.options.encode import EncodeOptions as EncodeOptions
 from wordvec_cli.core.options.evaluation import EvaluationOptions as EvaluationOptions
@@ -33,6 +42,7 @@ from wordvec_cli.core.options.fairness import ListOption
 from wordvec_cli.core.options.phrases import PhraseOptions as PhraseOptions
 from wordvec_cli.core.options.plot import PlotOptions as PlotOptions
 from wordvec_cli.core.options.queries import AnalogyOptions as AnalogyOptions
+from wordvec_cli.core.options.queries import PredictOptions as PredictOptions
 from wordvec_cli.core.options.queries import QueryOptions as QueryOptions
 from wordvec_cli.core.options.run import ClusterOptions as ClusterOptions
 from wordvec_cli.core.options.run import GloveRunOptions as GloveRunOptions
@@ -50,14 +60,15 @@ from wordvec_cli.core.options.vector_files import ReadOptions as ReadOptions
 from wordvec_cli.core.options.vector_files import WriteOptions as WriteOptions
 from wordvec_cli.core.subwords import Subwords as Subwords
 from wordvec_cli.core.vectors import Answer as Answer
+from wordvec_cli.core.vectors import Contexts as Contexts
 from wordvec_cli.core.vectors import Point
 from wordvec_cli.core.vectors import Terms
 from wordvec_cli.core.vocabulary import Vocabulary as Vocabulary
 from wordvec_cli.count.phrases import Phrase as Phrase
+from wordvec_cli.documents.index import Index as Index
 from wordvec_cli.documents.nearest import DocumentSearcher as DocumentSearcher
 from wordvec_cli.documents.nearest import Hit as Hit
 from wordvec_cli.fairness.axis import Direction as Direction
-from wordvec_cli.fairness.findings import BiasReport as BiasReport
 from wordvec_cli.fairness.findings import Change as Change
 from wordvec_cli.fairness.findings import Controls as Controls
 from wordvec_cli.fairness.findings import Group as Group
@@ -66,7 +77,6 @@ from wordvec_cli.fairness.findings import OutsideEvidence as OutsideEvidence
 from wordvec_cli.fairness.findings import ProbeResults as ProbeResults
 from wordvec_cli.fairness.findings import WeatResult as WeatResult
 from wordvec_cli.fairness.outside import Prediction as Prediction
-from wordvec_cli.fairness.removal import Debiased as Debiased
 from wordvec_cli.fairness.weat import WeatScore as WeatScore
 from wordvec_cli.figures.word_map import WordMap as WordMap
 from wordvec_cli.formats.lists import ListSource
@@ -76,19 +86,21 @@ from wordvec_cli.text.sources import Corpus
 import os
 
 __all__ = ['Alignment', 'AnalogyOptions', 'AnalogyScore', 'Answer', 'BiasOptions', 'BiasReport', 'Change',
-    'CheckpointOptions', 'ClusterOptions', 'CompareOptions', 'Comparison', 'Controls', 'CooccurOptions',
-    'DebiasOptions', 'Debiased', 'Direction', 'DocumentOptions', 'DocumentSearcher', 'EncodeOptions',
-    'Encoded', 'Evaluation', 'EvaluationOptions', 'GloveOptions', 'GloveRunOptions', 'Group', 'Hit',
-    'InitOptions', 'Leaning', 'OptionError', 'OutsideEvidence', 'Phrase', 'PhraseOptions', 'PlotOptions',
-    'Prediction', 'ProbeResults', 'QueryError', 'QueryOptions', 'ReadOptions', 'RunOptions', 'SearchOptions',
-    'Searcher', 'SgnsOptions', 'SimilarityScore', 'Subwords', 'SvdOptions', 'TextOptions', 'ThreadOptions',
-    'TrainRunOptions', 'UnknownWordError', 'Vectors', 'VocabOptions', 'Vocabulary', 'WeatResult', 'WeatScore',
-    'WordChange', 'WordMap', 'WordvecError', 'WriteOptions', 'align_vectors', 'analogy', 'compare_corpora',
-    'convert_vectors', 'count_cooccurrences', 'count_words', 'debias', 'describe_file', 'document_searcher',
-    'embed_documents', 'encode_text', 'evaluate', 'evaluate_each', 'join_phrases', 'load_vectors',
-    'load_vocabulary', 'measure_bias', 'neighbors', 'plot_words', 'save_vectors', 'search_documents',
-    'searcher', 'show_progress', 'shrink_vectors', 'similarity', 'tokenize', 'train_glove', 'train_sgns',
-    'train_svd', 'write_document_vectors']
+    'CheckpointOptions', 'ClusterOptions', 'CompareOptions', 'Comparison', 'Contexts', 'Controls',
+    'CooccurOptions', 'DebiasOptions', 'Debiased', 'Direction', 'DocumentOptions', 'DocumentSearcher',
+    'DocumentVectorizer', 'EncodeOptions', 'Encoded', 'EncodedArrays', 'Evaluation', 'EvaluationOptions',
+    'GloveOptions', 'GloveRunOptions', 'Group', 'Hit', 'HitRate', 'Index', 'IndexOptions', 'InitOptions',
+    'Leaning', 'OptionError', 'OutsideEvidence', 'Phrase', 'PhraseOptions', 'PlotOptions', 'PredictOptions',
+    'Prediction', 'Predictor', 'ProbeResults', 'QueryError', 'QueryOptions', 'ReadOptions', 'RunOptions',
+    'Score', 'SearchOptions', 'Searcher', 'SgnsOptions', 'SimilarityScore', 'Subwords', 'SvdOptions',
+    'TextOptions', 'ThreadOptions', 'TrainRunOptions', 'UnknownWordError', 'Vectors', 'VocabOptions',
+    'Vocabulary', 'WeatResult', 'WeatScore', 'WordChange', 'WordMap', 'WordvecError', 'WriteOptions',
+    'align_vectors', 'analogy', 'build_index', 'compare_corpora', 'convert_vectors', 'count_cooccurrences',
+    'count_words', 'debias', 'describe_file', 'document_searcher', 'embed_documents', 'encode_text',
+    'evaluate', 'evaluate_each', 'join_phrases', 'load_vectors', 'load_vocabulary', 'measure_bias',
+    'neighbors', 'plot_words', 'predict', 'predictor', 'save_vectors', 'search_documents', 'searcher',
+    'show_progress', 'shrink_vectors', 'similarity', 'tokenize', 'train_glove', 'train_sgns', 'train_svd',
+    'write_document_vectors']
 
 def align_vectors(source: Vectors | PathLike, target: Vectors | PathLike, output: PathLike | None=None, *,
         pairs: ListSource | None=None, read: ReadOptions | None=None, write: WriteOptions | None=None,
@@ -97,7 +109,7 @@ def align_vectors(source: Vectors | PathLike, target: Vectors | PathLike, output
         dtype: Literal['float32', 'float16', 'int8']='float32', threads: int | None=None) -> Alignment:
     """Rotate `source` onto `target`, on their shared words or on `pairs` of a source and a target word.
 
-    N-grams are rotated too, unless `output` is of a format that cannot hold them.
+    N-grams and context vectors are rotated too, unless `output` is of a format that cannot hold them.
     """
 
 def analogy(vectors: Vectors | PathLike, a: str, b: str, c: str, *,
@@ -106,6 +118,23 @@ def analogy(vectors: Vectors | PathLike, a: str, b: str, c: str, *,
         method: Literal['add', 'mul']='add', encoding: str='utf-8', errors: Literal['strict', 'replace',
         'ignore']='strict', spaced_words: bool=False) -> list[Answer]:
     """A is to B as C is to what? Gives `(word, score)` tuples, best first."""
+
+def build_index(corpus: Corpus, output: PathLike, *, vectors: Vectors | PathLike | None=None,
+        options: IndexOptions | None=None, text: TextOptions | None=None, run: RunOptions | None=None,
+        id: str | None=None, per_file: bool | None=None, show: str | Sequence[str] | None=None,
+        language: str | None=None, field: str | Sequence[str] | None=None,
+        where: str | Sequence[str] | None=None, group_by: str | None=None, no_quoting: bool=False,
+        input_format: Literal['text', 'csv', 'tsv', 'jsonl', 'parquet'] | None=None,
+        tokenizer: Literal['whitespace', 'words', 'ja', 'zh'] | None=None, delimiter: str | None=None,
+        lowercase: bool | None=None, normalize: Literal['nfkc'] | None=None,
+        dictionary_forms: bool | None=None, user_dict: str | os.PathLike[str] | Iterable[str] | None=None,
+        swap: str | os.PathLike[str] | Iterable[Sequence[str]] | None=None, swap_seed: int=1,
+        encoding: str='utf-8', errors: Literal['strict', 'replace', 'ignore']='strict',
+        threads: int | None=None, temp_dir: str | None=None) -> int:
+    """Write a search index of raw documents, for `Index(path)` to open. Returns the number of documents.
+
+    Word vectors are trained on the corpus, unless `vectors` has some.
+    """
 
 def compare_corpora(corpus_a: Corpus, corpus_b: Corpus, *, words: ListSource | None=None,
         plot: PathLike | None=None, plot_word: str | None=None, options: CompareOptions | None=None,
@@ -126,13 +155,13 @@ def compare_corpora(corpus_a: Corpus, corpus_b: Corpus, *, words: ListSource | N
 
 def convert_vectors(source: Vectors | PathLike, output: PathLike, reading: ReadOptions | None=None,
         writing: WriteOptions | None=None, *, top: int | None=None, dim: int | None=None,
-        words: ListSource | Vocabulary | None=None, threads: int | None=None, encoding: str='utf-8',
-        errors: Literal['strict', 'replace', 'ignore']='strict', spaced_words: bool=False,
-        format: str | None=None, digits: int=6, dtype: Literal['float32', 'float16',
-        'int8']='float32') -> None:
+        words: ListSource | Vocabulary | None=None, part: Literal['inputs', 'contexts'] | None=None,
+        threads: int | None=None, encoding: str='utf-8', errors: Literal['strict', 'replace',
+        'ignore']='strict', spaced_words: bool=False, format: str | None=None, digits: int=6,
+        dtype: Literal['float32', 'float16', 'int8']='float32') -> None:
     """Write the vectors of one file, or its first `top` rows, to another. The two may be the same file.
 
-    `dim` and `words` are those of `shrink_vectors`.
+    `dim` and `words` are those of `shrink_vectors`. `part` writes the kept input or context vectors alone.
     """
 
 def count_cooccurrences(corpus: Corpus, vocabulary_path: VocabularySource, output: PathLike, *,
@@ -166,11 +195,11 @@ def debias(vectors: Vectors | PathLike, output: PathLike | None=None, *, options
         read: ReadOptions | None=None, write: WriteOptions | None=None, axis: Literal['gender', 'gender-ja',
         'race', 'religion', 'age'] | None=None, pairs: ListOption=None, groups: ListOption=None,
         keep: ListOption=None, words: ListOption=None, direction: Literal['pca', 'mean']='pca',
-        top: int=50000, seed: int=1, method: str='hard', equalize: ListOption=None,
-        components: int | None=None, keep_norms: bool=False, penalty: float=0.2, rounds: int=35,
-        shrinkage: float=0.7, encoding: str='utf-8', errors: Literal['strict', 'replace', 'ignore']='strict',
-        spaced_words: bool=False, format: str | None=None, digits: int=6, dtype: Literal['float32', 'float16',
-        'int8']='float32') -> Debiased:
+        top: int=50000, seed: int=1, method: Literal['hard', 'soft', 'inlp', 'leace', 'transport']='hard',
+        equalize: ListOption=None, components: int | None=None, keep_norms: bool=False, penalty: float=0.2,
+        rounds: int=35, shrinkage: float=0.7, encoding: str='utf-8', errors: Literal['strict', 'replace',
+        'ignore']='strict', spaced_words: bool=False, format: str | None=None, digits: int=6,
+        dtype: Literal['float32', 'float16', 'int8']='float32') -> Debiased:
     """Remove a bias, by default gender bias, and write the result to `output` if that is given.
 
     The words keep their order, and `vectors` is not changed. The new vectors are the result's `.vectors`.
@@ -188,10 +217,11 @@ def describe_file(path: PathLike, options: ReadOptions | None=None, *, encoding:
 def document_searcher(vectors: Vectors | PathLike, corpus: Corpus, *,
         embedded: Vectors | PathLike | None=None, options: DocumentOptions | None=None,
         text: TextOptions | None=None, run: RunOptions | None=None, id: str | None=None,
-        field: str | Sequence[str] | None=None, where: str | Sequence[str] | None=None,
-        group_by: str | None=None, no_quoting: bool=False, input_format: Literal['text', 'csv', 'tsv',
-        'jsonl', 'parquet'] | None=None, tokenizer: Literal['whitespace', 'words', 'ja', 'zh'] | None=None,
-        delimiter: str | None=None, lowercase: bool | None=None, normalize: Literal['nfkc'] | None=None,
+        per_file: bool | None=None, field: str | Sequence[str] | None=None,
+        where: str | Sequence[str] | None=None, group_by: str | None=None, no_quoting: bool=False,
+        input_format: Literal['text', 'csv', 'tsv', 'jsonl', 'parquet'] | None=None,
+        tokenizer: Literal['whitespace', 'words', 'ja', 'zh'] | None=None, delimiter: str | None=None,
+        lowercase: bool | None=None, normalize: Literal['nfkc'] | None=None,
         dictionary_forms: bool | None=None, user_dict: str | os.PathLike[str] | Iterable[str] | None=None,
         swap: str | os.PathLike[str] | Iterable[Sequence[str]] | None=None, swap_seed: int=1,
         encoding: str='utf-8', errors: Literal['strict', 'replace', 'ignore']='strict',
@@ -203,22 +233,66 @@ def document_searcher(vectors: Vectors | PathLike, corpus: Corpus, *,
 
 def embed_documents(vectors: Vectors | PathLike, corpus: Corpus, *, options: DocumentOptions | None=None,
         text: TextOptions | None=None, run: RunOptions | None=None, id: str | None=None,
-        field: str | Sequence[str] | None=None, where: str | Sequence[str] | None=None,
-        group_by: str | None=None, no_quoting: bool=False, input_format: Literal['text', 'csv', 'tsv',
-        'jsonl', 'parquet'] | None=None, tokenizer: Literal['whitespace', 'words', 'ja', 'zh'] | None=None,
-        delimiter: str | None=None, lowercase: bool | None=None, normalize: Literal['nfkc'] | None=None,
+        per_file: bool | None=None, field: str | Sequence[str] | None=None,
+        where: str | Sequence[str] | None=None, group_by: str | None=None, no_quoting: bool=False,
+        input_format: Literal['text', 'csv', 'tsv', 'jsonl', 'parquet'] | None=None,
+        tokenizer: Literal['whitespace', 'words', 'ja', 'zh'] | None=None, delimiter: str | None=None,
+        lowercase: bool | None=None, normalize: Literal['nfkc'] | None=None,
         dictionary_forms: bool | None=None, user_dict: str | os.PathLike[str] | Iterable[str] | None=None,
         swap: str | os.PathLike[str] | Iterable[Sequence[str]] | None=None, swap_seed: int=1,
         encoding: str='utf-8', errors: Literal['strict', 'replace', 'ignore']='strict',
         threads: int | None=None, temp_dir: str | None=None) -> Vectors:
     """A vector for each line, row of a table or list of tokens, in order. The `words` are numbers or ids."""
 
-def encode_text(corpus: Corpus, output: PathLike, *, length: int, vocab: VocabularySource | None=None,
-        vectors: Vectors | PathLike | None=None, matrix: PathLike | None=None,
-        options: EncodeOptions | None=None, text: TextOptions | None=None, read: ReadOptions | None=None,
-        run: RunOptions | None=None, pad: Literal['post', 'pre']='post', truncate: Literal['post',
-        'pre']='post', form: Literal['ids', 'one-hot', 'vectors']='ids', format: Literal['text',
-        'npy'] | None=None, top: int | None=None, unknown_vector: Literal['mean', 'zero']='mean',
+def encode_text(corpus: Corpus, output: PathLike | None=None, *, length: int,
+        vocab: VocabularySource | None=None, vectors: Vectors | PathLike | None=None,
+        matrix: PathLike | None=None, options: EncodeOptions | None=None, text: TextOptions | None=None,
+        read: ReadOptions | None=None, run: RunOptions | None=None, per_row: bool=False, pad: Literal['post',
+        'pre']='post', truncate: Literal['post', 'pre']='post', form: Literal['ids', 'one-hot',
+        'vectors']='ids', format: Literal['text', 'npy'] | None=None, top: int | None=None,
+        unknown_vector: Literal['mean', 'zero']='mean', field: str | Sequence[str] | None=None,
+        where: str | Sequence[str] | None=None, group_by: str | None=None, no_quoting: bool=False,
+        input_format: Literal['text', 'csv', 'tsv', 'jsonl', 'parquet'] | None=None,
+        tokenizer: Literal['whitespace', 'words', 'ja', 'zh'] | None=None, delimiter: str | None=None,
+        lowercase: bool | None=None, normalize: Literal['nfkc'] | None=None,
+        dictionary_forms: bool | None=None, user_dict: str | os.PathLike[str] | Iterable[str] | None=None,
+        swap: str | os.PathLike[str] | Iterable[Sequence[str]] | None=None, swap_seed: int=1,
+        encoding: str='utf-8', errors: Literal['strict', 'replace', 'ignore']='strict',
+        vectors_encoding: str='utf-8', vectors_errors: Literal['strict', 'replace', 'ignore']='strict',
+        spaced_words: bool=False, threads: int | None=None, temp_dir: str | None=None) -> Any:
+    """Write each line as `length` ids: 0 for padding, 1 for an unknown word, and words from 2 on.
+
+    The words are those of `vocab` or of `vectors`, in order. `matrix` names a `.npy` for each id's vector.
+    It returns the counts, as `Encoded`. With no `output` it returns `EncodedArrays`, with a row for each row.
+    """
+
+def evaluate(vectors: Vectors | PathLike, *, analogies: ListSource=(), similarity: ListSource=(),
+        held_out: 'Corpus | None'=None, options: EvaluationOptions | None=None, text: TextOptions | None=None,
+        read: ReadOptions | None=None, run: RunOptions | None=None, keep_query_words: bool=False,
+        method: Literal['add', 'mul']='add', top: int=30000, case: Literal['fold', 'exact']='fold',
+        unknown: Literal['skip', 'wrong']='skip', field: str | Sequence[str] | None=None,
+        where: str | Sequence[str] | None=None, group_by: str | None=None, no_quoting: bool=False,
+        input_format: Literal['text', 'csv', 'tsv', 'jsonl', 'parquet'] | None=None,
+        tokenizer: Literal['whitespace', 'words', 'ja', 'zh'] | None=None, delimiter: str | None=None,
+        lowercase: bool | None=None, normalize: Literal['nfkc'] | None=None,
+        dictionary_forms: bool | None=None, user_dict: str | os.PathLike[str] | Iterable[str] | None=None,
+        swap: str | os.PathLike[str] | Iterable[Sequence[str]] | None=None, swap_seed: int=1,
+        encoding: str='utf-8', errors: Literal['strict', 'replace', 'ignore']='strict',
+        vectors_encoding: str='utf-8', vectors_errors: Literal['strict', 'replace', 'ignore']='strict',
+        spaced_words: bool=False, threads: int | None=None, temp_dir: str | None=None) -> Evaluation:
+    """Score vectors on the sets given, or on all the built-in ones if none is.
+
+    A set is a file or a built-in name: `google` for analogies; `wordsim353`, `men` or `jwsd` for similarity.
+    Results are under those names, as in `evaluate("v.txt").analogies["google"].accuracy`.
+    A set may be a value too: `(a, b, c, d)` rows, found under "questions", or `(a, b, score)` under "pairs".
+    `held_out` is a corpus that training did not see, for `.held_out["all"].hit_rate`.
+    """
+
+def evaluate_each(sources: Sequence[Vectors | PathLike], *, analogies: ListSource=(),
+        similarity: ListSource=(), held_out: 'Corpus | None'=None, options: EvaluationOptions | None=None,
+        text: TextOptions | None=None, read: ReadOptions | None=None, run: RunOptions | None=None,
+        keep_query_words: bool=False, method: Literal['add', 'mul']='add', top: int=30000,
+        case: Literal['fold', 'exact']='fold', unknown: Literal['skip', 'wrong']='skip',
         field: str | Sequence[str] | None=None, where: str | Sequence[str] | None=None,
         group_by: str | None=None, no_quoting: bool=False, input_format: Literal['text', 'csv', 'tsv',
         'jsonl', 'parquet'] | None=None, tokenizer: Literal['whitespace', 'words', 'ja', 'zh'] | None=None,
@@ -227,30 +301,7 @@ def encode_text(corpus: Corpus, output: PathLike, *, length: int, vocab: Vocabul
         swap: str | os.PathLike[str] | Iterable[Sequence[str]] | None=None, swap_seed: int=1,
         encoding: str='utf-8', errors: Literal['strict', 'replace', 'ignore']='strict',
         vectors_encoding: str='utf-8', vectors_errors: Literal['strict', 'replace', 'ignore']='strict',
-        spaced_words: bool=False, threads: int | None=None, temp_dir: str | None=None) -> Encoded:
-    """Write each line as `length` ids: 0 for padding, 1 for an unknown word, and words from 2 on.
-
-    The words are those of `vocab` or of `vectors`, in order. `matrix` names a `.npy` for each id's vector.
-    """
-
-def evaluate(vectors: Vectors | PathLike, *, analogies: ListSource=(), similarity: ListSource=(),
-        options: EvaluationOptions | None=None, read: ReadOptions | None=None, keep_query_words: bool=False,
-        method: Literal['add', 'mul']='add', top: int=30000, case: Literal['fold', 'exact']='fold',
-        unknown: Literal['skip', 'wrong']='skip', encoding: str='utf-8', errors: Literal['strict', 'replace',
-        'ignore']='strict', spaced_words: bool=False) -> Evaluation:
-    """Score vectors on the sets given, or on all the built-in ones if none is.
-
-    A set is a file or a built-in name: `google` for analogies; `wordsim353`, `men` or `jwsd` for similarity.
-    Results are under those names, as in `evaluate("v.txt").analogies["google"].accuracy`.
-    A set may be a value too: `(a, b, c, d)` rows, found under "questions", or `(a, b, score)` under "pairs".
-    """
-
-def evaluate_each(sources: Sequence[Vectors | PathLike], *, analogies: ListSource=(),
-        similarity: ListSource=(), options: EvaluationOptions | None=None, read: ReadOptions | None=None,
-        keep_query_words: bool=False, method: Literal['add', 'mul']='add', top: int=30000,
-        case: Literal['fold', 'exact']='fold', unknown: Literal['skip', 'wrong']='skip',
-        encoding: str='utf-8', errors: Literal['strict', 'replace', 'ignore']='strict',
-        spaced_words: bool=False) -> list[Evaluation]:
+        spaced_words: bool=False, threads: int | None=None, temp_dir: str | None=None) -> list[Evaluation]:
     """`evaluate` for several files, with the sets read once and one file in memory at a time."""
 
 def join_phrases(corpus: Corpus, output: PathLike, *, listing: PathLike | None=None,
@@ -305,14 +356,15 @@ def measure_bias(vectors: Vectors | PathLike, after: Vectors | PathLike | None=N
     mappings of four sets. `plot` is a PNG or SVG file to draw, or True to draw only the result's `.figure`.
     """
 
-def neighbors(vectors: Vectors | PathLike, words: Terms, *, minus: Terms=(),
-        among: Vectors | PathLike | None=None, options: QueryOptions | None=None,
+def neighbors(vectors: Vectors | PathLike, words: Terms, *, minus: Terms=(), among: Among | None=None,
+        other: Vectors | PathLike | None=None, options: QueryOptions | None=None,
         read: ReadOptions | None=None, keep_query_words: bool=False, threads: int | None=None, count: int=10,
         top: int | None=None, encoding: str='utf-8', errors: Literal['strict', 'replace', 'ignore']='strict',
         spaced_words: bool=False) -> list[Answer]:
-    """The words nearest to a word, a vector or a sum of them, as `(word, cosine)` tuples, best first.
+    """List the words nearest to a word, a vector or a sum of them, as `(word, cosine)` tuples, best first.
 
-    `among` gives the answers from other vectors, which must be aligned with these.
+    `among` limits the answers to a list of words, or a file of them. `other` takes the answers from other
+    vectors, aligned with these, and so does `among` if it is given vectors.
     """
 
 def plot_words(vectors: Vectors | PathLike, words: str | ListSource=(), output: PathLike | None=None, *,
@@ -325,6 +377,22 @@ def plot_words(vectors: Vectors | PathLike, words: str | ListSource=(), output: 
     A string is a word, and a `Path` a file of words. The result has the `figure`, and each word's point.
     """
 
+def predict(vectors: Vectors | PathLike, words: str | Iterable[str], *, among: Among | None=None,
+        options: PredictOptions | None=None, read: ReadOptions | None=None, keep_query_words: bool=False,
+        threads: int | None=None, count: int=10, top: int | None=None, popularity: float=1.0,
+        encoding: str='utf-8', errors: Literal['strict', 'replace', 'ignore']='strict',
+        spaced_words: bool=False) -> list[Answer]:
+    """List the words most likely to occur with `words`, as `(word, probability)` tuples, best first.
+
+    The vectors must have been trained with `keep_contexts`. `among` limits the answers to a list of words.
+    """
+
+def predictor(vectors: Vectors | PathLike, *, among: Among | None=None, options: PredictOptions | None=None,
+        read: ReadOptions | None=None, keep_query_words: bool=False, threads: int | None=None, count: int=10,
+        top: int | None=None, popularity: float=1.0, encoding: str='utf-8', errors: Literal['strict',
+        'replace', 'ignore']='strict', spaced_words: bool=False) -> Predictor:
+    """Prepare for many predictions, with `.predict(words)` or `.predict_each(queries)`."""
+
 def save_vectors(vectors: Vectors, path: PathLike, options: WriteOptions | None=None, *,
         threads: int | None=None, format: str | None=None, digits: int=6, dtype: Literal['float32', 'float16',
         'int8']='float32') -> None:
@@ -335,22 +403,23 @@ def save_vectors(vectors: Vectors, path: PathLike, options: WriteOptions | None=
 
 def search_documents(vectors: Vectors | PathLike, corpus: Corpus, query: str, *,
         embedded: Vectors | PathLike | None=None, options: SearchOptions | None=None,
-        text: TextOptions | None=None, run: RunOptions | None=None, id: str | None=None, count: int=10,
-        field: str | Sequence[str] | None=None, where: str | Sequence[str] | None=None,
-        group_by: str | None=None, no_quoting: bool=False, input_format: Literal['text', 'csv', 'tsv',
-        'jsonl', 'parquet'] | None=None, tokenizer: Literal['whitespace', 'words', 'ja', 'zh'] | None=None,
-        delimiter: str | None=None, lowercase: bool | None=None, normalize: Literal['nfkc'] | None=None,
+        text: TextOptions | None=None, run: RunOptions | None=None, id: str | None=None,
+        per_file: bool | None=None, count: int=10, field: str | Sequence[str] | None=None,
+        where: str | Sequence[str] | None=None, group_by: str | None=None, no_quoting: bool=False,
+        input_format: Literal['text', 'csv', 'tsv', 'jsonl', 'parquet'] | None=None,
+        tokenizer: Literal['whitespace', 'words', 'ja', 'zh'] | None=None, delimiter: str | None=None,
+        lowercase: bool | None=None, normalize: Literal['nfkc'] | None=None,
         dictionary_forms: bool | None=None, user_dict: str | os.PathLike[str] | Iterable[str] | None=None,
         swap: str | os.PathLike[str] | Iterable[Sequence[str]] | None=None, swap_seed: int=1,
         encoding: str='utf-8', errors: Literal['strict', 'replace', 'ignore']='strict',
         threads: int | None=None, temp_dir: str | None=None) -> list[Hit]:
     """The lines or rows nearest to `query`, as `(id, score, text)` tuples, best first."""
 
-def searcher(vectors: Vectors | PathLike, *, among: Vectors | PathLike | None=None,
+def searcher(vectors: Vectors | PathLike, *, among: Among | None=None, other: Vectors | PathLike | None=None,
         options: QueryOptions | None=None, read: ReadOptions | None=None, keep_query_words: bool=False,
         threads: int | None=None, count: int=10, top: int | None=None, encoding: str='utf-8',
         errors: Literal['strict', 'replace', 'ignore']='strict', spaced_words: bool=False) -> Searcher:
-    """Prepare for many queries. The answers come from `among`, if that is given."""
+    """Prepare for many queries. `among` and `other` are as in `neighbors`."""
 
 def shrink_vectors(vectors: Vectors | PathLike, *, dim: int | None=None,
         words: ListSource | Vocabulary | None=None, read: ReadOptions | None=None, encoding: str='utf-8',
@@ -358,12 +427,13 @@ def shrink_vectors(vectors: Vectors | PathLike, *, dim: int | None=None,
     """Keep only `words`, in the vectors' order, and then only the `dim` principal components of those.
 
     `words` is a list or a vocabulary, as a file or as a value. N-grams are kept, and projected too.
+    Context vectors are kept, unless `dim` is lowered.
     """
 
 def similarity(vectors: Vectors | PathLike, a: Point, b: Point, *, read: ReadOptions | None=None,
         encoding: str='utf-8', errors: Literal['strict', 'replace', 'ignore']='strict',
         spaced_words: bool=False) -> float:
-    """The cosine of two words or vectors."""
+    """Return the cosine of two words or vectors."""
 
 def tokenize(corpus: Corpus, output: PathLike, *, text: TextOptions | None=None, run: RunOptions | None=None,
         field: str | Sequence[str] | None=None, where: str | Sequence[str] | None=None,
@@ -393,15 +463,16 @@ def train_sgns(corpus: Corpus, options: SgnsOptions | None=None, *, vocab: Vocab
         limits: VocabOptions | None=None, text: TextOptions | None=None,
         checkpoints: CheckpointOptions | None=None, run: TrainRunOptions | None=None, keep_ngrams: bool=True,
         init: Vectors | PathLike | None=None, moving: InitOptions | None=None, dim: int=100, seed: int=1,
-        window: int=5, fixed_window: bool=False, negative: int=5, noise_exponent: float=0.75,
-        sample: float=0.001, epochs: int=5, lr: float=0.05, model: Literal['skipgram', 'cbow']='skipgram',
-        loss: Literal['negative', 'hierarchical', 'softmax']='negative', subwords: str | None=None,
-        buckets: int=2000000, export: Export | None=None, center: bool=True, min_count: int=5,
-        max_vocab: int | None=None, field: str | Sequence[str] | None=None,
-        where: str | Sequence[str] | None=None, group_by: str | None=None, no_quoting: bool=False,
-        input_format: Literal['text', 'csv', 'tsv', 'jsonl', 'parquet'] | None=None,
-        tokenizer: Literal['whitespace', 'words', 'ja', 'zh'] | None=None, delimiter: str | None=None,
-        lowercase: bool | None=None, normalize: Literal['nfkc'] | None=None,
+        preset: Literal['best', 'items'] | None=None, window: int=5, fixed_window: bool=False,
+        negative: int=5, noise_exponent: float=0.75, sample: float=0.001, epochs: int=5, lr: float=0.05,
+        model: Literal['skipgram', 'cbow']='skipgram', loss: Literal['negative', 'hierarchical',
+        'softmax']='negative', subwords: str | None=None, buckets: int=2000000, export: Export | None=None,
+        context_share: float | None=None, center: bool=True, keep_contexts: bool | None=None,
+        round_pairs: int | None=None, min_count: int=5, max_vocab: int | None=None,
+        field: str | Sequence[str] | None=None, where: str | Sequence[str] | None=None,
+        group_by: str | None=None, no_quoting: bool=False, input_format: Literal['text', 'csv', 'tsv',
+        'jsonl', 'parquet'] | None=None, tokenizer: Literal['whitespace', 'words', 'ja', 'zh'] | None=None,
+        delimiter: str | None=None, lowercase: bool | None=None, normalize: Literal['nfkc'] | None=None,
         dictionary_forms: bool | None=None, user_dict: str | os.PathLike[str] | Iterable[str] | None=None,
         swap: str | os.PathLike[str] | Iterable[Sequence[str]] | None=None, swap_seed: int=1,
         encoding: str='utf-8', errors: Literal['strict', 'replace', 'ignore']='strict',
@@ -422,11 +493,11 @@ def train_svd(cooccurrences: PathLike, vocab: VocabularySource, options: SvdOpti
 
 def write_document_vectors(vectors: Vectors | PathLike, corpus: Corpus, output: PathLike, *,
         options: DocumentOptions | None=None, text: TextOptions | None=None, write: WriteOptions | None=None,
-        run: RunOptions | None=None, id: str | None=None, field: str | Sequence[str] | None=None,
-        where: str | Sequence[str] | None=None, group_by: str | None=None, no_quoting: bool=False,
-        input_format: Literal['text', 'csv', 'tsv', 'jsonl', 'parquet'] | None=None,
-        tokenizer: Literal['whitespace', 'words', 'ja', 'zh'] | None=None, delimiter: str | None=None,
-        lowercase: bool | None=None, normalize: Literal['nfkc'] | None=None,
+        run: RunOptions | None=None, id: str | None=None, per_file: bool | None=None,
+        field: str | Sequence[str] | None=None, where: str | Sequence[str] | None=None,
+        group_by: str | None=None, no_quoting: bool=False, input_format: Literal['text', 'csv', 'tsv',
+        'jsonl', 'parquet'] | None=None, tokenizer: Literal['whitespace', 'words', 'ja', 'zh'] | None=None,
+        delimiter: str | None=None, lowercase: bool | None=None, normalize: Literal['nfkc'] | None=None,
         dictionary_forms: bool | None=None, user_dict: str | os.PathLike[str] | Iterable[str] | None=None,
         swap: str | os.PathLike[str] | Iterable[Sequence[str]] | None=None, swap_seed: int=1,
         encoding: str='utf-8', errors: Literal['strict', 'replace', 'ignore']='strict',
