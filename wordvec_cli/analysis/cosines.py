@@ -1,5 +1,7 @@
 """Cosines with every row of a matrix, which is read as it is stored and never copied."""
 
+import os
+
 import numpy as np
 
 from wordvec_cli.analysis.geometry import unit_rows
@@ -7,7 +9,7 @@ from wordvec_cli.core.arrays import AnyArray, Floats, Int64s, row_ranges
 from wordvec_cli.core.compact import stored_values
 from wordvec_cli.core.errors import WordvecError
 from wordvec_cli.core.mapped import check_unchanged
-from wordvec_cli.core.parallel import ordered_map, thread_count
+from wordvec_cli.core.parallel import ordered_map
 from wordvec_cli.core.quoting import quoted
 from wordvec_cli.core.vectors import WordVectors
 
@@ -34,8 +36,8 @@ class Candidates:
         squares = np.empty(len(matrix), np.float32) if self._squares is None else self._squares
         cosines = np.empty((len(targets), len(matrix)), np.float32)
         blocks = row_ranges(len(matrix), self.vectors.dim, _BLOCK_VALUES)
-        shares = 1 + matrix.size // _SHARE_VALUES
-        threads = min(thread_count(self._threads), shares) if shares > 1 else 1
+        # Looking up a container's quota, as `thread_count` does, would take longer than one query's scan.
+        threads = min(self._threads or os.cpu_count() or 1, 1 + matrix.size // _SHARE_VALUES)
 
         def scan(share: int) -> None:
             first, last = (len(blocks) * edge // threads for edge in (share, share + 1))

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
-from wordvec_cli.analysis.prediction import Predictor
 from wordvec_cli.analysis.search import Searcher
 from wordvec_cli.api.vector_files import as_vectors
 from wordvec_cli.api.vectors import Vectors
@@ -13,6 +13,9 @@ from wordvec_cli.core.vectors import Answer, Point, Terms
 from wordvec_cli.formats.vectors.detect import NotVectors
 from wordvec_cli.streams import PathLike, check_one_standard_input, is_path
 from wordvec_cli.text.query_words import word_lookup
+
+if TYPE_CHECKING:
+    from wordvec_cli.analysis.prediction import Predictor
 
 Among = Vectors | PathLike | Iterable[str]
 
@@ -56,8 +59,10 @@ def predictor(
     among: Among | None = None,
     options: PredictOptions | None = None,
     read: ReadOptions | None = None,
-) -> Predictor:
+) -> "Predictor":
     """Prepare for many predictions, with `.predict(words)` or `.predict_each(queries)`."""
+    from wordvec_cli.analysis.prediction import Predictor
+
     check_one_standard_input(vectors, among)
     options, vectors = PredictOptions.given(options), as_vectors(vectors, read)
     return Predictor(word_lookup(vectors), options, _rows(vectors, among))

@@ -1,16 +1,14 @@
 """What the commands that take words share: words as arguments, and answers to one query or a batch."""
 
-import functools
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import click
 
-from wordvec_cli.cli.building import Callback, table_options
 from wordvec_cli.cli.command import Command
 from wordvec_cli.core.errors import QueryError
 from wordvec_cli.core.quoting import quoted
@@ -74,14 +72,6 @@ class Replies:
     output: str
     format: str
     failed: bool = False
-
-    @property
-    def table_format(self) -> str:
-        return self.format
-
-    @property
-    def as_json(self) -> bool:
-        return self.format == "json"
 
     def check_sources(self, words: Sequence[str], *inputs: str | None) -> None:
         from wordvec_cli.api.vector_files import vector_inputs
@@ -161,18 +151,6 @@ class Replies:
                     write(
                         query, prefix, [one._asdict() for one in reply] if isinstance(reply, list) else reply
                     )
-
-
-def replying(by_suffix: bool = False) -> Callable[[Callback], Callback]:
-    def decorate(callback: Callback) -> Callback:
-        @table_options()
-        @functools.wraps(callback)
-        def gather(output: str, format: str, **arguments: Any) -> None:
-            callback(**arguments, replies=Replies(output, format))
-
-        return gather
-
-    return decorate
 
 
 def _cell(value: str | float) -> str:
