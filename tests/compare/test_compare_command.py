@@ -2,18 +2,10 @@ import csv
 import io
 import json
 
-import numpy as np
 import pytest
 
+from tests.compare.samples import lines, table
 from wordvec_cli import api
-
-
-def lines(seed, bank, count=120):
-    """Lines on money and on rivers, with `bank` in those of one topic. `=x` is in both."""
-    rng = np.random.default_rng(seed)
-    for topic in ["money", "river"] * (count // 2):
-        words = [f"{topic}{number}" for number in rng.integers(8, size=10)]
-        yield " ".join(rng.permutation([*words, "=x", *["bank"] * (topic == bank)]))
 
 
 @pytest.fixture
@@ -21,10 +13,6 @@ def sides(folder):
     for seed, (name, bank) in enumerate({"a": "river", "b": "money"}.items()):
         (folder / f"{name}.txt").write_text("\n".join(lines(seed, bank)))
     return "a.txt", "b.txt"
-
-
-def table(outcome):
-    return list(csv.DictReader(io.StringIO(outcome.ok().text), delimiter="\t"))
 
 
 def test_the_changed_word_comes_first_with_its_neighbours_at_any_thread_count(wordvec, sides):
@@ -64,6 +52,15 @@ def test_listed_words_keep_their_p_and_are_drawn(wordvec, sides, folder):
     assert all(text in picture for text in ("bank (a.txt)", "bank (b.txt)", "river3", "money3"))
 
 
+def test_a_word_that_cannot_be_drawn_does_not_cost_the_table(wordvec, sides, folder, caplog):
+    wordvec("compare", *sides, "-o", "t.tsv", "--plot", "p.png", "--plot-word", "un").failed(
+        "'un' is not tested"
+    )
+    assert "\nbank\t" in (folder / "t.tsv").read_text() and not (folder / "p.png").exists()
+    assert "bank" in api.compare_corpora(*sides, plot="p.png", plot_word="un")
+    assert "nothing is drawn: 'un'" in caplog.text
+
+
 def test_whole_documents_are_shuffled_where_there_are_any(wordvec, folder):
     """Each document keeps to its own sense, and the sides differ in that by little more than chance."""
     for side, banks in {"a": ["river"] * 7 + ["money"] * 3, "b": ["river"] * 3 + ["money"] * 7}.items():
@@ -98,7 +95,21 @@ def test_generators_serve_and_few_documents_get_a_warning(caplog):
         (["a.txt", "empty.txt"], "empty.txt: has no tokens", 1),
         (["a.txt", "b.txt", "--unit", "document"], "has no documents", 1),
         (["a.txt", "b.txt", "--words", "other.txt"], "not 50 times in each corpus: 'un'", 1),
-        (["a.txt", "b.txt", "--plot", "p.png", "--plot-word", "un"], "'un' is not tested", 1),
+        (["a.txt"], "give 2 to 50 corpora", 2),
+        (["a.txt"] * 51, "not 51", 2),
+        (["a.txt", "b.txt", "--by", "year"], "one table", 2),
+        (["a.txt", "b.txt", "--cut", "1900"], "needs --by", 2),
+        (["t.csv", "--by", "year", "--cut", "1900,1850"], "rising numbers", 2),
+        (
+            ["t.csv", "--field", "text", "--by", "year", "--cut", "30"],
+            "t.csv: row 61: --cut needs a number",
+            1,
+        ),
+        (["t.csv", "--field", "text", "--by", "year"], "more than 50 values", 1),
+        (["t.csv", "--field", "text", "--by", "text"], "fewer than two eras", 1),
+        (["a.txt", "b.txt", "--skip", "names"], "needs --tokenizer ja", 2),
+        (["a.txt", "b.txt", "--skip", "number"], "no such file", 1),
+        (["a.txt", "b.txt", "--skip", "a.txt", "-o", "a.txt"], "a.txt", 2),
         (["a.txt", "b.txt", "--plot-word", "bank"], "needs --plot", 2),
         (["a.txt", "b.txt", "-o", "b.txt"], "b.txt", 2),
         (["-", "-"], "only once", 2),
@@ -107,4 +118,5 @@ def test_generators_serve_and_few_documents_get_a_warning(caplog):
 def test_bad_input_is_refused_before_training(wordvec, sides, folder, arguments, mention, status):
     for name, text in {"other": "un\n" * 99, "empty": "", "one-line": "=x " * 99}.items():
         (folder / f"{name}.txt").write_text(text)
+    (folder / "t.csv").write_text("year,text\n" + "".join(f"{year},x\n" for year in [*range(60), "soon"]))
     assert "training" not in wordvec("compare", *arguments).failed(mention, status=status).err

@@ -1,41 +1,78 @@
-"""Find the words that two corpora use differently."""
+"""Find the words that two or more corpora use differently."""
 
-from wordvec_cli.compare.comparison import Comparison
+from collections.abc import Iterable, Mapping
+
+from wordvec_cli.compare.comparison import Comparison, table_format
+from wordvec_cli.compare.eras import corpus_names
 from wordvec_cli.compare.pipeline import compare
-from wordvec_cli.core.errors import OptionError
-from wordvec_cli.core.options.compare import CompareOptions
+from wordvec_cli.compare.selection import Selection, skip_values
+from wordvec_cli.core.errors import OptionError, UnknownWordError
+from wordvec_cli.core.options.compare import MAX_ERAS, CompareOptions
 from wordvec_cli.core.options.run import RunOptions
 from wordvec_cli.core.options.text import TextOptions
+from wordvec_cli.core.report import log
 from wordvec_cli.figures.drawing import check_figure
 from wordvec_cli.formats.lists import ListSource
 from wordvec_cli.streams import PathLike, check_one_standard_input, check_output
+from wordvec_cli.streams.clashes import check_apart
 from wordvec_cli.text.sources import Corpus, find_sources
+
+_QUOTES_ON_A_PAGE = 2
 
 
 def compare_corpora(
-    corpus_a: Corpus,
-    corpus_b: Corpus,
-    *,
+    corpus_a: "Corpus | Mapping[str, Corpus]",
+    corpus_b: "Corpus | None" = None,
+    *more: Corpus,
     words: ListSource | None = None,
+    skip: "ListSource | Iterable[ListSource] | None" = None,
+    output: PathLike | None = None,
+    format: str | None = None,
     plot: PathLike | None = None,
     plot_word: str | None = None,
     options: CompareOptions | None = None,
     text: TextOptions | None = None,
     run: RunOptions | None = None,
 ) -> Comparison:
-    """Test each word that both corpora have often enough, or only `words`, for a change in its use.
+    """Test each word that is common enough, or only `words`, for a change in its use between eras.
 
+    Give the eras' corpora in order, or a dict of them by name, or one table and the option `by`.
+    `skip` is a class of words such as "numbers", a file or list of words, or a list of those.
+    `output` names a file for the table or, as `format` or its suffix says, for a page of HTML.
     `plot` names a file for a picture of `plot_word`, by default the most changed.
     """
     options, run = CompareOptions.given(options), RunOptions.given(run)
-    text, corpora = TextOptions.given(text).resolved(), [find_sources(corpus_a), find_sources(corpus_b)]
-    check_one_standard_input(*corpora[0].files, *corpora[1].files, words, *text.files)
+    text, skipped = TextOptions.given(text).resolved(), skip_values(skip)
+    given = [corpus_a, *([] if corpus_b is None else [corpus_b]), *more]
+    named = corpus_a if isinstance(corpus_a, Mapping) and len(given) == 1 and options.by is None else {}
+    count = len(named or given)
+    if options.by is not None and count > 1:
+        raise OptionError("--by takes the eras from one table, or one folder of tables; give only that")
+    if options.by is None and not 2 <= count <= MAX_ERAS:
+        raise OptionError(f"give 2 to {MAX_ERAS} corpora, not {count}, or one table and --by FIELD")
+    corpora = list(map(find_sources, named.values() or given))
+    lists = [words, *skipped, *text.files]
+    check_one_standard_input(*(file for sources in corpora for file in sources.files), *lists)
+    for path in (path for path in (output, plot) if path is not None):
+        check_output(path, inputs=[*(part for sources in corpora for part in sources.given), *lists])
+    if output is not None and (format := table_format(output, format)) == "html":
+        check_figure(None)
+        options = CompareOptions(**{"quotes": _QUOTES_ON_A_PAGE, **options.explicit})
     if plot is not None:
-        check_output(plot, inputs=[*corpora[0].given, *corpora[1].given, words, *text.files])
         check_figure(plot)
+        if output is not None:
+            check_apart(output, plot, "--plot")
     elif plot_word is not None:
         raise OptionError("--plot-word needs --plot FILE")
-    comparison, plot_word = compare(corpora, words, plot_word, options, text, run)
-    if plot is not None:
-        comparison.plot(plot_word, plot)
+    eras = dict(zip(map(str, named or corpus_names(corpora)), corpora, strict=True))
+    comparison = compare(eras, Selection(words, skipped, text), options, text, run)
+    if output is not None:
+        comparison.save(output, format)
+    try:
+        if plot is not None:
+            comparison.plot(plot_word, plot)
+    except UnknownWordError as error:
+        if output is not None:  # the table is safe
+            raise
+        log.warning(f"nothing is drawn: {error.args[0]}")
     return comparison

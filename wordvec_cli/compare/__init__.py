@@ -1,1 +1,1 @@
-"""Two corpora, and which words they use differently."""
+"""Finds the words that two or more corpora use differently. Each corpus is called an era."""

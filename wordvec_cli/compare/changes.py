@@ -1,4 +1,4 @@
-"""Trains one set of vectors on both corpora, and tests each word."""
+"""Trains one set of vectors on all eras, and tests each word."""
 
 import math
 from typing import NamedTuple
@@ -7,13 +7,14 @@ import numpy as np
 
 from wordvec_cli.analysis.geometry import unit_rows
 from wordvec_cli.compare.corpora import JointCorpus
-from wordvec_cli.compare.permutation import permutation_test, shuffled_sides
-from wordvec_cli.compare.uses import group_drift, sum_uses, use_rows
-from wordvec_cli.core.arrays import Doubles, Floats, Int64s
+from wordvec_cli.compare.permutation import Course, Shuffles, course, permutation_test
+from wordvec_cli.compare.uses import FEWEST_USES, group_drift, sum_uses
+from wordvec_cli.core.arrays import Doubles, Floats, Int32s, Int64s
 from wordvec_cli.core.options.training import SgnsOptions
 from wordvec_cli.core.report import progress
 from wordvec_cli.kernels.text.contexts import UseRows
 from wordvec_cli.schedule.team import ThreadTeam
+from wordvec_cli.text.token_ids import TokenIds
 from wordvec_cli.train.word2vec.training import train_on_ids
 
 _DIM = 96  # a multiple of LANES
@@ -24,24 +25,26 @@ _FEWEST_COMMON = 100
 
 
 class Changes(NamedTuple):
-    """Each tested word's results. `directions` has its mean window on each side: sides x words x dim."""
+    """The results for each tested word. `directions` has its mean window in each era: eras x words x dim."""
 
     change: Doubles
     p: Doubles
     directions: Floats
+    courses: dict[int, Course]
 
 
 def train_jointly(joint: JointCorpus, seed: int, team: ThreadTeam) -> Floats:
-    """Train skip-gram vectors on all the text. They ignore the sides, so they serve every shuffle."""
+    """Train skip-gram vectors on all the text. They ignore the eras, so they serve every shuffle."""
     options = SgnsOptions(dim=_DIM, window=5, epochs=5, lr=0.05, sample=1e-3, export="sum", seed=seed)
-    return train_on_ids(joint.for_training(), options, team).matrix
+    corpus = TokenIds(joint.vocabulary, joint.stream, joint.vocabulary.counts, "the corpora")
+    return train_on_ids(corpus, options, team).matrix
 
 
-def measure_changes(joint: JointCorpus, white: Floats, words: Int64s, seed: int, team: ThreadTeam) -> Changes:
-    """Test each of `words`. No word's figures depend on another's, so threads may share them out."""
-    rows, sides = use_rows(white, joint.vocabulary.counts), shuffled_sides(joint.in_second, seed)
-    dim, in_first = white.shape[1], int(np.count_nonzero(~joint.in_second))
-    result = Changes(np.empty(len(words)), np.empty(len(words)), np.empty((2, len(words), dim), np.float32))
+def measure_changes(joint: JointCorpus, rows: UseRows, words: Int64s, seed: int, team: ThreadTeam) -> Changes:
+    """Test each word's uses. Its figures depend on no other in `words`, so threads may split them anyhow."""
+    shuffles, dim = Shuffles(joint.group_eras, seed), rows.around.shape[1]
+    directions = np.empty((len(joint.eras), len(words), dim), np.float32)
+    result = Changes(np.empty(len(words)), np.empty(len(words)), directions, {})
     passes_a_thread = math.ceil(len(words) / (_WORDS_A_PASS * team.size))
     passes, drift = min(passes_a_thread * team.size, len(words)), _drift(joint, rows, team)
 
@@ -49,14 +52,33 @@ def measure_changes(joint: JointCorpus, white: Floats, words: Int64s, seed: int,
         sums = sum_uses(joint, rows, words[share::passes], team)
         for place, own in zip(range(share, len(words), passes), sums, strict=True):
             own -= own[:, -1:] * drift
-            result.change[place], result.p[place] = permutation_test(own, sides)
-        for side, groups in enumerate(np.split(sums, [in_first], axis=1)):
-            result.directions[side, share::passes] = unit_rows(groups[..., :dim].sum(axis=1))
+            _, result.p[place], spread, remainder = permutation_test(own, shuffles)
+            is_frequent = joint.counts[:, words[place]] >= FEWEST_USES
+            result.courses[place] = path = course(own, shuffles.membership, is_frequent, spread)
+            # A mean over all pairs of eras would understate a shift that has few uses on one side.
+            result.change[place] = remainder * path.shift
+            directions[:, place] = unit_rows(shuffles.membership @ own[:, :dim])
         advance(len(sums))
 
     with progress("testing", len(words), "words") as advance:
         team.map(test_share, range(passes))
     return result
+
+
+def measure_frequencies(
+    joint: JointCorpus, words: Int64s, seed: int, team: ThreadTeam
+) -> tuple[Doubles, Doubles]:
+    """Test each word's rate. Return its change, as a multiple of the mean of the eras' rates, and its p."""
+    shuffles = Shuffles(joint.group_eras, seed)
+    lengths = joint.group_tokens / joint.group_tokens.mean()
+
+    def test(counts: Int32s) -> tuple[float, float]:
+        mean_rate = np.mean((shuffles.membership @ counts) / (shuffles.membership @ lengths))
+        sums = np.column_stack([counts / mean_rate, lengths]).astype(np.float32)
+        return permutation_test(sums, shuffles)[:2]
+
+    change, p = np.array(team.map(test, joint.counts_by_group(words))).T
+    return change, p
 
 
 def _drift(joint: JointCorpus, rows: UseRows, team: ThreadTeam) -> Floats:

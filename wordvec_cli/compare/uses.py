@@ -14,7 +14,7 @@ from wordvec_cli.schedule.team import ThreadTeam
 # A window shows a use's topic. The words next to it show its grammar, for which few dimensions are enough.
 _BESIDE_DIM = 24
 _BESIDE_LENGTH = 0.5
-FEWEST_USES = 10  # in a corpus, for a word to be a neighbour there
+FEWEST_USES = 10  # in an era, for a word to be a neighbour there, or to start its time line there
 _MOST_CANDIDATES = 30_000
 _FAINTEST_VARIANCE = 1e-3  # of the strongest: a tiny vocabulary leaves directions that hold only rounding
 
@@ -43,7 +43,7 @@ def sum_uses(joint: JointCorpus, rows: UseRows, words: AnyArray, team: ThreadTea
     columns = rows.around.shape[1] + 2 * rows.beside.shape[1] + 1
     into = UseSums(
         slots,
-        np.zeros((len(words), len(joint.in_second), columns), np.float32),
+        np.zeros((len(words), len(joint.group_eras), columns), np.float32),
         np.zeros((len(words), columns), np.float32),
         np.zeros((len(words), 2), np.int64),
         np.empty_like(rows.around[:1]),
@@ -67,7 +67,7 @@ def group_drift(sums: Floats) -> Floats:
 
 
 def common_words(counts: Int64s, min_count: int) -> Int64s:
-    """Return the ids of the words that are common enough in a corpus to be neighbours there."""
+    """Return the ids of the words that are common enough in an era to be neighbours there."""
     commonest = np.argsort(-counts, kind="stable")[:_MOST_CANDIDATES]
     return np.sort(commonest[counts[commonest] >= min(FEWEST_USES, min_count)])
 

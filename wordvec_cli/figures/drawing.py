@@ -1,5 +1,6 @@
 """Matplotlib, set up once for every picture: PNG or SVG, the same bytes each time, and text kept as text."""
 
+import importlib
 import io
 import logging
 import unicodedata
@@ -105,19 +106,21 @@ def _fonts_for(labels: list[str]) -> list[str]:
     if missing:
         example = next(text for text in labels if not missing.isdisjoint(text))
         log.warning(
-            "no installed font can draw %s, so it may show as boxes; for Japanese, install "
-            "Noto Sans CJK JP (Debian and Ubuntu: fonts-noto-cjk), and for other scripts their Noto font",
+            "no installed font can draw %s, so it may show as boxes; for Japanese or Chinese, install the "
+            "ja or zh extra, which has Noto Sans CJK JP, and for other scripts their Noto font",
             quoted(example),
         )
     return [*families, "sans-serif"]  # the last is for whatever shows an SVG
 
 
 def _installed_families() -> list[str]:
-    """Return the families of the system's fonts, Japanese first."""
+    """Return the families of the installed fonts, Japanese first."""
     from matplotlib.font_manager import findSystemFonts, fontManager
 
     # Matplotlib lists fonts once and never again, so it misses one installed on our advice.
     installed = set(findSystemFonts())
+    with suppress(ImportError):  # the ja and zh extras bring this font, which has both scripts
+        installed.add(str(importlib.import_module("noto_cjk_sans_jp_regular").FONT_PATH))
     for path in sorted(installed - {font.fname for font in fontManager.ttflist}):
         with suppress(OSError, RuntimeError, ValueError):  # damaged, or bitmaps only
             fontManager.addfont(path)
