@@ -152,6 +152,7 @@ def test_named_sets(saved, content):
         (read_groups, "x,x\na,b\n", "the header must give each column a name"),
         (read_scores, "word,share,n\na,1,2\nb,,3\n", "line 3: no score"),
         (read_pairs, ",,\n", "holds no pairs"),
+        (read_pairs, "f1 4 3 0\nm1 -4 0 3\n", "line 1: expected 2 words"),
         (read_pairs, "a,b\nc,d\ne f\n", "line 3: expected 2 words"),
         (read_pairs, "a b\niPhone 11 7\n", "line 2: expected 2 words"),
         (read_scores, 'word,score\nnurse,"1,200"\ncook,950\n', "line 2: the separator in '1,200' is ambig"),

@@ -15,17 +15,18 @@ from wordvec_cli.core.limits import MAX_WORDS
 from wordvec_cli.core.options.vector_files import ReadOptions
 from wordvec_cli.formats import checkpoint, cooccurrences, vocabulary
 from wordvec_cli.formats.meta import Meta, read_meta, stored_meta
-from wordvec_cli.formats.tensors import is_safetensors, read_layout
+from wordvec_cli.formats.tensors import is_safetensors, read_container, read_layout
 from wordvec_cli.formats.vectors.detect import NotVectors, is_word_counts
 from wordvec_cli.formats.vectors.loading import read_source
 from wordvec_cli.formats.vectors.source import Source, open_source
 from wordvec_cli.streams import META_SUFFIX, PathLike, check_path, is_regular_file, reporting
 
 _SHOWN_WORDS = 10
+_CONTAINER_VERSIONS = {"classifier": 1, "index": 1}
 
 
 def describe_file(path: PathLike, options: ReadOptions | None = None) -> dict[str, Any]:
-    """Read and check vectors, a vocabulary, co-occurrences, a checkpoint or a `.meta.json`.
+    """Read and check vectors, a vocabulary, co-occurrences, a checkpoint, an index, a classifier or metadata.
 
     The result can be written as JSON. It has "kind", figures that depend on the kind, and under "meta"
     whatever was recorded about how the file was made.
@@ -63,8 +64,8 @@ def _meta_of(path: PathLike) -> Meta:
 def _kind_by_content(source: Source) -> str:
     head = source.head
     if is_safetensors(head):
-        is_checkpoint = read_layout(head, source.label).metadata.get("kind") == checkpoint.KIND
-        return checkpoint.KIND if is_checkpoint else "vectors"
+        kind = read_layout(head, source.label).metadata.get("kind", "")
+        return kind if kind in (checkpoint.KIND, *_CONTAINER_VERSIONS) else "vectors"
     if len(head) >= 16:
         word1, word2, value = struct.unpack_from("<iid", head)
         if 0 < word1 <= MAX_WORDS and 0 < word2 <= MAX_WORDS and 1e-30 < value < 1e30:
@@ -87,6 +88,8 @@ def _vectors(source: Source) -> dict[str, Any]:
         facts["dtype"] = vectors.stored.values.dtype.name
     if vectors.counts is not None:
         facts["counts"] = {"min": int(vectors.counts.min()), "max": int(vectors.counts.max())}
+    if vectors.contexts is not None:
+        facts["contexts"] = True
     if ngrams := vectors.subwords:
         facts["ngrams"] = {
             "shortest": ngrams.shortest,
@@ -114,6 +117,9 @@ def _other_file(path: PathLike, kind: str) -> dict[str, Any]:
             "rounds_done_in_next_epoch": meta.pop("round"),
             "weights": {name: "{} x {}".format(*array.shape) for name, array in weights.items()},
         }
+    elif kind in _CONTAINER_VERSIONS:
+        meta = read_container(path, kind, _CONTAINER_VERSIONS[kind])[1]
+        facts |= {key: meta.pop(key) for key in list(meta) if key not in ("tokenizer", "written_by", "crc32")}
     elif kind == vocabulary.KIND:
         counted = vocabulary.read_vocabulary(path)
         facts |= {

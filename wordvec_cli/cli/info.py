@@ -18,7 +18,7 @@ _JSON_VERSION = 1
 @table_options()
 @options("reading", ReadOptions)
 def command(file: str, output: str, format: str, reading: ReadOptions) -> None:
-    """Describe a file: vectors, a vocabulary, co-occurrences, a checkpoint or a .meta.json.
+    """Describe a file: vectors, a vocabulary, co-occurrences, a checkpoint, an index, a model or metadata.
 
     The file is read and checked as other commands would, so a damaged one gets an error. Lines that start
     with "meta." say how it was made.

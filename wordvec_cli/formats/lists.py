@@ -343,7 +343,7 @@ class ListReader:
         if shape.headed or len(words) < shape.words:
             words = list(range(max(len(header) if shape.headed else 0, shape.words)))
         others = [at for at in range(width) if at not in (*words, *section)]
-        stray = [] if named or shape.scored else [at for at in others if at not in numeric]
+        stray = [] if named or shape.scored else [at for at in others if at not in numeric[-1:]]
         for row in rows:
             # Among further columns, only a number could be a score that was split, as `1,200` may be.
             too_long = (_has_number if shape.scored else any)(row.cells[width:])

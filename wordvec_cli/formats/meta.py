@@ -116,6 +116,3 @@ def stored_meta(path: PathLike, **field_types: type) -> Meta:
     if meta["meta_version"] > META_VERSION:
         raise WordvecError(f"{name}: written by a newer wordvec; upgrade, or delete it to go on without it")
     return meta
-
-
-open_described = open_with_meta

@@ -8,6 +8,7 @@ import json
 import math
 import re
 import sys
+import zlib
 from collections.abc import Mapping
 from typing import Any, BinaryIO, NamedTuple, Protocol
 
@@ -26,6 +27,7 @@ _DTYPES |= {"F16": "<f2", "I8": "|i1"}
 _LENGTH_BYTES = 8
 _ALIGNMENT = 64
 _WRITE_BYTES = 1 << 20
+_ROWS_AT_ONCE = 1 << 10
 
 
 class Sliceable(Protocol):
@@ -116,6 +118,15 @@ def write_tensors(stream: BinaryIO, arrays: Mapping[str, Sliceable], metadata: M
         write_array(stream, array)
 
 
+def checksum(text: str, arrays: Mapping[str, AnyArray]) -> str:
+    """Return the CRC-32 of some metadata and the arrays. Stored as "crc32", it is checked on reading."""
+    crc = zlib.crc32(text.encode())
+    for _, array in sorted(arrays.items()):
+        for start in range(0, len(array), _ROWS_AT_ONCE):
+            crc = zlib.crc32(np.ascontiguousarray(array[start : start + _ROWS_AT_ONCE]).data, crc)
+    return f"{crc:08x}"
+
+
 def write_container(
     stream: BinaryIO, kind: str, version: int, arrays: Mapping[str, Sliceable], **metadata: str
 ) -> None:
@@ -145,11 +156,13 @@ def read_container(path: PathLike, kind: str, version: int) -> tuple[dict[str, A
         can_map = stream.plain_size and sys.platform != "win32"  # Windows cannot replace a mapped file
         with reporting(label, "map into memory"):
             content = MappedFile.of(stream.fileno(), label) if can_map else head + stream.read()
+    arrays, text = map_tensors(layout, content, label), layout.metadata.pop("meta", None)
+    if text and "crc32" in layout.metadata and layout.metadata["crc32"] != checksum(text, arrays):
+        raise damaged(label)
     try:
-        meta = json.loads(layout.metadata.pop("meta", "{}")) | layout.metadata
+        return arrays, json.loads(text or "{}") | layout.metadata
     except (ValueError, TypeError, RecursionError):
         raise damaged(label) from None
-    return map_tensors(layout, content, label), meta
 
 
 def container_kind(path: PathLike) -> str | None:

@@ -1,5 +1,0 @@
-"""Moved to `source`."""
-
-from wordvec_cli.formats.vectors.source import Detected
-
-__all__ = ["Detected"]
