@@ -21,6 +21,7 @@ from wordvec_cli.kernels.text.tf_idf import SLOT_BITS
 from wordvec_cli.kernels.text.weighted_sums import Bags
 
 _MOST_PAIRS = 100_000
+_PAIR_WEIGHT = 0.6  # With few labels, most pairs are noise.
 _VECTOR_LENGTH = 0.8  # The TF-IDF weights have length 1.
 _FOLDS, _ENOUGH_HELD_OUT = 5, 10_000
 
@@ -35,7 +36,9 @@ def choose_terms(words: list[str], weigh: Callable[[Terms], Iterable[Bags]]) -> 
     repeated = slots[counts[len(words) :] > 1]
     kept = repeated[np.argsort(-counts[len(words) + repeated], kind="stable")[:_MOST_PAIRS]]
     counts = np.append(counts[: len(words)], counts[len(words) + kept])
-    return Terms(words, kept, (1 + np.log((1 + documents) / (1 + counts))).astype(np.float32))
+    idf = 1 + np.log((1 + documents) / (1 + counts))
+    idf[len(words) :] *= _PAIR_WEIGHT
+    return Terms(words, kept, idf.astype(np.float32))
 
 
 def fit(

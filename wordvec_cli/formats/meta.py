@@ -1,6 +1,5 @@
 """The metadata file, `FILE.meta.json`, which holds what a plain format cannot."""
 
-import hashlib
 import json
 import os
 from collections.abc import Callable, Iterator, Sequence
@@ -43,6 +42,8 @@ def open_with_meta(path: PathLike, kind: str, *, binary: bool = False) -> Iterat
 
 def _fingerprint(path: PathLike) -> str:
     """Return the file's size and a hash of pieces of it, since a query cannot wait for gigabytes."""
+    import hashlib  # a query on safetensors need not load OpenSSL
+
     with reporting(os.fspath(path), "read"), open(path, "rb") as file:
         size, digest = os.fstat(file.fileno()).st_size, hashlib.sha256()
         for piece in range(_PIECES):

@@ -1,7 +1,6 @@
 """The file of words, one a line, that lies beside a bare matrix."""
 
 import codecs
-import hashlib
 import os
 
 from wordvec_cli.core.options.vector_files import FORMATS
@@ -27,6 +26,8 @@ def word_lists_beside(path: PathLike) -> list[str]:
 
 
 def read_word_list(matrix: Source, format_name: str, rows: int, meta: Meta) -> list[str]:
+    import hashlib  # a query on safetensors need not load OpenSSL
+
     if not is_regular_file(matrix.path):
         raise matrix.error("a matrix with no words; give its file's name, so that its word list can be found")
     path = word_list_path(matrix.path, format_name)
