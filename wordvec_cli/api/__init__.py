@@ -24,7 +24,9 @@ _NAMES_IN = {
     "api.vector_files": "load_vectors save_vectors",
     "api.vectorizer": "DocumentVectorizer",
     "api.vectors": "Vectors",
-    "compare.comparison": "Comparison WordChange",
+    "compare.comparison": "Comparison",
+    "compare.quotes": "Quote",
+    "compare.rows": "WordChange WordFrequency WordHistory",
     "core.console": "show_progress",
     "core.errors": "OptionError QueryError UnknownWordError WordvecError",
     "core.options.compare": "CompareOptions",
@@ -50,6 +52,7 @@ _NAMES_IN = {
     "fairness.findings": "Change Controls Group Leaning OutsideEvidence ProbeResults WeatResult",
     "fairness.outside": "Prediction",
     "fairness.weat": "WeatScore",
+    "figures.time_line": "TimeLine",
     "figures.word_map": "WordMap",
 }
 _HOME_OF = {name: f"wordvec_cli.{module}" for module, names in _NAMES_IN.items() for name in names.split()}

@@ -22,7 +22,10 @@ from wordvec_cli.api.queries import Among
 from wordvec_cli.api.vectorizer import DocumentVectorizer as DocumentVectorizer
 from wordvec_cli.api.vectors import Vectors as Vectors
 from wordvec_cli.compare.comparison import Comparison as Comparison
-from wordvec_cli.compare.comparison import WordChange as WordChange
+from wordvec_cli.compare.quotes import Quote as Quote
+from wordvec_cli.compare.rows import WordChange as WordChange
+from wordvec_cli.compare.rows import WordFrequency as WordFrequency
+from wordvec_cli.compare.rows import WordHistory as WordHistory
 from wordvec_cli.core.console import show_progress as show_progress
 from wordvec_cli.core.errors import OptionError as OptionError
 from wordvec_cli.core.errors import QueryError as QueryError
@@ -78,6 +81,7 @@ from wordvec_cli.fairness.findings import ProbeResults as ProbeResults
 from wordvec_cli.fairness.findings import WeatResult as WeatResult
 from wordvec_cli.fairness.outside import Prediction as Prediction
 from wordvec_cli.fairness.weat import WeatScore as WeatScore
+from wordvec_cli.figures.time_line import TimeLine as TimeLine
 from wordvec_cli.figures.word_map import WordMap as WordMap
 from wordvec_cli.formats.lists import ListSource
 from wordvec_cli.formats.vocabulary import VocabularySource
@@ -91,16 +95,16 @@ __all__ = ['Alignment', 'AnalogyOptions', 'AnalogyScore', 'Answer', 'BiasOptions
     'DocumentVectorizer', 'EncodeOptions', 'Encoded', 'EncodedArrays', 'Evaluation', 'EvaluationOptions',
     'GloveOptions', 'GloveRunOptions', 'Group', 'Hit', 'HitRate', 'Index', 'IndexOptions', 'InitOptions',
     'Leaning', 'OptionError', 'OutsideEvidence', 'Phrase', 'PhraseOptions', 'PlotOptions', 'PredictOptions',
-    'Prediction', 'Predictor', 'ProbeResults', 'QueryError', 'QueryOptions', 'ReadOptions', 'RunOptions',
-    'Score', 'SearchOptions', 'Searcher', 'SgnsOptions', 'SimilarityScore', 'Subwords', 'SvdOptions',
-    'TextOptions', 'ThreadOptions', 'TrainRunOptions', 'UnknownWordError', 'Vectors', 'VocabOptions',
-    'Vocabulary', 'WeatResult', 'WeatScore', 'WordChange', 'WordMap', 'WordvecError', 'WriteOptions',
-    'align_vectors', 'analogy', 'build_index', 'compare_corpora', 'convert_vectors', 'count_cooccurrences',
-    'count_words', 'debias', 'describe_file', 'document_searcher', 'embed_documents', 'encode_text',
-    'evaluate', 'evaluate_each', 'join_phrases', 'load_vectors', 'load_vocabulary', 'measure_bias',
-    'neighbors', 'plot_words', 'predict', 'predictor', 'save_vectors', 'search_documents', 'searcher',
-    'show_progress', 'shrink_vectors', 'similarity', 'tokenize', 'train_glove', 'train_sgns', 'train_svd',
-    'write_document_vectors']
+    'Prediction', 'Predictor', 'ProbeResults', 'QueryError', 'QueryOptions', 'Quote', 'ReadOptions',
+    'RunOptions', 'Score', 'SearchOptions', 'Searcher', 'SgnsOptions', 'SimilarityScore', 'Subwords',
+    'SvdOptions', 'TextOptions', 'ThreadOptions', 'TimeLine', 'TrainRunOptions', 'UnknownWordError',
+    'Vectors', 'VocabOptions', 'Vocabulary', 'WeatResult', 'WeatScore', 'WordChange', 'WordFrequency',
+    'WordHistory', 'WordMap', 'WordvecError', 'WriteOptions', 'align_vectors', 'analogy', 'build_index',
+    'compare_corpora', 'convert_vectors', 'count_cooccurrences', 'count_words', 'debias', 'describe_file',
+    'document_searcher', 'embed_documents', 'encode_text', 'evaluate', 'evaluate_each', 'join_phrases',
+    'load_vectors', 'load_vocabulary', 'measure_bias', 'neighbors', 'plot_words', 'predict', 'predictor',
+    'save_vectors', 'search_documents', 'searcher', 'show_progress', 'shrink_vectors', 'similarity',
+    'tokenize', 'train_glove', 'train_sgns', 'train_svd', 'write_document_vectors']
 
 def align_vectors(source: Vectors | PathLike, target: Vectors | PathLike, output: PathLike | None=None, *,
         pairs: ListSource | None=None, read: ReadOptions | None=None, write: WriteOptions | None=None,
@@ -136,20 +140,26 @@ def build_index(corpus: Corpus, output: PathLike, *, vectors: Vectors | PathLike
     Word vectors are trained on the corpus, unless `vectors` has some.
     """
 
-def compare_corpora(corpus_a: Corpus, corpus_b: Corpus, *, words: ListSource | None=None,
-        plot: PathLike | None=None, plot_word: str | None=None, options: CompareOptions | None=None,
-        text: TextOptions | None=None, run: RunOptions | None=None, min_count: int=50,
-        unit: Literal['document', 'line'] | None=None, count: int=5, seed: int=1,
-        field: str | Sequence[str] | None=None, where: str | Sequence[str] | None=None,
-        group_by: str | None=None, no_quoting: bool=False, input_format: Literal['text', 'csv', 'tsv',
-        'jsonl', 'parquet'] | None=None, tokenizer: Literal['whitespace', 'words', 'ja', 'zh'] | None=None,
-        delimiter: str | None=None, lowercase: bool | None=None, normalize: Literal['nfkc'] | None=None,
+def compare_corpora(corpus_a: 'Corpus | Mapping[str, Corpus]', corpus_b: 'Corpus | None'=None, *more: Corpus,
+        words: ListSource | None=None, skip: 'ListSource | Iterable[ListSource] | None'=None,
+        output: PathLike | None=None, format: str | None=None, plot: PathLike | None=None,
+        plot_word: str | None=None, options: CompareOptions | None=None, text: TextOptions | None=None,
+        run: RunOptions | None=None, by: str | None=None, cut: str | Sequence[float] | None=None,
+        frequency: bool=False, quotes: int=0, min_count: int=50, unit: Literal['document',
+        'line'] | None=None, count: int=5, seed: int=1, field: str | Sequence[str] | None=None,
+        where: str | Sequence[str] | None=None, group_by: str | None=None, no_quoting: bool=False,
+        input_format: Literal['text', 'csv', 'tsv', 'jsonl', 'parquet'] | None=None,
+        tokenizer: Literal['whitespace', 'words', 'ja', 'zh'] | None=None, delimiter: str | None=None,
+        lowercase: bool | None=None, normalize: Literal['nfkc'] | None=None,
         dictionary_forms: bool | None=None, user_dict: str | os.PathLike[str] | Iterable[str] | None=None,
         swap: str | os.PathLike[str] | Iterable[Sequence[str]] | None=None, swap_seed: int=1,
         encoding: str='utf-8', errors: Literal['strict', 'replace', 'ignore']='strict',
         threads: int | None=None, temp_dir: str | None=None) -> Comparison:
-    """Test each word that both corpora have often enough, or only `words`, for a change in its use.
+    """Test each word that is common enough, or only `words`, for a change in its use between eras.
 
+    Give the eras' corpora in order, or a dict of them by name, or one table and the option `by`.
+    `skip` is a class of words such as "numbers", a file or list of words, or a list of those.
+    `output` names a file for the table or, as `format` or its suffix says, for a page of HTML.
     `plot` names a file for a picture of `plot_word`, by default the most changed.
     """
 
@@ -390,7 +400,7 @@ def predict(vectors: Vectors | PathLike, words: str | Iterable[str], *, among: A
 def predictor(vectors: Vectors | PathLike, *, among: Among | None=None, options: PredictOptions | None=None,
         read: ReadOptions | None=None, keep_query_words: bool=False, threads: int | None=None, count: int=10,
         top: int | None=None, popularity: float=1.0, encoding: str='utf-8', errors: Literal['strict',
-        'replace', 'ignore']='strict', spaced_words: bool=False) -> Predictor:
+        'replace', 'ignore']='strict', spaced_words: bool=False) -> 'Predictor':
     """Prepare for many predictions, with `.predict(words)` or `.predict_each(queries)`."""
 
 def save_vectors(vectors: Vectors, path: PathLike, options: WriteOptions | None=None, *,

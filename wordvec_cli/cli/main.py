@@ -45,7 +45,7 @@ JOBS = {
         "encode": "Turn text into ids of a fixed length.",
     },
     "Compare corpora": {
-        "compare": "Find the words that two corpora use differently.",
+        "compare": "Find the words that two or more eras use differently.",
         "align": "Rotate one set of vectors onto another.",
     },
     "Measure and remove bias": {
