@@ -6,7 +6,7 @@ import numpy as np
 
 from wordvec_cli.analysis.lookup import Lookup
 from wordvec_cli.analysis.search import best_answers, several
-from wordvec_cli.core.arrays import Floats, row_ranges
+from wordvec_cli.core.arrays import Floats, Int64s, row_ranges
 from wordvec_cli.core.compact import stored_values
 from wordvec_cli.core.errors import QueryError, WordvecError
 from wordvec_cli.core.options.queries import PredictOptions
@@ -24,7 +24,7 @@ def require_contexts(vectors: WordVectors) -> Contexts:
     return vectors.contexts
 
 
-def logits(vectors: WordVectors, queries: Sequence[Sequence[int]], popularity: float) -> Floats:
+def logits(vectors: WordVectors, queries: Sequence[list[int] | Int64s], popularity: float) -> Floats:
     """Score every word for each query of rows. The softmax of a query's scores gives its probabilities.
 
     The product is in float64, so that the batch's size and BLAS's threads do not show in float32.
