@@ -48,7 +48,9 @@ def work_done(run: Run) -> tuple[int, str]:
     return sum(int(count.replace(",", "")) for count, _ in found), found[0][1]
 
 
-def rows(client: Any, corpus: Path, folder: Path, repeats: int) -> Iterator[tuple[str, ...]]:
+def rows(
+    client: Any, corpus: Path, folder: Path, repeats: int, round_pairs: int | None
+) -> Iterator[tuple[str, ...]]:
     vocab = ("--vocab", folder / "vocab.txt")
     commands = {
         "vocab.txt": ("vocab", corpus),
@@ -56,6 +58,8 @@ def rows(client: Any, corpus: Path, folder: Path, repeats: int) -> Iterator[tupl
         "sgns.bin": ("train-sgns", corpus),
         "glove.bin": ("train-glove", folder / "cooccur.bin", *vocab),
     }
+    if round_pairs:
+        commands = {"sgns.bin": ("train-sgns", corpus, "--round-pairs", round_pairs)}
     for name, command in commands.items():
         ours, theirs = folder / f"cluster-{name}", folder / name
         local = (*WORDVEC, *command, "--threads", WORKERS, "--temp-dir", folder, "-o", theirs)
@@ -81,6 +85,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path)
     parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--round-pairs", type=int, help="time only train-sgns, with rounds of this length")
     asked = parser.parse_args()
     with (
         tempfile.TemporaryDirectory() as folder,
@@ -94,7 +99,7 @@ def main() -> None:
         ) as cluster,
         Client(cluster) as client,
     ):
-        print_table(HEADER, rows(client, asked.corpus, Path(folder), asked.repeats))
+        print_table(HEADER, rows(client, asked.corpus, Path(folder), asked.repeats, asked.round_pairs))
     print("\nTimes are of whole commands. Bytes are for each token or cell of the work.")
 
 

@@ -27,8 +27,8 @@ from wordvec_cli.kernels.train.board import ClassRange, claim, new_board, releas
 
 DIM, NEGATIVE, CORES = 100, 5, (16, 64)
 # Multiply-adds that the formulas need, without padding: a score and two gradients for each target of a pair;
-# and for a cell a dot product, a gradient on both sides, and for the context its square and the step.
-PER_PAIR, PER_CELL = 3 * (NEGATIVE + 1) * DIM, 5 * DIM
+# and for a cell a dot product, the word's gradient and the context's step.
+PER_PAIR, PER_CELL = 3 * (NEGATIVE + 1) * DIM, 3 * DIM
 _REPLAYED_ROUNDS = 3
 _SMALLEST_SHOWN = 0.01
 
@@ -49,6 +49,9 @@ class Profile:
             function.__name__,
             inspect.signature(function).parameters,
         )
+
+        if name in ("gather", "spread"):  # `train_bags` calls them from compiled code
+            return compiled
 
         def call(*arguments: Any) -> Any:
             if not compiled.signatures:  # loading is no part of the kernel's time

@@ -19,7 +19,6 @@ from benchmarks.measure import WORDVEC, Run, measure, median_run, print_table, u
 from benchmarks.results import HEADER, OURS, Result, save
 from wordvec_cli.api import evaluate
 
-RECIPE = "--subwords 3-6 --dim 200 --epochs 10 --lr 0.04 --sample 2e-4 --window 7"
 RELEASE = "release"
 _FEWEST_ITEMS = 20  # a set with fewer answers is in another language
 _SAMPLE_BYTES = 1 << 18
@@ -59,7 +58,6 @@ TASKS = {
     ),
     "cbow": Task("CBOW", "train-sgns --model cbow", {"gensim": {"sg": 0}}),
     "subwords": Task("Subwords", "train-sgns --subwords 3-6", {"fasttext": {}}),
-    "recipe": Task("The best recipe", f"train-sgns {RECIPE}"),
     "glove": Task(
         "GloVe, with counting",
         "train-glove --dim 50 --epochs 15 --x-max 10",

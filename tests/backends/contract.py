@@ -12,7 +12,10 @@ from wordvec_cli.train.checkpoints import Checkpointer
 
 TRAINERS = ["train-sgns", "train-glove"]
 REPEATABLE = [
-    ("train-sgns", ["--negative", 7, "--sample", 0, "--epochs", 1]),  # heavy words have copies
+    (
+        "train-sgns",
+        ["--negative", 7, "--sample", 0, "--epochs", 1, "--round-pairs", 400_000],
+    ),  # heavy words have copies
     ("train-sgns", ["--subwords", "2-3", "--buckets", 900, "--epochs", 1]),
     ("train-glove", []),
 ]

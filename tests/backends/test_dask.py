@@ -97,21 +97,24 @@ def kill_a_worker(client):
 
 
 class TestContract(SameBytesContract):
-    pass
+    test_checkpoints_move_to_and_from_threads = None  # a test below demands the same bytes of that move
 
 
-def test_same_bytes_for_any_number_of_workers(wordvec, folder):
-    runs = [training(wordvec, folder, command) for command in TRAINERS]
-    runs += [["vocab", "corpus.txt"]]
-    expected = [wordvec(*run).ok().out for run in runs]
+def test_same_bytes_for_any_number_of_workers_and_one_that_joins(wordvec, folder, monkeypatch):
+    skipgram, *others = [
+        *(training(wordvec, folder, command) for command in TRAINERS),
+        ["vocab", "corpus.txt"],
+    ]
+    expected = [wordvec(*run).ok().out for run in others]
     with local_cluster(3, threads=2) as client:
-        for workers, used in (3, 2), (4, 4):
-            client.cluster.scale(workers)
-            client.wait_for_workers(workers)
-            flags = flags_for(client, folder)
-            outcomes = [wordvec(*run, *flags).ok() for run in runs]
-            assert [outcome.out for outcome in outcomes] == expected
-            assert f"using {used} of {workers} workers" in outcomes[0].err
+        flags = flags_for(client, folder)
+        assert [wordvec(*run, *flags).ok().out for run in others] == expected
+        before_round(monkeypatch, 3, lambda: (client.cluster.scale(4), client.wait_for_workers(4)))
+        joined = wordvec(*skipgram, *flags).ok()
+        assert [wordvec(*run, *flags).ok().out for run in others] == expected
+    assert joined.err.index("using 2 of 3 workers") < joined.err.index("using 4 of 4 workers")
+    assert "too short for 2 workers" in joined.err
+    assert joined.out == wordvec(*skipgram).ok().out
 
 
 def test_more_workers_than_classes(wordvec, folder, backend_flags):
@@ -133,15 +136,6 @@ def test_a_killed_worker_changes_no_byte(
     before_round(monkeypatch, step, lambda: kill_a_worker(client))
     assert wordvec(*run, *backend_flags).ok().out == wordvec(*run).ok().out
     assert before - set(client.nthreads())
-
-
-def test_a_worker_that_joins_is_put_to_work(wordvec, folder, monkeypatch):
-    run = training(wordvec, folder, "train-sgns")
-    with local_cluster(1) as client:
-        before_round(monkeypatch, 3, lambda: (client.cluster.scale(2), client.wait_for_workers(2)))
-        outcome = wordvec(*run, *flags_for(client, folder)).ok()
-    assert outcome.err.index("using 1 of 1 workers") < outcome.err.index("using 2 of 2 workers")
-    assert outcome.out == wordvec(*run).ok().out
 
 
 def test_snapshots_bound_what_the_scheduler_remembers(wordvec, folder, client, backend_flags, monkeypatch):

@@ -7,9 +7,13 @@ from hypothesis import strategies as st
 
 from wordvec_cli.backends.dask.shards import cut_shards, read_shard
 from wordvec_cli.backends.dask.shared import JoinedFiles
+from wordvec_cli.backends.dask.skipgram import round_advice
 from wordvec_cli.backends.dask.superblocks import RowShard, Superblock, collect
 from wordvec_cli.core.options.text import TextOptions
+from wordvec_cli.core.options.training import SgnsOptions
 from wordvec_cli.text.sources import find_sources
+from wordvec_cli.train.word2vec.classes import plan_classes
+from wordvec_cli.train.word2vec.plan import plan_corpus
 
 
 def write_files(folder, contents):
@@ -56,3 +60,17 @@ def test_collect_copies_the_wanted_rows():
     matrix = np.arange(6 * 16, dtype=np.float32).reshape(6, 16)
     parts = [RowShard(words, matrix[words]) for words in np.array([[0, 3, 5], [1, 2, 4]], np.int32)]
     assert np.array_equal(collect(np.array([1, 3, 4], np.int32), parts, 6).values, matrix[[1, 3, 4]])
+
+
+@pytest.mark.parametrize("workers", [2, 8])
+def test_short_rounds_get_a_note_whose_length_ends_it(workers):
+    def advice(commonest, threads, **options):
+        counts = commonest // np.arange(1, 100_001)
+        plan = plan_corpus(SgnsOptions(**options), counts, counts, int(counts.sum()))
+        return round_advice(plan_classes(plan), threads)
+
+    *_, flag, length = advice(10**8, [16] * workers).split()
+    assert flag == "--round-pairs"
+    assert advice(10**8, [16] * workers, round_pairs=int(length)) is None
+    assert advice(10**8, [16]) is None
+    assert "one machine may be faster" in advice(10**5, [16] * workers)

@@ -32,6 +32,8 @@ def test_jobs_draw_the_pairs_of_the_whole_corpus(monkeypatch, options, line_ends
     for name, value in ("_FEWEST_CLASS_WORDS", WORDS / CLASSES), ("_FEWEST_BLOCK_PAIRS", 1e-9):
         monkeypatch.setattr(classes, name, value)
     monkeypatch.setattr(classes, "_HEAVIEST_PART_OF_CLASS", CLASSES)  # no copies
+    if line_ends:
+        monkeypatch.setattr("wordvec_cli.train.word2vec.skipgram._JOBS_IN_BATCH", 2)
     planned = classes.plan_classes(plan)
     now = plan.round(0, 0)._replace(job_starts=np.arange(0, len(ids), plan.job_size), window_key=5)
     assigned, is_held = planned.assign(1), rng.random(WORDS) <= held

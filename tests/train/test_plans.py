@@ -133,3 +133,17 @@ def test_a_corpus_that_a_few_words_fill_gets_short_rounds():
     plans = [plan_corpus(SgnsOptions(sample=one), counts, counts, int(counts.sum())) for one in (0, 1e-3)]
     assert [round(plan.epoch_pairs / plan.rounds / 1e6) for plan in plans] == [1, 8]
     assert [plan_classes(plan).classes for plan in plans] == [32, 128]
+
+
+@pytest.mark.parametrize(("pairs", "rounds"), [(None, 10), (30_000_000, 3), (10**12, 1), (1, 1_819)])
+def test_round_pairs_sets_the_rounds_between_an_epoch_and_a_job(pairs, rounds):
+    assert zipf_plan(round_pairs=pairs).rounds == rounds
+
+
+def test_a_round_beyond_the_memory_is_refused(wordvec, folder, monkeypatch):
+    monkeypatch.setattr("proclimits.get_memory_budget", lambda: None)
+    monkeypatch.setattr("proclimits.get_machine_memory_bytes", lambda: 100_000)
+    (folder / "c.txt").write_text("a b c d\n" * 1_000)
+    run = ["train-sgns", "c.txt", "--sample", 0, "--epochs", 1]
+    wordvec(*run, "--round-pairs", 10**9).failed("a round's pairs", "--round-pairs")
+    wordvec(*run, "--round-pairs", 3_000).ok()

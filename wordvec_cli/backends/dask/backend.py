@@ -8,7 +8,7 @@ from wordvec_cli.backends.dask.cluster import connect
 from wordvec_cli.backends.dask.cooccur import count_records, publish
 from wordvec_cli.backends.dask.corpus import Reading, digest_ids
 from wordvec_cli.backends.dask.glove import Glove, sort_records
-from wordvec_cli.backends.dask.skipgram import SkipGram
+from wordvec_cli.backends.dask.skipgram import SkipGram, round_advice
 from wordvec_cli.backends.dask.trainer import ClusterTrainer
 from wordvec_cli.core.cooccurrences import RECORD
 from wordvec_cli.core.errors import OptionError
@@ -17,6 +17,7 @@ from wordvec_cli.core.options.run import ClusterOptions
 from wordvec_cli.core.options.text import TextOptions
 from wordvec_cli.core.options.training import SgnsOptions
 from wordvec_cli.core.parallel import thread_count
+from wordvec_cli.core.report import log
 from wordvec_cli.count.cooccurrences import CellCount, CooccurJob
 from wordvec_cli.schedule.team import ThreadTeam
 from wordvec_cli.streams import is_replaceable, output_name
@@ -46,10 +47,8 @@ class DaskBackend:
             )
         sources = find_sources(job.corpus)
         with connect(self._address) as cluster:
-            reading, folder = (
-                Reading(cluster, sources, job.text, self._run),
-                cluster.shared_folder(self._run.temp_dir),
-            )
+            reading = Reading(cluster, sources, job.text, self._run)
+            folder = cluster.shared_folder(self._run.temp_dir)
             beside_output = cluster.shared_folder(os.path.dirname(os.path.realpath(job.output)), "-o")
             ids = reading.token_ids(job.vocabulary, VocabOptions(), folder)
             ids.require_pairs()
@@ -62,13 +61,13 @@ class DaskBackend:
         _require_skipgram(job.options)
         sources = find_sources(job.corpus)
         with connect(self._address) as cluster:
-            reading, folder = (
-                Reading(cluster, sources, job.text, self._run),
-                cluster.shared_folder(self._run.temp_dir),
-            )
+            reading = Reading(cluster, sources, job.text, self._run)
+            folder = cluster.shared_folder(self._run.temp_dir)
             ids = reading.token_ids(job.vocabulary, job.limits, folder)
             plan = plan_walk(job.options, ids)
             classes, threads = plan_classes(plan), thread_count(self._run.threads)
+            if advice := round_advice(classes, list(cluster.threads().values())):
+                log.info(advice)
 
             def digest() -> str:
                 return str(cluster.result(cluster.submit(None, digest_ids, cluster.share(ids))))

@@ -3,14 +3,17 @@
 That is 4 bytes a token for each partition; shipping the pairs would take about ten times as much.
 """
 
+import math
+
 import numpy as np
 
 from wordvec_cli.backends.dask.superblocks import Method, RowShard, Superblock, places_of
 from wordvec_cli.backends.dask.tasks import TaskContext
-from wordvec_cli.core.arrays import Int32s
+from wordvec_cli.core.arrays import Int32s, padded_width
 from wordvec_cli.kernels.train.draws import OWN
 from wordvec_cli.kernels.train.negative import Model, PairBlocks
 from wordvec_cli.kernels.train.negative_step import new_workspace
+from wordvec_cli.schedule.blocks import power_of_two_within
 from wordvec_cli.schedule.team import ThreadTeam
 from wordvec_cli.text.token_ids import IdStore
 from wordvec_cli.train.protocol import Totals
@@ -19,6 +22,29 @@ from wordvec_cli.train.word2vec.plan import RoundPlan
 from wordvec_cli.train.word2vec.skipgram import PairDrawer, train_pair_blocks
 
 Drawn = tuple[PairBlocks, int]
+
+# The costs of docs/cluster.md, in seconds: a core's for a pair at the defaults, and a byte's at 10 Gbit/s.
+_TRAINING, _DRAWING, _BYTE, _TASK = 45e-9, 4e-9, 8e-10, 5e-4
+_FEWEST_ROUNDS = 20  # in a run; with fewer, the vectors get worse
+
+
+def round_advice(plan: ClassPlan, threads: list[int]) -> str | None:
+    """A note if the rounds are too short to pay on workers with these thread counts, and else None."""
+    corpus, options = plan.corpus, plan.corpus.options
+    groups = min(plan.classes, power_of_two_within(len(threads)))
+    overhead = 4 * len(plan.input_class) * padded_width(options.dim) * _BYTE + 3 * groups**2 * _TASK
+    training = _TRAINING * options.dim * (1 + options.negative) / 600 / min(threads)
+    # The overhead should stay below both what a pair costs on the cluster and what the cluster saves on it.
+    margin = min(training / groups + _DRAWING / min(threads), training * (1 - 1 / groups))
+    pairs = corpus.epoch_pairs / corpus.rounds
+    if groups == 1 or pairs * margin >= overhead:
+        return None
+    longest = corpus.epoch_pairs * min(options.epochs / _FEWEST_ROUNDS, 1)
+    advice = "longer ones would cost this run accuracy, so one machine may be faster"
+    if longest * margin >= overhead and options.subwords is None:
+        length = math.ceil(min(4 * overhead / margin, longest))
+        advice = f"try --round-pairs {round(length, 2 - len(str(length)))}"
+    return f"rounds of about {pairs:,.0f} pairs are too short for {groups} workers at 10 Gbit/s; {advice}"
 
 
 class SkipGram(Method):

@@ -121,7 +121,8 @@ def plan_corpus(options: SgnsOptions, counts: Int64s, occurrences: Int64s, lengt
     if options.runs_in_blocks and kept.max() > _SKEWED_SHARE * kept.sum():
         fewest, per_word = _SKEWED_ROUND
     round_pairs = min(max(fewest, per_word * len(counts)), _MOST_ROUND_PAIRS)
-    rounds = min(max(_FEWEST_ROUNDS, math.ceil(epoch_pairs / round_pairs)), -(-length // job_size))
+    wanted = math.ceil(epoch_pairs / (options.round_pairs or round_pairs))
+    rounds = min(max(1 if options.round_pairs else _FEWEST_ROUNDS, wanted), -(-length // job_size))
     keep = np.ceil(chances * KEEP_ALWAYS).astype(np.int32)
     return CorpusPlan(
         options,

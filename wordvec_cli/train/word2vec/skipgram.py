@@ -3,6 +3,7 @@
 import numpy as np
 
 from wordvec_cli.core.arrays import Int32s, Int64s, sort_cursors
+from wordvec_cli.core.memory import require_memory
 from wordvec_cli.core.report import Advance, log
 from wordvec_cli.kernels.simd.primitives import TAGGED
 from wordvec_cli.kernels.train.classes import Assignment
@@ -16,6 +17,9 @@ from wordvec_cli.train.word2vec.classes import ClassPlan, plan_classes
 from wordvec_cli.train.word2vec.model import CorpusTrainer
 from wordvec_cli.train.word2vec.plan import CorpusPlan, RoundPlan, Sampler
 
+# A longer round is drawn in batches, so that a cluster's worker holds its own pairs but not all the tokens.
+_JOBS_IN_BATCH = 2_048
+
 
 class PairDrawer:
     """Draws a round's pairs and sorts them by block, for the words whose `input_row` is not -1."""
@@ -24,26 +28,23 @@ class PairDrawer:
         self._plan, self._input_row, self._team = plan, input_row, team
         self._row_class = plan.input_class[input_row >= 0].astype(np.uint8)
         self._samplers = [Sampler(plan.corpus, ids, plan.sampling) for _ in range(team.size)]
-        self._pairs = np.empty((0, 2), np.int32)
+        self._pairs = np.empty(0, np.int64)
 
     def draw(self, now: RoundPlan, assigned: Assignment, output_row: Int32s) -> tuple[PairBlocks, int]:
         """Return the blocks, which the next call overwrites, and the tokens read. Pairs keep job order."""
         team, classes = self._team, self._plan.classes
         layout = Layout(self._input_row, output_row, assigned.output_class)
-        jobs, sizes = np.array_split(now.job_starts, team.size), np.zeros((team.size, classes), np.int64)
+        batches = np.array_split(now.job_starts, -(-len(now.job_starts) // _JOBS_IN_BATCH))
+        parts = [self._by_output_class(jobs, now.window_key, layout, len(batches) == 1) for jobs in batches]
+        numbers, class_starts = parts[0][0], np.sum([edges for _, edges, _ in parts], axis=0)
+        if len(parts) > 1:
+            numbers = np.empty(class_starts[-1], np.int64)
 
-        def sample(thread: int) -> tuple[Selection, int]:
-            kept, tokens = self._samplers[thread].sample(jobs[thread], now.window_key)
-            selection = Selection(kept, *np.empty((2, len(kept) + TAGGED), np.int32))
-            count_pairs(selection, layout, sizes[thread])
-            return selection, tokens
+            def join(q: int) -> None:
+                pieces = [pairs[edges[q] : edges[q + 1]] for pairs, edges, _ in parts]
+                np.concatenate(pieces, out=numbers[class_starts[q] : class_starts[q + 1]])
 
-        selections, tokens = zip(*team.each(sample), strict=True)
-        class_starts, cursors = sort_cursors(sizes)
-        if len(self._pairs) < class_starts[-1]:
-            self._pairs = np.empty((class_starts[-1] * 9 // 8, 2), np.int32)  # untouched pages cost nothing
-        numbers = self._pairs.view(np.int64).ravel()
-        team.each(lambda thread: place_pairs(selections[thread], layout, cursors[thread], numbers))
+            team.map(join, range(classes))
 
         starts = np.empty((classes, classes + 1), np.int64)
         starts[:, 0], starts[:, -1] = class_starts[:-1], class_starts[1:]
@@ -55,11 +56,32 @@ class PairDrawer:
                 sort_by_input_class(numbers, self._row_class, starts[part], *scratch)
 
             team.split(sort, classes)
-        noise = assigned.tables, assigned.noise_weights
-        blocks = PairBlocks(
-            self._pairs, starts, *noise, now.rates, now.noise_key, self._plan.corpus.loss_mask
+        pairs, noise = numbers.view(np.int32).reshape(-1, 2), (assigned.tables, assigned.noise_weights)
+        blocks = PairBlocks(pairs, starts, *noise, now.rates, now.noise_key, self._plan.corpus.loss_mask)
+        return blocks, sum(tokens for _, _, tokens in parts)
+
+    def _by_output_class(
+        self, job_starts: Int64s, key: int, layout: Layout, reuses: bool
+    ) -> tuple[Int64s, Int64s, int]:
+        """Return some jobs' pairs, where each class's begin, and the tokens read."""
+        team = self._team
+        jobs, sizes = (
+            np.array_split(job_starts, team.size),
+            np.zeros((team.size, self._plan.classes), np.int64),
         )
-        return blocks, sum(tokens)
+
+        def sample(thread: int) -> tuple[Selection, int]:
+            kept, tokens = self._samplers[thread].sample(jobs[thread], key)
+            selection = Selection(kept, *np.empty((2, len(kept) + TAGGED), np.int32))
+            count_pairs(selection, layout, sizes[thread])
+            return selection, tokens
+
+        selections, tokens = zip(*team.each(sample), strict=True)
+        class_starts, cursors = sort_cursors(sizes)
+        if not reuses or len(self._pairs) < class_starts[-1]:
+            self._pairs = np.empty(class_starts[-1] * 9 // 8, np.int64)  # untouched pages cost nothing
+        team.each(lambda thread: place_pairs(selections[thread], layout, cursors[thread], self._pairs))
+        return self._pairs, class_starts, sum(tokens)
 
 
 def train_pair_blocks(
@@ -75,6 +97,8 @@ def train_pair_blocks(
 
 class SkipGramTrainer(CorpusTrainer):
     def __init__(self, corpus: TokenIds, plan: CorpusPlan, team: ThreadTeam) -> None:
+        if plan.options.round_pairs:  # eight bytes each, held twice while batches are joined
+            require_memory(int(4 * plan.epoch_pairs / plan.rounds), "a round's pairs", "lower --round-pairs")
         self._classes = classes = plan_classes(plan)
         self._rows = np.arange(len(classes.words.ranked), dtype=np.int32)
         super().__init__(corpus, plan, team, classes.copied)
