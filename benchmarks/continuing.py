@@ -45,7 +45,8 @@ def relearnt(corpus: Path, published: api.Vectors, sizes: list[int]) -> Iterator
         old = api.Vectors(rest, published[rest])
         cells = [f"{size:,}", str(len(hidden))]
         for guesses in (
-            context_means(text, hidden, old),
+            means := context_means(text, hidden, old),
+            means - means.mean(axis=0),
             api.train_sgns(text, init=old, freeze=True)[hidden],
             api.train_sgns(text, init=old, freeze=True, subwords="3-6", buckets=500_000)[hidden],
         ):
@@ -57,15 +58,14 @@ def relearnt(corpus: Path, published: api.Vectors, sizes: list[int]) -> Iterator
 
 
 def context_means(text: list[list[str]], words: list[str], old: api.Vectors) -> np.ndarray:
-    """The baseline: the sum of the known vectors near each word, less the mean of all such sums."""
+    """The baseline: the mean of the known vectors near each word, at length 1."""
     sums = {word: np.zeros(old.dim, np.float32) for word in words}
     for line in text:
         for place, word in enumerate(line):
             if word in sums:
                 window = line[max(place - _WINDOW, 0) : place + _WINDOW + 1]
                 sums[word] += old[[near for near in window if near in old]].sum(axis=0)
-    units = unit_rows(np.array(list(sums.values())))
-    return units - units.mean(axis=0)
+    return unit_rows(np.array(list(sums.values())))
 
 
 def halves(corpus: Path, folder: Path) -> Iterator[tuple[str, str]]:
@@ -100,7 +100,7 @@ def main() -> None:
     asked = parser.parse_args()
     published = api.load_vectors(asked.published)
     with tempfile.TemporaryDirectory() as folder:
-        header = "Tokens", "Words", "Mean of contexts", "`--freeze`", "With `--subwords`"
+        header = "Tokens", "Words", "Mean of contexts", "Centred", "`--freeze`", "With `--subwords`"
         trials = {
             "relearnt": (header, relearnt(asked.corpus, published, asked.sizes)),
             "halves": (("Vectors", "Analogies"), halves(asked.corpus, Path(folder))),

@@ -17,11 +17,11 @@ from wordvec_cli.text.token_ids import IDS_AT_ONCE, TokenIds, read_ids
 # For --preset best: an option's value at a million tokens, the power of the size, and the two bounds.
 _BEST = {
     "dim": (150, 0.25, 50, 300),
-    "epochs": (20, -0.15, 5, 50),
-    "window": (15, -0.05, 8, 15),
-    "sample": (1.5e-4, -0.4, 1e-5, 1e-2),
-    "lr": (0.03, 0.1, 0.025, 0.04),
-    "buckets": (100_000, 0.5, 10_000, 2_000_000),
+    "window": (14, -0.12, 8, 15),
+    "negative": (6, 0.2, 5, 10),
+    "sample": (1.7e-4, -0.2, 1e-5, 1e-3),
+    "epochs": (18, -0.28, 3, 50),
+    "buckets": (120_000, 0.5, 10_000, 2_000_000),
 }
 
 

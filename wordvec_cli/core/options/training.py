@@ -20,14 +20,15 @@ MAX_CBOW_WINDOW = 100_000  # CBOW sums a window once, so it can afford a whole b
 
 # The values that are the same for any corpus. `train.presets` chooses the others once it is counted.
 PRESETS: dict[str, dict[str, Any]] = {
-    "best": {"subwords": "3-5", "context_share": 0.5},
+    "best": {"lr": 0.03, "subwords": "3-5", "context_share": 0.5},
     "items": {
         "model": "cbow",
         "fixed_window": True,
         "sample": 0,
-        "epochs": 30,
+        "epochs": 20,
+        "lr": 0.025,
         "negative": 30,
-        "dim": 200,
+        "dim": 256,
         "keep_contexts": True,
     },
 }
