@@ -15,6 +15,8 @@ from wordvec_cli.analysis.prediction import Predictor as Predictor
 from wordvec_cli.analysis.search import Searcher as Searcher
 from wordvec_cli.api.alignment import Alignment as Alignment
 from wordvec_cli.api.bias import BiasReport as BiasReport
+from wordvec_cli.api.classification import Classification as Classification
+from wordvec_cli.api.classification import LabelledRow as LabelledRow
 from wordvec_cli.api.debiasing import Debiased as Debiased
 from wordvec_cli.api.encode import Encoded as Encoded
 from wordvec_cli.api.encode import EncodedArrays as EncodedArrays
@@ -68,7 +70,11 @@ from wordvec_cli.core.vectors import Point
 from wordvec_cli.core.vectors import Terms
 from wordvec_cli.core.vocabulary import Vocabulary as Vocabulary
 from wordvec_cli.count.phrases import Phrase as Phrase
+from wordvec_cli.documents.classifier import Classifier as Classifier
+from wordvec_cli.documents.classifier import Validation as Validation
 from wordvec_cli.documents.index import Index as Index
+from wordvec_cli.documents.labelling import Flip as Flip
+from wordvec_cli.documents.labelling import SwapCheck as SwapCheck
 from wordvec_cli.documents.nearest import DocumentSearcher as DocumentSearcher
 from wordvec_cli.documents.nearest import Hit as Hit
 from wordvec_cli.fairness.axis import Direction as Direction
@@ -90,21 +96,22 @@ from wordvec_cli.text.sources import Corpus
 import os
 
 __all__ = ['Alignment', 'AnalogyOptions', 'AnalogyScore', 'Answer', 'BiasOptions', 'BiasReport', 'Change',
-    'CheckpointOptions', 'ClusterOptions', 'CompareOptions', 'Comparison', 'Contexts', 'Controls',
-    'CooccurOptions', 'DebiasOptions', 'Debiased', 'Direction', 'DocumentOptions', 'DocumentSearcher',
-    'DocumentVectorizer', 'EncodeOptions', 'Encoded', 'EncodedArrays', 'Evaluation', 'EvaluationOptions',
-    'GloveOptions', 'GloveRunOptions', 'Group', 'Hit', 'HitRate', 'Index', 'IndexOptions', 'InitOptions',
-    'Leaning', 'OptionError', 'OutsideEvidence', 'Phrase', 'PhraseOptions', 'PlotOptions', 'PredictOptions',
-    'Prediction', 'Predictor', 'ProbeResults', 'QueryError', 'QueryOptions', 'Quote', 'ReadOptions',
-    'RunOptions', 'Score', 'SearchOptions', 'Searcher', 'SgnsOptions', 'SimilarityScore', 'Subwords',
-    'SvdOptions', 'TextOptions', 'ThreadOptions', 'TimeLine', 'TrainRunOptions', 'UnknownWordError',
-    'Vectors', 'VocabOptions', 'Vocabulary', 'WeatResult', 'WeatScore', 'WordChange', 'WordFrequency',
-    'WordHistory', 'WordMap', 'WordvecError', 'WriteOptions', 'align_vectors', 'analogy', 'build_index',
-    'compare_corpora', 'convert_vectors', 'count_cooccurrences', 'count_words', 'debias', 'describe_file',
-    'document_searcher', 'embed_documents', 'encode_text', 'evaluate', 'evaluate_each', 'join_phrases',
-    'load_vectors', 'load_vocabulary', 'measure_bias', 'neighbors', 'plot_words', 'predict', 'predictor',
-    'save_vectors', 'search_documents', 'searcher', 'show_progress', 'shrink_vectors', 'similarity',
-    'tokenize', 'train_glove', 'train_sgns', 'train_svd', 'write_document_vectors']
+    'CheckpointOptions', 'Classification', 'Classifier', 'ClusterOptions', 'CompareOptions', 'Comparison',
+    'Contexts', 'Controls', 'CooccurOptions', 'DebiasOptions', 'Debiased', 'Direction', 'DocumentOptions',
+    'DocumentSearcher', 'DocumentVectorizer', 'EncodeOptions', 'Encoded', 'EncodedArrays', 'Evaluation',
+    'EvaluationOptions', 'Flip', 'GloveOptions', 'GloveRunOptions', 'Group', 'Hit', 'HitRate', 'Index',
+    'IndexOptions', 'InitOptions', 'LabelledRow', 'Leaning', 'OptionError', 'OutsideEvidence', 'Phrase',
+    'PhraseOptions', 'PlotOptions', 'PredictOptions', 'Prediction', 'Predictor', 'ProbeResults', 'QueryError',
+    'QueryOptions', 'Quote', 'ReadOptions', 'RunOptions', 'Score', 'SearchOptions', 'Searcher', 'SgnsOptions',
+    'SimilarityScore', 'Subwords', 'SvdOptions', 'SwapCheck', 'TextOptions', 'ThreadOptions', 'TimeLine',
+    'TrainRunOptions', 'UnknownWordError', 'Validation', 'Vectors', 'VocabOptions', 'Vocabulary',
+    'WeatResult', 'WeatScore', 'WordChange', 'WordFrequency', 'WordHistory', 'WordMap', 'WordvecError',
+    'WriteOptions', 'align_vectors', 'analogy', 'build_index', 'classify', 'compare_corpora',
+    'convert_vectors', 'count_cooccurrences', 'count_words', 'debias', 'describe_file', 'document_searcher',
+    'embed_documents', 'encode_text', 'evaluate', 'evaluate_each', 'join_phrases', 'load_vectors',
+    'load_vocabulary', 'measure_bias', 'neighbors', 'plot_words', 'predict', 'predictor', 'save_vectors',
+    'search_documents', 'searcher', 'show_progress', 'shrink_vectors', 'similarity', 'tokenize',
+    'train_glove', 'train_sgns', 'train_svd', 'write_document_vectors']
 
 def align_vectors(source: Vectors | PathLike, target: Vectors | PathLike, output: PathLike | None=None, *,
         pairs: ListSource | None=None, read: ReadOptions | None=None, write: WriteOptions | None=None,
@@ -138,6 +145,24 @@ def build_index(corpus: Corpus, output: PathLike, *, vectors: Vectors | PathLike
     """Write a search index of raw documents, for `Index(path)` to open. Returns the number of documents.
 
     Word vectors are trained on the corpus, unless `vectors` has some.
+    """
+
+def classify(corpus: Corpus, output: PathLike | None=None, *, label: str | None=None,
+        vectors: Vectors | PathLike | None=None, model: Classifier | PathLike | None=None,
+        save: PathLike | None=None, check: ListSource | None=None, format: str | None=None,
+        options: DocumentOptions | None=None, text: TextOptions | None=None, run: RunOptions | None=None,
+        id: str | None=None, per_file: bool | None=None, field: str | Sequence[str] | None=None,
+        where: str | Sequence[str] | None=None, group_by: str | None=None, no_quoting: bool=False,
+        input_format: Literal['text', 'csv', 'tsv', 'jsonl', 'parquet'] | None=None,
+        tokenizer: Literal['whitespace', 'words', 'ja', 'zh'] | None=None, delimiter: str | None=None,
+        lowercase: bool | None=None, normalize: Literal['nfkc'] | None=None,
+        dictionary_forms: bool | None=None, user_dict: str | os.PathLike[str] | Iterable[str] | None=None,
+        swap: str | os.PathLike[str] | Iterable[Sequence[str]] | None=None, swap_seed: int=1,
+        encoding: str='utf-8', errors: Literal['strict', 'replace', 'ignore']='strict',
+        threads: int | None=None, temp_dir: str | None=None) -> Classification:
+    """Learn from the rows that have the field `label`, and label the others. With `model`, label every row.
+
+    `check` names pairs of words, or an axis such as "gender": they are exchanged, and the flips counted.
     """
 
 def compare_corpora(corpus_a: 'Corpus | Mapping[str, Corpus]', corpus_b: 'Corpus | None'=None, *more: Corpus,
@@ -217,7 +242,7 @@ def debias(vectors: Vectors | PathLike, output: PathLike | None=None, *, options
 
 def describe_file(path: PathLike, options: ReadOptions | None=None, *, encoding: str='utf-8',
         errors: Literal['strict', 'replace', 'ignore']='strict', spaced_words: bool=False) -> dict[str, Any]:
-    """Read and check vectors, a vocabulary, co-occurrences, a checkpoint or a `.meta.json`.
+    """Read and check vectors, a vocabulary, co-occurrences, a checkpoint, an index, a classifier or metadata.
 
     The result can be written as JSON. It has "kind", figures that depend on the kind, and under "meta"
     whatever was recorded about how the file was made.

@@ -41,6 +41,7 @@ JOBS = {
     "Work with documents": {
         "index": "Build a search index of documents.",
         "search": "Find the documents that best match a query.",
+        "classify": "Label documents, from a few that have labels.",
         "embed": "Write a vector for each line or row of a corpus.",
         "encode": "Turn text into ids of a fixed length.",
     },
