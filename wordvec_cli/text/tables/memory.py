@@ -14,7 +14,7 @@ CORPUS_TYPES = (
 )
 UNNAMED = ""  # The one column of a corpus that has no fields.
 
-_TOKENS_AT_ONCE = 1 << 16
+_TOKENS_AT_ONCE = 150_000  # About a block of English.
 _ROWS_AT_ONCE = 1 << 13
 
 
