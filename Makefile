@@ -19,7 +19,7 @@ CORPUS_FILE := $(subst $(space),\ ,$(CORPUS))
 # The lines of a file that have no word outside the vocabulary.
 known = awk 'NR == FNR { seen[$$1]; next } { for (i = 1; i <= NF; i++) if (!($$i in seen)) next } NF' $(OUT)/vocab.txt "$(1)"
 
-.PHONY: demo test lint bench clean
+.PHONY: demo test lint generated bench clean
 
 demo: $(OUT)/sgns.txt $(OUT)/glove.txt $(OUT)/sgns.answers.tsv $(OUT)/glove.answers.tsv
 	@echo; echo "A is to B as C is to what? By skip-gram:"; cat $(OUT)/sgns.answers.tsv
@@ -79,6 +79,10 @@ lint: .venv/lint.installed .venv/test.installed
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+generated: .venv/test.installed
+	$(BIN)/python -m tests.cli.reference_page
+	$(BIN)/python -m tests.api.stub
 
 ifeq ($(DEVICE),cuda)
 bench: $(CORPUS_FILE) .venv/cuda.installed

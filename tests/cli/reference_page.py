@@ -10,10 +10,12 @@ PAGE = Path(__file__).parents[2] / "docs" / "commands.md"
 INTRODUCTION = """\
 # Commands
 
-This page is each command's `--help`. After changing an option, run `python -m tests.cli.reference_page`.
+This page is each command's `--help`. After changing an option, run `make generated`.
 
 - Inputs are arguments, and `-` is standard input. `-o FILE` names the output, and its suffix picks the
-  format and the compression. Without it, output goes to standard output.
+  format and the compression. If the command has no such format, it warns. Without `-o`, output goes
+  to standard output.
+- An option that is given twice takes its last value, with a warning if the two differ.
 - Standard output carries data only. Progress bars (on a terminal), notes and warnings go to standard error.
 - The exit status is 0 on success, 1 for bad input or a failed run, 2 for wrong usage, 130 after Ctrl-C,
   and 141, with no message, when the reader of a pipe has gone.

@@ -35,7 +35,7 @@ class CooccurOptions(Options):
         None,
         "Stanford's 16-byte records, which the trainers take, or lines of word1, word2 and value to read. "
         "csv is safe to open in a spreadsheet.",
-        shown_default="tsv for a .tsv file, else binary",
+        shown_default="by suffix, else binary",
     )
 
     def __post_init__(self) -> None:
