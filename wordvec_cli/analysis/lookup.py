@@ -3,7 +3,7 @@
 import numbers
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -19,13 +19,6 @@ from wordvec_cli.core.word_index import WordIndex
 
 _FAULTS_NAMED = 4
 _TERMS = "a word, a vector, or a list of words, vectors and (word, weight) pairs"
-
-
-class Found(NamedTuple):
-    """A vector for each term, and the rows of the words among them."""
-
-    vectors: Floats
-    rows: list[int]
 
 
 def weighted_terms(terms: Terms | None, name: str, default: float = 1.0) -> list[tuple[Point, float]]:
@@ -66,8 +59,8 @@ class Lookup:
                 f"{self.vectors.name}: {quoted(word)} is missing as typed, and {error.args[0]}"
             ) from None
 
-    def find(self, points: Sequence[Point]) -> Found:
-        """Return a unit vector for each word, and each array as it is. One error names all missing words."""
+    def find(self, points: Sequence[Point]) -> tuple[Floats, list[int]]:
+        """Return a vector for each point, at length 1 for a word, and the words' rows."""
         stored_values(self.vectors.stored)
         found = np.empty((len(points), self.vectors.dim), np.float32)
         rows: list[int] = []
@@ -87,13 +80,13 @@ class Lookup:
             rows += [row for row in tokens.values() if row is not None]
         if faults:
             raise self.error(faults)
-        return Found(found, list(dict.fromkeys(rows)))
+        return found, list(dict.fromkeys(rows))
 
     def similarity(self, a: Point, b: Point) -> float:
         for name, point in (("a", a), ("b", b)):
             if not (isinstance(point, str) or _is_vector(point)):
                 raise wrong_type(name, "a word or a vector", point)
-        first, second = unit_rows(self.find([a, b]).vectors)
+        first, second = unit_rows(self.find([a, b])[0])
         if not (first.any() and second.any()):
             raise QueryError(f"{self.vectors.name}: a zero vector has no direction")
         return float(np.clip(np.vecdot(first, second), -1, 1))

@@ -75,11 +75,10 @@ class Searcher:
 
     def cosines(self, words: Terms, minus: Terms | None = ()) -> Floats:
         """Return the query's cosine with every candidate, in the order of their rows."""
-        row: Floats = self._candidates.exact(self.sum_query(words, minus).targets)[0]
-        return row
+        return _scores(self._candidates.exact(self.sum_query(words, minus).targets))
 
     def unit_vectors(self, words: Sequence[str]) -> Floats:
-        return self.lookup.find(word_list(words, "words")).vectors
+        return self.lookup.find(word_list(words, "words"))[0]
 
     def sum_query(self, words: Terms, minus: Terms | None = ()) -> Query:
         taken, added = weighted_terms(minus, "what is subtracted"), weighted_terms(words, "the query")

@@ -47,16 +47,8 @@ def evaluate(
     A set may be a value too: `(a, b, c, d)` rows, found under "questions", or `(a, b, score)` under "pairs".
     `held_out` is a corpus that training did not see, for `.held_out["all"].hit_rate`.
     """
-    return evaluate_each(
-        [vectors],
-        analogies=analogies,
-        similarity=similarity,
-        held_out=held_out,
-        options=options,
-        text=text,
-        read=read,
-        run=run,
-    )[0]
+    sets: dict[str, Any] = {"analogies": analogies, "similarity": similarity, "held_out": held_out}
+    return evaluate_each([vectors], **sets, options=options, text=text, read=read, run=run)[0]
 
 
 def evaluate_each(
@@ -75,8 +67,6 @@ def evaluate_each(
     if is_path(sources) or isinstance(sources, Vectors) or not isinstance(sources, Iterable):
         raise wrong_type("sources", "a list of paths or Vectors", sources)
     analogies, similarity = _listed_sets(analogies, "analogies"), _listed_sets(similarity, "similarity")
-    sources = list(sources)
-    check_one_standard_input(*sources, *analogies, *similarity)
     sources, text, run = list(sources), TextOptions.given(text), RunOptions.given(run)
     check_one_standard_input(*sources, *analogies, *similarity, held_out)
     for name, value in text.explicit.items() if held_out is None else ():
@@ -84,6 +74,9 @@ def evaluate_each(
             read = replace(ReadOptions.given(read), **{name: value})
         else:
             log.warning(f"--{name.replace('_', '-')} has no effect without --held-out")
+    for name in ("case", "method", "keep_query_words") if held_out is not None else ():
+        if name in options.explicit and not (analogies or similarity):
+            log.warning(f"--{name.replace('_', '-')} has no effect on --held-out")
     if analogies or similarity or held_out is not None:
         questions = _read_sets(analogies, ANALOGY_SETS, read_questions, "questions")
         pairs = _read_sets(similarity, SIMILARITY_SETS, read_rated_pairs, "pairs")
@@ -94,17 +87,16 @@ def evaluate_each(
     def score(source: Vectors | PathLike) -> Evaluation:
         vectors = as_vectors(source, read, (options.top if lines is None else options.held_out_top) or None)
         evaluator = Evaluator(vectors, options)
-        result = Evaluation(
+        rates = [{}, {}] if lines is None else lines.score(vectors, options)
+        return Evaluation(
             name=vectors.name,
             words=len(evaluator.matrix if questions or pairs else vectors),
             dim=vectors.dim,
             analogies={name: evaluator.analogies(items) for name, items in questions.items()},
             similarity={name: evaluator.similarity(items) for name, items in pairs.items()},
+            held_out=rates[0],
+            commonest=rates[1],
         )
-        if lines is None:
-            return result
-        held_out, commonest = lines.score(vectors, options)
-        return replace(result, held_out=held_out, commonest=commonest)
 
     with ExitStack() as stack:
         lines = None
@@ -122,9 +114,7 @@ def _listed_sets(asked: Any, name: str) -> list[ListSource]:
     if asked is None:
         return []
     if isinstance(asked, bytes) or not isinstance(asked, Iterable):
-        raise wrong_type(
-            name, "a file's path, a built-in set's name, a list of rows, or a list of these", asked
-        )
+        raise wrong_type(name, "a path, a built-in set's name, a list of rows, or a list of these", asked)
     items = list(asked)
     return items if not items or any(map(_is_set, items)) else [items]
 

@@ -73,7 +73,7 @@ def _rows(vectors: Vectors, among: Among | None) -> list[int] | None:
         return None
     from wordvec_cli.api.shrinking import listed_rows, listed_words
 
-    return listed_rows(vectors, listed_words(among, None) or [], among, "among")
+    return listed_rows(vectors, listed_words(among) or [], among, "among")
 
 
 def predict(

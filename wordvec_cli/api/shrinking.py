@@ -35,7 +35,8 @@ def shrink_vectors(
     `words` is a list or a vocabulary, as a file or as a value. N-grams are kept, and projected too.
     Context vectors are kept, unless `dim` is lowered.
     """
-    dim, wanted = whole_number(dim, "dim"), listed_words(words, vectors)
+    check_one_standard_input(vectors, words)
+    dim, wanted = whole_number(dim, "dim"), listed_words(words)
     return _shrunk(as_vectors(vectors, read), dim, wanted, words)
 
 
@@ -60,7 +61,8 @@ def convert_vectors(
         raise OptionError(f"--part must be inputs or contexts, not {quoted(part)}")
     same_words = top is None and words is None
     check_vector_output(output, writing, inputs=[words], source=source, same_words=same_words)
-    wanted = listed_words(words, source)
+    check_one_standard_input(source, words)
+    wanted = listed_words(words)
     vectors = as_vectors(source, reading, top, threads)
     if part is not None:
         inputs, outputs, _ = require_contexts(vectors)
@@ -74,13 +76,12 @@ def convert_vectors(
     log.info(f"wrote {len(vectors):,} words of {vectors.dim} dimensions to {output_name(output)}, as {name}")
 
 
-def listed_words(words: ListSource | Vocabulary | None, vectors: object) -> list[str] | None:
+def listed_words(words: ListSource | Vocabulary | None) -> list[str] | None:
     if words is None:
         return None
     if isinstance(words, Vocabulary | Vectors):
         return words.words
     if isinstance(words, str | os.PathLike):
-        check_one_standard_input(words, vectors)
         return read_listed_words(words)
     if isinstance(words, Mapping) and all(isinstance(count, Real) for count in words.values()):
         return word_list(words, "words")

@@ -56,18 +56,7 @@ _NEXT_TO_NO_COVERAGE = 0.01
 @click.option("--spaced-words", is_flag=True, help=ReadOptions.specs()[-1].help)
 @options("run", RunOptions)
 def command(
-    vectors: tuple[str, ...],
-    analogies: tuple[str, ...],
-    similarity: tuple[str, ...],
-    held_out: tuple[str, ...],
-    rules: EvaluationOptions,
-    format: str,
-    output: str,
-    text: TextOptions,
-    vectors_encoding: str,
-    vectors_errors: Any,
-    spaced_words: bool,
-    run: RunOptions,
+    vectors: tuple[str, ...], rules: EvaluationOptions, output: str, format: str, **given: Any
 ) -> None:
     """Score vectors on analogy and similarity sets or on held-out lines, several files side by side.
 
@@ -81,30 +70,20 @@ def command(
     from wordvec_cli.formats.tables import open_table
     from wordvec_cli.streams import check_output
 
-    check_output(output, inputs=[*vector_inputs(*vectors), *analogies, *similarity, *held_out, *text.files])
-    read = ReadOptions(encoding=vectors_encoding, errors=vectors_errors, spaced_words=spaced_words)
-    results = evaluate_each(
-        vectors,
-        analogies=analogies,
-        similarity=similarity,
-        held_out=held_out or None,
-        options=rules,
-        text=text,
-        read=read,
-        run=run,
-    )
-    totals = [row for result in results for row in result if row.section == "all"]
-    if (
-        not (analogies or similarity or held_out)
-        and max(row.coverage for row in totals) < _NEXT_TO_NO_COVERAGE
-    ):
+    sets, held_out = [*given["analogies"], *given["similarity"]], given.pop("held_out")
+    check_output(output, inputs=[*vector_inputs(*vectors), *sets, *held_out, *given["text"].files])
+    encoding, errors, spaced = map(given.pop, ("vectors_encoding", "vectors_errors", "spaced_words"))
+    read = ReadOptions(encoding=encoding, errors=errors, spaced_words=spaced)
+    results = evaluate_each(vectors, held_out=held_out or None, options=rules, read=read, **given)
+    coverage = max(row.coverage for result in results for row in result if row.section == "all")
+    if coverage < _NEXT_TO_NO_COVERAGE and not (sets or held_out):
         log.warning("the built-in sets cover next to nothing; score on your own lines with --held-out CORPUS")
     with open_table(output, format) as table:
         if format == "json":
             scores = list(map(dataclasses.asdict, results))
             table.write_json({"version": _JSON_VERSION, **vars(rules), "vectors": scores}, indent=2)
             return
-        if analogies or similarity or not held_out:
+        if sets or not held_out:
             log.info(_in_words(rules))
         # Several files fit a terminal only without their counts.
         counts = _COUNTS[:1] if table.for_a_person and len(results) > 1 else _COUNTS
@@ -132,9 +111,7 @@ def _table(
     answered = {row.set for result in results for row in result if row.answered}
     for scores in zip(*results, strict=True):
         _, name, section, measure, *_ = scores[0]
-        case, top = (
-            (rules.case, rules.top) if measure in ("accuracy", "spearman") else ("-", rules.held_out_top)
-        )
+        case, top = ("-", rules.held_out_top) if name == "held-out" else (rules.case, rules.top)
         if section == "all" or name in answered:
             cells = [_cell(score, column) for score in scores for column in ("score", *columns)]
             yield [name, section, measure, case, str(top or "all"), *cells]
