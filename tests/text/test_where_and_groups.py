@@ -55,7 +55,7 @@ def test_where_explains_itself(wordvec):
     table = ("tokenize", saved("t.csv", 't,n\na,5\nb,"1,200"\n'), "--field", "t", "--where")
     outcome = wordvec(*table, "n>1").ok()
     assert "'1,200' in 'n' is not a number" in outcome.err and "read 2 rows; --where kept 1" in outcome.err
-    wordvec(*table, "n=6").failed("none of the 2 rows", "'n' has '5', '1,200'")
+    wordvec(*table, "n=6").failed("none of the 2 rows", "n='5', n='1,200'")
     wordvec(*table, "year=6").failed("'year' for --where", "'t', 'n'")
     wordvec(*table, "n").failed("in quotes", status=2)
     wordvec(*table, "n>1/2/2024").failed("2024-12-31", status=2)
@@ -67,7 +67,7 @@ def test_a_group_is_a_line_and_a_cell_is_a_token(wordvec, name):
     saved(name, WRITERS[name](ORDERS))
     outcome = wordvec("tokenize", name, *GROUPED).ok()
     assert outcome.text == 'whole milk\trye bread\nJAM, "apricot"\twhole milk\n'
-    assert "left out 1 of 5 rows, which have no 'order'" in outcome.err and "2 groups" in outcome.err
+    assert "left out 1 of 5 rows with no 'order'" in outcome.err and "2 groups" in outcome.err
     words = wordvec("tokenize", name, *GROUPED, "--tokenizer", "words", "--where", "order<9").ok()
     assert words.text == "whole milk rye bread\nJAM apricot whole milk\n"
 

@@ -55,14 +55,14 @@ def file_sources(stream: Input, text: TextOptions, relative_path: str, depth: in
 
 @dataclass
 class RowCounts:
-    """What became of a corpus's rows. `examples` are pairs of a field of `--where` and one of its values."""
+    """What became of a corpus's rows. `examples` are values of the fields of `--where`, for a message."""
 
     read: int = 0
     kept: int = 0
     empty: int = 0
     groups: int = 0
     skipped_files: list[str] = field(default_factory=list)
-    examples: list[tuple[str, str]] = field(default_factory=list)
+    examples: list[str] = field(default_factory=list)
 
 
 def report_rows(label: str, text: TextOptions, parts: Iterable[RowCounts]) -> None:
@@ -72,17 +72,10 @@ def report_rows(label: str, text: TextOptions, parts: Iterable[RowCounts]) -> No
         names = ", ".join(map(quoted, skipped[:_EXAMPLES])) + (", ..." if len(skipped) > _EXAMPLES else "")
         if not counts.read:
             raise OptionError(f"{label}: has no table for --field, only {names}; {_NAME_THE_KIND}")
-        log.info(
-            f"{label}: skipped {len(skipped):,} files that are not tables or lie under a name with _: {names}"
-        )
+        log.info(f"{label}: skipped {len(skipped):,} files that are not among its tables: {names}")
     if counts.read and not counts.kept:
-        values: dict[str, list[str]] = {}
-        for name, value in dict.fromkeys(counts.examples):
-            values.setdefault(name, []).append(quoted(value))
-        shown = "; ".join(
-            f"{quoted(name)} has {', '.join(some[:_EXAMPLES])}" for name, some in values.items()
-        )
-        raise WordvecError(f"{label}: none of the {counts.read:,} rows meets --where; for example, {shown}")
+        shown = ", ".join(list(dict.fromkeys(counts.examples))[: _EXAMPLES * len(text.where or ())])
+        raise WordvecError(f"{label}: none of the {counts.read:,} rows meets --where; some have {shown}")
     if counts.read:
         kept = f"; --where kept {counts.kept:,}" if text.where else ""
         groups = f"; they make {counts.groups:,} groups" if counts.groups else ""
@@ -183,10 +176,9 @@ class Reader:
 
     def _meeting(self, condition: Condition, batch: _Cells) -> _Cells:
         values = batch.read(condition.field, cells.column_texts)
-        examples = self.counts.examples
-        if sum(name == condition.field for name, _ in examples) < _EXAMPLES:
-            some = [(condition.field, value) for value in list(dict.fromkeys(values))[:_EXAMPLES]]
-            examples += [example for example in some if example not in examples]
+        if len(self.counts.examples) < _EXAMPLES * len(self._conditions):
+            some = (f"{condition.field}={quoted(value)}" for value in list(dict.fromkeys(values))[:_EXAMPLES])
+            self.counts.examples += [example for example in some if example not in self.counts.examples]
         is_kept = condition.matches(values, batch.request.label)
         columns = {name: cells.chosen_cells(column, is_kept) for name, column in batch.columns.items()}
         return _Cells(batch.request, columns, batch.numbers[is_kept])

@@ -68,7 +68,7 @@ def tokenize_block(block: Block, tokenizer: Tokenizer) -> Tokens:
 def scan(
     sources: Sources,
     text: TextOptions,
-    run: ThreadOptions | int,
+    run: ThreadOptions,
     work: Callable[[Tokens], Result],
     columns: Columns = (),
 ) -> Iterator[Result]:
@@ -77,7 +77,6 @@ def scan(
     def noting(tokens: Tokens) -> tuple[Result, bool, Counter[str]]:
         return work(tokens), bool(tokens.spelled), tokens.swaps
 
-    run = ThreadOptions(threads=run) if isinstance(run, int) else run
     text = with_pairs_read(text, bool(text.field) or sources.in_memory is not None)
     blocks, has_tokens, swaps = sources.blocks(text, run, columns), False, Counter[str]()
     with progress("reading", sources.plain_size(), "bytes") as advance:

@@ -76,9 +76,8 @@ class Sources:
                 with open_input(part, archives=True) as stream:
                     yield from file_sources(stream, text, self.relative_paths.get(part, ""))
             elif isinstance(part.read(0), str):
-                yield from file_sources(
-                    unpacked(_Encoded(part), _name(part)), replace(text, encoding="utf-8"), ""
-                )
+                stream = unpacked(_Encoded(part), _name(part))
+                yield from file_sources(stream, replace(text, encoding="utf-8"), "")
             else:
                 yield from file_sources(unpacked(part, _name(part)), text, "")
 
@@ -92,11 +91,8 @@ class Sources:
         if not self.is_all_paths or not all(map(is_regular_file, self.files)):
             return None
         with open_input(self.files[0], archives=True) as stream:
-            return (
-                None
-                if stream.archive or not stream.plain_size
-                else sum(map(self.sizes.__getitem__, self.files))
-            )
+            is_plain = stream.plain_size and not stream.archive
+        return sum(map(self.sizes.__getitem__, self.files)) if is_plain else None
 
 
 class _Encoded(io.RawIOBase):

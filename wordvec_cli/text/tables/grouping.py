@@ -55,9 +55,7 @@ def grouped(
         if not rows:
             return
         if lacking := database.execute("SELECT count(*) FROM rows WHERE value = ''").fetchall()[0][0]:
-            log.warning(
-                f"{label}: left out {lacking:,} of {rows:,} rows, which have no {quoted(text.group_by)}"
-            )
+            log.warning(f"{label}: left out {lacking:,} of {rows:,} rows with no {quoted(text.group_by)}")
         firsts = "".join(f", arg_min_null({extra}, position) AS {extra}" for extra in extras)
         at_once = blocks.BLOCK_BYTES * rows // size + 1
         for batch in database.sql(_SORTED.format(extras=firsts)).to_arrow_reader(at_once):
@@ -96,6 +94,4 @@ def _database(run: RunOptions) -> Iterator[Any]:
                 yield database
         except (duckdb.Error, OSError) as error:
             cause = str(error).partition("\n")[0]
-            raise WordvecError(
-                f"{folder}: --group-by failed ({cause}); give a --temp-dir with more room"
-            ) from None
+            raise WordvecError(f"{folder}: --group-by failed ({cause}); try a larger --temp-dir") from None
