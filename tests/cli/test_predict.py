@@ -169,6 +169,12 @@ def test_held_out_compares_files_on_one_reading_of_a_table(wordvec):
     assert "p.safetensors: has no context vectors" in result.err
 
 
+def test_grouped_cells_stay_whole_for_vectors_trained_on_lists():
+    vectors = api.Vectors(["red jam", "tea"], np.eye(2), meta={"tokenizer": {"tokenizer": "whitespace"}})
+    orders = pd.DataFrame({"order": [1, 1], "item": vectors.words})
+    assert api.evaluate(vectors, held_out=orders, field="item", group_by="order").held_out["all"].right == 1
+
+
 def test_evaluate_points_to_held_out_and_explains_lines_that_ask_nothing(wordvec):
     assert "--held-out" in wordvec("evaluate", "m.safetensors").err
     result = wordvec("evaluate", "m.safetensors", "--held-out", "-", stdin=b"w1\nw2 w2\n")

@@ -28,7 +28,11 @@ class HeldOutCorpus:
 
     def score(self, vectors: WordVectors, options: EvaluationOptions) -> list[dict[str, HitRate]]:
         """Return the vectors' hit rates, and those of guessing the commonest words."""
-        text = self._text.preferred_to(vectors.meta.get("tokenizer"))
+        recorded = vectors.meta.get("tokenizer") or {}
+        is_default = recorded.get("tokenizer", "whitespace") == "whitespace"
+        if self._text.group_by and is_default and any(" " in word for word in vectors):
+            recorded = {"delimiter": "\t"} | recorded  # trained on lists from Python, whose items stay whole
+        text = self._text.preferred_to(recorded or None)
         if text not in self._read:
             reading = read_token_ids(self._sources, None, text, VocabOptions(min_count=1), self._run)
             self._read[text] = self._stack.enter_context(reading)
