@@ -11,7 +11,7 @@ from sklearn.metrics import f1_score
 from wordvec_cli import api
 from wordvec_cli.documents import fitting
 from wordvec_cli.kernels.text.interning import LINE_END, UNKNOWN
-from wordvec_cli.kernels.text.tf_idf import SLOT_BITS, weigh_terms
+from wordvec_cli.kernels.text.tf_idf import SLOT_BITS, find_pairs, weigh_terms
 from wordvec_cli.kernels.text.weighted_sums import Bags
 from wordvec_cli.text import blocks
 
@@ -174,9 +174,8 @@ def test_the_kernel_agrees_with_plain_python():
     pair_terms[pair_terms < words] = -1
     idf, ids = random.random(words + 9, np.float32), np.concatenate(documents, dtype=np.int32)
     bags = Bags(np.empty(4, np.int64), np.empty(2 * len(ids), np.int32), np.empty(2 * len(ids), np.float32))
-    weigh_terms(
-        ids, np.cumsum([*map(len, documents)]) - 1, pair_terms, idf, np.zeros(len(idf), np.int32), bags
-    )
+    find_pairs(ids, pair_terms, bags.rows)
+    weigh_terms(np.cumsum([*map(len, documents)]) - 1, idf, np.int32([0] * len(idf) + [1]), bags)
     for number, document in enumerate(documents):
         pairs = [
             (a, b) for a, b in zip([LINE_END, *document], document, strict=False) if b >= 0 and a != UNKNOWN

@@ -11,7 +11,7 @@ from wordvec_cli.core.arrays import Floats, Int32s, Int64s
 from wordvec_cli.documents.collection import document_ends
 from wordvec_cli.formats.tensors import checksum, damaged, read_container, write_container
 from wordvec_cli.kernels.text.interning import LINE_END
-from wordvec_cli.kernels.text.tf_idf import SLOT_BITS, weigh_terms
+from wordvec_cli.kernels.text.tf_idf import SLOT_BITS, find_pairs, weigh_terms
 from wordvec_cli.kernels.text.weighted_sums import Bags, add_bags
 from wordvec_cli.streams import PathLike, input_name, open_output
 from wordvec_cli.text.scanning import Tokens, WordCounter
@@ -51,7 +51,8 @@ class Terms:
         ids, ends = counter.count(tokens)[tokens.ids], document_ends(tokens.block, tokens.ids == LINE_END)
         most = 2 * len(ids)
         bags = Bags(np.empty(len(ends) + 1, np.int64), np.empty(most, np.int32), np.empty(most, np.float32))
-        weigh_terms(ids, ends, pair_terms, self.idf, np.zeros(len(self.idf), np.int32), bags)
+        find_pairs(ids, pair_terms, bags.rows)
+        weigh_terms(ends, self.idf, np.append(np.zeros(len(self.idf), np.int32), np.int32(1)), bags)
         return Bags(bags.starts, bags.rows[: bags.starts[-1]], bags.weights[: bags.starts[-1]])
 
 

@@ -14,32 +14,40 @@ _MIXER = 0x9E3779B97F4A7C15
 
 
 @kernel
-def weigh_terms(ids: Int32s, ends: Int64s, pair_terms: Int32s, idf: Floats, seen: Int32s, bags: Bags) -> None:
-    """Fill a bag for each document with its terms, weighted by (1 + log count) x idf and scaled to length 1.
+def find_pairs(ids: Int32s, pair_terms: Int32s, terms: Int32s) -> None:
+    """Give each token two terms: its word, and `pair_terms` at the hash of it and the word before.
 
-    A word's term is its id. A pair's is `pair_terms` at the pair's hash, unless that is negative. The start
-    of a line counts as a word. `seen` has a zero for each term, before and after.
+    A negative term is none. The start of a line counts as a word. In a loop this short, cache misses overlap.
+    """
+    previous = LINE_END
+    for at, word in enumerate(ids):
+        key = np.uint64(previous + 2) << np.uint64(32) | np.uint64(word)
+        pair = pair_terms[key * np.uint64(_MIXER) >> np.uint64(64 - SLOT_BITS)]
+        terms[2 * at], terms[2 * at + 1] = word, pair if (word >= 0) & (previous != UNKNOWN) else -1
+        previous = word
+
+
+@kernel
+def weigh_terms(ends: Int64s, idf: Floats, seen: Int32s, bags: Bags) -> None:
+    """Reduce each document's terms in place to distinct ones, weighted (1 + log count) x idf at length 1.
+
+    `seen` has a zero for each term and a one at the end, which the term -1 reaches.
     """
     starts, terms, weights = bags
-    used, previous = 0, LINE_END
+    used = 0
     for document in range(len(ends)):
         first = starts[document] = used
-        for at in range(ends[document - 1] + 1 if document else 0, ends[document] + 1):
-            word = ids[at]
-            if word >= 0:
-                key = np.uint64(previous + 2) << np.uint64(32) | np.uint64(word)
-                pair = pair_terms[key * np.uint64(_MIXER) >> np.uint64(64 - SLOT_BITS)]
-                for term in (word, pair):
-                    if term == word or (term >= 0 and previous != UNKNOWN):
-                        terms[used] = term
-                        used += seen[term] == 0
-                        seen[term] += 1
-            previous = word
-        squares = 0.0
-        for entry in range(first, used):
-            count, seen[terms[entry]] = seen[terms[entry]], 0
-            weights[entry] = idf[terms[entry]] * (1 + math.log(count) if count > 1 else 1.0)
+        for at in range(2 * ends[document - 1] + 2 if document else 0, 2 * ends[document]):
+            found = terms[np.uint64(used)] = max(terms[np.uint64(at)], -1)
+            used += seen[found] == 0
+            seen[found] += 1
+        squares = np.float32(0)
+        for entry in range(np.uint64(first), np.uint64(used)):
+            term = np.uint64(terms[entry])
+            weights[entry] = idf[term] * (1 + math.log(seen[term])) if seen[term] > 1 else idf[term]
             squares += weights[entry] ** 2
-        for entry in range(first, used):
-            weights[entry] /= np.float32(math.sqrt(squares))
+            seen[term] = 0
+        scale = np.float32(1 / math.sqrt(max(squares, 1e-30)))
+        for entry in range(np.uint64(first), np.uint64(used)):
+            weights[entry] *= scale
     starts[len(ends)] = used
