@@ -194,7 +194,7 @@ def test_scores_agree_with_scikit_learn_and_sharpness_finds_the_true_scale():
     truth, guesses = (3 * margins + random.gumbel(size=margins.shape)).argmax(axis=1), margins.argmax(axis=1)
     assert fitting._sharpness(margins, truth) == pytest.approx(3, rel=0.07)
     score = fitting._validation("x", truth, guesses)
-    assert score.macro_f1 == pytest.approx(f1_score(truth, guesses, average="macro"))
+    assert score.macro_f1 == pytest.approx(f1_score(truth, guesses, average="macro"), abs=1e-4)
     margin = 1.96 * np.sqrt(score.accuracy * (1 - score.accuracy) / 3000)
     assert score.accuracy_high - score.accuracy_low == pytest.approx(2 * margin, rel=0.01)
     assert score.macro_f1_high - score.macro_f1_low == pytest.approx(2 * margin, rel=0.2)

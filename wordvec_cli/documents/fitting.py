@@ -138,5 +138,5 @@ def _validation(method: str, truth: Int64s, guesses: Int64s) -> Validation:
     low, high = stats.binomtest(right, rows).proportion_ci(method="wilson")
     f1, samples = macro_f1(np.arange(rows)), [macro_f1(random.integers(rows, size=rows)) for _ in range(500)]
     # Resampling lowers macro F1 when labels are rare, so the samples give only the spread.
-    f1_low, f1_high = (f1 + np.percentile(samples, [2.5, 97.5]) - np.mean(samples)).clip(0, 1).tolist()
-    return Validation(method, right / rows, float(low), float(high), f1, f1_low, f1_high)
+    f1_interval = (f1 + np.percentile(samples, [2.5, 97.5]) - np.mean(samples)).clip(0, 1)
+    return Validation(method, *np.round([right / rows, low, high, f1, *f1_interval], 4).tolist())

@@ -103,10 +103,13 @@ def map_tensors(layout: Layout, content: Any, label: str) -> dict[str, AnyArray]
     return arrays
 
 
-def write_tensors(stream: BinaryIO, arrays: Mapping[str, Sliceable], metadata: Mapping[str, str]) -> None:
-    """Write arrays in the order given, which keeps them aligned if wider types come first."""
+def write_container(
+    stream: BinaryIO, kind: str, version: int, arrays: Mapping[str, Sliceable], **metadata: str
+) -> None:
+    """Write a file in our format `kind`. The arrays keep their order, and are aligned if wider types lead."""
+    ours = {"kind": kind, "format_version": str(version), "written_by": f"wordvec {VERSION}"}
     codes = {dtype: code for code, dtype in _DTYPES.items()}
-    entries: dict[str, Any] = {"__metadata__": dict(metadata)}
+    entries: dict[str, Any] = {"__metadata__": ours | metadata}
     offset = 0
     for name, array in arrays.items():
         span = [offset, offset := offset + math.prod(array.shape) * array.dtype.itemsize]
@@ -125,14 +128,6 @@ def checksum(text: str, arrays: Mapping[str, AnyArray]) -> str:
         for start in range(0, len(array), _ROWS_AT_ONCE):
             crc = zlib.crc32(np.ascontiguousarray(array[start : start + _ROWS_AT_ONCE]).data, crc)
     return f"{crc:08x}"
-
-
-def write_container(
-    stream: BinaryIO, kind: str, version: int, arrays: Mapping[str, Sliceable], **metadata: str
-) -> None:
-    """Write a file in one of our own formats, which `kind` names."""
-    ours = {"kind": kind, "format_version": str(version), "written_by": f"wordvec {VERSION}"}
-    write_tensors(stream, arrays, ours | metadata)
 
 
 def check_container(layout: Layout, label: str, kind: str, version: int) -> None:
