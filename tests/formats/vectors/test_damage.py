@@ -144,7 +144,7 @@ def test_a_matrix_needs_its_own_words(name, words):
     ("metadata", "message"),
     [
         ({"kind": "checkpoint"}, "a training checkpoint, not vectors"),
-        ({"kind": "vectors", "format_version": "3"}, "newer wordvec"),
+        ({"kind": "vectors", "format_version": "4"}, "newer wordvec"),
         (None, "wordvec did not write"),
     ],
 )
