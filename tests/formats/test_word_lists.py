@@ -177,8 +177,9 @@ def test_bad_lists_name_the_file_and_the_line(saved, reader, content, message):
         reader(saved(content))
 
 
-def test_a_one_column_table_has_a_header(tmp_path):
-    (tmp_path / "words.csv").write_text("word\na\nb\n")
+@pytest.mark.parametrize("title", ["", 'Words to keep\n""\n'])
+def test_a_one_column_table_has_a_header(tmp_path, title):
+    (tmp_path / "words.csv").write_text(title + "word\na\nb\n")
     assert read_words(tmp_path / "words.csv") == ["a", "b"]
 
 
@@ -273,7 +274,7 @@ def test_any_list_reads_back_as_it_was_written(tmp_path, data, reader, separator
 
 @given(st.lists(st.text("aB7 .#-猫", min_size=1).map(str.strip).filter(bool), min_size=1, unique=True))
 def test_in_a_plain_list_a_line_is_one_entry(saved, words):
-    assert read_words(saved("\n".join(words))) == words
+    assert read_words(saved("\n".join(words))) == read_words(saved("\n\n".join(words))) == words
 
 
 @given(st.sampled_from(READERS), st.text('aB1[]:",; \t\r\n') | st.binary())

@@ -225,6 +225,7 @@ class ListReader:
 
     def __init__(self, source: ListSource, shape: Shape) -> None:
         self._name, self._shape, self._separator = source_name(source, shape.plural), shape, ""
+        self._is_table = format_suffix(self._name) in (".csv", ".tsv")
         content = load(source, self._name)
         if isinstance(content, Lines):
             rows, self._separator = _rows_of_lines(content, shape)
@@ -267,9 +268,11 @@ class ListReader:
 
         def is_title(row: Row, top: Row, after_gap: bool) -> bool:
             filled, text = len(row.filled), " ".join(row.filled)
-            if self._names_columns(top) and filled < len(top.filled):
+            is_one_column = self._is_table and after_gap and filled == 1 and " " in text
+            if self._names_columns(top) and (filled < len(top.filled) or is_one_column):
                 return True
-            differs = filled != len(top.filled) or _has_number(top.cells) > _has_number(row.cells)
+            lacks_score = self._shape.scored and _has_number(top.cells) > _has_number(row.cells)
+            differs = filled != len(top.filled) or lacks_score
             stands_apart = after_gap or (filled == 1 and " " in text and len(top.filled) > 1)
             return differs and stands_apart and not text.islower() and not self._names_columns(row)
 
@@ -301,8 +304,7 @@ class ListReader:
         is_header = first.place == 0 or shape.headed or self._names_columns(first)
         if first.place and len(first.cells) == 1 and not any(row.cell(1) for row in rest):
             set_apart = not first.cells[0].islower() and all(row.cells[0].islower() for row in rest)
-            is_table = format_suffix(self._name) in (".csv", ".tsv")
-            is_header = is_header and bool(rest and self._separator) and (is_table or set_apart)
+            is_header = is_header and bool(rest and self._separator) and (self._is_table or set_apart)
         elif rest and not is_header:
             is_from_pandas = first.cells == list(map(str, range(shape.width))) and self._separator == ","
             over_numbers = self._is_numbered(first.cells, rest) and not _ROW_NUMBER.fullmatch(first.cells[0])
