@@ -39,6 +39,9 @@ def imports_for(nodes, module):
 def with_keywords(function, imports):
     node = ast.parse(ast.unparse(definition(function))).body[0]
     node.body = [ast.Expr(ast.Constant(...))]
+    for argument in (*node.args.args, *node.args.kwonlyargs):
+        if isinstance(argument.annotation, ast.Constant):  # in quotes
+            argument.annotation = ast.parse(argument.annotation.value, mode="eval").body
     imports |= imports_for([node], function.__module__)
     for name, (_, group, spec) in option_keywords(function).items():
         owner = next(one for one in group.__mro__ if spec.name in inspect.get_annotations(one))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from collections.abc import Iterator
+from collections.abc import Mapping
 from collections.abc import Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -14,7 +15,6 @@ from wordvec_cli.analysis.evaluation import SimilarityScore as SimilarityScore
 from wordvec_cli.analysis.prediction import Predictor as Predictor
 from wordvec_cli.analysis.search import Searcher as Searcher
 from wordvec_cli.api.alignment import Alignment as Alignment
-from wordvec_cli.api.bias import BiasReport as BiasReport
 from wordvec_cli.api.classification import Classification as Classification
 from wordvec_cli.api.classification import LabelledRow as LabelledRow
 from wordvec_cli.api.debiasing import Debiased as Debiased
@@ -78,6 +78,7 @@ from wordvec_cli.documents.labelling import SwapCheck as SwapCheck
 from wordvec_cli.documents.nearest import DocumentSearcher as DocumentSearcher
 from wordvec_cli.documents.nearest import Hit as Hit
 from wordvec_cli.fairness.axis import Direction as Direction
+from wordvec_cli.fairness.findings import BiasReport as BiasReport
 from wordvec_cli.fairness.findings import Change as Change
 from wordvec_cli.fairness.findings import Controls as Controls
 from wordvec_cli.fairness.findings import Group as Group
@@ -165,8 +166,8 @@ def classify(corpus: Corpus, output: PathLike | None=None, *, label: str | None=
     `check` names pairs of words, or an axis such as "gender": they are exchanged, and the flips counted.
     """
 
-def compare_corpora(corpus_a: 'Corpus | Mapping[str, Corpus]', corpus_b: 'Corpus | None'=None, *more: Corpus,
-        words: ListSource | None=None, skip: 'ListSource | Iterable[ListSource] | None'=None,
+def compare_corpora(corpus_a: Corpus | Mapping[str, Corpus], corpus_b: Corpus | None=None, *more: Corpus,
+        words: ListSource | None=None, skip: ListSource | Iterable[ListSource] | None=None,
         output: PathLike | None=None, format: str | None=None, plot: PathLike | None=None,
         plot_word: str | None=None, options: CompareOptions | None=None, text: TextOptions | None=None,
         run: RunOptions | None=None, by: str | None=None, cut: str | Sequence[float] | None=None,
@@ -302,7 +303,7 @@ def encode_text(corpus: Corpus, output: PathLike | None=None, *, length: int,
     """
 
 def evaluate(vectors: Vectors | PathLike, *, analogies: ListSource=(), similarity: ListSource=(),
-        held_out: 'Corpus | None'=None, options: EvaluationOptions | None=None, text: TextOptions | None=None,
+        held_out: Corpus | None=None, options: EvaluationOptions | None=None, text: TextOptions | None=None,
         read: ReadOptions | None=None, run: RunOptions | None=None, keep_query_words: bool=False,
         method: Literal['add', 'mul']='add', top: int=30000, case: Literal['fold', 'exact']='fold',
         unknown: Literal['skip', 'wrong']='skip', field: str | Sequence[str] | None=None,
@@ -324,7 +325,7 @@ def evaluate(vectors: Vectors | PathLike, *, analogies: ListSource=(), similarit
     """
 
 def evaluate_each(sources: Sequence[Vectors | PathLike], *, analogies: ListSource=(),
-        similarity: ListSource=(), held_out: 'Corpus | None'=None, options: EvaluationOptions | None=None,
+        similarity: ListSource=(), held_out: Corpus | None=None, options: EvaluationOptions | None=None,
         text: TextOptions | None=None, read: ReadOptions | None=None, run: RunOptions | None=None,
         keep_query_words: bool=False, method: Literal['add', 'mul']='add', top: int=30000,
         case: Literal['fold', 'exact']='fold', unknown: Literal['skip', 'wrong']='skip',
