@@ -1,5 +1,7 @@
 import json
 import os
+import signal
+import threading
 
 import pytest
 from hypothesis import given, settings
@@ -10,6 +12,7 @@ from tests.text.test_tables import WRITERS
 from wordvec_cli.core.options.text import TextOptions
 from wordvec_cli.text import blocks
 from wordvec_cli.text.sources import find_sources
+from wordvec_cli.text.tables import grouping
 
 KINDS = ["t.csv", "t.jsonl", "t.parquet"]
 ROWS = [
@@ -80,6 +83,20 @@ def test_later_steps_keep_a_cell_whole(wordvec):
     cells = wordvec("cooccur", "t.csv", *GROUPED, "--vocab", "v", "--format", "tsv").ok()
     assert "whole milk\trye bread\t1\n" in cells.text
     wordvec("vocab", "t.csv", *GROUPED, "--temp-dir", "absent").failed("absent", "--temp-dir")
+
+
+@pytest.mark.skipif(not hasattr(signal, "pthread_kill"), reason="needs POSIX signals")
+def test_ctrl_c_stops_the_sort_and_leaves_no_file(wordvec, monkeypatch):
+    class SlowQuery:
+        def format(self, extras):
+            threading.Timer(0.2, signal.pthread_kill, (threading.get_ident(), signal.SIGINT)).start()
+            return "SELECT sum(hash(range)) AS total FROM range(1000000000) ORDER BY total"
+
+    monkeypatch.setattr(grouping, "_SORTED", SlowQuery())
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    outcome = wordvec("vocab", saved("t.csv", "order,item\n1,a\n"), *GROUPED, "--temp-dir", ".")
+    signal.signal(signal.SIGINT, before)
+    assert (outcome.status, os.listdir()) == (130, ["t.csv"])
 
 
 @settings(max_examples=10)

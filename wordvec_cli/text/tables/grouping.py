@@ -1,7 +1,8 @@
 """Makes one line of the rows that share a value, for `--group-by`. DuckDB sorts them, on disk if need be."""
 
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import Any
 
@@ -23,6 +24,7 @@ _MOST_THREADS = 4  # Each needs a share of the memory.
 _GROUP_END = 0xFE  # UTF-8 never has this byte.
 
 # The user's names and values never enter a query. Extra columns are called extra0, extra1 and so on.
+_TRIMMED = "SELECT * REPLACE (trim(coalesce(value, '')) AS value) FROM batch"
 _SORTED = """
 SELECT position = last AS is_last, line, groups.* EXCLUDE (value, last)
 FROM rows JOIN (
@@ -43,22 +45,21 @@ def grouped(
     import pyarrow as pa
 
     extras, rows, size = {f"extra{at}": name for at, name in enumerate(names)}, 0, 0
-    with _database(run) as database:
+    with _database(run) as (database, wait):
         for lines, numbers, columns in batches:
             cells = {extra: columns[name] for extra, name in extras.items()}
             cells |= {"position": arrow_numbers(numbers), "line": arrow_strings(lines)}
             table = pa.Table.from_pydict(cells | {"value": columns[text.group_by or ""]})
             database.register("batch", table.__arrow_c_stream__())
-            start = "INSERT INTO rows" if rows else "CREATE TABLE rows AS"
-            database.execute(f"{start} SELECT * REPLACE (trim(coalesce(value, '')) AS value) FROM batch")
+            wait(database.execute, ("INSERT INTO rows " if rows else "CREATE TABLE rows AS ") + _TRIMMED)
             rows, size = rows + len(numbers), size + len(lines.data)
         if not rows:
             return
-        if lacking := database.execute("SELECT count(*) FROM rows WHERE value = ''").fetchall()[0][0]:
+        if lacking := wait(database.sql("SELECT count(*) FROM rows WHERE value = ''").fetchall)[0][0]:
             log.warning(f"{label}: left out {lacking:,} of {rows:,} rows with no {quoted(text.group_by)}")
         firsts = "".join(f", arg_min_null({extra}, position) AS {extra}" for extra in extras)
         at_once = blocks.BLOCK_BYTES * rows // size + 1
-        for batch in database.sql(_SORTED.format(extras=firsts)).to_arrow_reader(at_once):
+        for batch in wait(database.sql(_SORTED.format(extras=firsts)).to_arrow_reader, at_once):
             yield _joined(batch, extras, text.delimiter or " ")
 
 
@@ -76,8 +77,11 @@ def _joined(batch: Any, extras: dict[str, str], separator: str) -> Rows:
 
 
 @contextmanager
-def _database(run: RunOptions) -> Iterator[Any]:
-    """An empty database that loads no extension, and spills to a folder that is removed afterwards."""
+def _database(run: RunOptions) -> Iterator[tuple[Any, Callable[..., Any]]]:
+    """An empty database that loads no extension, and spills to a folder that is removed afterwards.
+
+    With it comes a function that makes a call on another thread, as DuckDB would hide Ctrl-C or delay it.
+    """
     import duckdb
 
     folder = run.temp_dir or tempfile.gettempdir()
@@ -89,9 +93,12 @@ def _database(run: RunOptions) -> Iterator[Any]:
             **dict.fromkeys(("autoinstall_known_extensions", "autoload_known_extensions"), False),
         }
         try:
-            with duckdb.connect(config=settings) as database:
+            with duckdb.connect(config=settings) as database, ThreadPoolExecutor(1) as pool:
                 database.execute("SET enable_progress_bar = false")
-                yield database
+                try:
+                    yield database, lambda *call: pool.submit(*call).result()
+                finally:
+                    database.interrupt()
         except (duckdb.Error, OSError) as error:
             cause = str(error).partition("\n")[0]
             raise WordvecError(f"{folder}: --group-by failed ({cause}); try a larger --temp-dir") from None
