@@ -77,13 +77,19 @@ def test_items_take_a_whole_line_as_a_set(wordvec, monkeypatch, at_once):
         "--threads",
         1,
     ]
-    run += ["--no-keep-contexts", "--lr", 0.001]
+    run += ["--no-keep-contexts"]
     texts = ["".join(" ".join(line[::step]) + "\n" for line in lines).encode() for step in (1, -1)]
     forward, backward = (wordvec(*run, stdin=text).ok() for text in texts)
-    assert "--window 1201 --fixed-window" in " ".join(chosen_flags(forward))
     assert "left out 598 repeats" in forward.err
     assert forward.out == backward.out
-    wordvec(*run, "--model", "skipgram", stdin=texts[0]).failed("1,202 items", "--window")
+
+
+def test_a_shuffle_keeps_each_item_on_its_line_and_may_put_any_two_together():
+    ids, random = np.array([*range(50), -1, 50, 51, -1, 52], np.int32), np.random.default_rng(0)
+    orders = np.array([presets.shuffled_lines(ids, random) for _ in range(300)])
+    assert (np.sort(orders[:, :50]) == ids[:50]).all()
+    assert (orders[:, [50, 53, 54]] == [-1, -1, 52]).all()
+    assert (np.abs((orders == 0).argmax(axis=1) - (orders == 49).argmax(axis=1)) == 1).any()
 
 
 @pytest.mark.parametrize("flags", [[], ["--subwords", "2-3", "--buckets", 100]])
@@ -107,7 +113,6 @@ def test_kept_contexts_are_the_raw_model(wordvec, run, flags):
         (["--keep-contexts", "--loss", "hierarchical", "-o", "v.safetensors"], "--keep-contexts"),
         (["--keep-contexts", "--init", "old.txt", "-o", "v.safetensors"], "--init"),
         (["--export", "sum", "--context-share", 0.5], "--context-share"),
-        (["--window", 1001], "--window"),
     ],
 )
 def test_refusals_come_before_the_corpus_is_read(wordvec, flags, mention):

@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from wordvec_cli.core.errors import WordvecError
-from wordvec_cli.core.limits import MAX_WINDOW
-from wordvec_cli.core.options.training import MAX_CBOW_WINDOW, PRESETS, SgnsOptions
+from wordvec_cli.core.arrays import Int32s
+from wordvec_cli.core.options.training import PRESETS, SgnsOptions
 from wordvec_cli.core.report import log
 from wordvec_cli.kernels.text.interning import LINE_END
 from wordvec_cli.streams import Scratch
 from wordvec_cli.text.token_ids import IDS_AT_ONCE, TokenIds, read_ids
+from wordvec_cli.train.weights import seeded
 
 # For --preset best: an option's value at a million tokens, the power of the size, and the two bounds.
 _BEST = {
@@ -29,7 +29,7 @@ def settled(options: SgnsOptions, corpus: TokenIds) -> SgnsOptions:
     """Complete the options by their preset, and say what it chose. What the user gave stays."""
     if options.preset is None:
         return options
-    chosen = best_options(corpus.tokens) if options.preset == "best" else _whole_lines(options, corpus)
+    chosen = best_options(corpus.tokens) if options.preset == "best" else {}
     result = options.with_defaults(**chosen)
     names = {*chosen, *PRESETS[options.preset]} - {*options.explicit, *result.without_effect()}
     values = {name: value for name, value in vars(result).items() if name in names and value is not None}
@@ -53,42 +53,34 @@ def best_options(tokens: int) -> dict[str, Any]:
 
 @contextmanager
 def as_preset_reads(corpus: TokenIds, options: SgnsOptions, temp_dir: str | None) -> Iterator[TokenIds]:
-    """Yield the corpus, for `--preset items` with each line as a set: its distinct ids, in order.
+    """Yield the corpus, for `--preset items` with each line as a set: its distinct ids, shuffled.
 
     An item that is repeated on a line would predict itself, and take each step once for every repeat.
     """
-    if options.preset != "items" or "window" in options.explicit:
+    if options.preset != "items":
         yield corpus
         return
-    words = len(corpus.vocabulary)
+    words, random = len(corpus.vocabulary), seeded(options.seed, "lines")
     occurrences, pending = np.zeros(words + 1, np.int64), np.empty(0, np.int32)
     with Scratch(temp_dir) as store:
         for start in range(0, corpus.length, IDS_AT_ONCE):
             ids = np.append(pending, read_ids(corpus.store, start, IDS_AT_ONCE))
             ids, pending = np.split(ids, [np.flatnonzero(ids < 0).max(initial=-1) + 1])
             ends, pending = ids < 0, np.unique(pending)
-            keys = (ends.cumsum() - ends) * (words + 1) + np.where(
-                ends, words, ids
-            )  # a line's end sorts last
-            distinct = np.unique(keys) % (words + 1)
+            # Line ends take the place after the last word, so that they sort last on their lines.
+            keys = (ends.cumsum() - ends) * (words + 1) + np.where(ends, words, ids)
+            distinct = (np.unique(keys) % (words + 1)).astype(np.int32)
             np.add.at(occurrences, distinct, 1)
-            store.write(np.where(distinct == words, LINE_END, distinct).astype(np.int32).data)
+            distinct[distinct == words] = LINE_END
+            store.write(shuffled_lines(distinct, random).data)
         sets = TokenIds(corpus.vocabulary, store, occurrences[:-1], corpus.label)
         if sets.tokens < corpus.tokens:
             log.info(f"left out {corpus.tokens - sets.tokens:,} repeats of an item on its line")
         yield sets
 
 
-def _whole_lines(options: SgnsOptions, corpus: TokenIds) -> dict[str, Any]:
-    """Return a window that reaches from one end of the longest line to the other."""
-    longest, last_end = 0, -1
-    for start in range(0, corpus.length, IDS_AT_ONCE):
-        ends = np.append(last_end, start + np.flatnonzero(read_ids(corpus.store, start, IDS_AT_ONCE) < 0))
-        longest, last_end = max(longest, int(np.diff(ends).max(initial=0)) - 1), ends[-1]
-    limit = MAX_CBOW_WINDOW if options.model == "cbow" else MAX_WINDOW
-    if longest - 1 > limit and "window" not in options.explicit:
-        raise WordvecError(
-            f"{corpus.label}: a line has {longest:,} items, and a window reaches {limit:,} at most; "
-            "put each basket on a line of its own, or give --window"
-        )
-    return {"window": longest - 1}
+def shuffled_lines(ids: Int32s, random: np.random.Generator) -> Int32s:
+    """Put each line's ids in a random order, so that a window is a random sample of the whole line."""
+    ends = ids < 0
+    places = ends.cumsum() + np.where(ends, 0, random.uniform(0.01, 0.99, len(ids)))
+    return ids[np.argsort(places, kind="stable")]

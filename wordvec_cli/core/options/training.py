@@ -16,17 +16,15 @@ _EXPORT_HELP = "Write the word vectors alone, or word plus context vectors."
 _FEWEST_TOKENS_FOR_CONTEXTS = 2_000_000
 _CONTEXTS_BESIDE_NGRAMS = 0.3
 _CENTER_HELP = "Subtract the mean vector from all vectors before writing."
-MAX_CBOW_WINDOW = 100_000  # CBOW sums a window once, so it can afford a whole basket
 
 # The values that are the same for any corpus. `train.presets` chooses the others once it is counted.
 PRESETS: dict[str, dict[str, Any]] = {
     "best": {"lr": 0.03, "subwords": "3-5", "context_share": 0.5},
     "items": {
         "model": "cbow",
-        "fixed_window": True,
+        "window": 30,
         "sample": 0,
         "epochs": 20,
-        "lr": 0.025,
         "negative": 30,
         "dim": 256,
         "keep_contexts": True,
@@ -63,7 +61,7 @@ class SgnsOptions(ModelOptions):
         "whose order means nothing, such as baskets.",
         shown_default="none",
     )
-    window: int = option(5, "Neighbours on each side, at most.", minimum=1, maximum=MAX_CBOW_WINDOW)
+    window: int = option(5, "Neighbours on each side, at most.", minimum=1, maximum=MAX_WINDOW)
     fixed_window: bool = option(False, "Use the whole window every time, not a random part of it.")
     negative: int = option(5, "Noise words for each pair.", minimum=1, maximum=MAX_NEGATIVE)
     noise_exponent: float = option(0.75, "Draw noise words by count to this power.", minimum=-2, maximum=2)
@@ -108,8 +106,6 @@ class SgnsOptions(ModelOptions):
                 object.__setattr__(self, name, value)
         if self.subwords == "none":
             object.__setattr__(self, "subwords", None)
-        if self.window > MAX_WINDOW and self.model != "cbow":
-            raise OptionError(f"--window must be at most {MAX_WINDOW:,} for skip-gram, not {self.window:,}")
         if self.export and self.context_share is not None:
             raise OptionError("--export and --context-share set the same thing; leave out one or the other")
         if self.subwords is not None and not 1 <= self.ngram_lengths[0] <= self.ngram_lengths[1] <= MAX_NGRAM:
