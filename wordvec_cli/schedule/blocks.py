@@ -16,7 +16,7 @@ def power_of_two_within(limit: float) -> int:
 
 
 def block_order(classes: int, width: int = 1) -> Int64s:
-    """All blocks by rising phase, in squares of `width` x `width`, so that a stretch needs fewer rows."""
+    """All blocks by rising phase, in squares of `width` x `width`, so that a batch needs fewer rows."""
     group_phase, group = np.divmod(np.arange((classes // width) ** 2)[:, None], classes // width)
     phase, member = np.divmod(np.arange(width * width), width)
     inputs, outputs = group * width + member, (group ^ group_phase) * width + (member ^ phase)

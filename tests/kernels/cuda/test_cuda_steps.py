@@ -202,6 +202,16 @@ class TestSteps:
         assert np.all(model.words[:, dim + 1] == 1) and np.all(model.contexts[:, dim] == 1)
         assert loss == pytest.approx(expected_loss, rel=1e-4)
 
+    @pytest.mark.parametrize("dim", [1, 2 * LANES + 1])
+    def test_the_check_before_training_passes_and_leaves_no_totals(self, gpu, dim):
+        from wordvec_cli.backends.cuda.checks import check_glove, check_skipgram
+        from wordvec_cli.kernels.cuda.glove import cell_trainer
+        from wordvec_cli.kernels.cuda.skipgram import run_trainer
+
+        check_skipgram(gpu, run_trainer.__wrapped__(dim, 8), dim, 7)
+        check_glove(gpu, cell_trainer.__wrapped__(dim), dim)
+        assert not gpu.take_totals().any()
+
     def test_all_32_lanes_get_the_sums(self, gpu, monkeypatch):
         from wordvec_cli.kernels.cuda.jit import Kernel
 

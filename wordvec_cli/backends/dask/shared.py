@@ -54,7 +54,7 @@ def fill(buffer: Any, path: str, offset: int) -> Any:
 
 
 def remove(paths: Sequence[str]) -> None:
-    """Delete files early, to free space. Any that resist are deleted with the folder."""
+    """Delete files early, to free space. Any that cannot be deleted yet go with the folder."""
     for path in paths:
         with suppress(OSError):
             os.unlink(path)

@@ -168,7 +168,7 @@ def train_superblock(
 
 
 def pick(_: TaskContext, partition: Partition, field: str) -> Any:
-    """One field of a partition, so that only that travels."""
+    """Return one field of a partition, so that Dask sends only that field."""
     return getattr(partition, field)
 
 

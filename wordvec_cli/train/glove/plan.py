@@ -71,7 +71,7 @@ def untrained_loss(cells: AnyArray, options: GloveOptions) -> float:
     return float(weights @ errors**2) / 2 * len(cells) / max(len(log_counts), 1)
 
 
-def with_row_sums(weights: Weights) -> Weights:
+def with_row_sums(weights: Weights) -> dict[str, AnyArray]:
     """Convert the weights of a version 1 checkpoint, which has an AdaGrad sum for every coordinate."""
     converted = dict(weights)
     for name, bias in ("input_sums", -2), ("output_sums", -1):

@@ -63,7 +63,7 @@ class PairDrawer:
     def _by_output_class(
         self, job_starts: Int64s, key: int, layout: Layout, reuses: bool
     ) -> tuple[Int64s, Int64s, int]:
-        """Return some jobs' pairs, where each class's begin, and the tokens read."""
+        """Return some jobs' pairs sorted by output class, each class's offset, and the tokens read."""
         team = self._team
         jobs, sizes = (
             np.array_split(job_starts, team.size),
