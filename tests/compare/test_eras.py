@@ -59,7 +59,7 @@ def test_frequency_lists_what_arrived_and_vanished(wordvec, eras):
         ("steam", "vanished", "1800"),
         ("1999", "arrived", "1900"),
     }
-    assert float(rows[1]["change"]) > 1 > float(rows[2]["change"])
+    assert float(rows[1]["change"]) > 7 and float(rows[2]["change"]) < 1
     assert all(row["trend"] == "" for row in rows if float(row["q"]) > 0.05)
     bank = next(row for row in rows if row["word"] == "bank")
     assert float(bank["rate_1850"]) == pytest.approx(1e6 * 60 / (120 * 11 + 60), abs=0.1)

@@ -115,15 +115,16 @@ def test_p_is_calibrated_for_unequal_sides_and_for_a_word_that_is_only_commoner(
     rng, in_second = np.random.default_rng(0), np.arange(60) >= first
     sides = shuffles(in_second)
     samples = (group_sums(rng, rng.poisson(np.where(in_second, rates[1], rates[0]))) for _ in range(400))
-    change, p, *_ = np.array([permutation.permutation_test(sums, sides) for sums in samples]).T
+    remainder, p, _ = np.array([permutation.permutation_test(sums, sides) for sums in samples]).T
     assert 0.02 < np.mean(p < 0.05) < 0.085
-    assert p.min() > 1e-5 and np.mean(change > 0) < 0.015
+    assert p.min() > 1e-5 and np.mean(remainder > 0) < 0.015
 
 
 def test_change_is_a_little_below_the_true_distance():
     rng, in_second = np.random.default_rng(0), np.arange(200) >= 100
     sums = group_sums(rng, np.full(200, 5), shift=0.3 * in_second[:, None])
-    change, p, *_ = permutation.permutation_test(sums, shuffles(in_second))
+    remainder, p, spread = permutation.permutation_test(sums, dealt := shuffles(in_second))
+    change = remainder * permutation.course(sums, dealt.membership, np.ones(2, bool), spread).shift
     assert 0.7 < change / (0.3 * np.sqrt(12)) < 1.05 and p < 1e-9
 
 

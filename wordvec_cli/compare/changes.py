@@ -52,7 +52,7 @@ def measure_changes(joint: JointCorpus, rows: UseRows, words: Int64s, seed: int,
         sums = sum_uses(joint, rows, words[share::passes], team)
         for place, own in zip(range(share, len(words), passes), sums, strict=True):
             own -= own[:, -1:] * drift
-            _, result.p[place], spread, remainder = permutation_test(own, shuffles)
+            remainder, result.p[place], spread = permutation_test(own, shuffles)
             is_frequent = joint.counts[:, words[place]] >= FEWEST_USES
             result.courses[place] = path = course(own, shuffles.membership, is_frequent, spread)
             # A mean over all pairs of eras would understate a shift that has few uses on one side.
@@ -68,14 +68,16 @@ def measure_changes(joint: JointCorpus, rows: UseRows, words: Int64s, seed: int,
 def measure_frequencies(
     joint: JointCorpus, words: Int64s, seed: int, team: ThreadTeam
 ) -> tuple[Doubles, Doubles]:
-    """Test each word's rate. Return its change, as a multiple of the mean of the eras' rates, and its p."""
+    """Test each word's rate. Return its change, which is log2(highest / lowest) less chance, and its p."""
     shuffles = Shuffles(joint.group_eras, seed)
     lengths = joint.group_tokens / joint.group_tokens.mean()
 
     def test(counts: Int32s) -> tuple[float, float]:
-        mean_rate = np.mean((shuffles.membership @ counts) / (shuffles.membership @ lengths))
-        sums = np.column_stack([counts / mean_rate, lengths]).astype(np.float32)
-        return permutation_test(sums, shuffles)[:2]
+        outcome = permutation_test(np.column_stack([counts, lengths]).astype(np.float32), shuffles)
+        # Half a use keeps the ratio finite. It is shared by length, so that a small era gains no more.
+        sizes = shuffles.membership @ lengths
+        rates = (shuffles.membership @ counts) / sizes + 0.5 / sizes.mean()
+        return outcome.remainder * math.log2(rates.max() / rates.min()), outcome.p
 
     change, p = np.array(team.map(test, joint.counts_by_group(words))).T
     return change, p

@@ -26,16 +26,14 @@ _SMALLEST_P = 1e-300
 
 
 class Outcome(NamedTuple):
-    """One word's test. `change` is the distance between the eras' means, less all that chance might explain.
+    """One word's test. `remainder` is the share of the distance between eras that chance cannot explain.
 
     `spread` is the standard deviation of the statistic among the shuffles, whose mean is about 1.
-    `remainder` is `change` as a share of the whole distance.
     """
 
-    change: float
+    remainder: float
     p: float
     spread: float = 0.0
-    remainder: float = 0.0
 
 
 NO_EVIDENCE = Outcome(0.0, 1.0)
@@ -108,8 +106,7 @@ def permutation_test(sums: Floats, shuffles: Shuffles) -> Outcome:
         same_split = chance_of_same_split(shuffles.group_eras, np.flatnonzero(sums[:, :-1].any(axis=1)))
         p = max(gamma_tail(truth, null), as_extreme / len(null), same_split, _SMALLEST_P)
     excess = truth - float(null.mean()) - _MARGIN * spread
-    remainder = math.sqrt(excess / truth) if excess > 0 else 0.0
-    return Outcome(remainder * math.sqrt(distances[0]), float(p), spread, remainder)
+    return Outcome(math.sqrt(excess / truth) if excess > 0 else 0.0, float(p), spread)
 
 
 def gamma_tail(value: float, sample: Doubles) -> float:
