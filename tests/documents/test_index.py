@@ -170,3 +170,9 @@ def test_the_smallest_collections(wordvec, corpus):
     wordvec("index", "-", "-o", "i", stdin=corpus).ok()
     found = cells(wordvec("search", "i", "cats"))
     assert len(found) == corpus.count(b"cat") and np.isfinite(float(found[0][1]))
+
+
+def test_a_word_that_occurs_once_is_found_among_the_other_forms_of_its_stem(folder):
+    api.build_index([*[["king"]] * 20, ["a", "long", "and", "kingly", "reign"], ["kings"]], "i")
+    index = api.Index("i")
+    assert [index.search(word, 1)[0].id for word in ("Kingly", "kings", "king")] == ["21", "22", "1"]

@@ -37,6 +37,7 @@ _PASSAGE, _BEFORE_MATCH = 200, 40  # characters
 class _Query(NamedTuple):
     weights: dict[int, float]  # by term
     vector: Floats
+    exact: list[int]  # the documents that alone have one of the words in this form
 
 
 def stems(words: list[str], stemmer: str | None) -> list[str]:
@@ -64,9 +65,9 @@ class Index:
     def __init__(self, path: PathLike) -> None:
         check_path(path, "the index")
         self.name, (self._arrays, meta) = input_name(path), read_index(path)
-        self._terms, self._texts, self._ids, self._cells = (
+        self._terms, self._texts, self._ids, self._cells, self._forms = (
             Strings(self._arrays[name], self._arrays[f"{name}_stops"])
-            for name in ("terms", "texts", "ids", "cells")
+            for name in ("terms", "texts", "ids", "cells", "forms")
         )
         try:
             self._settings, self._stemmer = TextOptions(**meta["tokenizer"]).settings(), meta["stemmer"]
@@ -115,7 +116,8 @@ class Index:
         if not listed.any():
             what = "vector for any" if rank == "vectors" else "document with any"
             raise QueryError(f"{self.name}: has no {what} word of {quoted(text.strip())}; try other words")
-        among = np.flatnonzero(listed)
+        if own is not None:
+            listed[own] = False
         return [
             self._hit(
                 self._id(number),
@@ -123,7 +125,7 @@ class Index:
                 *(self._cells[number * width + column] for column in range(width)),
                 self._passage(number, query),
             )
-            for number in best_first(scores, among[among != own], count).tolist()
+            for number in best_first(scores, np.flatnonzero(listed), count).tolist()
         ]
 
     def _term(self, word: str) -> int | None:
@@ -163,14 +165,16 @@ class Index:
         kept = best_first(
             weights, np.flatnonzero(holders), len(terms) if own is None else _TERMS_OF_A_DOCUMENT
         )
-        return _Query(dict(zip(terms[kept].tolist(), weights[kept].tolist(), strict=True)), vector)
+        forms = [form for form in map(self._forms.find, words if own is None else ()) if form is not None]
+        exact = self._arrays["form_documents"][forms].tolist()
+        return _Query(dict(zip(terms[kept].tolist(), weights[kept].tolist(), strict=True)), vector, exact)
 
     def _scores(self, query: _Query, rank: Rank) -> tuple[AnyArray, AnyArray]:
         """Each document's score, and whether it may be listed."""
         has_vector = (self._arrays["lengths"] > 0) & query.vector.any()
         if rank == "vectors":
             return self._cosines(query.vector), has_vector
-        bm25, matched = self._bm25(query.weights)
+        bm25, matched = self._bm25(query)
         if rank == "words" or not query.vector.any():
             return bm25, matched > 0
         # Without the bonus, documents on the same topic would push down the one that a title names.
@@ -181,17 +185,19 @@ class Index:
         moved = unit_rows(query.vector + feedback / UNIT_LENGTH)
         return words + _VECTOR_WEIGHT * _standardized(self._cosines(moved)), has_vector
 
-    def _bm25(self, weights: dict[int, float]) -> tuple[AnyArray, AnyArray]:
+    def _bm25(self, query: _Query) -> tuple[AnyArray, AnyArray]:
         """Each document's score, and how many of the terms it has."""
         lengths, stops = self._arrays["lengths"], self._arrays["postings_stops"]
         scores, matched = np.zeros(len(self), np.float32), np.zeros(len(self), np.int32)
         per_token = _K1 * _B / lengths.mean()
-        for term, weight in weights.items():
+        for term, weight in query.weights.items():
             holders, times = (
                 self._arrays[name][stops[term] : stops[term + 1]] for name in ("postings", "frequencies")
             )
             scores[holders] += weight * times / (times + _K1 * (1 - _B) + per_token * lengths[holders])
             matched[holders] += 1
+        # A word that occurs once would be lost among the other forms of its stem.
+        scores[[number for number in query.exact if matched[number] == len(query.weights)]] += scores.max()
         return scores, matched
 
     def _cosines(self, unit: Floats) -> Floats:

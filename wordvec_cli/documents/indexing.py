@@ -71,8 +71,8 @@ def index_documents(
         )
         sources = documents.reading(sources, prose, run, options.per_file)
         text = _prose(text, vectors, sources.sample)
-        corpus, stops = _read_terms(sources, documents, ids, stemmer, text, run)
-        arrays, terms = documents.packed(), corpus.vocabulary.words
+        corpus, stops, forms = _read_terms(sources, documents, ids, stemmer, text, run)
+        arrays, terms = documents.packed() | forms, corpus.vocabulary.words
         holders = np.zeros(len(terms), np.int64)
         for _, counts in _term_counts(corpus, stops):
             holders += np.bincount(counts.indices, minlength=len(terms))
@@ -131,8 +131,11 @@ def _read_terms(
     stemmer: str | None,
     text: TextOptions,
     run: RunOptions,
-) -> tuple[TokenIds, Int64s]:
-    """Read the corpus as ids of stems, with LINE_END after each document. Also return where each stops."""
+) -> tuple[TokenIds, Int64s, dict[str, Sliceable]]:
+    """Read the corpus as ids of stems, with LINE_END after each document.
+
+    Also return where each document stops, and the index's arrays for the rare forms.
+    """
     counter, stops = WordCounter(), [np.zeros(1, np.int64)]
 
     def encode(tokens: Tokens) -> tuple[Block, Int32s]:
@@ -148,10 +151,17 @@ def _read_terms(
     order = np.argsort(-counts, kind="stable")
     new_ids = np.full(len(counter.table) + 1, LINE_END, np.int32)
     new_ids[word_ids] = np.argsort(order)[stem_of]
+    is_rare, rare, places = np.zeros(len(new_ids), bool), Strings(), []
+    is_rare[word_ids] = (words.counts == 1) & (counts[stem_of] > 1)
     for start in range(0, store.size // ID_BYTES, IDS_AT_ONCE):
-        store.write(new_ids[read_ids(store, start, IDS_AT_ONCE)], start * ID_BYTES)
+        ids = read_ids(store, start, IDS_AT_ONCE)
+        rare.extend(counter.table.words(ids[is_rare[ids]]))
+        places.append(start + np.flatnonzero(is_rare[ids]))
+        store.write(new_ids[ids], start * ID_BYTES)
+    ends = np.concatenate(stops)
+    forms = rare.arrays("forms") | {"form_documents": ends.searchsorted(np.concatenate(places), "right") - 1}
     terms = Vocabulary(np.array(list(numbers), object)[order].tolist(), counts[order])
-    return TokenIds(terms, store, terms.counts, sources.label), np.concatenate(stops)
+    return TokenIds(terms, store, terms.counts, sources.label), ends, forms
 
 
 def _term_counts(corpus: TokenIds, stops: Int64s) -> Iterator[tuple[int, csr_array]]:

@@ -48,6 +48,7 @@ class Strings:
 
 def _shapes(arrays: dict[str, AnyArray], meta: dict[str, Any]) -> dict[str, tuple[str, tuple[int, ...]]]:
     documents, terms, postings = meta["documents"], meta["terms"], arrays["postings_stops"][-1]
+    forms = len(arrays["form_documents"])  # words that occur once, and share their stem with others
     shapes: dict[str, tuple[str, tuple[int, ...]]] = {
         "alphabetical": ("int32", (terms,)),  # the terms' numbers, in the order of their spelling
         "term_counts": ("int64", (terms,)),
@@ -58,12 +59,14 @@ def _shapes(arrays: dict[str, AnyArray], meta: dict[str, Any]) -> dict[str, tupl
         "postings_stops": ("int64", (terms + 1,)),
         "postings": ("int32", (postings,)),  # for each term, the documents that have it
         "frequencies": ("uint8", (postings,)),  # and how often, up to 255
+        "form_documents": ("int64", (forms,)),  # where each of `forms` is
         "lengths": ("int32", (documents,)),
         "vectors": ("int8", (documents, meta["dim"])),
     }
     # `ids` is empty if the documents are numbered. `cells` has the columns of one document after another.
     strings = {"terms": terms, "texts": documents, "cells": documents * len(meta["columns"])}
-    for name, count in (strings | {"ids": documents if len(arrays["ids"]) else 0}).items():
+    strings |= {"forms": forms, "ids": documents if len(arrays["ids"]) else 0}
+    for name, count in strings.items():
         shapes[f"{name}_stops"] = ("int64", (count + 1,))
         shapes[name] = ("uint8", (arrays[f"{name}_stops"][-1],))
     return shapes
