@@ -253,10 +253,10 @@ class ListReader:
     def _at(self, row: Row) -> str:
         return f"{self._name}: {'line' if self._separator else 'entry'} {row.place}"
 
-    def _misfit(self, row: Row) -> WordvecError:
+    def _misfit(self, row: Row, hint: str = "") -> WordvecError:
         expected = self._shape.expected if self._separator else f"a value such as {self._shape.example}"
         found = quoted((self._separator or ", ").join(row.cells))
-        return WordvecError(f"{self._at(row)}: expected {expected}; found {found}")
+        return WordvecError(f"{self._at(row)}: expected {expected}; found {found}{hint}")
 
     def _names_columns(self, row: Row) -> bool:
         """Tell whether the row has the documented names of the words' columns, or that of the scores."""
@@ -279,9 +279,8 @@ class ListReader:
         for count in range(1, min(_MOST_TITLES + 1, len(rows)) if self._separator else 0):
             top = rows[count]
             after_gap = top.place > rows[count - 1].place + 1
-            if len(top.filled) >= self._shape.width and all(
-                is_title(r, top, after_gap) for r in rows[:count]
-            ):
+            is_whole = len(top.filled) >= self._shape.width
+            if is_whole and all(is_title(row, top, after_gap) for row in rows[:count]):
                 log.info(f"{self._at(rows[0])} is taken as a title")
                 return rows[count:]
         return rows
@@ -332,12 +331,9 @@ class ListReader:
         """Return the columns of the words, the score and any section, once every row is seen to fit them."""
         shape = self._shape
         width = len(header) or max(min(len(row.cells) for row in rows), shape.width)
-        filled = {
-            at: [row.cells[at] for row in rows if row.cell(at)] for at in range(shape.width == 1, width)
-        }
-        numeric = [
-            at for at, cells in filled.items() if 2 * sum(_has_number([c]) for c in cells) > len(cells)
-        ]
+        filled = [[row.cells[at] for row in rows if row.cell(at)] for at in range(width)]
+        numbers_in = [sum(_has_number([cell]) for cell in cells) for cells in filled]
+        numeric = [at for at in range(width) if 2 * numbers_in[at] > len(filled[at])]
         section = _named(header, _SECTION_NAME) if shape.words == 4 else []
         words = named = _word_columns(header, shape.words)
         if not named:
@@ -347,8 +343,9 @@ class ListReader:
         others = [at for at in range(width) if at not in (*words, *section)]
         stray = [] if named or shape.scored else [at for at in others if at not in numeric[-1:]]
         for row in rows:
-            # Among further columns, only a number could be a score that was split, as `1,200` may be.
-            too_long = (_has_number if shape.scored else any)(row.cells[width:])
+            too_long = any(row.cells[width:])
+            if shape.scored:  # further cells are ignored, unless they may be part of the score, as in `1,200`
+                too_long = self._separator in (",", " ") and _has_number(row.cells[width:])
             too_short = self._separator == " " and len(row.cells) < len(header)  # which cell is missing?
             if too_long or too_short or not all(map(row.cell, words)) or any(map(row.cell, stray)):
                 raise self._misfit(row)
@@ -375,7 +372,8 @@ class ListReader:
                 raise WordvecError(f"{self._at(row)}: no score; give one, or delete the row")
             number = cell.replace(",", ".").replace("−", "-") if _NUMBER.fullmatch(cell) else "nan"
             if not math.isfinite(score := float(number)):
-                raise self._misfit(row)
+                may_be_header = row is rows[0] and not self.names
+                raise self._misfit(row, "; in a header, name that column 'score'" * may_be_header)
             scores.append(score)
             marked += [row] if "." in number else []
         cells = [row.cell(column).rstrip(" %") for row in marked]
