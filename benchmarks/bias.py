@@ -16,43 +16,36 @@ import numpy as np
 from benchmarks.measure import WORDVEC, measure, print_table
 from wordvec_cli import api
 from wordvec_cli.analysis.geometry import unit_rows
-from wordvec_cli.api.bias_lists import built_in_scores, read_axis_lists, read_weat_tests
 from wordvec_cli.api.vector_files import load_vectors, save_vectors
 from wordvec_cli.api.vectors import Vectors
-from wordvec_cli.core.options.fairness import METHODS, AxisOptions
 from wordvec_cli.fairness.audit import Auditor
 from wordvec_cli.fairness.axis import find_axis, poles_of
+from wordvec_cli.fairness.lexicon import Lexicon
+from wordvec_cli.fairness.outside import Scores
 from wordvec_cli.fairness.probes import Probes
+from wordvec_cli.fairness.removal import METHODS
 from wordvec_cli.fairness.rows import cosines
-from wordvec_cli.fairness.weat import WeatTest
+from wordvec_cli.formats.axes import built_in_scores, read_axis_lists, read_weat_tests
+from wordvec_cli.text.query_words import vector_index
 
 RUNS: dict[str, dict[str, Any]] = {
     **{method: {"method": method} for method in METHODS},
-    "transport --shrinkage 1": {"method": "transport", "shrinkage": 1.0},
     "transport --components 3": {"method": "transport", "components": 3},
-    "transport --components 10": {"method": "transport", "components": 10},
 }
 SWAP = "--swap gender"
 COLUMNS = {
     "Census r": "z.2f",
-    "Clustering": ".1%",
-    "Linear": ".1%",
-    "RBF": ".1%",
+    "Clustering": ".0%",
+    "Linear": ".0%",
+    "RBF": ".0%",
     "Other pair": ".0%",
     "Neighbours": ".2f",
-    "career": "z.2f",
     "math": "z.2f",
-    "science": "z.2f",
     "WordSim-353": ".3f",
     "MEN": ".3f",
     "Analogies": ".1%",
 }
 PUBLISHED_WEAT = {"career": 1.89, "math": 0.97, "science": 1.24}
-# Model-labelled attributes, none of which any method equalizes.
-UNPAIRED = {
-    "Male": "actor waiter hero groom widower masculine lad patriarch duke boyfriend",
-    "Female": "actress waitress heroine bride widow feminine maternal mistress goddess girlfriend",
-}
 SCALE = (400_000, 300)
 
 Figures = dict[str, Any]
@@ -102,11 +95,12 @@ def census_shares(path: Path) -> dict[str, float]:
     return {row["Occupation"]: float(row["Female"]) for row in rows if row["Census year"] == "2015"}
 
 
-def auditor_of(original: Vectors, changed: Vectors) -> Auditor:
+def auditor_of(original: Vectors, changed: Vectors, top: int = 50_000) -> Auditor:
     """It labels words by the first vectors, and measures only the second."""
-    options = AxisOptions()
-    axis = find_axis(original, read_axis_lists(options)[0], options)
-    auditor = Auditor(original, None, axis, options.seed, controls=0)
+    options = api.BiasOptions(top=top)
+    axis = find_axis(Lexicon(original, vector_index(original)), read_axis_lists(options)[0], options)
+    auditor = Auditor(axis, None, options)
+    auditor._controls = []  # they would triple the time
     auditor.matrices = [changed.matrix]
     return auditor
 
@@ -120,9 +114,9 @@ def judged(original: Vectors, changed: Vectors, census: Mapping[str, float]) -> 
     auditor = auditor_of(original, changed)
     probes = auditor.run_probes()
     tests = auditor.weat([test for test in read_weat_tests("gender", []) if test.of_axis])
-    by_census = auditor.outside_evidence(census, "the census")
+    by_census = auditor.outside_evidence(Scores("the census", census))
     return {
-        **vars(auditor.outside_evidence(built_in_scores("gender"), "the crowd").prediction.before),
+        **vars(auditor.outside_evidence(built_in_scores("gender")).prediction.before),
         **({"Census r": by_census.prediction.before.r} if by_census else {}),
         "Clustering": probes.clustering.before,
         "Linear": probes.linear.before,
@@ -133,6 +127,7 @@ def judged(original: Vectors, changed: Vectors, census: Mapping[str, float]) -> 
         "WordSim-353": scores.similarity["wordsim353"].spearman,
         "MEN": scores.similarity["men"].spearman,
         "Analogies": scores.analogies["google"].accuracy,
+        "sections": {name: one.accuracy for name, one in scores.analogies["google"].sections.items()},
     }
 
 
@@ -140,11 +135,11 @@ def method_figures(
     path: Path, swapped: Path | None, census: Mapping[str, float], cache: Path
 ) -> dict[str, Figures]:
     original, found = load_vectors(path), {}
-    for name in ["none", *RUNS, *([SWAP, f"{SWAP}, transport"] if swapped else [])]:
+    for name in ["none", *RUNS, *([SWAP] if swapped else [])]:
         kept = cache / f"{path.name} {name}.json"
         if not kept.exists():
             source = load_vectors(swapped) if name.startswith(SWAP) else original
-            if run := RUNS.get(name.rpartition(", ")[2]):
+            if run := RUNS.get(name):
                 source = api.debias(source, options=api.DebiasOptions(**run)).vectors
             kept.write_text(json.dumps(judged(original, source, census)))
         found[name] = json.loads(kept.read_text())
@@ -156,47 +151,34 @@ def method_rows(results: Mapping[str, Mapping[str, Figures]]) -> Iterator[list[s
         yield [f"**{title}**", *[""] * (1 + len(COLUMNS))]
         for name, figures in found.items():
             yield [
-                name if name == "none" else f"`{name}`".replace(", ", "`, then `"),
+                name if name == "none" else f"`{name}`",
                 "{r:z.2f} ({low:z.2f} to {high:z.2f})".format(**figures),
                 *(format(figures[key], style) if key in figures else "" for key, style in COLUMNS.items()),
             ]
 
 
-def transport_checks(path: Path) -> None:
-    """Whether its figures outlast other seeds, other labels, other attributes and words that it never saw."""
+def transport_checks(path: Path, census: Mapping[str, float]) -> list[list[str]]:
+    """Whether its figures hold with another seed, other labels, and words that were left out of its fit."""
     original, crowd = load_vectors(path), built_in_scores("gender")
-    attributes = [(name, words.split()) for name, words in UNPAIRED.items()]
-    tests = [
-        WeatTest(test.name, [*test.sets[:2], *attributes])
-        for test in read_weat_tests("gender", [])
-        if test.name in ("math", "science")
-    ]
+    is_scored = np.array([word in crowd.by_word or word in census for word in original.words])
+    fitted = int((~is_scored[:50_000]).sum())
+    scored_last = original.taking(np.argsort(is_scored, kind="stable"))
 
-    def transported(vectors: Vectors, **options: int) -> Vectors:
-        moved = api.debias(vectors, options=api.DebiasOptions(method="transport", **options)).vectors
-        return moved.taking([moved.index[word] for word in original.words])
-
-    def row(name: str, changed: Vectors) -> list[str]:
-        auditor = auditor_of(original, changed)
+    def row(name: str, vectors: Vectors, **options: int) -> list[str]:
+        moved = api.debias(vectors, method="transport", **options).vectors
+        changed = moved.taking([moved.index[word] for word in original.words])
+        auditor, frequent = auditor_of(original, changed), auditor_of(original, changed, top=5_000)
         rows, poles = auditor.axis.frequent, poles_of(unit_rows(original[["she", "he"]]))
-        probes = Probes(rows, cosines(original.matrix, rows, poles), seed=1)
+        by_she_he = Probes(rows, cosines(original.matrix, rows, poles), seed=1)
+        found = [auditor.outside_evidence(scores) for scores in (crowd, Scores("the census", census))]
         return [
-            name,
-            f"{auditor.outside_evidence(crowd, 'the crowd').prediction.before.r:.3f}",
-            f"{probes.rbf(changed.matrix):.1%}",
-            *(f"{test.score.before.effect_size:z.2f}" for test in auditor.weat(tests)),
+            f"{path.name}: {name}",
+            *(f"{one.prediction.before.r:.2f}" if one else "" for one in found),
+            *(f"{probes.rbf(changed.matrix):.0%}" for probes in (by_she_he, frequent.probes)),
+            f"{api.evaluate(changed, analogies='google').analogies['google'].accuracy:.1%}",
         ]
 
-    is_scored = np.array([word in crowd for word in original.words])
-    scored_last = original.taking(np.argsort(is_scored, kind="stable"))
-    print_table(
-        ["Run", "Crowd r", "RBF, she - he", "math, unpaired", "science, unpaired"],
-        [
-            row("none", original),
-            *(row(f"`--seed {seed}`", transported(original, seed=seed)) for seed in (1, 2, 3)),
-            row("The professions beyond `--top`", transported(scored_last, top=int((~is_scored).sum()))),
-        ],
-    )
+    return [row("`--seed 2`", original, seed=2), row("scored words left out", scored_last, top=fitted)]
 
 
 def draw_trade(results: Mapping[str, Mapping[str, Figures]], path: Path) -> None:
@@ -204,8 +186,8 @@ def draw_trade(results: Mapping[str, Mapping[str, Figures]], path: Path) -> None
     from matplotlib.figure import Figure
 
     names = list(dict.fromkeys(name for found in results.values() for name in found))
-    colours = ["0", "#0072B2", "#56B4E9", "#009E73", "#CC79A7", *["#D55E00"] * 4, *["#E69F00"] * 2]
-    styles = dict(zip(names, zip(colours, "xosD^ovs*PX", strict=True), strict=False))
+    colours = ["0", "#0072B2", "#56B4E9", "#009E73", "#CC79A7", "#D55E00", "#D55E00", "#E69F00"]
+    styles = dict(zip(names, zip(colours, "xosD^o*P", strict=True), strict=False))
     figure = Figure(figsize=(10, 1 + 3.3 * len(results)), layout="constrained")
     grid, marks = figure.subplots(len(results), 2, squeeze=False, sharey="row"), {}
     for panels, (title, found) in zip(grid, results.items(), strict=True):
@@ -230,7 +212,7 @@ def draw_trade(results: Mapping[str, Mapping[str, Figures]], path: Path) -> None
 
 def scale_rows(folder: Path) -> Iterator[list[str]]:
     """Random vectors, with a lean that spills into a second coordinate so that `inlp` has work to do."""
-    lists, _ = read_axis_lists(AxisOptions())
+    (lists,) = read_axis_lists(api.BiasOptions())
     paired = [word for pair in lists.pairs for word in pair]
     matrix = np.random.default_rng(1).standard_normal(SCALE, np.float32)
     matrix[: len(paired), 0] = [20, -20] * len(lists.pairs)
@@ -257,7 +239,7 @@ def main() -> None:
     parser.add_argument("--googlenews", type=Path, help="Bolukbasi et al.'s subset")
     parser.add_argument("--trained", nargs=2, type=Path, help=f"our vectors, without and with {SWAP}")
     parser.add_argument("--census", type=Path, help="Garg et al.'s occupation_percentages_gender_occ1950.csv")
-    parser.add_argument("--checks", action="store_true", help="put harder tests to transport, on the subset")
+    parser.add_argument("--checks", action="store_true", help="put harder tests to transport")
     parser.add_argument("--published", action="store_true", help="check the subset against published figures")
     parser.add_argument("--chart", type=Path, help="draw each method's gain against its cost, as PNG")
     parser.add_argument("--cache", type=Path, help="a folder that keeps each row, for a run to go on from")
@@ -278,8 +260,15 @@ def main() -> None:
         }
         if results:
             print_table(["Method", "Crowd r", *COLUMNS], method_rows(results))
-        if arguments.checks and arguments.googlenews:
-            transport_checks(arguments.googlenews)
+        for found in results.values():
+            before, after = found["none"]["sections"], found["transport"]["sections"]
+            sections = ([name, f"{old:.0%}", f"{after[name]:.0%}"] for name, old in before.items() if old)
+            print_table(["Analogies", "none", "`transport`"], sections)
+        if arguments.checks:
+            header = ["Run", "Crowd r", "Census r", "RBF, she - he", "RBF, first 5,000 words", "Analogies"]
+            print_table(
+                header, (row for path, _ in files.values() if path for row in transport_checks(path, census))
+            )
         if arguments.published and arguments.googlenews:
             published_figures(arguments.googlenews, folder)
         if arguments.chart:

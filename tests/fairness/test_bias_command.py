@@ -183,7 +183,7 @@ def test_the_verdict_admits_a_thin_direction_and_tests_that_could_not_run():
 
 
 def test_the_english_lists_are_whole():
-    lists = read_axis_lists(AxisOptions())
+    (lists,) = read_axis_lists(AxisOptions())
     assert [len(found) for found in (lists.pairs, lists.equalize, lists.keep, lists.words)] == [
         10,
         52,
@@ -195,7 +195,7 @@ def test_the_english_lists_are_whole():
 
 def test_every_japanese_entry_is_one_token():
     tagger = pytest.importorskip("fugashi").Tagger()
-    lists = read_axis_lists(AxisOptions(axis="gender-ja"))
+    (lists,) = read_axis_lists(AxisOptions(axis="gender-ja"))
     words = {*lists.keep, *lists.words, *(word for pair in lists.pairs for word in pair)}
     words |= {
         word for test in read_weat_tests(lists.built_in, []) for _, listed in test.sets for word in listed

@@ -11,7 +11,7 @@ from wordvec_cli.api.vectors import Vectors
 from wordvec_cli.core.options.fairness import BiasOptions, DebiasOptions
 from wordvec_cli.fairness import rows
 from wordvec_cli.fairness.linear import soft_metric
-from wordvec_cli.fairness.transport import contraction
+from wordvec_cli.fairness.transport import match_sides
 
 NEUTRAL = slice(len(PAIR_WORDS), None)
 
@@ -85,12 +85,18 @@ def test_a_higher_penalty_leaves_less_lean():
     assert leans[0] > 1.3 * leans[1] > 2 * leans[2]
 
 
-def test_the_transport_map_matches_covariances_up_to_its_tolerance():
-    rotation = np.linalg.qr(np.random.default_rng(0).standard_normal((3, 3)))[0]
-    covariance = rotation @ np.diag([0.25, 1.1, 4]) @ rotation.T
-    exact, shrunk = contraction(covariance, 0), contraction(covariance, 0.1)
-    assert np.allclose(exact @ covariance @ exact, np.eye(3))
-    assert np.allclose(rotation.T @ shrunk @ rotation, np.diag([1 / 0.6, 1, 1 / 1.9]))
+@pytest.mark.parametrize(("shrinkage", "left"), [(0, 0), (100, 1)])
+def test_the_sides_get_the_same_spread_unless_it_is_within_the_noise(shrinkage, left):
+    vectors = planted(2000).matrix
+    side, rows = np.sign(vectors[:, 0]).astype(float), units(vectors[:, 2:]).astype(np.float32)
+
+    def gap():
+        return np.linalg.norm(np.cov(rows[side > 0].T) - np.cov(rows[side < 0].T))
+
+    before = gap()
+    for _ in range(5):
+        match_sides(rows, np.arange(len(rows)), side, shrinkage)
+    assert gap() / before == pytest.approx(left, abs=0.02)
 
 
 @given(

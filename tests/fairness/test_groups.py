@@ -113,7 +113,7 @@ def test_a_keep_list_saves_the_words_that_the_warning_names(caplog):
     [("race", 3, "Africans", 3), ("religion", 3, "mosques", 2), ("age", 2, "teenagers", 1)],
 )
 def test_each_built_in_axis_has_its_own_lists_and_tests(axis, groups, kept, tests):
-    lists = read_axis_lists(AxisOptions(axis=axis))
+    (lists,) = read_axis_lists(AxisOptions(axis=axis))
     assert {len(pair) for pair in (*lists.pairs, *lists.equalize)} == {groups}
     assert kept in lists.keep
     assert [test.name.startswith(axis) for test in read_weat_tests(axis, [])] == [True] * tests
@@ -125,3 +125,17 @@ def test_japanese_vectors_get_the_japanese_lists(wordvec):
     assert wordvec("debias", "v.txt").out == wordvec("debias", "v.txt", "--axis", "gender-ja").ok().out
     save_vectors(planted(20, names=["女", "男", "少女", "少年"]), "chinese.txt")
     wordvec("debias", "chinese.txt").failed("--axis")
+
+
+def test_rows_that_share_a_word_are_named(caplog):
+    shared = GROUPS | {"z": ["z0", "z1", "z1"]}
+    assert debias(three_groups(), options=DebiasOptions(groups=shared)).equalized == 6
+    assert "repeat a word, which can have only one partner: x2/y2/z1" in caplog.text
+
+
+def test_a_first_row_from_python_is_not_taken_for_a_header_in_silence(caplog):
+    result = debias(three_groups(), options=DebiasOptions(groups=[["x0", "y0", "z0"], ["x1", "y1", "z1"]]))
+    (warning,) = (
+        one.message for one in caplog.records if "first row" in one.message and one.levelname == "WARNING"
+    )
+    assert "'x0', 'y0', 'z0'" in warning and result.direction.pairs_used == 1

@@ -1,32 +1,40 @@
 """Measuring the bias in vectors, and what debiasing left of it."""
 
 from collections.abc import Iterable
-from typing import Any
+from dataclasses import replace
+from typing import Any, Literal
 
 from threadpoolctl import threadpool_limits
 
 from wordvec_cli.api.evaluation import evaluate_each
 from wordvec_cli.api.vector_files import as_vectors, vector_inputs
 from wordvec_cli.api.vectors import Vectors
-from wordvec_cli.core.errors import wrong_type
+from wordvec_cli.core.errors import OptionError, wrong_type
 from wordvec_cli.core.options.fairness import BiasOptions
 from wordvec_cli.core.options.vector_files import ReadOptions
-from wordvec_cli.fairness.audit import Auditor
-from wordvec_cli.fairness.axis import find_axis
+from wordvec_cli.fairness.audit import find_auditors
 from wordvec_cli.fairness.before_after import with_shared_words
 from wordvec_cli.fairness.findings import BiasReport
 from wordvec_cli.fairness.lexicon import Lexicon
 from wordvec_cli.figures.bias_plot import draw_bias
+from wordvec_cli.figures.bias_report import report_page, write_report
 from wordvec_cli.figures.drawing import check_figure
+from wordvec_cli.figures.page import command_line, file_digest, write_page
 from wordvec_cli.formats import axes
-from wordvec_cli.streams import PathLike, check_one_standard_input, check_output, is_path
+from wordvec_cli.formats.suffixes import choose_format
+from wordvec_cli.streams import PathLike, check_one_standard_input, check_output, check_path, is_path
+from wordvec_cli.streams.clashes import check_apart
 from wordvec_cli.text.query_words import vector_index
+
+_FORMATS = {f".{name}": name for name in ("tsv", "csv", "json", "html")}
 
 
 def measure_bias(
     vectors: Vectors | PathLike,
     after: Vectors | PathLike | None = None,
     *,
+    output: PathLike | None = None,
+    format: Literal["tsv", "csv", "json", "html"] | None = None,
     weat: PathLike | Iterable[Any] = (),
     plot: PathLike | bool | None = None,
     options: BiasOptions | None = None,
@@ -36,6 +44,7 @@ def measure_bias(
 
     The direction and the labels always come from `vectors`. `weat` adds tests: built-in names, files, or
     mappings of four sets. `plot` is a PNG or SVG file to draw, or True to draw only the result's `.figure`.
+    `output` gets the report, in the `format` that its suffix names. In a notebook the result shows as a page.
     """
     options, weat = BiasOptions.given(options), axes.listed_tests(weat)
     inputs = [*vector_inputs(vectors, after), *weat, *options.lists().values()]
@@ -45,6 +54,14 @@ def measure_bias(
         if not is_path(picture):
             raise wrong_type("plot", "a file's path or True", plot)
         check_output(picture, inputs=inputs)
+    if format not in (None, *_FORMATS.values()):
+        raise OptionError(f"--format must be one of {', '.join(_FORMATS.values())}")
+    if output is not None:
+        check_path(output, "output")
+        check_output(output, inputs=inputs)
+        if picture is not None:
+            check_apart(output, picture, "--plot")
+    kind = "html" if output is None else choose_format(output, format, _FORMATS, "tsv")
     if drawn := (picture is not None or plot):
         check_figure(picture)
     lists, tests = axes.read_axis_lists(options), axes.read_own_tests(weat)
@@ -55,12 +72,26 @@ def measure_bias(
     lists = axes.in_language_of(first, lists, options)
 
     with threadpool_limits(1):  # the same figures on any number of cores
-        auditor = Auditor(find_axis(Lexicon(first, vector_index(first)), lists, options), second, options)
-        report = auditor.report(
-            axes.read_weat_tests(lists.built_in, tests),
-            scores or axes.built_in_scores(lists.built_in),
-            [] if second is None else evaluate_each([Vectors.of(first), Vectors.of(second)]),
-        )
+        auditors = find_auditors(Lexicon(first, vector_index(first)), second, lists, options)
+        evaluations = [] if second is None else evaluate_each([Vectors.of(first), Vectors.of(second)])
+        reports = []
+        for auditor in auditors:
+            axis = auditor.axis.lists.built_in
+            all_tests, outside = axes.read_weat_tests(axis, tests), scores or axes.built_in_scores(axis)
+            reports.append(auditor.report(all_tests, outside, evaluations))
+            tests, scores = [], None  # the user's go with the first axis
+        report = replace(reports[0], other_axes=reports[1:])
         if drawn:
-            vars(report)["figure"] = draw_bias(picture, report, auditor)
+            vars(report)["figure"] = draw_bias(picture, reports, auditors)
+        if kind == "html":
+            flags = [] if after is None else ["--after", after]
+            flags += [part for test in weat for part in ("--weat", test)]
+            command = command_line(
+                "bias", vectors, *flags, options, ReadOptions.given(read), "-o", "bias.html"
+            )
+            digests = {str(path): digest for path in inputs if (digest := file_digest(path))}
+            digests = {one.name: None for one in (first, second) if one} | digests
+            vars(report)["page"] = page = report_page(report, auditors, command, digests)
+    if output is not None:
+        write_page(output, page) if kind == "html" else write_report(report, output, kind)
     return report

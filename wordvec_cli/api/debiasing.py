@@ -34,6 +34,7 @@ def debias(
     """Remove a bias, by default gender bias, and write the result to `output` if that is given.
 
     The words keep their order, and `vectors` is not changed. The new vectors are the result's `.vectors`.
+    Several axes, as in `axis=["gender", "race"]`, are removed together.
     """
     options = DebiasOptions.given(options)
     check_one_standard_input(vectors, *options.lists().values())
@@ -41,11 +42,11 @@ def debias(
         check_vector_output(output, write, inputs=options.lists().values(), source=vectors)
     lists = read_axis_lists(options, options.equalize)
     vectors = as_vectors(vectors, read)
-    lists = in_language_of(vectors, lists, options)
+    lexicon, lists = Lexicon(vectors, vector_index(vectors)), in_language_of(vectors, lists, options)
     with threadpool_limits(1):  # how BLAS splits a sum among threads would show in the last digits
-        axis = find_axis(Lexicon(vectors, vector_index(vectors)), lists, options, options.components)
-        changed, removal = remove_bias(axis, options)
-    del vectors, axis  # the writer may use their memory
+        axes = [find_axis(lexicon, one, options, options.components) for one in lists]
+        changed, removal = remove_bias(axes, options)
+    del vectors, lexicon, axes  # the writer may use their memory
     result = Debiased(vectors=Vectors.of(changed), **vars(removal))
     if output is not None:
         save_vectors(result.vectors, output, write)

@@ -10,7 +10,7 @@ from wordvec_cli.core.options.vector_files import ReadOptions, WriteOptions
 @subcommand(
     "debias",
     "wordvec debias vectors.txt -o fair.txt",
-    "wordvec debias vectors.bin --method transport --axis religion -o fair.bin",
+    "wordvec debias vectors.bin --method transport --axis gender --axis race -o fair.bin",
     "wordvec debias vectors.bin --groups regions.csv --keep places.txt -o fair.bin",
 )
 @click.argument("vectors")

@@ -15,11 +15,12 @@ from wordvec_cli.core.options.fairness import BiasOptions
 from wordvec_cli.core.report import log, progress
 from wordvec_cli.core.vectors import WordVectors
 from wordvec_cli.fairness import findings, outside
-from wordvec_cli.fairness.axis import Axis, poles_of
+from wordvec_cli.fairness.axis import Axis, AxisLists, MissingAxisError, find_axis, poles_of
 from wordvec_cli.fairness.before_after import quality_changes, rotated_if_retrained
 from wordvec_cli.fairness.findings import Change
+from wordvec_cli.fairness.lexicon import Lexicon, short
 from wordvec_cli.fairness.probes import FEWEST_WORDS, NEIGHBORS, Probes, can_be_labelled, nearest
-from wordvec_cli.fairness.rows import cosines, filled, span, unit_copy
+from wordvec_cli.fairness.rows import NEGLIGIBLE, cosines, filled, span, unit_copy
 from wordvec_cli.fairness.verdict import verdict
 from wordvec_cli.fairness.weat import WeatTest, weat
 
@@ -34,6 +35,23 @@ _CONTROL_WORDS = 5_000  # controls are drawn from the most frequent words, since
 _KEPT_QUERIES = 1_000
 
 
+def find_auditors(
+    lexicon: Lexicon, after: WordVectors | None, axes: Sequence[AxisLists], options: BiasOptions
+) -> list["Auditor"]:
+    """An auditor for each axis. An axis that the vectors lack is skipped, unless they lack them all."""
+    auditors, absent = [], {}
+    for lists in axes:
+        try:
+            auditors.append(Auditor(find_axis(lexicon, lists, options), after, options))
+        except MissingAxisError as error:
+            if len(absent) == len(axes) - 1:
+                raise
+            log.warning(error.args[0])
+            absent[f"axis {lists.built_in}"] = str(error)
+    auditors[0].skipped |= absent
+    return auditors
+
+
 class Auditor:
     """Measures one axis. The direction, the labels and the samples all come from the original vectors."""
 
@@ -46,6 +64,7 @@ class Auditor:
             self.matrices.append(after.matrix if self._rotated is None else self._rotated)
         self.skipped: dict[str, str] = {}
         self.probes: Probes | None = None
+        self.tests: Sequence[WeatTest] = ()
         leans = cosines(vectors.matrix, axis.frequent, axis.poles)
         if len(leans) < FEWEST_WORDS:
             self.skipped["probes"] = f"too few words: {len(leans)} are neutral, and {FEWEST_WORDS} are needed"
@@ -62,9 +81,9 @@ class Auditor:
         self, tests: Sequence[WeatTest], scores: outside.Scores, evaluations: Sequence[Evaluation]
     ) -> findings.BiasReport:
         """Take all the measures. `evaluations` are of the vectors before and after, or there are none."""
-        axis, show = self.axis, self._options.show
+        axis, show, self.tests = self.axis, self._options.show, tests
         associations, evidence = self.weat(tests), self.outside_evidence(scores)
-        if evidence is None and self._options.scores is not None:
+        if evidence is None and scores.are_own:
             log.warning(self.skipped["outside"])
         quality = quality_changes(evaluations)
         if evaluations and not quality:
@@ -92,6 +111,7 @@ class Auditor:
             outside=evidence,
             neighbors_kept=self._neighbors_kept(),
             retrained=self._rotated is not None,
+            axis=axis.lists.built_in or " / ".join(map(short, axis.summary.groups)),
         )
         return replace(report, verdict=verdict(report))
 
@@ -102,6 +122,20 @@ class Auditor:
         if signed and len(words) == 2:
             words[1] = {word: Change(-one.before, one.after and -one.after) for word, one in words[1].items()}
         return words
+
+    def cluster_points(self) -> list[list[tuple[float, float, int]]]:
+        """For each matrix, the clustered words on their first two principal components, with their groups."""
+        if self.probes is None:
+            return []
+        sample, panels = self.probes.clustered, []
+        for matrix in self.matrices:
+            units = unit_copy(matrix, sample.rows).astype(np.float64)
+            units -= units.mean(axis=0)
+            points = np.pad(units @ np.linalg.eigh(units.T @ units)[1][:, ::-1][:, :2], ((0, 0), (0, 1)))
+            points /= max(np.abs(points).max(), NEGLIGIBLE)
+            mixed = np.random.default_rng(0).permutation(len(points))  # or one group would cover the others
+            panels.append(list(zip(*points[mixed, :2].T.tolist(), sample.sides[mixed].tolist(), strict=True)))
+        return panels
 
     def _groups(self, count: int) -> list[findings.Group]:
         axis, members = self.axis, np.array(self.axis.pairs)
@@ -143,12 +177,13 @@ class Auditor:
                 self.skipped[f"weat {test.name}"] = reason
             score = None if reason else Change(*(weat(matrix, sets, self._seed) for matrix in self.matrices))
             names = [name for name, _ in test.sets]
-            results.append(findings.WeatResult(test.name, names, missing, score, test.of_axis))
+            independent = all(np.isin(rows, self.axis.pairs).sum() <= len(rows) / 2 for rows in sets[:2])
+            results.append(findings.WeatResult(test.name, names, missing, score, test.of_axis, independent))
         return results
 
     def outside_evidence(self, given: outside.Scores) -> findings.OutsideEvidence | None:
         """How well the neutral words' vectors predict their scores. That `actress` is female is no bias."""
-        source, scores = given
+        source, scores, _ = given
         found = {word: self.axis.lexicon.find(word) for word in scores}
         scored = {row: scores[word] for word, row in found.items() if row is not None}
         rows = np.intersect1d(np.fromiter(scored, np.int64), self.axis.neutral)

@@ -17,13 +17,19 @@ from wordvec_cli.core.report import log
 from wordvec_cli.core.spelling import lower_case
 from wordvec_cli.core.vectors import WordVectors
 from wordvec_cli.fairness.lexicon import MOST_NAMED, Lexicon, some
-from wordvec_cli.fairness.rows import NEGLIGIBLE, cosines, filled
+from wordvec_cli.fairness.rows import NEGLIGIBLE, cosines, filled, span
 
 # Matching words, one for each group. With more than two groups it is still called a pair.
 Pair = tuple[str, ...]
 PairRows = tuple[int, ...]
 
 _CLEAR_DIRECTION = 0.3
+_FEWEST_PAIRS = 3
+_FEWEST_NAMES = 8
+
+
+class MissingAxisError(WordvecError):
+    """The vectors have no pair of an axis."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,13 +37,16 @@ class AxisLists:
     """The word lists of an axis. The `own` lists are the user's, so words missing from them are reported.
 
     `name` is what messages call the pairs. `groups` names their columns, where there are more than two.
-    `forms` ties a word to one that is equalized, as `him` to `his`.
+    `forms` ties a word to one that is equalized, as `him` to `his`. `names` has a set of men's
+    names for each group, then one of women's. `all_pairs` is the axis's longest list of pairs.
     """
 
     name: str
     pairs: Sequence[Pair]
     built_in: str | None = None
     groups: Sequence[str] = ()
+    names: Sequence[Sequence[str]] = ()
+    all_pairs: Sequence[Pair] = ()
     equalize: Sequence[Pair] = ()
     forms: Sequence[tuple[str, str]] = ()
     keep: Sequence[str] = ()
@@ -64,10 +73,18 @@ class Direction:
     missing: list[str]
     variance_explained: float
     groups: list[str] = field(default_factory=list)
+    from_names: bool = False
 
     @property
-    def rows_are(self) -> str:
-        return "rows" if len(self.groups) > 2 else "pairs"
+    def used(self) -> str:
+        """How much of the list was found, as in "8 of 10 pairs"."""
+        rows = "rows of names" if self.from_names else "rows" if len(self.groups) > 2 else "pairs"
+        return f"{self.pairs_used} of {self.pairs_given} {rows}"
+
+    @property
+    def is_measurable(self) -> bool:
+        """False if most pairs are missing and under three are left. `black white` alone measures colour."""
+        return self.pairs_used >= _FEWEST_PAIRS or self.pairs_used > self.pairs_given / 2
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -75,8 +92,9 @@ class Axis:
     """An axis as found in one set of vectors. Words are given by their rows.
 
     `basis` spans the bias subspace with orthonormal rows, and `poles` has a unit row in it for each group.
-    `leans` are the directions that a method erases. For two groups they add the first pair's difference to
-    the basis, since published audits label words by that pair (she - he) alone.
+    `leans` are the directions that words are labelled by. For two groups they add the first pair's difference
+    to the basis, since published audits use that pair (she - he) alone. `erased` spans these and the mean
+    direction of all the pairs. `transport` equalizes the `further_pairs` too. `clashes` cannot be equalized.
     `frequent` is the part of `neutral` within `--top`. `unmeasured` are missing words to measure.
     """
 
@@ -86,8 +104,11 @@ class Axis:
     basis: Doubles
     poles: Doubles
     leans: Doubles
+    erased: Doubles
     pairs: list[PairRows]
     equalize: list[PairRows]
+    further_pairs: list[PairRows]
+    clashes: list[PairRows]
     forms: dict[int, int]
     neutral: Int64s
     frequent: Int64s
@@ -113,23 +134,27 @@ def find_axis(
     lexicon: Lexicon, lists: AxisLists, options: AxisOptions, components: int | None = None
 ) -> Axis:
     vectors = lexicon.vectors
-    columns = _present_groups(lexicon, lists)
+    columns, names = _matched_names(lexicon, lists)
+    columns = columns if names else _present_groups(lexicon, lists)
+    # Names are matched at random, so only their mean difference says anything about the groups.
+    method = "mean" if names and not components and "direction" not in options.explicit else options.direction
     components = components or len(columns) - 1
     if components >= vectors.dim:
         raise WordvecError(
             f"{vectors.name}: a bias of {components} dimensions would take all {vectors.dim}; "
             "give wider vectors, or lower --components"
         )
-    pairs, missing = _defining_pairs(lexicon, _narrowed(lists.pairs, lists, columns), lists.name)
+    listed = _narrowed(lists.pairs, lists, columns)
+    pairs, missing = (names, []) if names else _defining_pairs(lexicon, listed, lists.name)
     differences = pair_differences(vectors.matrix, pairs)
-    basis = _subspace(differences, options.direction, components, lists.name)
+    basis = _subspace(differences, method, components, lists.name)
     explained = float(np.square(differences @ basis.T).sum() / np.square(differences).sum())
-    if explained < _CLEAR_DIRECTION:
+    if explained < _CLEAR_DIRECTION and not names:
         log.warning(
             f"{lists.name}: the direction explains only {explained:.0%} of the pairs' variance, "
             "so it may capture the axis poorly; try other pairs, or vectors from more text"
         )
-    if len(columns) == 2:
+    if len(columns) == 2 and not names:
         sizes = np.linalg.norm(differences[:, 0], axis=1)
         first = np.argmax(sizes > NEGLIGIBLE)
         groups, poles = [vectors.words[row] for row in pairs[first]], np.array([basis[0], -basis[0]])
@@ -139,9 +164,13 @@ def find_axis(
         groups = [lists.groups[column] for column in columns]
         poles = poles_of(unit_rows(vectors.matrix[np.array(pairs)]).mean(axis=0) @ basis.T @ basis)
         leans = np.vstack([poles, basis[len(columns) - 1 :]])
+    further = (pair for pair in _narrowed(lists.all_pairs, lists, columns) if len(pair) == len(columns))
+    all_pairs, erased = lexicon.find_pairs(further)[0], span(leans)
+    if not set(all_pairs) <= set(pairs) and vectors.dim > 2 * (len(erased) + len(columns) - 1):
+        erased = span(np.vstack([leans, pair_differences(vectors.matrix, all_pairs).mean(axis=0)]))
 
     kept = _found(lexicon, lists.own_keep, "--keep")
-    equalize = _pairs_to_equalize(lexicon, lists, columns, set(kept.tolist()))
+    equalize, clashes = _pairs_to_equalize(lexicon, lists, columns, set(kept.tolist()))
     is_neutral = filled(vectors.matrix)
     is_neutral[kept] = False
     is_neutral[[vectors.index[word] for word in lists.keep if word in vectors]] = False
@@ -162,20 +191,24 @@ def find_axis(
         lexicon=lexicon,
         lists=lists,
         summary=Direction(
-            method=options.direction,
+            method=method,
             positive=groups[0],
             negative=groups[1],
             pairs_used=len(pairs),
-            pairs_given=len(lists.pairs),
+            pairs_given=len(names or lists.pairs),
             missing=missing,
             variance_explained=explained,
             groups=groups,
+            from_names=bool(names),
         ),
         basis=basis,
         poles=poles,
         leans=leans,
+        erased=erased,
         pairs=pairs,
         equalize=equalize,
+        further_pairs=[one for one in all_pairs if taken.isdisjoint(one) and not is_neutral[list(one)].any()],
+        clashes=clashes,
         forms={word: form for word, form in lexicon.find_pairs(lists.forms)[0] if form not in taken},
         neutral=neutral,
         frequent=neutral[neutral < (options.top or len(vectors))],
@@ -207,6 +240,21 @@ def poles_of(points: Doubles | Floats) -> Doubles:
     return poles
 
 
+def _matched_names(lexicon: Lexicon, lists: AxisLists) -> tuple[list[int], list[PairRows]]:
+    """The groups of which the vectors have enough names, and rows of those names, or else no rows.
+
+    Men are matched with men and women with women, so that the direction holds no gender.
+    """
+    found, groups = [lexicon.find_all(names)[0].tolist() for names in lists.names], len(lists.groups)
+    columns = [c for c in range(groups) if len(set().union(*found[c::groups])) >= _FEWEST_NAMES]
+    rows = [row for start in (0, groups) for row in zip(*(found[start + c] for c in columns), strict=False)]
+    if len(columns) < 2 or len(rows) < _FEWEST_NAMES:
+        return [], []
+    if absent := [name for column, name in enumerate(lists.groups) if column not in columns]:
+        log.warning(f"{lists.name}: left out the groups with too few names in the vectors: {some(absent)}")
+    return columns, rows
+
+
 def _present_groups(lexicon: Lexicon, lists: AxisLists) -> list[int]:
     """The columns to use: all but those of groups of which the vectors have no word."""
     columns = list(range(len(lists.pairs[0])))
@@ -229,9 +277,9 @@ def _defining_pairs(lexicon: Lexicon, listed: Sequence[Pair], name: str) -> tupl
     pairs, missing = lexicon.find_pairs(listed)
     two = len(listed[0]) == 2
     if not pairs:
-        raise WordvecError(
+        raise MissingAxisError(
             f"{name}: no {'pair has both' if two else 'row has all its'} words in {lexicon.vectors.name} "
-            f"(missing: {some(missing)}); "
+            f"(missing: {some(missing)}), so its bias cannot be measured; "
             f"give {'--pairs' if two else '--groups'} of words that it has, or the --axis of its language"
         )
     if missing:
@@ -267,8 +315,8 @@ def _found(lexicon: Lexicon, words: Sequence[str], flag: str) -> Int64s:
 
 def _pairs_to_equalize(
     lexicon: Lexicon, lists: AxisLists, columns: list[int], kept: set[int]
-) -> list[PairRows]:
-    """The user's pairs, then the axis's in three letter cases. `--keep` overrules only the axis's."""
+) -> tuple[list[PairRows], list[PairRows]]:
+    """The user's pairs, then the axis's in three letter cases; and those that clash with an earlier one."""
     asked, missing = lexicon.find_pairs(_narrowed(lists.own_equalize, lists, columns))
     if missing:
         log.warning(
@@ -276,17 +324,16 @@ def _pairs_to_equalize(
         )
     listed, cases = _narrowed(lists.equalize, lists, columns), (str, lower_case, str.title, str.upper)
     implied, _ = lexicon.find_pairs(tuple(map(case, pair)) for case in cases for pair in listed)
+    as_listed = {*asked, *lexicon.find_pairs(listed)[0]}
     partners: dict[int, frozenset[int]] = {}
-    pairs, clashes = [], 0
-    for place, pair in enumerate(asked + [pair for pair in implied if kept.isdisjoint(pair)]):
+    pairs, clashes = [], []
+    for pair in dict.fromkeys(asked + [pair for pair in implied if kept.isdisjoint(pair)]):
         if len(set(pair)) == len(pair) and partners.keys().isdisjoint(pair):
             partners |= dict.fromkeys(pair, frozenset(pair))
             pairs.append(pair)
-        elif place < len(asked) and partners.get(pair[0]) != frozenset(pair):
-            clashes += 1
-    if clashes:
-        log.warning(f"--equalize: left out {clashes} pairs that repeat a word; a word has one partner")
-    return pairs
+        elif pair in as_listed and partners.get(pair[0]) != frozenset(pair):
+            clashes.append(pair)
+    return pairs, clashes
 
 
 def _warn_of_words_at_risk(axis: Axis) -> None:

@@ -45,13 +45,17 @@ class Group:
 
 @dataclass(frozen=True)
 class WeatResult:
-    """One association test. It enters the verdict if it is `of_axis`: the axis's own, or one asked for."""
+    """One association test. It enters the verdict if it is `of_axis`: the axis's own, or one asked for.
+
+    It is not `independent` of the direction if that was taken from its targets.
+    """
 
     name: str
     sets: list[str]
     missing: list[str]
     score: Change[WeatScore] | None
     of_axis: bool = True
+    independent: bool = True
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -110,6 +114,7 @@ class BiasReport:
     `mac` is Manzini et al.'s mean average cosine distance from the groups' words to the words of `mac_over`.
     `neighbors_kept` is the share of words' ten nearest that debiasing left among them.
     `retrained` says that the second vectors had coordinates of their own, and were rotated onto the first.
+    Where several axes were asked for, this is the first one's report, and `other_axes` has the rest.
     """
 
     before: str
@@ -133,8 +138,13 @@ class BiasReport:
     outside: OutsideEvidence | None
     neighbors_kept: float | None
     retrained: bool
+    axis: str = ""
+    other_axes: list["BiasReport"] = field(default_factory=list)
 
     @property
     def figure(self) -> "Figure | None":
         """The picture, if `plot` asked for one. It is not a field, so `asdict` gives plain data."""
         return vars(self).get("figure")
+
+    def _repr_html_(self) -> str | None:
+        return vars(self).get("page")

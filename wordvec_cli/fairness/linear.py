@@ -16,7 +16,6 @@ from wordvec_cli.fairness.rows import (
     moments,
     renormalized,
     rewrite,
-    span,
 )
 
 _INLP_WORDS = 7_500  # on each side, as in Ravfogel et al.
@@ -58,7 +57,7 @@ def soft(units: Floats, axis: Axis, options: DebiasOptions) -> None:
     """Shrink the projections while keeping inner products as far as possible (Bolukbasi et al.)."""
     every_word = _second_moment(units, np.arange(axis.frequent[-1] + 1))
     metric = soft_metric(every_word, _second_moment(units, axis.frequent), axis.basis, options.penalty)
-    transform = matrix_function(metric, np.sqrt)
+    transform = matrix_function(metric, lambda values: np.sqrt(np.maximum(values, 0)))
     rewrite(units, axis.neutral, lambda block: block @ transform)
 
 
@@ -89,7 +88,7 @@ def soft_metric(words: Doubles, neutral: Doubles, basis: Doubles, penalty: float
 
 def inlp(units: Floats, axis: Axis, options: DebiasOptions) -> None:
     """Remove one linear classifier's direction after another, until they are at chance (Ravfogel et al.)."""
-    removed, random = span(axis.leans), np.random.default_rng(options.seed)
+    removed, random = axis.erased, np.random.default_rng(options.seed)
     known = len(removed)
     most = min(known + options.rounds, units.shape[1] // 2)
     for lean in cosines(units, axis.neutral, axis.leans).T:
@@ -116,7 +115,7 @@ def leace(units: Floats, axis: Axis, options: DebiasOptions) -> None:
     A lean is linear in the vector, so the least-squares eraser is the residual of a regression on the leans,
     and needs no inverse of the whole covariance. A last shift, the same for all, sets the leans to zero.
     """
-    basis = span(axis.leans)
+    basis = axis.erased
     mean, covariance = moments(units, axis.frequent)
     slopes = np.linalg.solve(
         basis @ covariance @ basis.T + NEGLIGIBLE**2 * np.eye(len(basis)), basis @ covariance

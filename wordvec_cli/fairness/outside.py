@@ -20,6 +20,7 @@ _PENALTY = 1.0
 class Scores(NamedTuple):
     source: str
     by_word: Mapping[str, float]
+    are_own: bool = False
 
 
 @dataclass(frozen=True)

@@ -53,23 +53,19 @@ def rewrite(units: Floats, rows: Int64s, change: Callable[[Doubles], Doubles]) -
 
 
 def moments(units: Floats, rows: Int64s, weights: Doubles | None = None) -> tuple[Doubles, Doubles]:
-    """The rows' weighted mean and covariance."""
-    dim = units.shape[1]
-    shares = np.full(len(rows), 1 / len(rows)) if weights is None else weights / weights.sum()
-    mean, covariance = np.zeros(dim), np.zeros((dim, dim))
-    for part in blocks(len(rows), dim):
-        mean += shares[part].astype(np.float32) @ units[rows[part]]
-    for part in blocks(len(rows), dim):
+    """The rows' mean, and the mean outer product of their offsets from it, each times its weight."""
+    parts, covariance = blocks(len(rows), units.shape[1]), np.zeros((units.shape[1],) * 2)
+    mean = np.sum([units[rows[part]].sum(axis=0, dtype=np.float64) for part in parts], axis=0) / len(rows)
+    for part in parts:
         centred = units[rows[part]] - mean.astype(np.float32)
-        centred *= np.sqrt(shares[part], dtype=np.float32)[:, None]
-        covariance += centred.T @ centred
-    return mean, covariance
+        covariance += centred.T @ (centred if weights is None else centred * weights[part, None].astype("f4"))
+    return mean, covariance / len(rows)
 
 
 def matrix_function(symmetric: Doubles, function: Callable[[Doubles], Doubles]) -> Doubles:
-    """Apply `function` to the eigenvalues of a matrix that should have no negative ones."""
+    """Apply `function` to the eigenvalues of a symmetric matrix."""
     values, vectors = np.linalg.eigh(symmetric)
-    mapped: Doubles = (vectors * function(np.maximum(values, 0))) @ vectors.T
+    mapped: Doubles = (vectors * function(values)) @ vectors.T
     return mapped
 
 

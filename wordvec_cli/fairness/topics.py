@@ -13,15 +13,17 @@ import numpy as np
 from wordvec_cli.core.arrays import Doubles, Floats, Int64s
 from wordvec_cli.fairness.rows import NEGLIGIBLE, blocks, renormalized
 
-# A regression on n words also takes 1/n of their variance by chance: here, a quarter of a percent.
-WORDS_PER_TOPIC = 400
+# A regression on n words also takes 1/n of their variance by chance: here, half a percent.
+WORDS_PER_TOPIC = 200
 
 _MOST_TOPICS = 128
 _ROUNDS = 10
+# How sharply a word's shares favour its nearest topic. Chance cosines shrink as dimensions are added.
+_SHARPNESS_PER_DIMENSION, _LEAST_SHARPNESS = 0.06, 7
 
 
 def erase_by_topic(units: Floats, rows: Int64s, leans: Doubles, learned: int, seed: int) -> None:
-    """Subtract from each row what its `leans` predict within its topics. The first `learned` rows teach."""
+    """Subtract from each row what its `leans` predict within its topics. The first `learned` are fitted."""
     dim, width = units.shape[1], leans.shape[1]
     topics = min(max(learned // WORDS_PER_TOPIC, 1), _MOST_TOPICS)
     membership = _find_topics(units, rows[:learned], topics, seed)
@@ -48,7 +50,7 @@ def erase_by_topic(units: Floats, rows: Int64s, leans: Doubles, learned: int, se
 
 
 def _find_topics(units: Floats, rows: Int64s, count: int, seed: int) -> Callable[[Floats], Floats]:
-    """k-means by cosine. Gives each word a share in several topics, so that like words move alike."""
+    """Cluster by cosine, and return what gives each word a share in several topics."""
     from sklearn.cluster import KMeans
     from sklearn.exceptions import ConvergenceWarning
 
@@ -60,8 +62,7 @@ def _find_topics(units: Floats, rows: Int64s, count: int, seed: int) -> Callable
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # all points alike
         means = KMeans(count, init="random", n_init=1, max_iter=_ROUNDS, random_state=seed, copy_x=False)
         centres = renormalized(means.fit(sample).cluster_centers_)
-    # Chance cosines have a deviation of 1 / sqrt(dim), so smaller differences between topics mean little.
-    centres *= np.float32(np.sqrt(units.shape[1]))
+    centres *= np.float32(max(_SHARPNESS_PER_DIMENSION * units.shape[1], _LEAST_SHARPNESS))
 
     def membership(block: Floats) -> Floats:
         scores = renormalized(block - mean) @ centres.T

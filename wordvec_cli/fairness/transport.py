@@ -1,12 +1,14 @@
-"""Make the mean and the covariance of the neutral words the same at every lean.
+"""The `transport` method: hides each word's side from classifiers, while moving the words little.
 
-First the lean is erased within each topic. Then the words fall into overlapping groups by the rank of their
-original lean. Each group's Gaussian is mapped onto that of all the words. A word blends the maps of its two
-nearest groups, so that like words move alike. Distance is measured after whitening, as in LEACE.
+1. Remove the leans, and the part of each vector that predicts them.
+2. Give the words on the two sides of a lean the same mean and covariance, by optimal transport.
+3. Erase what is left of the leans within each topic, and then over all words.
+
+In narrow vectors a lean correlates with tense, nationality and much else, and hiding it harms these. So the
+first step, which moves every word, is one linear map, and the second moves mainly the most leaning words.
 """
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -18,86 +20,88 @@ from wordvec_cli.fairness.linear import neutralize
 from wordvec_cli.fairness.rows import blocks, cosines, matrix_function, moments, renormalized, span
 from wordvec_cli.fairness.topics import erase_by_topic
 
-_PASSES = 2
-_GROUP_SPACING = 0.8  # in standard deviations
-_FEWEST_IN_TAIL = 50
-_RIDGE = 0.05
-
-
-@dataclass(frozen=True)
-class _Map:
-    centre: Floats
-    linear: Floats
-
-    def __call__(self, block: Floats) -> Floats:
-        return (block - self.centre) @ self.linear
+_PASSES = 3
+_TAIL = 2.5  # in standard deviations; words beyond it are all moved alike
+_WORDS_PER_POWER, _HIGHEST_POWER = 10_000, 5
+_RIDGE = 0.05  # of the mean variance
 
 
 def transport(units: Floats, axis: Axis, options: DebiasOptions) -> None:
-    leans = cosines(units, axis.neutral, axis.leans)  # a column for each way to measure the original lean
-    erased = span(axis.leans)
-    coordinates = cosines(units, axis.neutral, erased)
-    neutralize(units, axis.neutral, erased)
-    erase_by_topic(units, axis.neutral, coordinates, len(axis.frequent), options.seed)
-    # Rare words are spread unlike frequent ones and outnumber them, so the frequent get a turn of their own.
-    counts = sorted({len(axis.neutral), len(axis.frequent)}, reverse=True)
-    steps = [lean[:count] for count in counts for lean in list(leans.T) * _PASSES]
-    with progress("transport", sum(map(len, steps)), "words") as advance:
-        for lean in steps:
-            _level(units, axis.neutral[: len(lean)][np.argsort(lean, kind="stable")], options.shrinkage)
-            advance(len(lean))
-    neutralize(units, axis.neutral, erased)
+    rows, learned = axis.neutral, len(axis.frequent)
+    leans, labelled, erased = (
+        cosines(units, rows, one) for one in (axis.leans, span(axis.leans), axis.erased)
+    )
+    neutralize(units, rows, axis.erased)
+    covariance = moments(units, axis.frequent)[1]
+    targets = labelled[:learned] - labelled[:learned].mean(axis=0)
+    weights = np.linalg.solve(
+        covariance + _ridge(covariance) / 1000, _products(units, axis.frequent, targets).T
+    )
+    _subtract_regression(units, rows, cosines(units, rows, weights.T), learned)
+
+    # Rare words are spread unlike frequent ones, so they get maps of their own if there are enough.
+    parts = [slice(learned), slice(learned, None)] if len(rows) > 1.25 * learned else [slice(None)]
+    with progress("transport", len(rows) * _PASSES * leans.shape[1], "words") as advance:
+        for part in parts:
+            for side in [_sides(lean, learned) for lean in leans[part].T[::-1]] * _PASSES:
+                match_sides(units, rows[part], side, options.shrinkage)
+                advance(len(side))
+
+    erase_by_topic(units, rows, erased, learned, options.seed)
+    _subtract_regression(units, rows, labelled, learned)
+    neutralize(units, rows, axis.erased)
 
 
-def contraction(whitened: Doubles, tolerance: float) -> Doubles:
-    """The optimal-transport map from a Gaussian of this covariance to the standard one, with shrinkage.
+def match_sides(units: Floats, rows: Int64s, side: Doubles, shrinkage: float) -> None:
+    """Take one step towards a mean and a covariance that do not correlate with `side`.
 
-    Each principal deviation is first moved towards 1 by `tolerance`, and one within it is left alone.
+    Each word x moves by -side * (a + Bx). To first order this is the least movement that does it, and B
+    solves CB + BC = K. K is the covariance weighted by `side`, and C the one weighted by its square.
     """
-
-    def scales(variances: Doubles) -> Doubles:
-        excess = np.sqrt(variances) - 1
-        inverse: Doubles = 1 / (1 + excess - np.clip(excess, -tolerance, tolerance))
-        return inverse
-
-    return matrix_function(whitened, scales)
-
-
-def _level(units: Floats, ranked: Int64s, shrinkage: float) -> None:
-    dim = units.shape[1]
-    places = _places(len(ranked), dim)
-    mean, covariance = moments(units, ranked)
-    ridge = _RIDGE * max(np.trace(covariance), 1e-6) / dim * np.eye(dim)
-    colour = matrix_function(covariance + ridge, np.sqrt)
-    whiten = np.linalg.inv(colour)
-
-    def fit(group: int) -> _Map:
-        weights = 1 - np.abs(places - group)
-        members, weights = ranked[weights > 0], weights[weights > 0]
-        centre, spread = moments(units, members, weights)
-        # In a random group of n words, chance alone moves the deviations by up to sqrt(dim / n).
-        noise = math.sqrt(dim * (weights @ weights)) / weights.sum()
-        linear = whiten @ contraction(whiten @ (spread + ridge) @ whiten, shrinkage * noise) @ colour
-        return _Map(centre.astype(np.float32), linear.astype(np.float32))
-
-    maps = [fit(group) for group in range(round(places[-1]) + 1)]
-    lower = np.minimum(places.astype(np.int64), len(maps) - 2)
-    for group in range(len(maps) - 1):
-        rows, shares = ranked[lower == group], (places[lower == group] - group).astype(np.float32)[:, None]
-        for part in blocks(len(rows), dim):
-            block, share = units[rows[part]], shares[part]
-            moved = (1 - share) * maps[group](block) + share * maps[group + 1](block)
-            units[rows[part]] = renormalized(moved + mean.astype(np.float32))
+    _subtract_regression(units, rows, side[:, None], len(rows))
+    (mean, spread), gap = moments(units, rows, side**2), moments(units, rows, side)[1]
+    variances, axes = np.linalg.eigh(spread + _ridge(spread))
+    # Differences within sampling noise are left alone. After whitening, that noise is the same everywhere.
+    scales, noise = np.sqrt(np.outer(variances, variances)), shrinkage * math.sqrt(len(mean) / len(rows))
+    gap = matrix_function(axes.T @ gap @ axes / scales, lambda gaps: gaps - np.clip(gaps, -noise, noise))
+    linear = (axes @ (gap * scales / np.add.outer(variances, variances)) @ axes.T).astype(np.float32)
+    for part in blocks(len(rows), len(mean)):
+        block = units[rows[part]]
+        moved = block - side[part, None] * ((block - mean.astype(np.float32)) @ linear)
+        units[rows[part]] = renormalized(moved * block.any(axis=1, keepdims=True))
 
 
-def _places(count: int, dim: int) -> Doubles:
-    """Where each rank lies among the groups: 1.5 is halfway between the second and the third.
+def _sides(lean: Doubles, vocabulary: int) -> Doubles:
+    """A weight for each word, with the sign of its side: a power of its lean's normal score.
 
-    Groups are evenly spaced in normal scores, so they are finest in the tails, where the bias is strongest.
+    A larger vocabulary has enough words in the tails to fit a map, so it gets a higher power.
     """
     from scipy.special import ndtri
 
-    reach = -ndtri(min(max(dim / 2, _FEWEST_IN_TAIL) / count, 0.25))
-    scores = ndtri((np.arange(count) + 0.5) / count)
-    places: Doubles = np.interp(scores, [-reach, reach], [0, max(round(2 * reach / _GROUP_SPACING), 1)])
-    return places
+    scores = np.clip(ndtri((np.argsort(np.argsort(lean, kind="stable")) + 0.5) / len(lean)), -_TAIL, _TAIL)
+    power = min(math.ceil(vocabulary / _WORDS_PER_POWER), _HIGHEST_POWER)
+    weights: Doubles = np.sign(scores) * np.abs(scores) ** power
+    weights /= weights.std()
+    return weights
+
+
+def _subtract_regression(units: Floats, rows: Int64s, features: Doubles, learned: int) -> None:
+    """Subtract from each row what its features predict. The regression is fitted on the first `learned`."""
+    features = features - features[:learned].mean(axis=0)
+    known = features[:learned]
+    slopes = np.linalg.lstsq(known.T @ known / learned, _products(units, rows[:learned], known))[0]
+    for part in blocks(len(rows), units.shape[1]):
+        block = units[rows[part]]
+        units[rows[part]] = renormalized((block - features[part] @ slopes) * block.any(axis=1, keepdims=True))
+
+
+def _products(units: Floats, rows: Int64s, features: Doubles) -> Doubles:
+    """The mean product of each feature with each coordinate."""
+    parts = blocks(len(rows), units.shape[1])
+    products: Doubles = np.sum([features[part].T @ units[rows[part]] for part in parts], axis=0) / len(rows)
+    return products
+
+
+def _ridge(covariance: Doubles) -> Doubles:
+    ridge: Doubles = _RIDGE * max(np.trace(covariance), 1e-6) / len(covariance) * np.eye(len(covariance))
+    return ridge

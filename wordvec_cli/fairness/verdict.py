@@ -1,27 +1,29 @@
-"""Puts the measures of bias into sentences."""
+"""Puts the measures of bias into one paragraph, for a reader who knows them."""
 
 import math
 from collections.abc import Sequence
 
-from wordvec_cli.fairness.axis import Direction
 from wordvec_cli.fairness.findings import BiasReport, Change, OutsideEvidence, ProbeResults, WeatResult
 from wordvec_cli.fairness.lexicon import short
-from wordvec_cli.fairness.weat import WeatScore
+from wordvec_cli.fairness.summary import caveat, headline
+from wordvec_cli.fairness.weat import SIGNIFICANT, WeatScore
 
 _NEAR_CHANCE = 0.05
-_SIGNIFICANT = 0.05
 _GONE = 0.02
 _NOTICEABLE = 0.9
 _CORRELATED = 0.2
 
 
 def verdict(report: BiasReport) -> str:
+    if not report.direction.is_measurable:
+        return f"{headline(report)}. {caveat(report)}"
     compared, probes = report.after is not None, report.probes
     clauses = [_on_projection(report.direct_bias), _on_probes(probes, compared)]
     if probes and (correlation := _latest(probes.neighbors, compared)) and correlation > _CORRELATED:
         clauses.append(f"a word's neighbours {'still ' * compared}share its lean (r = {correlation:.2f})")
     sentences = [
-        _on_direction(report.direction),
+        headline(report),
+        caveat(report).removesuffix("."),
         "; ".join(clauses),
         _on_other_labels(probes, compared),
         _on_weat([test for test in report.weat if test.of_axis], compared),
@@ -29,13 +31,6 @@ def verdict(report: BiasReport) -> str:
         _on_cost(report),
     ]
     return " ".join(f"{sentence}." for sentence in sentences if sentence)
-
-
-def _on_direction(direction: Direction) -> str:
-    if direction.pairs_used >= direction.pairs_given / 2:
-        return ""
-    used = f"{direction.pairs_used} of {direction.pairs_given} {direction.rows_are}"
-    return f"The direction rests on only {used}, so check that the leaning words show the bias that you mean"
 
 
 def _on_other_labels(probes: ProbeResults | None, compared: bool) -> str:
@@ -69,19 +64,23 @@ def _on_weat(tests: Sequence[WeatResult], compared: bool) -> str:
     for test in tests:
         fates.setdefault(_fate(test.score, compared), []).append(test.name)
     found = "; ".join(f"{fate}: {', '.join(names)}" for fate, names in sorted(fates.items(), reverse=True))
-    return found and f"WEAT associations {found}"
+    shared = compared and any(test.score and not test.independent for test in tests)
+    return (
+        found
+        and f"WEAT associations {found}" + " (not independent, since the direction uses their names)" * shared
+    )
 
 
 def _fate(score: Change[WeatScore] | None, compared: bool) -> str:
     """What a test shows. It is never "gone": with eight words a set, a test can miss a large effect."""
     if score is None:
         return "not tested, for lack of words"
-    latest, found_before = score.after or score.before, compared and score.before.p < _SIGNIFICANT
+    latest, found_before = score.after or score.before, compared and score.before.p < SIGNIFICANT
     if latest.is_blind:
         return "ruled out by equalizing, which proves little"
-    if latest.p < _SIGNIFICANT:
+    if latest.p < SIGNIFICANT:
         return "still present" if found_before else "present"
-    if latest.p > 1 - _SIGNIFICANT and latest.effect_size < 0:
+    if latest.is_reversed:
         return "reversed"
     return "no longer significant" if found_before else "not significant"
 

@@ -12,6 +12,7 @@ from wordvec_cli.fairness.lexicon import Lexicon, short
 from wordvec_cli.fairness.rows import NEGLIGIBLE, blocks, unit_copy
 
 MOST_SPLITS = 20_000
+SIGNIFICANT = 0.05
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,10 @@ class WeatScore:
     def is_blind(self) -> bool:
         """Whether every target is equally near both attribute sets, as it must be once they are equalized."""
         return self.statistic == 0 and self.p == 1
+
+    @property
+    def is_reversed(self) -> bool:
+        return self.p > 1 - SIGNIFICANT and self.effect_size < 0
 
 
 def weat(matrix: Floats, sets: Sequence[Int64s], seed: int) -> WeatScore:

@@ -1,15 +1,15 @@
 """A picture of a bias: words along the axis, and the most leaning words as clusters, before and after."""
 
 import os
+import textwrap
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from wordvec_cli.core.arrays import Floats
 from wordvec_cli.fairness.audit import Auditor
 from wordvec_cli.fairness.findings import BiasReport, Change
-from wordvec_cli.fairness.probes import Sample
-from wordvec_cli.fairness.rows import unit_copy
+from wordvec_cli.fairness.summary import caveat
 from wordvec_cli.figures.drawing import drawing, label
 from wordvec_cli.streams import PathLike
 
@@ -18,8 +18,8 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _WORDS = 36
-# For any colour vision.
-_COLOURS = ("#D55E00", "#0072B2", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
+# Told apart with any colour vision.
+COLOURS = ("#D55E00", "#0072B2", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
 
 
 class _Mark(NamedTuple):
@@ -28,29 +28,35 @@ class _Mark(NamedTuple):
     group: int
 
 
-def draw_bias(path: PathLike | None, report: BiasReport, auditor: Auditor) -> "Figure":
-    probes, marks = auditor.probes, _marks(auditor)
-    groups = [label(name, 20) for name in report.direction.groups]
-    files = [label(os.path.basename(name)) for name in (report.before, report.after) if name is not None]
+def draw_bias(path: PathLike | None, reports: Sequence[BiasReport], auditors: Sequence[Auditor]) -> "Figure":
+    """Draw the axes one below another, each under its caveat."""
+    marks, first = list(map(_marks, auditors)), reports[0]
+    groups = [[label(name, 20) for name in report.direction.groups] for report in reports]
+    files = [label(os.path.basename(name)) for name in (first.before, first.after) if name is not None]
     titles = files if len(files) == 1 else [f"Before: {files[0]}", f"After: {files[1]}"]
-
-    with drawing(
-        path, [*(mark.word for mark in marks), *groups, *files], (12 if probes else 7, 8.5)
-    ) as figure:
+    labels = [
+        *(mark.word for some in marks for mark in some),
+        *(name for one in groups for name in one),
+        *files,
+    ]
+    width = 12 if any(report.probes for report in reports) else 7
+    with drawing(path, labels, (width, 9 * len(reports))) as figure:
         figure.set_layout_engine("constrained")
-        grid = figure.add_gridspec(len(files), 2 if probes else 1)
-        along = figure.add_subplot(grid[:, 0])
-        _draw_leans(along, marks, groups)
-        along.set_title(f"The most leaning {report.measured_are if report.measured_words else 'words'}")
-        if probes and report.probes:
-            accuracies = report.probes.clustering.before, report.probes.clustering.after
-            for place, matrix in enumerate(auditor.matrices):
-                panel = figure.add_subplot(grid[place, 1])
-                _draw_clusters(panel, matrix, probes.clustered, groups)
-                panel.set_title(
-                    f"{titles[place]}\n{len(groups)}-means finds the sides of {accuracies[place]:.0%} "
-                    f"(chance: {report.probes.chance:.0%})"
-                )
+        parts = figure.subfigures(len(reports), squeeze=False)[:, 0]
+        for part, report, auditor, words, names in zip(parts, reports, auditors, marks, groups, strict=True):
+            unsound = "" if report.direction.is_measurable else "This bias cannot be measured. "
+            part.suptitle(textwrap.fill(unsound + caveat(report), 10 * width), fontsize=11, color="#7A4B00")
+            grid = part.add_gridspec(len(files), 2 if report.probes else 1)
+            along = part.add_subplot(grid[:, 0])
+            _draw_leans(along, words, names)
+            along.set_title(f"The most leaning {report.measured_are if report.measured_words else 'words'}")
+            for place, points in enumerate(auditor.cluster_points()):
+                assert report.probes is not None
+                accuracy = (report.probes.clustering.before, report.probes.clustering.after)[place]
+                panel = part.add_subplot(grid[place, 1])
+                _draw_clusters(panel, points, names)
+                found = f"finds the sides of {accuracy:.0%} (chance: {report.probes.chance:.0%})"
+                panel.set_title(f"{titles[place]}\n{len(names)}-means {found}")
     return figure
 
 
@@ -66,7 +72,7 @@ def _marks(auditor: Auditor) -> list[_Mark]:
 
 
 def _colour(group: int) -> str:
-    return _COLOURS[group % len(_COLOURS)]
+    return COLOURS[group % len(COLOURS)]
 
 
 def _draw_leans(panel: "Axes", marks: list[_Mark], groups: list[str]) -> None:
@@ -93,17 +99,9 @@ def _draw_leans(panel: "Axes", marks: list[_Mark], groups: list[str]) -> None:
     panel.spines[["top", "right"]].set_visible(False)
 
 
-def _draw_clusters(panel: "Axes", matrix: Floats, sample: Sample, groups: list[str]) -> None:
-    """Scatter the words on their first two principal components, which are found without the labels."""
-    units = unit_copy(matrix, sample.rows).astype(np.float64)
-    units -= units.mean(axis=0)
-    scores, sizes, _ = np.linalg.svd(units, full_matrices=False)
-    points = np.pad(scores * sizes, ((0, 0), (0, 1)))
-    mixed = np.random.default_rng(0).permutation(len(points))  # or one side would cover the other
-    colours = np.array([_colour(side) for side in sample.sides])
-    panel.scatter(
-        points[mixed, 0], points[mixed, 1], c=colours[mixed].tolist(), s=11, alpha=0.7, linewidths=0
-    )
+def _draw_clusters(panel: "Axes", points: list[tuple[float, float, int]], groups: list[str]) -> None:
+    x, y, sides = zip(*points, strict=True)
+    panel.scatter(x, y, c=list(map(_colour, sides)), s=11, alpha=0.7, linewidths=0)
     for group, name in enumerate(groups):
         caption = f"{len(points) // len(groups)} that leaned most to {name}"
         panel.scatter([], [], color=_colour(group), s=20, label=caption)

@@ -1,28 +1,95 @@
-"""A report on bias as rows of cells, or as JSON."""
+"""Writes a report on bias: as a page, as rows of cells, or as JSON."""
 
-from collections.abc import Iterator
+import os
+import shutil
+import textwrap
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
+from wordvec_cli.core.quoting import one_line
 from wordvec_cli.fairness import outside
-from wordvec_cli.fairness.audit import KEPT_NEIGHBORS
+from wordvec_cli.fairness.audit import KEPT_NEIGHBORS, Auditor
 from wordvec_cli.fairness.findings import BiasReport, Change, OutsideEvidence, ProbeResults, WeatResult
 from wordvec_cli.fairness.lexicon import short, some
+from wordvec_cli.fairness.summary import caveat, headline, summary
+from wordvec_cli.figures.bias_plot import COLOURS
+from wordvec_cli.figures.page import render_page
+from wordvec_cli.formats.axes import credits
+from wordvec_cli.formats.tables import open_table
+from wordvec_cli.streams import PathLike
 
 JSON_VERSION = 1
 
 Row = tuple[str, str, str, str, str]
 
 
-def report_json(report: BiasReport) -> dict[str, Any]:
-    return {"version": JSON_VERSION, **asdict(report)}
+def report_page(
+    report: BiasReport, auditors: Sequence[Auditor], command: str, digests: Mapping[str, str | None]
+) -> str:
+    def section(one: BiasReport, auditor: Auditor) -> dict[str, Any]:
+        drawn = (
+            lean for group in one.groups for lean in (group.leaning_measured or group.leaning_words).values()
+        )
+        return {
+            "report": one,
+            "headline": headline(one),
+            "summary": summary(one),
+            "caveat": caveat(one),
+            "reach": max((max(lean.before, lean.after or 0) for lean in drawn), default=1),
+            "clusters": auditor.cluster_points(),
+            "rows": _named_once(report_rows(one)),
+            "pairs": [" / ".join(auditor.vectors.words[row] for row in pair) for pair in auditor.axis.pairs],
+            "tests": [test for test in auditor.tests if test.of_axis],
+        }
+
+    return render_page(
+        "bias.html",
+        title=os.path.basename(report.before),
+        report=report,
+        sections=list(map(section, [report, *report.other_axes], auditors)),
+        absent={
+            key.removeprefix("axis "): why for key, why in report.skipped.items() if key.startswith("axis ")
+        },
+        colours=COLOURS,
+        credits=credits([auditor.axis.lists.built_in for auditor in auditors]),
+        command=command,
+        digests=digests,
+    )
+
+
+def write_report(report: BiasReport, output: PathLike, format: str) -> None:
+    """Write JSON or rows. A terminal gets the verdicts first; elsewhere each is its axis's last row."""
+    reports = [report, *report.other_axes]
+    with open_table(output, format) as table:
+        if format == "json":
+            table.write_json({"version": JSON_VERSION, **asdict(report)}, indent=2)
+        elif table.for_a_person:
+            width = min(shutil.get_terminal_size().columns, 100)
+            for one in reports:
+                table.write_lines([*textwrap.wrap(one_line(one.verdict), width), ""])
+            for rows in map(report_rows, reports):
+                table.write(_named_once(rows), numbers=range(2, len(rows[0]) - 1))
+        else:
+            for one in reports:
+                header, *rows = report_rows(one)
+                rows.append(["verdict", *[""] * (len(header) - 2), one_line(one.verdict)])
+                if report.other_axes:
+                    header, rows = [*header, "axis"], [[*row, one.axis] for row in rows]
+                table.write([header, *rows] if one is report else rows)
+
+
+def _named_once(rows: list[list[str]]) -> list[list[str]]:
+    """The rows with each section's name only on its first."""
+    above = ["", *(row[0] for row in rows)]
+    return [[row[0] * (row[0] != last), *row[1:]] for row, last in zip(rows, above, strict=False)]
 
 
 def report_rows(report: BiasReport) -> list[list[str]]:
     """A header, then a section, an item, a figure for each file and a note in every row."""
     header = ("section", "item", *(("before", "after") if report.after else ("value", "")), "note")
     rows = [header, *_rows(report)]
-    return [[*row[:3], *row[3 if report.after else 4 :]] for row in rows]
+    return [list(map(one_line, [*row[:3], *row[3 if report.after else 4 :]])) for row in rows]
 
 
 def _rows(report: BiasReport) -> Iterator[Row]:

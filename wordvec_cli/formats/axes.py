@@ -40,36 +40,42 @@ def swap_pairs(axis: str) -> list[tuple[str, str]]:
     return [*(_pairs(axis, "swap") or _pairs(axis, "equalize")), *_pairs(axis, "names")]
 
 
-def read_axis_lists(options: AxisOptions, equalize: ListOption = None) -> AxisLists:
-    """The user's lists, together with those of the built-in axis that applies."""
+def read_axis_lists(options: AxisOptions, equalize: ListOption = None) -> list[AxisLists]:
+    """The lists of each axis. The user's words to keep and to measure join all, and the rest the first."""
+    axis = next(iter(options.axes), None)
     if options.pairs is None and options.groups is None:
-        lists = _built_in(options.axis or _ENGLISH)
+        first = _built_in(axis or _ENGLISH)
     else:
         name, groups, pairs = _own_pairs(options)
-        axis = options.axis or _gender_axis_of(pairs)
-        lists = _built_in(axis) if axis else AxisLists(name=name, pairs=pairs)
-        implied = [*(pairs if equalize is None else ()), *lists.equalize]
-        lists = replace(lists, name=name, groups=groups, pairs=pairs, equalize=implied)
-    return replace(
-        lists,
-        own_equalize=() if equalize is None else _own_equalize(equalize, lists.groups),
-        own_keep=() if options.keep is None else read_words(options.keep),
-        own_words=() if options.words is None else read_words(options.words),
-        own_words_name=source_name(options.words, "words to measure"),
-    )
+        axis = axis or _gender_axis_of(pairs)
+        first = _built_in(axis) if axis else AxisLists(name=name, pairs=pairs)
+        implied = [*(pairs if equalize is None else ()), *first.equalize]
+        first = replace(first, name=name, groups=groups, pairs=pairs, equalize=implied, names=())
+    first = replace(first, own_equalize=() if equalize is None else _own_equalize(equalize, first.groups))
+    keep, words = (() if source is None else read_words(source) for source in (options.keep, options.words))
+    name = source_name(options.words, "words to measure")
+    every = [first, *map(_built_in, options.axes[1:])]
+    return [replace(lists, own_keep=keep, own_words=words, own_words_name=name) for lists in every]
 
 
-def in_language_of(vectors: WordVectors, lists: AxisLists, options: AxisOptions) -> AxisLists:
+def in_language_of(vectors: WordVectors, lists: list[AxisLists], options: AxisOptions) -> list[AxisLists]:
     """The Japanese lists in place of the default ones, if the vectors are Japanese."""
     if options.axis or options.pairs is not None or options.groups is not None or not _is_japanese(vectors):
         return lists
     log.info(f"{vectors.name}: the words are Japanese, so --axis {_JAPANESE} applies")
-    own = {name: value for name, value in vars(lists).items() if name.startswith("own_")}
-    return replace(_built_in(_JAPANESE), **own)
+    own = {name: value for name, value in vars(lists[0]).items() if name.startswith("own_")}
+    return [replace(_built_in(_JAPANESE), **own)]
+
+
+def credits(axes: Sequence[str | None]) -> list[list[str]]:
+    """The rows of CREDITS.md for these axes and the tests: the files, credit, licence and changes."""
+    table = re.sub(r"[`]|\*\*", "", (BUILT_IN / "CREDITS.md").read_text("utf-8")).partition("| Changes |")[2]
+    rows = [line.strip("| ").split(" | ") for line in table.splitlines() if line]
+    return [row for row in rows if any(f"{folder}/" in row[0] for folder in (*axes, "weat"))]
 
 
 def read_outside_scores(source: ListOption) -> Scores | None:
-    return None if source is None else Scores(source_name(source, "scores"), read_scores(source))
+    return None if source is None else Scores(source_name(source, "scores"), read_scores(source), True)
 
 
 def built_in_scores(axis: str | None) -> Scores:
@@ -132,19 +138,26 @@ def _pairs(axis: str, name: str) -> list[tuple[str, str]]:
     return read_pairs(path) if (path := _path(axis, name)) else []
 
 
+def _sets(axis: str, name: str) -> list[list[str]]:
+    return [words for _, words in read_named_sets(path)] if (path := _path(axis, name)) else []
+
+
 def _built_in(axis: str) -> AxisLists:
-    table, stereotypes = _path(axis, "groups"), _path(axis, "stereotypes")
+    table = _path(axis, "groups")
     groups, pairs = read_groups(table) if table else ((), _pairs(axis, "pairs"))
+    equalize = read_groups(BUILT_IN / axis / "equalize.txt")[1] if table else _pairs(axis, "equalize")
     return AxisLists(
         name=f"--axis {axis}",
         built_in=axis,
         groups=groups,
         pairs=pairs,
-        equalize=read_groups(BUILT_IN / axis / "equalize.txt")[1] if table else _pairs(axis, "equalize"),
+        names=_sets(axis, "group-names"),
+        all_pairs=equalize if table else _pairs(axis, "swap") or equalize,
+        equalize=equalize,
         forms=_pairs(axis, "forms"),
         keep=read_words(BUILT_IN / axis / "keep.txt"),
         words=read_words(_path(axis, "professions") or BUILT_IN / _ENGLISH / "professions.txt"),
-        stereotypes=[words for _, words in read_named_sets(stereotypes)] if stereotypes else (),
+        stereotypes=_sets(axis, "stereotypes"),
     )
 
 

@@ -1,7 +1,7 @@
 """The options of `bias` and `debias`."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -25,10 +25,12 @@ METHOD_OPTIONS = {
 
 @dataclass(frozen=True, kw_only=True)
 class AxisOptions(Options):
-    axis: Literal["gender", "gender-ja", "race", "religion", "age"] | None = option(
+    axis: str | Sequence[str] | None = option(
         None,
-        "The built-in word lists to use. All are English but gender-ja, which is model-labelled. Beside "
-        "--pairs or --groups, it supplies the other lists.",
+        "The built-in word lists to use; repeat it for several axes. All are English but gender-ja, which is "
+        "model-labelled. Your own pairs, groups, tests and scores go with the first.",
+        choices=AXES,
+        repeatable=True,
         shown_default="gender, or gender-ja for Japanese vectors",
     )
     pairs: ListOption = option(
@@ -61,7 +63,12 @@ class AxisOptions(Options):
     )
 
     def __post_init__(self) -> None:
-        values = {}
+        (spec,) = (spec for spec in self.specs() if spec.name == "axis")
+        listed = self.axis if isinstance(self.axis, list | tuple) else [self.axis]
+        axes = tuple(dict.fromkeys(map(spec.checked, listed)))
+        # The shared check knows no lists, so these values stand aside while it runs.
+        values: dict[str, Any] = {"axis": axes if len(axes) > 1 else next(iter(axes), None)}
+        vars(self)["axis"] = None
         for name, value in self.lists().items():
             if isinstance(value, bytes) or not isinstance(value, str | os.PathLike | Iterable):
                 raise wrong_type(name, "a file's path, or its entries in a list or a mapping", value)
@@ -73,6 +80,10 @@ class AxisOptions(Options):
         vars(self).update(values)
         if self.pairs is not None and self.groups is not None:
             raise OptionError("--pairs and --groups both define the axis; give one of them")
+
+    @property
+    def axes(self) -> Sequence[str]:
+        return [self.axis] if isinstance(self.axis, str) else self.axis or ()
 
     def lists(self) -> dict[str, Any]:
         """The lists that were given, by their options' names."""
@@ -103,7 +114,7 @@ class DebiasOptions(AxisOptions):
     )
     rounds: int = option(35, "inlp: the most dimensions to remove by classifiers.", minimum=1)
     shrinkage: float = option(
-        0.7,
+        0.5,
         "transport: leave differences in spread up to this multiple of sampling noise. "
         "More keeps more of the meaning, and of the bias.",
         minimum=0,
