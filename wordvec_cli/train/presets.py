@@ -29,7 +29,7 @@ def settled(options: SgnsOptions, corpus: TokenIds) -> SgnsOptions:
     """Complete the options by their preset, and say what it chose. What the user gave stays."""
     if options.preset is None:
         return options
-    chosen = best_options(corpus.tokens) if options.preset == "best" else {}
+    chosen = best_options(corpus.tokens) if options.preset == "best" else _item_options(corpus)
     result = options.with_defaults(**chosen)
     names = {*chosen, *PRESETS[options.preset]} - {*options.explicit, *result.without_effect()}
     values = {name: value for name, value in vars(result).items() if name in names and value is not None}
@@ -49,6 +49,12 @@ def best_options(tokens: int) -> dict[str, Any]:
         rounded = float(f"{min(max(value * (tokens / 1e6) ** power, least), most):.2g}")
         chosen[name] = round(rounded) if isinstance(value, int) else rounded
     return chosen
+
+
+def _item_options(corpus: TokenIds) -> dict[str, Any]:
+    """Give short lines fewer epochs: they have few different samples, and are soon memorised."""
+    items_per_line = corpus.tokens / (corpus.length - corpus.tokens)
+    return {"epochs": min(max(round(4 * items_per_line**0.5), 8), 20)}
 
 
 @contextmanager

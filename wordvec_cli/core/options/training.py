@@ -24,7 +24,6 @@ PRESETS: dict[str, dict[str, Any]] = {
         "model": "cbow",
         "window": 30,
         "sample": 0,
-        "epochs": 20,
         "negative": 30,
         "dim": 256,
         "keep_contexts": True,
