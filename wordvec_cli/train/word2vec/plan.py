@@ -10,7 +10,7 @@ from wordvec_cli.core.arrays import Doubles, Int32s, Int64s
 from wordvec_cli.core.options.training import SgnsOptions
 from wordvec_cli.kernels.train.windows import KEEP_ALWAYS, Sampling, sample_windows
 from wordvec_cli.text.token_ids import ID_BYTES, IdStore, TokenIds
-from wordvec_cli.train.presets import settled
+from wordvec_cli.train.presets import settled, shuffled_lines
 from wordvec_cli.train.weights import kernel_key, seeded
 
 _JOB_IDS = 10_000
@@ -65,8 +65,7 @@ class CorpusPlan:
     @property
     def margin(self) -> int:
         """The extra ids read on each side of a job: almost surely enough for a window, after subsampling."""
-        options = self.options
-        return options.window if options.fixed_window and not options.sample else 8 * options.window + 24
+        return 8 * self.options.window + 24
 
     @property
     def reach(self) -> tuple[int, int]:
@@ -155,6 +154,8 @@ class Sampler:
             some = starts[first : first + _JOBS_AT_ONCE]
             for job, start in zip(self._jobs, some.tolist(), strict=False):
                 read_padded(self._ids, job, start - plan.margin)
+                if plan.options.preset == "items":
+                    job[:] = shuffled_lines(job, np.random.default_rng([key, start]))
             rows, read = sample_windows(
                 self._jobs[: len(some)], some, self._sampling, key, self._kept[filled:]
             )
