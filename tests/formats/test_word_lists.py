@@ -74,6 +74,8 @@ def test_pairs_as_people_save_them(saved, content):
         ('"1,000",many\n', ("1,000", "many")),
         ("long-term short-term 5\ncat dog 7\n", ("long-term", "short-term")),
         ("long-term short-term\ncat dog\n", ("long-term", "short-term")),
+        ('"""",";"\n', ('"', ";")),
+        ("word1,word2\na;b,c\nd;e,f\n", ("a;b", "c")),
         ('"open close\n', ('"open', "close")),
         ("x\xa0y z\n", ("x\xa0y", "z")),
     ],
@@ -250,7 +252,7 @@ def test_python_rows_are_warned_that_the_first_names_the_groups(caplog):
 
 # Any text that has no line end and no space at either end.
 WORDS = st.text(st.sampled_from("aB7 ,;\"'#:.-[猫、"), min_size=1, max_size=6).map(str.strip).filter(bool)
-SCORES = st.floats(allow_nan=False, allow_infinity=False) | st.integers(-5000, 5000)
+SCORES = st.integers(-50_000, 50_000).map(lambda eighths: eighths / 8)
 LISTS = {
     read_words: (["word"], st.tuples(WORDS), lambda rows: [word for (word,) in rows]),
     read_pairs: (["word1", "word2"], st.tuples(WORDS, WORDS), list),

@@ -121,21 +121,23 @@ def split_cells(line: str, separator: str) -> list[str]:
         try:
             cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True, strict=True))
         except csv.Error:
-            if separator != "\t" and re.match(r'"[^"]+"[\t;, ]', line):  # another separator follows the quote
+            if separator != "\t" and re.match(r'"([^"]|"")++"[\t;, ]', line):  # another separator follows
                 cells = [line]
     return [cell.strip(" \t") for cell in cells if cell or separator != " "]
 
 
 def choose_separator(lines: Iterable[str], width: int) -> str:
-    """Return the first separator that gives most lines `width` cells. Spaces never split a lone word."""
+    """Return the first separator that gives all lines, or else most, `width` cells."""
     sample = list(islice(lines, _SAMPLED_LINES))
     if width == 1:
         if sample and re.match(r'"\d+" "', sample[-1]):  # R's write.table
             return " "
         sample = ["" if re.fullmatch(r".|[1-9]\d*(,\d{3})+", line.strip()) else line for line in sample]
-    for separator in "\t;," if width == 1 else SEPARATORS:
-        if 2 * sum(len(split_cells(line, separator)) >= max(width, 2) for line in sample) > len(sample):
-            return separator
+    choices = "\t;," if width == 1 else SEPARATORS
+    fits = {one: sum(len(split_cells(line, one)) >= max(width, 2) for line in sample) for one in choices}
+    in_all = [one for one in "\t;," if fits[one] == len(sample)]
+    if found := in_all or [one for one in choices if 2 * fits[one] > len(sample)]:
+        return found[0]
     return "\t" if width == 1 else next((s for s in "\t;," if sample and s in sample[0]), " ")
 
 
