@@ -21,6 +21,7 @@ from wordvec_cli.train.word2vec.plan import plan_corpus
         ("train-sgns", "--loss", "hierarchical"),
         ("train-sgns", "--loss", "softmax"),
         ("train-sgns", "--subwords", "3-6"),
+        ("train-sgns", "--preset", "items"),
         ("train-sgns", "--window", 101),
         ("train-sgns", "--dim", 1025),
         ("train-glove", "--dim", 1025),

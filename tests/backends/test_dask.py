@@ -290,7 +290,7 @@ class TestRefusals:
         with local_cluster(0) as client:
             wordvec("train-sgns", "corpus.txt", *flags_for(client, folder)).failed("dask worker")
 
-    @pytest.mark.parametrize("option", [("--model", "cbow"), ("--loss", "softmax")])
+    @pytest.mark.parametrize("option", [("--model", "cbow"), ("--loss", "softmax"), ("--preset", "items")])
     def test_missing_option(self, wordvec, backend_flags, option):
         wordvec("train-sgns", "corpus.txt", *option, *backend_flags).failed(option[0], "cluster", status=2)
 

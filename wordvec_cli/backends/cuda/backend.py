@@ -24,7 +24,7 @@ _ONLY_CHOICES = {"model": "skipgram", "loss": "negative", "subwords": None}
 
 def _refuse_missing_features(options: ModelOptions) -> None:
     for name, value in vars(options).items():
-        if value != _ONLY_CHOICES.get(name, value):
+        if value != _ONLY_CHOICES.get(name, value) or (name, value) == ("preset", "items"):
             raise OptionError(
                 f"--device cuda trains only skip-gram with negatives, not --{name} {value}; "
                 "leave out one or the other"

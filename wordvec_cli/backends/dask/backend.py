@@ -89,9 +89,10 @@ class DaskBackend:
 
 
 def _require_skipgram(options: SgnsOptions) -> None:
-    if not options.runs_in_blocks:
+    if options.preset == "items" or not options.runs_in_blocks:
         flag = f"--loss {options.loss}" if options.model == "skipgram" else f"--model {options.model}"
+        flag = "--preset items" if options.preset == "items" else flag
         raise OptionError(
-            f"{flag} cannot run on a cluster, which trains only skip-gram with negatives; "
+            f"{flag} cannot run on a cluster, which trains only skip-gram with negatives, on text; "
             "leave it out, or leave out --scheduler"
         )
