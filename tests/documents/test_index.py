@@ -63,6 +63,8 @@ def test_a_batch_names_unknown_words_and_goes_on(wordvec, index):
 def test_what_an_index_cannot_use_is_refused_or_warned_of(wordvec, index):
     err = wordvec("search", "i", "rows.csv", "cat", "--field", "text", "--id", "id").ok().err
     assert all(text in err for text in ("--field means nothing", "--id means", "rows.csv: taken for a word"))
+    wordvec("search", "gone.index", "cat").failed("gone.index")
+    wordvec("search", "i", "--like", "c").failed("the document 'c'")
     wordvec("search", "i", "--like", "z").failed("no document 'z'")
     wordvec("search", "i", "--like", "a", "cat").failed("not both", status=2)
     wordvec("search", "rows.csv", "--like", "a").failed("not an index", status=2)

@@ -50,11 +50,12 @@ def command(
     """
     from wordvec_cli.documents.index import Index
     from wordvec_cli.formats.tensors import container_kind
-    from wordvec_cli.streams import is_regular_file
+    from wordvec_cli.streams import STANDARD, is_regular_file
 
     replies = Replies(output, format)
     count, text, embedded = direct["search"].count, direct["text"], direct["embedded"]
-    is_index = is_regular_file(file) and container_kind(file) == "index"
+    is_pipe = file == STANDARD or (os.path.exists(file) and not is_regular_file(file))
+    is_index = not is_pipe and container_kind(file) == "index"
     for word in filter(os.path.isfile, words if is_index else words[1:]):
         log.warning(f"{word}: taken for a word of the query; to search several files, use 'wordvec index'")
     if is_index:
@@ -74,7 +75,7 @@ def command(
         return
     if not words or like is not None or ranking.explicit.get("rank", "vectors") != "vectors":
         needs = "--like and --rank need one" if words or like else "vectors need a CORPUS too"
-        raise click.UsageError(f"{file}: not an index, and {needs}; to make one, see 'wordvec index --help'")
+        raise click.UsageError(f"{file}: not an index, and {needs}; make one with 'wordvec index'")
     from wordvec_cli.api.documents import document_searcher
 
     corpus, words = words[0], words[1:]

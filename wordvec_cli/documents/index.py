@@ -109,13 +109,15 @@ class Index:
         )
         check_unchanged(self._arrays["vectors"])
         try:
-            query = self._query(text.replace("\0", " "), own)
-            scores, listed = self._scores(query, rank)
-        except (IndexError, ValueError):
+            with np.errstate(invalid="raise", divide="raise"):
+                query = self._query(text.replace("\0", " "), own)
+                scores, listed = self._scores(query, rank)
+        except (IndexError, ValueError, FloatingPointError):
             raise damaged(self.name) from None
         if not listed.any():
             what = "vector for any" if rank == "vectors" else "document with any"
-            raise QueryError(f"{self.name}: has no {what} word of {quoted(text.strip())}; try other words")
+            asked = quoted(text) if own is None else f"the document {quoted(self._id(own))}"
+            raise QueryError(f"{self.name}: has no {what} word of {asked}; try another query")
         if own is not None:
             listed[own] = False
         return [
