@@ -30,7 +30,9 @@ from wordvec_cli.train.word2vec.plan import plan_corpus
 )
 def test_an_option_that_the_gpu_lacks_is_refused(wordvec, folder, command, flag, value):
     run = prepare(wordvec, folder, command, C)
-    wordvec(*run, flag, value, "--device", "cuda").failed("--device cuda", flag, status=2)
+    wordvec(*run, flag, value, "--device", "cuda", "-o", "v.safetensors").failed(
+        "--device cuda", flag, status=2
+    )
 
 
 @pytest.mark.parametrize("command", TRAINERS)

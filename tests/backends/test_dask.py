@@ -292,7 +292,9 @@ class TestRefusals:
 
     @pytest.mark.parametrize("option", [("--model", "cbow"), ("--loss", "softmax"), ("--preset", "items")])
     def test_missing_option(self, wordvec, backend_flags, option):
-        wordvec("train-sgns", "corpus.txt", *option, *backend_flags).failed(option[0], "cluster", status=2)
+        wordvec("train-sgns", "corpus.txt", *option, "-o", "v.safetensors", *backend_flags).failed(
+            option[0], "cluster", status=2
+        )
 
     def test_standard_input(self, wordvec, backend_flags):
         wordvec("train-sgns", "-", *backend_flags, stdin=C).failed("standard input", "pipe", status=2)
