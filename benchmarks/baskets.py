@@ -1,6 +1,7 @@
 """Basket recommendations beside four baselines: `python -m benchmarks.baskets ORDERS.csv...`.
 
 Each table has the columns `order` and `product`. A random fifth of the orders, at most 3,000, is held out.
+`--folds N` does that N times, with other orders each time, and pools the results.
 Ours is scored by `evaluate --held-out`, and the baselines are asked the same questions.
 """
 
@@ -17,8 +18,7 @@ from threadpoolctl import threadpool_limits
 
 import wordvec_cli as wordvec
 from benchmarks.measure import print_table
-from wordvec_cli.analysis.evaluation import HitRate
-from wordvec_cli.analysis.held_out import COMMON_WORDS, GUESSES, hide_tokens, hit_rate
+from wordvec_cli.analysis.held_out import COMMON_WORDS, GUESSES, hide_tokens
 
 MOST_HELD_OUT = 3_000
 BATCH = 500
@@ -28,10 +28,11 @@ Matrix = sparse.csr_matrix
 Scorer = Callable[[Matrix], np.ndarray]
 
 
-def split(path: Path) -> tuple[Baskets, Baskets]:
+def split(path: Path, fold: int) -> tuple[Baskets, Baskets]:
     table = pd.read_csv(path, dtype=str, keep_default_na=False)
     baskets = table.groupby("order", sort=False)["product"].agg(list).tolist()
-    held = set(np.random.default_rng(0).permutation(len(baskets))[: min(len(baskets) // 5, MOST_HELD_OUT)])
+    size = min(len(baskets) // 5, MOST_HELD_OUT)
+    held = set(np.random.default_rng(0).permutation(len(baskets))[fold * size :][:size])
     return [one for at, one in enumerate(baskets) if at not in held], [baskets[at] for at in sorted(held)]
 
 
@@ -67,9 +68,11 @@ def item_knn(bought: Matrix) -> Scorer:
 
 
 def als(bought: Matrix, threads: int) -> Scorer:
-    """implicit's ALS with its defaults (100 factors). A new basket is folded in as a new user."""
+    """implicit's ALS, with a new basket as a new user. Its default 100 factors are too many for few items."""
     with threadpool_limits(1, "blas"):
-        model = AlternatingLeastSquares(random_state=0, num_threads=threads, use_gpu=False)
+        model = AlternatingLeastSquares(
+            min(100, bought.shape[1] // 10), random_state=0, num_threads=threads, use_gpu=False
+        )
         model.fit(bought, show_progress=False)
     return lambda baskets: model.recalculate_user(np.arange(baskets.shape[0]), baskets) @ model.item_factors.T
 
@@ -85,18 +88,15 @@ def hits_of(score: Scorer, hidden: np.ndarray, baskets: Matrix) -> np.ndarray:
     return np.array(hits)
 
 
-def shown(rate: HitRate) -> str:
-    return f"{rate.hit_rate:.1%} ({rate.low:.1%} to {rate.high:.1%})" if rate.answered else "-"
-
-
-def rows(path: Path, threads: int) -> Iterator[tuple[str, ...]]:
-    seen, held_out = split(path)
-    wordvec.train_sgns(seen[:500], preset="items", epochs=1, min_count=1)  # loads the kernels
+def results(path: Path, fold: int, threads: int) -> Iterator[tuple[str, list[float]]]:
+    """Yield each method's hits and questions, the same outside the commonest items, and its seconds."""
+    seen, held_out = split(path, fold)
+    wordvec.train_sgns(seen[:200], preset="items", dim=16)  # loads the kernels
     started = time.perf_counter()
     vectors = wordvec.train_sgns(seen, preset="items", threads=threads)
     seconds, result = time.perf_counter() - started, wordvec.evaluate(vectors, held_out=held_out)
-    yield "wordvec predict", *map(shown, result.held_out.values()), f"{seconds:.1f} s"
-    yield "Best sellers", *map(shown, result.commonest.values()), "-"
+    for name, rates, took in ("wordvec", result.held_out, seconds), ("Best sellers", result.commonest, 0):
+        yield name, [*(count for rate in rates.values() for count in (rate.right, rate.answered)), took]
 
     bought, (hidden, baskets) = as_matrix(seen, vectors.index), questions(held_out, vectors.index)
     if len(hidden) != result.held_out["all"].answered:
@@ -109,18 +109,30 @@ def rows(path: Path, threads: int) -> Iterator[tuple[str, ...]]:
         started = time.perf_counter()
         score = learn(bought)
         seconds, hits = time.perf_counter() - started, hits_of(score, hidden, baskets)
-        rates = (hit_rate(some, np.ones_like(some)) for some in (hits, hits[hidden >= COMMON_WORDS]))
-        yield name, *map(shown, rates), f"{seconds:.1f} s"
+        rare = hits[hidden >= COMMON_WORDS]
+        yield name, [hits.sum(), len(hits), rare.sum(), len(rare), seconds]
+
+
+def rows(path: Path, folds: int, threads: int) -> Iterator[tuple[str, ...]]:
+    totals: dict[str, np.ndarray] = {}
+    for fold in range(folds):
+        for name, figures in results(path, fold, threads):
+            totals[name] = totals.get(name, 0) + np.array(figures)
+    for name, (hits, asked, rare_hits, rare, seconds) in totals.items():
+        shares = f"{hits / asked:.1%} of {asked:,.0f}", f"{rare_hits / max(rare, 1):.1%} of {rare:,.0f}"
+        yield name, *shares, f"{seconds / folds:.1f} s"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tables", nargs="+", type=Path)
     parser.add_argument("--threads", type=int, default=2)
+    parser.add_argument("--folds", type=int, choices=range(1, 6), default=1)
     asked = parser.parse_args()
     for path in asked.tables:
         print_table(
-            (path.name, "Hit rate", "Outside the 100 commonest", "Training"), rows(path, asked.threads)
+            (path.name, "Hit rate", "Outside the 100 commonest", "Training"),
+            rows(path, asked.folds, asked.threads),
         )
 
 

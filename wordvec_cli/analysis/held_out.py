@@ -67,12 +67,12 @@ def hit_rates(
     rare, answered, *hits = np.hstack(outcomes)
     sections = {"all": np.ones_like(rare), "rare": rare}
     return [
-        {name: hit_rate(hit[part], answered[part], count_unknown) for name, part in sections.items()}
+        {name: _hit_rate(hit[part], answered[part], count_unknown) for name, part in sections.items()}
         for hit in hits
     ]
 
 
-def hit_rate(hits: Flags, answered: Flags, count_unknown: bool = False) -> HitRate:
+def _hit_rate(hits: Flags, answered: Flags, count_unknown: bool) -> HitRate:
     """Return the share of hits, with Wilson's interval."""
     counts = vars(count_answered(answered)) | {"right": (right := int(hits.sum()))}
     if not (trials := len(hits) if count_unknown else counts["answered"]):

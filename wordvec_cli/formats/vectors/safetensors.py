@@ -68,7 +68,7 @@ def _check_layout(source: Source, layout: Layout) -> Meta:
         raise source.error(
             "a training checkpoint, not vectors; finish the run with --resume and use its output"
         )
-    if kind != "vectors":
+    if kind != "vectors" and "written_by" not in layout.metadata:
         raise source.error(
             "a safetensors file that wordvec did not write, so its words are unknown; "
             "save the vectors as word2vec text or binary"
