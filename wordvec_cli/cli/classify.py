@@ -33,7 +33,8 @@ def command(**arguments: Any) -> None:
     """Learn from the rows that have a label, and print a label and its probability for the others.
 
     Word vectors are trained on every row, so a few labels go far. The cross-validated accuracy is reported
-    on standard error, beside that of words alone and of the commonest label.
+    on standard error, beside that of words alone and of the commonest label. Here the tokeniser's defaults
+    are --tokenizer words and --lowercase.
     """
     from wordvec_cli.api.classification import classify
 

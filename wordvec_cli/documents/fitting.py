@@ -81,7 +81,7 @@ def fit(
     if best.accuracy <= commonest.accuracy:
         log.warning("the model does not beat always giving the commonest label; label more rows")
     if both.accuracy <= alone.accuracy:
-        log.warning(f"words and vectors do not beat words alone here; the model uses {best.method}")
+        log.warning("words and vectors do not beat words alone" + ", which the model uses" * (best is alone))
     weights = _svm(tf_idf, methods[best.method], targets) * _sharpness(held_out[best.method], truth)
     return np.ascontiguousarray(weights, np.float32), scores
 
