@@ -13,10 +13,10 @@ from wordvec_cli.core.options.text import TextOptions
 from wordvec_cli.documents.classifier import Classifier, read_classifier
 from wordvec_cli.documents.labelling import SwapCheck, SwapChecker, learn, open_labelled, predict
 from wordvec_cli.documents.learning import prose_options
-from wordvec_cli.formats.lists import ListSource
+from wordvec_cli.formats.lists import ListSource, source_name
 from wordvec_cli.formats.suffixes import choose_format
 from wordvec_cli.formats.tables import open_table
-from wordvec_cli.streams import PathLike, check_output, check_path, input_name, is_path
+from wordvec_cli.streams import PathLike, check_output
 from wordvec_cli.streams.clashes import check_apart
 from wordvec_cli.text.sources import Corpus, find_sources_for
 from wordvec_cli.text.swapping import swap_partners
@@ -74,24 +74,19 @@ def classify(
         check_output(save, binary=True)
     if save is not None and output is not None:
         check_apart(output, save, "--save")
-    model_name = input_name(model) if is_path(model) else "the model"
-    if model is not None and not isinstance(model, Classifier):
-        check_path(model, "model")
-        model = read_classifier(model)
     loaded = None if vectors is None else load_beside_corpus(vectors, run)
-    documents = open_labelled(sources, label, options, text, run)
+    documents, saved = open_labelled(sources, label, options, text, run), None
     if model is None:
         text = prose_options(text, loaded, documents.sample)
-    else:
-        text = text.inherit(model.tokenizer, model_name)
-    checker = None if check is None else SwapChecker(swap_partners(replace(text, swap=check), "--check"))
-    if is_new := model is None:
         documents = replace(documents, opened=list(documents.opened))
-        model = learn(documents, loaded, text, run)
-    assert model is not None
+    else:
+        saved = model if isinstance(model, Classifier) else read_classifier(model)
+        text = text.inherit(saved.tokenizer, source_name(model, "model"))
+    checker = None if check is None else SwapChecker(swap_partners(replace(text, swap=check), "--check"))
+    classifier = saved or learn(documents, loaded, text, run)
     if save is not None:
-        model.save(save)
-    batches = predict(documents, model, replace(text, swap=None), run, is_new, checker)
+        classifier.save(save)
+    batches = predict(documents, classifier, replace(text, swap=None), run, saved is None, checker)
     if output is not None:
         format = choose_format(output, format, {f".{name}": name for name in _FORMATS}, "tsv")
     if output is not None and format != "json":
@@ -101,7 +96,7 @@ def classify(
                 table.write(batch)
     # The batches are spent if they were written.
     rows = [LabelledRow(id, name, float(number)) for batch in batches for id, name, number in batch]
-    result = Classification(rows, model, checker.report() if checker else None)
+    result = Classification(rows, classifier, checker.report() if checker else None)
     if output is not None and format == "json":
         with open_table(output, format) as table:
             table.write_json(result.as_json())

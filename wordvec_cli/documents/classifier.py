@@ -13,7 +13,7 @@ from wordvec_cli.formats.tensors import checksum, damaged, read_container, write
 from wordvec_cli.kernels.text.interning import LINE_END
 from wordvec_cli.kernels.text.tf_idf import SLOT_BITS, find_pairs, weigh_terms
 from wordvec_cli.kernels.text.weighted_sums import Bags, add_bags
-from wordvec_cli.streams import PathLike, input_name, open_output
+from wordvec_cli.streams import PathLike, check_path, input_name, open_output
 from wordvec_cli.text.scanning import Tokens, WordCounter
 
 KIND, FORMAT_VERSION = "classifier", 1
@@ -87,6 +87,7 @@ class Classifier:
 
 
 def read_classifier(path: PathLike) -> Classifier:
+    check_path(path, "model")
     arrays, meta = read_container(path, KIND, FORMAT_VERSION)
     try:  # The kernels check no bounds, so every size is checked here.
         words, labels = str(arrays["words"].data, "utf-8").split("\0"), list(map(str, meta["labels"]))
