@@ -53,6 +53,20 @@ def test_a_notebook_shows_the_page_with_its_lists_credits(folder):
     assert "Bolukbasi" in report._repr_html_() and "HolisticBias" not in report._repr_html_()
 
 
+@pytest.mark.parametrize(
+    ("after", "said"),
+    [
+        ((0.5, -0.01, 0.7), "did not clearly reduce"),
+        ((0.3, 0.2, 0.4), "reduced"),
+        ((0, -0.1, 0.1), "any longer"),
+    ],
+)
+def test_a_bias_that_merely_stops_being_significant_is_not_called_gone(after, said):
+    scores = api.Change(api.Prediction(0.6, 0.1, 0.8), api.Prediction(*after))
+    outside = api.OutsideEvidence(source="s", words=40, missing=[], prediction=scores, control=None)
+    assert said in headline(replace(api.measure_bias("d.txt", "d.txt", pairs="p.txt"), outside=outside))
+
+
 def test_a_terminal_gets_the_verdict_first(wordvec, monkeypatch):
     start = TableWriter.__init__
     monkeypatch.setattr(

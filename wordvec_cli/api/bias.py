@@ -89,8 +89,8 @@ def measure_bias(
             command = command_line(
                 "bias", vectors, *flags, options, ReadOptions.given(read), "-o", "bias.html"
             )
-            digests = {str(path): digest for path in inputs if (digest := file_digest(path))}
-            digests = {one.name: None for one in (first, second) if one} | digests
+            digests: dict[str, str | None] = {one.name: None for one in (first, second) if one}
+            digests |= {str(path): digest for path in inputs if (digest := file_digest(path))}
             vars(report)["page"] = page = report_page(report, auditors, command, digests)
     if output is not None:
         write_page(output, page) if kind == "html" else write_report(report, output, kind)

@@ -26,11 +26,14 @@ def headline(report: BiasReport) -> str:
         return f"Too little could be tested to say whether these vectors have a {bias}"
     if not compared:
         return f"These vectors show a {bias}" if _shows(report, "before") else f"No clear {bias} was found"
+    if outside and (now := outside.prediction.after) and (was := outside.prediction.before).low > 0:
+        if now.high >= was.r:
+            return f"Debiasing did not clearly reduce the {bias}"
+        if _shows(report, "after"):
+            return f"Debiasing reduced the {bias}, but did not remove it"
     if not _shows(report, "after"):
         when = "any longer" if _shows(report, "before") else "before debiasing or after"
         return f"No clear {bias} was found {when}, which does not prove that there is none"
-    if outside and outside.prediction.after and outside.prediction.after.high < outside.prediction.before.r:
-        return f"Debiasing reduced the {bias}, but did not remove it"
     return f"The {bias} remains after debiasing"
 
 
