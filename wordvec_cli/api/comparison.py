@@ -55,6 +55,8 @@ def compare_corpora(
     check_one_standard_input(*(file for sources in corpora for file in sources.files), *lists)
     for path in (path for path in (output, plot) if path is not None):
         check_output(path, inputs=[*(part for sources in corpora for part in sources.given), *lists])
+    if output is None and format is not None:
+        raise OptionError("--format needs an output to write")
     if output is not None and (format := table_format(output, format)) == "html":
         check_figure(None)
         options = CompareOptions(**{"quotes": _QUOTES_ON_A_PAGE, **options.explicit})
