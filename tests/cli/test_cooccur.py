@@ -108,7 +108,7 @@ def test_either_input_may_be_piped(cooccur, wordvec):
     expected = cooccur(C).ok().out
     assert wordvec("cooccur", "-", "--vocab", "v", stdin=C).ok().out == expected
     assert wordvec("cooccur", "c", "--vocab", "-", stdin=Path("v").read_bytes()).ok().out == expected
-    wordvec("cooccur", "-", "--vocab", "-").failed("both", status=2)
+    wordvec("cooccur", "-", "--vocab", "-").failed("only once", status=2)
 
 
 def test_failures_leave_the_output_alone(cooccur, wordvec):

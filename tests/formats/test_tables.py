@@ -47,7 +47,7 @@ def test_a_suffix_picks_the_format_or_warns(wordvec, folder, command):
         ".txt": [],
         ".html": [],
     }.items():
-        warned = "warning" in wordvec(*command.split(), "-o", f"out{suffix}").ok().err
+        warned = f"warning: out{suffix}" in wordvec(*command.split(), "-o", f"out{suffix}").ok().err
         assert (folder / f"out{suffix}").read_bytes() == wordvec(*command.split(), *flags).ok().out
         assert warned == (suffix == ".html")
 

@@ -26,10 +26,10 @@ def test_the_sparse_products():
     assert factors.tolist() == [9, 3, 9]
 
 
-def test_evening_out_inverts_the_curvature():
+def test_the_preconditioner_inverts_the_curvature():
     outputs = random_rows(np.random.default_rng(0), 50, 21)
     moment, k = outputs[:, :21].T @ outputs[:, :21] / 50, subwords._CURVATURE
     expected = 2 * k * np.linalg.inv(k * np.eye(21) + subwords._CURVATURE_PER_MOMENT * moment)
-    evening = subwords._evening_out(outputs, 21)
-    np.testing.assert_allclose(evening[:, :21], expected, atol=1e-5)
-    assert not evening[:, 21:].any()
+    found = subwords._preconditioner(outputs, 21)
+    np.testing.assert_allclose(found[:, :21], expected, atol=1e-5)
+    assert not found[:, 21:].any()

@@ -31,7 +31,7 @@ def test_best_prints_flags_that_repeat_it_from_a_pipe_and_on_any_threads(wordvec
 
 
 def test_given_options_win_even_at_their_defaults_and_the_metadata_has_the_rest():
-    lines = [line.split() for line in two_topics().decode().splitlines()]
+    lines = [line.split() for line in two_topics(240).decode().splitlines()]
     vectors = api.train_sgns(lines, preset="best", dim=100, subwords="none", export="word")
     used = vectors.meta["options"]
     assert (vectors.dim, vectors.subwords, vectors.meta["context_weight"]) == (100, None, 0)
@@ -42,7 +42,7 @@ def test_given_options_win_even_at_their_defaults_and_the_metadata_has_the_rest(
 def test_the_rule_is_smooth_and_always_valid():
     rules = [presets.best_options(round(tokens)) for tokens in np.geomspace(2, 1e12, 300)]
     values = np.array([list(rule.values()) for rule in rules])
-    assert np.abs(np.diff(np.log(values), axis=0)).max() < 0.2
+    assert np.abs(np.diff(np.log(values), axis=0)).max() < 0.3  # the largest step is from 4 epochs to 3
     assert all(api.SgnsOptions(**rule).explicit == rule for rule in rules)
 
 

@@ -228,17 +228,18 @@ def count_words(corpus: Corpus, output: PathLike | None=None, *, options: VocabO
     """Build a corpus's vocabulary, the most frequent word first, and write it to `output` if given."""
 
 def debias(vectors: Vectors | PathLike, output: PathLike | None=None, *, options: DebiasOptions | None=None,
-        read: ReadOptions | None=None, write: WriteOptions | None=None, axis: Literal['gender', 'gender-ja',
-        'race', 'religion', 'age'] | None=None, pairs: ListOption=None, groups: ListOption=None,
-        keep: ListOption=None, words: ListOption=None, direction: Literal['pca', 'mean']='pca',
-        top: int=50000, seed: int=1, method: Literal['hard', 'soft', 'inlp', 'leace', 'transport']='hard',
-        equalize: ListOption=None, components: int | None=None, keep_norms: bool=False, penalty: float=0.2,
-        rounds: int=35, shrinkage: float=0.7, encoding: str='utf-8', errors: Literal['strict', 'replace',
-        'ignore']='strict', spaced_words: bool=False, format: str | None=None, digits: int=6,
-        dtype: Literal['float32', 'float16', 'int8']='float32') -> Debiased:
+        read: ReadOptions | None=None, write: WriteOptions | None=None, axis: str | Sequence[str] | None=None,
+        pairs: ListOption=None, groups: ListOption=None, keep: ListOption=None, words: ListOption=None,
+        direction: Literal['pca', 'mean']='pca', top: int=50000, seed: int=1, method: Literal['hard', 'soft',
+        'inlp', 'leace', 'transport']='hard', equalize: ListOption=None, components: int | None=None,
+        keep_norms: bool=False, penalty: float=0.2, rounds: int=35, shrinkage: float=0.5,
+        encoding: str='utf-8', errors: Literal['strict', 'replace', 'ignore']='strict',
+        spaced_words: bool=False, format: str | None=None, digits: int=6, dtype: Literal['float32', 'float16',
+        'int8']='float32') -> Debiased:
     """Remove a bias, by default gender bias, and write the result to `output` if that is given.
 
     The words keep their order, and `vectors` is not changed. The new vectors are the result's `.vectors`.
+    Several axes, as in `axis=["gender", "race"]`, are removed together.
     """
 
 def describe_file(path: PathLike, options: ReadOptions | None=None, *, encoding: str='utf-8',
@@ -380,9 +381,10 @@ def load_vocabulary(path: VocabularySource, text: TextOptions | None=None, *,
     """
 
 def measure_bias(vectors: Vectors | PathLike, after: Vectors | PathLike | None=None, *,
+        output: PathLike | None=None, format: Literal['tsv', 'csv', 'json', 'html'] | None=None,
         weat: PathLike | Iterable[Any]=(), plot: PathLike | bool | None=None,
-        options: BiasOptions | None=None, read: ReadOptions | None=None, axis: Literal['gender', 'gender-ja',
-        'race', 'religion', 'age'] | None=None, pairs: ListOption=None, groups: ListOption=None,
+        options: BiasOptions | None=None, read: ReadOptions | None=None,
+        axis: str | Sequence[str] | None=None, pairs: ListOption=None, groups: ListOption=None,
         keep: ListOption=None, words: ListOption=None, direction: Literal['pca', 'mean']='pca',
         top: int=50000, seed: int=1, scores: ListOption=None, show: int=10, encoding: str='utf-8',
         errors: Literal['strict', 'replace', 'ignore']='strict', spaced_words: bool=False) -> BiasReport:
@@ -390,6 +392,7 @@ def measure_bias(vectors: Vectors | PathLike, after: Vectors | PathLike | None=N
 
     The direction and the labels always come from `vectors`. `weat` adds tests: built-in names, files, or
     mappings of four sets. `plot` is a PNG or SVG file to draw, or True to draw only the result's `.figure`.
+    `output` gets the report, in the `format` that its suffix names. In a notebook the result shows as a page.
     """
 
 def neighbors(vectors: Vectors | PathLike, words: Terms, *, minus: Terms=(), among: Among | None=None,

@@ -48,9 +48,9 @@ class Keyword(NamedTuple):
 
 def option_keywords(function: Callable[..., Any]) -> dict[str, Keyword]:
     """Find the fields of each parameter that is annotated as an option group or None."""
-    parameters, keywords = inspect.signature(function).parameters, {}
-    for parameter in parameters.values():
-        group = next(iter(typing.get_args(parameter.annotation)), None)
+    keywords: dict[str, Keyword] = {}
+    for parameter in (parameters := inspect.signature(function).parameters).values():
+        group: Any = next(iter(typing.get_args(parameter.annotation)), None)
         for spec in group.specs() if isinstance(group, type) and issubclass(group, Options) else ():
             name = _SECOND_NAMES.get(spec.name, spec.name) if spec.name in keywords else spec.name
             if name not in parameters:

@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Callable, Collection
+from dataclasses import replace
 from typing import Any
 
 import click
@@ -9,6 +10,7 @@ from click.core import ParameterSource
 
 from wordvec_cli.cli.command import Command
 from wordvec_cli.core.options.base import Options, Spec
+from wordvec_cli.core.options.vector_files import ReadOptions
 from wordvec_cli.core.report import log
 
 Callback = Callable[..., None]
@@ -28,17 +30,14 @@ output_option = click.option(
 )
 
 
-format_option = click.option(
-    "--format",
-    "table_format",
-    type=click.Choice(["tsv", "csv"]),
-    help="tsv keeps words as they are; csv is safe to open in a spreadsheet.  [default: by suffix, else tsv]",
-)
-
-
-def check_one_format(table_format: str | None, as_json: bool) -> None:
-    if table_format and as_json:
-        raise click.UsageError("give --format or --json, not both")
+def vectors_options(*, spaced_words: bool) -> Callable[[Callback], Callback]:
+    """Add the flags for reading vectors where `--encoding` and `--errors` are a corpus's, and pass `read`."""
+    encoding, errors, spaced = ReadOptions.specs()
+    renamed = [
+        replace(spec, name=f"vectors_{spec.name}", help=f"As {spec.spelling}, for the vectors.")
+        for spec in (encoding, errors)
+    ]
+    return options("read", ReadOptions, flags=[*renamed, spaced] if spaced_words else renamed)
 
 
 def table_options(*more_formats: str) -> Callable[[Callback], Callback]:
@@ -70,15 +69,16 @@ def table_options(*more_formats: str) -> Callable[[Callback], Callback]:
 
 
 def options(
-    parameter: str, group: type[Options], unused: Collection[str] = ()
+    parameter: str, group: type[Options], unused: Collection[str] = (), flags: list[Spec] | None = None
 ) -> Callable[[Callback], Callback]:
     """Add a flag for each field of `group`, and pass the checked group as `parameter`.
 
     The `unused` fields mean nothing to this command: their flags leave its help, and warn if given.
+    `flags` replace the group's own, where another group has taken their names.
     """
 
     def decorate(callback: Callback) -> Callback:
-        specs = group.specs()
+        specs = flags or group.specs()
 
         @functools.wraps(callback)
         def gather(**arguments: Any) -> None:
@@ -90,7 +90,7 @@ def options(
                 if spec.name in unused:
                     log.warning(f"{spec.spelling} means nothing to {context.info_name}, and is ignored")
                 else:
-                    given[spec.name] = value
+                    given[spec.name.removeprefix("vectors_").removeprefix("token_")] = value
             callback(**arguments, **{parameter: group.from_user(given)})
 
         for spec in reversed(specs):

@@ -14,12 +14,13 @@ HEADINGS = {
     "Tokens": "--tokenizer --lowercase --normalize --dictionary-forms --user-dict --token-delimiter "
     "--delimiter --swap --swap-seed",
     "Tuning": "--max-vocab --loss --negative --noise-exponent --sample --lr --fixed-window --buckets --x-max "
-    "--alpha --export --center --direction --components --penalty --rounds --shrinkage --seed",
+    "--alpha --export --context-share --center --direction --components --penalty --rounds --shrinkage "
+    "--seed",
     "Starting from vectors": "--init --freeze --drift",
     "Checkpoints": "--checkpoint --checkpoint-every --resume",
     "Output": "--format --json --digits --dtype",
     "Reading files": "--encoding --errors --spaced-words --vectors-encoding --vectors-errors",
-    "Running": "--threads --memory --temp-dir --scheduler --device --quiet --help",
+    "Running": "--threads --memory --temp-dir --scheduler --round-pairs --device --quiet --help",
 }
 _HEADING_OF = {flag: heading for heading, flags in HEADINGS.items() for flag in flags.split()}
 

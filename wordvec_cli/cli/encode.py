@@ -4,11 +4,10 @@ from typing import Any
 
 import click
 
-from wordvec_cli.cli.building import options, output_option, subcommand
+from wordvec_cli.cli.building import options, output_option, subcommand, vectors_options
 from wordvec_cli.core.options.encode import EncodeOptions
 from wordvec_cli.core.options.run import RunOptions
 from wordvec_cli.core.options.text import TextOptions
-from wordvec_cli.core.options.vector_files import ReadOptions
 
 
 @subcommand(
@@ -24,27 +23,13 @@ from wordvec_cli.core.options.vector_files import ReadOptions
 @options("options", EncodeOptions)
 @output_option
 @options("text", TextOptions)
-@click.option(
-    "--vectors-encoding",
-    default="utf-8",
-    show_default=True,
-    metavar="NAME",
-    help="As --encoding, for --vectors.",
-)
-@click.option(
-    "--vectors-errors",
-    default="strict",
-    show_default=True,
-    type=click.Choice(["strict", "replace", "ignore"]),
-    help="As --errors, for --vectors.",
-)
+@vectors_options(spaced_words=False)
 @options("run", RunOptions)
-def command(vectors_encoding: str, vectors_errors: Any, **arguments: Any) -> None:
+def command(**arguments: Any) -> None:
     """Turn each line of text into a row of ids: 0 is padding, 1 an unknown word, and words start at 2.
 
     The tokeniser is the one that made the vocabulary or the vectors, where they record it.
     """
-    read = ReadOptions(encoding=vectors_encoding, errors=vectors_errors)
     from wordvec_cli.api.encode import encode_text
 
-    encode_text(read=read, **arguments)
+    encode_text(**arguments)

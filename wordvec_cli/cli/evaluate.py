@@ -6,11 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from wordvec_cli.cli.building import options, subcommand, table_options
+from wordvec_cli.cli.building import options, subcommand, table_options, vectors_options
 from wordvec_cli.core.options.evaluation import ANALOGY_SETS, SIMILARITY_SETS, EvaluationOptions
 from wordvec_cli.core.options.run import RunOptions
 from wordvec_cli.core.options.text import TextOptions
-from wordvec_cli.core.options.vector_files import ReadOptions
 from wordvec_cli.core.quoting import one_line
 from wordvec_cli.core.report import log
 
@@ -51,9 +50,7 @@ _NEXT_TO_NO_COVERAGE = 0.01
 @options("rules", EvaluationOptions)
 @table_options()
 @options("text", TextOptions, unused=("swap", "swap_seed"))
-@click.option("--vectors-encoding", default="utf-8", metavar="NAME", help="As --encoding, for VECTORS.")
-@click.option("--vectors-errors", default="strict", metavar="RULE", help="As --errors, for VECTORS.")
-@click.option("--spaced-words", is_flag=True, help=ReadOptions.specs()[-1].help)
+@vectors_options(spaced_words=True)
 @options("run", RunOptions)
 def command(
     vectors: tuple[str, ...], rules: EvaluationOptions, output: str, format: str, **given: Any
@@ -72,9 +69,7 @@ def command(
 
     sets, held_out = [*given["analogies"], *given["similarity"]], given.pop("held_out")
     check_output(output, inputs=[*vector_inputs(*vectors), *sets, *held_out, *given["text"].files])
-    encoding, errors, spaced = map(given.pop, ("vectors_encoding", "vectors_errors", "spaced_words"))
-    read = ReadOptions(encoding=encoding, errors=errors, spaced_words=spaced)
-    results = evaluate_each(vectors, held_out=held_out or None, options=rules, read=read, **given)
+    results = evaluate_each(vectors, held_out=held_out or None, options=rules, **given)
     coverage = max(row.coverage for result in results for row in result if row.section == "all")
     if coverage < _NEXT_TO_NO_COVERAGE and not (sets or held_out):
         log.warning("the built-in sets cover next to nothing; score on your own lines with --held-out CORPUS")

@@ -1,32 +1,21 @@
 """`wordvec phrases`."""
 
-from dataclasses import dataclass
+from dataclasses import replace
 from typing import Any
 
 import click
 
 from wordvec_cli.cli.building import options, output_option, subcommand
-from wordvec_cli.core.options.base import Spec, option
 from wordvec_cli.core.options.phrases import PhraseOptions
 from wordvec_cli.core.options.run import RunOptions
 from wordvec_cli.core.options.text import TextOptions
 
-
-@dataclass(frozen=True, kw_only=True)
-class _TextFlags(TextOptions):
-    """Here `--delimiter` joins the words of a phrase, so the one that splits tokens has another name."""
-
-    token_delimiter: str | None = option(
-        None, "Split at this character alone, as --delimiter does in other commands.", metavar="CHAR"
-    )
-
-    @classmethod
-    def specs(cls) -> list[Spec]:
-        return [spec for spec in super().specs() if spec.name != "delimiter"]
-
-    def plain(self) -> TextOptions:
-        values = self.explicit
-        return TextOptions(delimiter=values.pop("token_delimiter", None), **values)
+# Here `--delimiter` joins the words of a phrase, so the one that splits tokens has another name.
+_SPLITTING = "Split at this character alone, as --delimiter does in other commands."
+_TEXT_FLAGS = [
+    replace(spec, name="token_delimiter", help=_SPLITTING) if spec.name == "delimiter" else spec
+    for spec in TextOptions.specs()
+]
 
 
 @subcommand("phrases", "wordvec phrases corpus.txt --tokenizer words --lowercase --passes 2 -o phrased.txt")
@@ -39,13 +28,13 @@ class _TextFlags(TextOptions):
     help="The format of --list. csv is safe to open in a spreadsheet.  [default: by suffix, else tsv]",
 )
 @options("options", PhraseOptions)
-@options("text", _TextFlags)
+@options("text", TextOptions, flags=_TEXT_FLAGS)
 @options("run", RunOptions)
-def command(text: _TextFlags, **arguments: Any) -> None:
+def command(**arguments: Any) -> None:
     """Join collocations, such as new_york, and write the tokenised text, a line for a line.
 
     Pairs join from the left and never across a line end. A joined pair can join again in the next pass.
     """
     from wordvec_cli.api.text import join_phrases
 
-    join_phrases(text=text.plain(), **arguments)
+    join_phrases(**arguments)

@@ -42,7 +42,7 @@ class Trace(NamedTuple):
 
     def rates(self, eras: list[Era]) -> Doubles:
         """Return its uses per million tokens."""
-        return 1e6 * self.counts / np.array([era.tokens for era in eras], np.float64)
+        return np.asarray(1e6 * self.counts / [era.tokens for era in eras])
 
 
 class Space(NamedTuple):

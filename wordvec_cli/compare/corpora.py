@@ -137,7 +137,7 @@ def _runs_if_needed(
     eras: Sequence[Documents], counts: Int64s, unit: str, doubts: list[str]
 ) -> list[Int64s] | None:
     means = [era.sizes.mean() for era in eras]
-    short, long = (eras[at].text.label for at in (np.argmin(means), np.argmax(means)))
+    short, long = (eras[at].text.label for at in map(means.index, (min(means), max(means))))
     if max(means) > _LENGTH_RATIO * min(means):
         reason = f"the mean document has {min(means):,.0f} tokens in {short} and {max(means):,.0f} in {long}"
         if min(means) < min(_SHORT_DOCUMENT, max(means) / 4) and not dependence(eras, counts).is_serial:
@@ -168,5 +168,5 @@ def _group_counts(documents: Int64s) -> Int64s:
     if documents.sum() <= _MOST_GROUPS:
         return documents
     fewest = min(_FEWEST_GROUPS, _MOST_GROUPS // len(documents))
-    shares = np.rint(_MOST_GROUPS * documents / documents.sum()).astype(np.int64)
-    return np.minimum(documents, shares.clip(fewest, _MOST_GROUPS - fewest))
+    shares = np.rint(_MOST_GROUPS * documents / documents.sum()).clip(fewest, _MOST_GROUPS - fewest)
+    return np.array(np.minimum(documents, shares), np.int64)

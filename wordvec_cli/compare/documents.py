@@ -41,7 +41,7 @@ class Documents:
     def copies(self) -> int:
         return int(np.count_nonzero(~self.kept))
 
-    def pieces(self) -> Iterator[tuple[Int32s, Int64s, UInt32s]]:
+    def pieces(self) -> Iterator[tuple[Int32s, Int64s]]:
         """Yield the kept documents' ids a piece at a time, with each id's number among those documents."""
         numbers = np.cumsum(self.kept) - 1
         for ids, documents in self.text.pieces(self.bounds):

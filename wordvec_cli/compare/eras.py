@@ -161,6 +161,7 @@ def _binned(values: list[str], cuts: list[float], block: Block) -> list[str]:
     for row, value in enumerate(values):
         if value not in names:
             if not (number := _NUMBER.fullmatch(value) or _YEAR.search(value)):
+                assert block.row_numbers is not None
                 raise WordvecError(
                     f"{block.label}: row {block.row_numbers[row]}: --cut needs a number, or a date with a "
                     f"four-digit year, not {quoted(value)}; correct it, or leave the cell empty"

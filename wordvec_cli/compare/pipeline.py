@@ -81,7 +81,7 @@ def _read(
     if options.by is None:
         texts = [reader.corpus(sources, name) for name, sources in corpora.items()]
     else:
-        texts = reader.table(*corpora.values(), options=options)
+        texts = reader.table(next(iter(corpora.values())), options)
     joint = join_eras(texts, reader.counter.table, options, stream)
     for text in texts:
         text.store.close()

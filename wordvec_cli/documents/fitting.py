@@ -82,8 +82,8 @@ def fit(
         log.warning("the model does not beat always giving the commonest label; label more rows")
     if both.accuracy <= alone.accuracy:
         log.warning("words and vectors do not beat words alone" + ", which the model uses" * (best is alone))
-    weights = _svm(tf_idf, methods[best.method], targets) * _sharpness(held_out[best.method], truth)
-    return np.ascontiguousarray(weights, np.float32), scores
+    model = _svm(tf_idf, methods[best.method], targets) * _sharpness(held_out[best.method], truth)
+    return np.ascontiguousarray(model, np.float32), scores
 
 
 def _term_vectors(terms: Terms, vectors: WordVectors, totals: Doubles) -> Doubles:

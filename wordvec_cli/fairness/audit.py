@@ -39,7 +39,7 @@ def find_auditors(
     lexicon: Lexicon, after: WordVectors | None, axes: Sequence[AxisLists], options: BiasOptions
 ) -> list["Auditor"]:
     """An auditor for each axis. An axis that the vectors lack is skipped, unless they lack them all."""
-    auditors, absent = [], {}
+    auditors, absent = [], dict[str, str]()
     for lists in axes:
         try:
             auditors.append(Auditor(find_axis(lexicon, lists, options), after, options))

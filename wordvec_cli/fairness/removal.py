@@ -66,7 +66,7 @@ def remove_bias(axes: Sequence[Axis], options: DebiasOptions) -> tuple[WordVecto
     for place in range(len(axes)) if options.method in METHOD_OPTIONS["equalize"] else ():
         equalized[place] = _equalize(units, axes, place, is_neutral, as_published=method is hard)
 
-    changed = is_neutral.any(axis=1)
+    changed = np.asarray(is_neutral.any(axis=1))
     if emptied := [vectors.words[row] for row in np.flatnonzero(changed & ~filled(units))]:
         log.warning(f"now zero, since they lay wholly along the bias direction: {some(emptied)}")
     for name, left_out in (("n-grams", vectors.subwords), ("context vectors", vectors.contexts)):

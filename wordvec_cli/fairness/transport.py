@@ -37,7 +37,7 @@ def transport(units: Floats, axis: Axis, options: DebiasOptions) -> None:
     weights = np.linalg.solve(
         covariance + _ridge(covariance) / 1000, _products(units, axis.frequent, targets).T
     )
-    _subtract_regression(units, rows, cosines(units, rows, weights.T), learned)
+    _subtract_regression(units, rows, cosines(units, rows, weights.T.astype(np.float64)), learned)
 
     # Rare words are spread unlike frequent ones, so they get maps of their own if there are enough.
     parts = [slice(learned), slice(learned, None)] if len(rows) > 1.25 * learned else [slice(None)]

@@ -62,9 +62,7 @@ class TableWriter:
 
 
 @contextmanager
-def open_table(
-    path: PathLike, format: str | None = None, *, by_suffix: bool = False
-) -> Iterator[TableWriter]:
+def open_table(path: PathLike, format: str | None = None) -> Iterator[TableWriter]:
     """Open an output for rows. Without a `format`, the suffix picks between tsv and csv."""
     format = choose_format(path, format, {".tsv": "tsv", ".csv": "csv"}, "tsv")
     with open_output(path) as stream:

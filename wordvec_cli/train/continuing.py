@@ -183,7 +183,7 @@ def _from_contexts(contexts: Floats, known: Flags, goals: Floats, weights: Float
 
     The ridge shrinks the map towards the identity, so with few known words a word is its context's mean.
     """
-    has_context = contexts.any(axis=1)
+    has_context = np.asarray(contexts.any(axis=1))
     taught = known & has_context
     weights = weights[taught].astype(np.float32)
     shares = weights / (weights.sum() + _PRIOR_WEIGHT)

@@ -26,7 +26,7 @@ def word2vec_vectors(trained: Trained, options: SgnsOptions, keep_ngrams: bool) 
     words, counts = trained.vocabulary.words, trained.vocabulary.counts
     matrix = inputs = trained.weights["inputs"]
     learnt, ngram_learnt = np.split(trained.moved, [len(words)])
-    subwords, context_weight, learnt_share = None, options.context_weight(trained.units), learnt
+    subwords, context_weight, learnt_share = None, options.context_weight(trained.units), learnt.astype(float)
     warn_of_untrained(words, ~learnt, "random" if options.subwords is None else "made of n-grams alone")
     if options.subwords is not None:
         rows, matrix = plan_word_rows(words, options), np.zeros((len(words), options.dim), np.float32)
@@ -89,6 +89,6 @@ def _finish(
 def _mean_row(matrix: Floats, chosen: Flags) -> Floats:
     """The mean of the chosen rows, or zero for a lone word, which centring would wipe out."""
     if np.count_nonzero(chosen) < 2:
-        return np.zeros_like(matrix[0])
+        return np.zeros(matrix.shape[1], np.float32)
     mean: Floats = matrix.mean(axis=0, dtype=np.float64, where=chosen[:, None]).astype(np.float32)
     return mean

@@ -37,7 +37,7 @@ def factorise(
     log.info(f"factorising {pmi.nnz:,} positive cells of {len(vocabulary):,} words")
     with threadpool_limits(1):  # BLAS rounds differently at each thread count
         matrix = svd_vectors(pmi, options, threads)
-    warn_of_untrained(vocabulary.words, ~matrix.any(axis=1), "zero")
+    warn_of_untrained(vocabulary.words, np.count_nonzero(matrix, axis=1) == 0, "zero")
     return WordVectors(vocabulary.words, matrix, counts=vocabulary.counts)
 
 

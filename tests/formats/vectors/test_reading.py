@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 from tests.formats.vectors.samples import as_dict, assert_same, load, random_vectors
 from wordvec_cli.api.vector_files import load_vectors, save_vectors
 from wordvec_cli.core.errors import OptionError, WordvecError
+from wordvec_cli.core.keywords import naming_flags
 from wordvec_cli.core.limits import MAX_TOKEN_BYTES
 from wordvec_cli.core.options.vector_files import ReadOptions, WriteOptions
 from wordvec_cli.formats.vectors import text
@@ -120,7 +121,7 @@ def test_loads_with_one_warning(data, expected, mentions, caplog):
     ],
 )
 def test_refuses(data, message):
-    with pytest.raises(WordvecError, match=f"^v: .*{message}"):
+    with naming_flags(), pytest.raises(WordvecError, match=f"^v: .*{message}"):
         load(data)
 
 

@@ -47,7 +47,7 @@ def weigh_terms(ends: Int64s, idf: Floats, seen: Int32s, bags: Bags) -> None:
             weights[entry] = idf[term] * (1 + math.log(seen[term])) if seen[term] > 1 else idf[term]
             squares += weights[entry] ** 2
             seen[term] = 0
-        scale = np.float32(1 / math.sqrt(max(squares, 1e-30)))
+        scale = np.float32(1 / math.sqrt(max(float(squares), 1e-30)))
         for entry in range(np.uint64(first), np.uint64(used)):
             weights[entry] *= scale
     starts[len(ends)] = used
