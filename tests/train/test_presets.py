@@ -7,6 +7,7 @@ import pytest
 from tests.backends.contract import interrupt, prepare
 from tests.corpora import topic_gap, two_topics
 from wordvec_cli import api
+from wordvec_cli.text import token_ids
 from wordvec_cli.train import presets
 
 
@@ -61,7 +62,7 @@ def test_a_small_corpus_hears_of_the_preset_once(wordvec, run):
 
 @pytest.mark.parametrize("at_once", [7, 1 << 18])
 def test_items_take_a_whole_line_as_a_set(wordvec, monkeypatch, at_once):
-    monkeypatch.setattr(presets, "IDS_AT_ONCE", at_once)
+    monkeypatch.setattr(token_ids, "IDS_AT_ONCE", at_once)
     lines = [["a", "b"] * 300, [f"item{number}" for number in range(1202)], ["b", "c"]]
     run = [
         "train-sgns",

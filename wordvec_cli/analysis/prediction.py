@@ -4,8 +4,9 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
+from wordvec_cli.analysis.geometry import best_first
 from wordvec_cli.analysis.lookup import Lookup
-from wordvec_cli.analysis.search import best_answers, several
+from wordvec_cli.analysis.search import several
 from wordvec_cli.core.arrays import Floats, Int64s, row_ranges
 from wordvec_cli.core.compact import stored_values
 from wordvec_cli.core.errors import QueryError, WordvecError
@@ -81,6 +82,5 @@ class Predictor:
                 allowed[rows] &= self._options.keep_query_words
                 chances = np.exp(own - own.max(), dtype=np.float64)
                 chances /= chances.sum()
-                yield best_answers(
-                    self.vectors.words, np.flatnonzero(allowed), chances[allowed], self._options.count
-                )
+                best = best_first(chances, np.flatnonzero(allowed), self._options.count)
+                yield [Answer(self.vectors.words[row], float(chances[row])) for row in best]

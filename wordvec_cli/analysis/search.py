@@ -6,9 +6,9 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from wordvec_cli.analysis.cosines import Candidates
-from wordvec_cli.analysis.geometry import COSMUL_EPSILON, shifted, unit_rows
+from wordvec_cli.analysis.geometry import COSMUL_EPSILON, best_first, shifted, unit_rows
 from wordvec_cli.analysis.lookup import Lookup, weighted_terms
-from wordvec_cli.core.arrays import AnyArray, Floats, Int64s
+from wordvec_cli.core.arrays import Floats, Int64s
 from wordvec_cli.core.errors import OptionError, QueryError, wrong_type
 from wordvec_cli.core.options.queries import AnalogyOptions, QueryOptions
 from wordvec_cli.core.quoting import quoted
@@ -135,18 +135,8 @@ class Searcher:
         return np.flatnonzero(scores >= last - margin * max(abs(last), 1) ** 2)
 
     def _ranked(self, rows: Int64s, scores: Floats) -> list[Answer]:
-        return best_answers(self._candidates.vectors.words, rows, scores, self._options.count)
-
-
-def best_answers(words: list[str], rows: Int64s, scores: AnyArray, count: int) -> list[Answer]:
-    """List the words of the `rows` that score highest. Of equal scores, the earlier row wins."""
-    best = (
-        np.flatnonzero(scores >= np.partition(scores, -count)[-count])
-        if count < len(rows)
-        else np.arange(len(rows))
-    )
-    best = best[np.argsort(-scores[best], kind="stable")[:count]]
-    return [Answer(words[rows[place]], float(scores[place])) for place in best]
+        best = best_first(scores, np.arange(len(rows)), self._options.count)
+        return [Answer(self._candidates.vectors.words[rows[place]], float(scores[place])) for place in best]
 
 
 def _scores(cosines: Floats) -> Floats:

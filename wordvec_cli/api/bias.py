@@ -9,7 +9,7 @@ from threadpoolctl import threadpool_limits
 from wordvec_cli.api.evaluation import evaluate_each
 from wordvec_cli.api.vector_files import as_vectors, vector_inputs
 from wordvec_cli.api.vectors import Vectors
-from wordvec_cli.core.errors import OptionError, wrong_type
+from wordvec_cli.core.errors import wrong_type
 from wordvec_cli.core.options.fairness import BiasOptions
 from wordvec_cli.core.options.vector_files import ReadOptions
 from wordvec_cli.fairness.audit import find_auditors
@@ -21,12 +21,13 @@ from wordvec_cli.figures.bias_report import report_page, write_report
 from wordvec_cli.figures.drawing import check_figure
 from wordvec_cli.figures.page import command_line, file_digest, write_page
 from wordvec_cli.formats import axes
-from wordvec_cli.formats.suffixes import choose_format
-from wordvec_cli.streams import PathLike, check_one_standard_input, check_output, check_path, is_path
-from wordvec_cli.streams.clashes import check_apart
+from wordvec_cli.formats.tables import table_format
+from wordvec_cli.streams import (
+    PathLike,
+    check_files,
+    is_path,
+)
 from wordvec_cli.text.query_words import vector_index
-
-_FORMATS = {f".{name}": name for name in ("tsv", "csv", "json", "html")}
 
 
 def measure_bias(
@@ -48,20 +49,11 @@ def measure_bias(
     """
     options, weat = BiasOptions.given(options), axes.listed_tests(weat)
     inputs = [*vector_inputs(vectors, after), *weat, *options.lists().values()]
-    check_one_standard_input(*inputs)
     picture = None if plot is None or isinstance(plot, bool) else plot
-    if picture is not None:
-        if not is_path(picture):
-            raise wrong_type("plot", "a file's path or True", plot)
-        check_output(picture, inputs=inputs)
-    if format not in (None, *_FORMATS.values()):
-        raise OptionError(f"--format must be one of {', '.join(_FORMATS.values())}")
-    if output is not None:
-        check_path(output, "output")
-        check_output(output, inputs=inputs)
-        if picture is not None:
-            check_apart(output, picture, "--plot")
-    kind = "html" if output is None else choose_format(output, format, _FORMATS, "tsv")
+    if picture is not None and not is_path(picture):
+        raise wrong_type("plot", "a file's path or True", plot)
+    check_files(inputs, {"-o": output, "--plot": picture})
+    kind = table_format(output, format, "html")
     if drawn := (picture is not None or plot):
         check_figure(picture)
     lists, tests = axes.read_axis_lists(options), axes.read_own_tests(weat)
@@ -83,7 +75,7 @@ def measure_bias(
         report = replace(reports[0], other_axes=reports[1:])
         if drawn:
             vars(report)["figure"] = draw_bias(picture, reports, auditors)
-        if kind == "html":
+        if kind == "html" or output is None:
             flags = [] if after is None else ["--after", after]
             flags += [part for test in weat for part in ("--weat", test)]
             command = command_line(

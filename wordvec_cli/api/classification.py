@@ -14,14 +14,10 @@ from wordvec_cli.documents.classifier import Classifier, read_classifier
 from wordvec_cli.documents.labelling import SwapCheck, SwapChecker, learn, open_labelled, predict
 from wordvec_cli.documents.learning import prose_options
 from wordvec_cli.formats.lists import ListSource, source_name
-from wordvec_cli.formats.suffixes import choose_format
-from wordvec_cli.formats.tables import open_table
+from wordvec_cli.formats.tables import open_table, table_format
 from wordvec_cli.streams import PathLike, check_output
-from wordvec_cli.streams.clashes import check_apart
 from wordvec_cli.text.sources import Corpus, find_sources_for
 from wordvec_cli.text.swapping import swap_partners
-
-_FORMATS = ("tsv", "csv", "json")
 
 
 class LabelledRow(NamedTuple):
@@ -66,14 +62,11 @@ def classify(
     options, text, run = DocumentOptions.given(options), TextOptions.given(text), RunOptions.given(run)
     if model is not None and any(value is not None for value in (label, vectors, save, text.swap)):
         raise OptionError("--model is already trained; leave out --label, --vectors, --save and --swap")
-    if format not in (None, *_FORMATS):
-        raise OptionError("--format must be one of tsv, csv, json")
-    outputs = [path for path in (output, save) if path is not None]
-    sources = find_sources_for(corpus, text, outputs, model, check, *vector_inputs(vectors))
+    format = table_format(output, format)
+    named = {"-o": output, "--save": save}
+    sources = find_sources_for(corpus, text, named, model, check, *vector_inputs(vectors))
     if save is not None:
         check_output(save, binary=True)
-    if save is not None and output is not None:
-        check_apart(output, save, "--save")
     loaded = None if vectors is None else load_beside_corpus(vectors, run)
     documents, saved = open_labelled(sources, label, options, text, run), None
     if model is None:
@@ -87,8 +80,6 @@ def classify(
     if save is not None:
         classifier.save(save)
     batches = predict(documents, classifier, replace(text, swap=None), run, saved is None, checker)
-    if output is not None:
-        format = choose_format(output, format, {f".{name}": name for name in _FORMATS}, "tsv")
     if output is not None and format != "json":
         with open_table(output, format) as table:
             table.write([LabelledRow._fields])

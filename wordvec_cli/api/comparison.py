@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 
-from wordvec_cli.compare.comparison import Comparison, table_format
+from wordvec_cli.compare.comparison import Comparison
 from wordvec_cli.compare.eras import corpus_names
 from wordvec_cli.compare.pipeline import compare
 from wordvec_cli.compare.selection import Selection, skip_values
@@ -13,8 +13,8 @@ from wordvec_cli.core.options.text import TextOptions
 from wordvec_cli.core.report import log
 from wordvec_cli.figures.drawing import check_figure
 from wordvec_cli.formats.lists import ListSource
-from wordvec_cli.streams import PathLike, check_one_standard_input, check_output
-from wordvec_cli.streams.clashes import check_apart
+from wordvec_cli.formats.tables import table_format
+from wordvec_cli.streams import PathLike, check_files
 from wordvec_cli.text.sources import Corpus, find_sources
 
 _QUOTES_ON_A_PAGE = 2
@@ -51,19 +51,15 @@ def compare_corpora(
     if options.by is None and not 2 <= count <= MAX_ERAS:
         raise OptionError(f"give 2 to {MAX_ERAS} corpora, not {count}, or one table and --by FIELD")
     corpora = list(map(find_sources, named.values() or given))
-    lists = [words, *skipped, *text.files]
-    check_one_standard_input(*(file for sources in corpora for file in sources.files), *lists)
-    for path in (path for path in (output, plot) if path is not None):
-        check_output(path, inputs=[*(part for sources in corpora for part in sources.given), *lists])
+    parts = [part for sources in corpora for part in sources.given]
+    check_files([*parts, words, *skipped, *text.files], {"-o": output, "--plot": plot})
     if output is None and format is not None:
         raise OptionError("--format needs an output to write")
-    if output is not None and (format := table_format(output, format)) == "html":
+    if (format := table_format(output, format, "html")) == "html":
         check_figure(None)
         options = CompareOptions(**{"quotes": _QUOTES_ON_A_PAGE, **options.explicit})
     if plot is not None:
         check_figure(plot)
-        if output is not None:
-            check_apart(output, plot, "--plot")
     elif plot_word is not None:
         raise OptionError("--plot-word needs --plot FILE")
     eras = dict(zip(map(str, named or corpus_names(corpora)), corpora, strict=True))

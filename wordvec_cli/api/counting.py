@@ -13,14 +13,13 @@ from wordvec_cli.core.report import log
 from wordvec_cli.core.vocabulary import Vocabulary
 from wordvec_cli.count.cooccurrences import CooccurJob
 from wordvec_cli.formats.cooccurrences import wants_tsv
-from wordvec_cli.formats.suffixes import choose_format
 from wordvec_cli.formats.vocabulary import (
     VocabularySource,
     read_vocabulary,
     read_vocabulary_meta,
     write_vocabulary,
 )
-from wordvec_cli.streams import PathLike, check_output, meta_path
+from wordvec_cli.streams import PathLike, check_output, choose_format, meta_path
 from wordvec_cli.text.sources import Corpus, find_sources_for
 
 
@@ -60,7 +59,7 @@ def count_words(
     backend = cpu_backend(ClusterOptions.given(run))
     if format not in (None, "text", "csv"):
         raise OptionError("--format must be one of text, csv")
-    sources = find_sources_for(corpus, text, [] if output is None else [output])
+    sources = find_sources_for(corpus, text, {"-o": output})
     as_csv = output is not None and choose_format(output, format, {".csv": "csv"}, "text") == "csv"
     vocabulary, tokens, distinct = backend.count_words(sources, options, text)
     if output is not None:
@@ -84,7 +83,7 @@ def count_cooccurrences(
     """Write how often the vocabulary's words occur near each other, and return the number of cells."""
     options, run = CooccurOptions.given(options), ClusterOptions.given(run)
     check_output(output, binary=not wants_tsv(output, options))
-    sources = find_sources_for(corpus, TextOptions.given(text), [output], vocabulary_path)
+    sources = find_sources_for(corpus, TextOptions.given(text), {"-o": output}, vocabulary_path)
     vocabulary, text = load_vocabulary(vocabulary_path, text)
     check_output(output, inputs=text.files)
     warn_if_swapped_otherwise(vocabulary, text)

@@ -121,7 +121,7 @@ def build_index(
     from wordvec_cli.documents.indexing import index_documents
 
     options, text, run = IndexOptions.given(options), TextOptions.given(text), RunOptions.given(run)
-    sources = find_sources_for(corpus, text, [output], *vector_inputs(vectors))
+    sources = find_sources_for(corpus, text, {"-o": output}, *vector_inputs(vectors))
     check_output(output, binary=True)
     given = None if vectors is None else load_beside_corpus(vectors, run)
     return index_documents(sources, output, given, options, text, run)

@@ -22,10 +22,8 @@ from wordvec_cli.core.report import log
 from wordvec_cli.documents.encoding import FIRST_WORD_ID, Embedding, Padder, id_lines, line_ids, one_hot
 from wordvec_cli.formats.encoded import write_npy
 from wordvec_cli.formats.meta import open_with_meta
-from wordvec_cli.formats.suffixes import choose_format
 from wordvec_cli.formats.vocabulary import VocabularySource
-from wordvec_cli.streams import PathLike, Scratch, check_output, meta_path
-from wordvec_cli.streams.clashes import check_apart
+from wordvec_cli.streams import PathLike, Scratch, check_output, choose_format, meta_path
 from wordvec_cli.text.sources import Corpus, find_sources_for
 from wordvec_cli.text.token_ids import read_ids
 
@@ -68,12 +66,14 @@ def encode_text(
     """
     options, text, run = EncodeOptions.given(options), TextOptions.given(text), RunOptions.given(run)
     _check_request(length, vocab is not None, vectors is not None, output, matrix, options)
-    length, outputs_named = int(length), [path for path in (output, matrix) if path is not None]
+    length = int(length)
     if output is not None:
         default = "text" if options.form == "ids" else "npy"
         as_array = choose_format(output, options.format, {".npy": "npy"}, default) == "npy"
         check_output(output, binary=as_array)
-    sources = find_sources_for(corpus, text, outputs_named, vocab, *vector_inputs(vectors))
+    sources = find_sources_for(
+        corpus, text, {"-o": output, "--matrix": matrix}, vocab, *vector_inputs(vectors)
+    )
 
     embedding = None
     if vocab is not None:
@@ -141,8 +141,7 @@ def _check_request(
         raise OptionError("--matrix and --as vectors need --vectors FILE in place of --vocab")
     if output is None and (matrix is not None or options.format):
         raise OptionError("--matrix and --format need an output; without one, the arrays are returned")
-    if output is not None and matrix is not None:
-        check_apart(output, matrix, "--matrix")
+    if matrix is not None:
         check_output(matrix, binary=True)
 
 

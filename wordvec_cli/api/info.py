@@ -3,7 +3,6 @@
 import dataclasses
 import os
 import struct
-import tempfile
 from typing import Any
 
 import numpy as np
@@ -19,7 +18,8 @@ from wordvec_cli.formats.tensors import is_safetensors, read_container, read_lay
 from wordvec_cli.formats.vectors.detect import NotVectors, is_word_counts
 from wordvec_cli.formats.vectors.loading import read_source
 from wordvec_cli.formats.vectors.source import Source, open_source
-from wordvec_cli.streams import META_SUFFIX, PathLike, check_path, is_regular_file, reporting
+from wordvec_cli.streams import META_SUFFIX, PathLike, check_path, is_regular_file
+from wordvec_cli.streams.drafts import temporary_copy
 
 _SHOWN_WORDS = 10
 _CONTAINER_VERSIONS = {"classifier": 1, "index": 1}
@@ -47,9 +47,7 @@ def describe_file(path: PathLike, options: ReadOptions | None = None) -> dict[st
         if is_regular_file(path):
             return _other_file(path, kind)
         # A pipe's first bytes were spent on finding its kind, so its reader gets a copy.
-        with reporting("the temporary folder", "hold a copy"), tempfile.TemporaryDirectory() as folder:
-            with open(copy := os.path.join(folder, "piped"), "wb") as stream:
-                stream.writelines(source.blocks())
+        with temporary_copy(source.blocks(), "piped") as copy:
             try:
                 return _other_file(copy, kind)
             except WordvecError as error:

@@ -15,7 +15,7 @@ from wordvec_cli.figures.drawing import check_figure
 from wordvec_cli.figures.word_map import Mark, WordMap, draw_word_map
 from wordvec_cli.formats.lists import ListSource
 from wordvec_cli.formats.word_lists import read_pairs, read_words
-from wordvec_cli.streams import PathLike, check_output, check_path, is_path
+from wordvec_cli.streams import PathLike, check_files, is_path
 
 
 def plot_words(
@@ -32,10 +32,8 @@ def plot_words(
     A string is a word, and a `Path` a file of words. The result has the `figure`, and each word's point.
     """
     options = PlotOptions.given(options)
-    if output is not None:
-        check_path(output, "the output")
-        files = [words] if isinstance(words, os.PathLike) else []
-        check_output(output, inputs=[*vector_inputs(vectors), *files, *([pairs] if is_path(pairs) else [])])
+    files = [words if isinstance(words, os.PathLike) else None, pairs if is_path(pairs) else None]
+    check_files([*vector_inputs(vectors), *files], {"-o": output})
     is_file = isinstance(words, os.PathLike) or hasattr(words, "read")
     chosen = list(dict.fromkeys(read_words(words) if is_file else word_list(words, "words")))
     pairs = _pairs(pairs)

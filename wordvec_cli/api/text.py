@@ -7,10 +7,8 @@ from wordvec_cli.core.options.phrases import PhraseOptions
 from wordvec_cli.core.options.run import RunOptions
 from wordvec_cli.core.options.text import TextOptions
 from wordvec_cli.count.phrases import Phrase, join_collocations
-from wordvec_cli.formats.suffixes import choose_format
 from wordvec_cli.formats.tables import open_table
-from wordvec_cli.streams import PathLike, open_output
-from wordvec_cli.streams.clashes import check_apart
+from wordvec_cli.streams import PathLike, choose_format, open_output
 from wordvec_cli.text.lines import tokenized_text
 from wordvec_cli.text.sources import Corpus, find_sources_for
 
@@ -21,7 +19,7 @@ def tokenize(
     """Write the tokens that the trainers would see, with a line for each line of the corpus."""
     text = TextOptions.given(text).resolved()
     choose_format(output, None, {}, "text")
-    pieces = tokenized_text(find_sources_for(corpus, text, [output]), text, RunOptions.given(run))
+    pieces = tokenized_text(find_sources_for(corpus, text, {"-o": output}), text, RunOptions.given(run))
     with open_output(output) as stream:
         stream.writelines(pieces)
 
@@ -46,10 +44,8 @@ def join_phrases(
         raise OptionError("--format must be tsv or csv, and is that of --list FILE")
     if text.delimiter and text.delimiter in options.delimiter:
         raise OptionError("--delimiter holds the --token-delimiter, so phrases would fall apart; change it")
-    sources = find_sources_for(corpus, text, [output] if listing is None else [output, listing])
+    sources = find_sources_for(corpus, text, {"-o": output, "--list": listing})
     choose_format(output, None, {}, "text")
-    if listing is not None:
-        check_apart(output, listing, "--list")
     with join_collocations(sources, options, text, run) as (phrases, pieces), open_output(output) as stream:
         stream.writelines(pieces)
         stream.flush()

@@ -29,7 +29,7 @@ from wordvec_cli.core.vectors import WordVectors
 from wordvec_cli.core.vocabulary import Vocabulary
 from wordvec_cli.formats.meta import read_meta
 from wordvec_cli.formats.vocabulary import VocabularySource, read_vocabulary, read_vocabulary_meta
-from wordvec_cli.streams import PathLike, check_output, check_path, input_name
+from wordvec_cli.streams import PathLike, check_files, check_path, input_name
 from wordvec_cli.text.sources import Corpus, find_sources_for
 from wordvec_cli.train.checkpoints import Checkpointer
 from wordvec_cli.train.continuing import Start, describe_start
@@ -74,9 +74,8 @@ def train_sgns(
 
     if options.preset is None:  # the options are final, so a wrong checkpoint can be refused at once
         checkpointer(options)
-    sources = find_sources_for(
-        corpus, text, list(filter(None, [checkpoints.checkpoint])), vocab, *vector_inputs(init)
-    )
+    outputs = {"--checkpoint": checkpoints.checkpoint or None}
+    sources = find_sources_for(corpus, text, outputs, vocab, *vector_inputs(init))
     if vocab is None:
         vocabulary, text = None, text.preferred_to(start.old.meta.get("tokenizer") if start else None)
     else:
@@ -128,8 +127,7 @@ def train_glove(
     checkpoints, moving = CheckpointOptions.given(checkpoints), InitOptions.given(moving)
     start, options = _load_start(init, moving, options, run)
     checkpointer = Checkpointer("train-glove", options, checkpoints, **describe_start(start))
-    if checkpoints.checkpoint is not None:
-        check_output(checkpoints.checkpoint, inputs=[cooccurrences, vocab, *vector_inputs(init)])
+    check_files([cooccurrences, vocab, *vector_inputs(init)], {"--checkpoint": checkpoints.checkpoint})
     vocabulary, name, tokenizer = _counted_with(cooccurrences, vocab)
     job = GloveJob(cooccurrences, vocabulary, name, options, parse_size(run.memory))
     tokenizer = _kept_tokenizer(start, tokenizer)

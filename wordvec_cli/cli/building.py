@@ -42,25 +42,23 @@ def vectors_options(*, spaced_words: bool) -> Callable[[Callback], Callback]:
 
 def table_options(*more_formats: str) -> Callable[[Callback], Callback]:
     """Add `-o`, `--format` and `--json`, and pass `output` and its `format`: tsv, csv, json or another."""
-    formats = ["tsv", "csv", *more_formats]
 
     def decorate(callback: Callback) -> Callback:
         @output_option
         @click.option(
             "--format",
-            type=click.Choice(formats),
+            type=click.Choice(["tsv", "csv", *more_formats]),
             help="tsv keeps words as they are; csv is safe to open in a spreadsheet.  "
             "[default: by suffix, else tsv]",
         )
         @click.option("--json", "as_json", is_flag=True, help="Write JSON, as an output named .json does.")
         @functools.wraps(callback)
         def gather(output: str, format: str | None, as_json: bool, **arguments: Any) -> None:
-            from wordvec_cli.formats.suffixes import choose_format
+            from wordvec_cli.formats.tables import table_format
 
             if format and as_json:
                 raise click.UsageError("give --format or --json, not both")
-            offered = {f".{name}": name for name in (*formats, "json")}
-            chosen = choose_format(output, "json" if as_json else format, offered, "tsv")
+            chosen = table_format(output, "json" if as_json else format, *more_formats)
             callback(**arguments, output=output, format=chosen)
 
         return gather

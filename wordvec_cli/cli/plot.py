@@ -44,10 +44,9 @@ def command(
     """
     from wordvec_cli.api.plot import plot_words
     from wordvec_cli.formats.word_lists import read_pairs, read_words
-    from wordvec_cli.streams import check_one_standard_input, check_output
+    from wordvec_cli.streams import check_files
 
-    check_one_standard_input(arguments["vectors"], word_file, pair_file)
-    check_output(output, inputs=[word_file, pair_file])
+    check_files([arguments["vectors"], word_file, pair_file], {"-o": output})
     chosen = [*words, *(read_words(word_file) if word_file else ())]
     pairs = [*pair, *(read_pairs(pair_file) if pair_file else ())]
     plot_words(words=chosen, output=output, pairs=pairs, **arguments)

@@ -75,11 +75,9 @@ class Replies:
 
     def check_sources(self, words: Sequence[str], *inputs: str | None) -> None:
         from wordvec_cli.api.vector_files import vector_inputs
-        from wordvec_cli.streams import STANDARD, check_one_standard_input, check_output
+        from wordvec_cli.streams import STANDARD, check_files
 
-        sources = [*inputs, None if words else STANDARD]
-        check_one_standard_input(*sources)
-        check_output(self.output, inputs=vector_inputs(*sources))
+        check_files(vector_inputs(*inputs, None if words else STANDARD), {"-o": self.output})
 
     def batches(self, parse: Callable[[str], Parsed]) -> Iterator[list[Parsed]]:
         """Parse the lines of standard input as they arrive. Those that fail are reported and skipped."""

@@ -24,10 +24,10 @@ def train_and_save(
 ) -> None:
     """Call `train` and save its vectors. An output that would harm an input is refused first."""
     from wordvec_cli.api.vector_files import check_vector_output, save_vectors
-    from wordvec_cli.streams.clashes import check_apart
+    from wordvec_cli.streams import check_files
 
     inputs = [arguments["vocab"], *inputs]
     check_vector_output(output, writing, inputs=inputs, source=arguments.get("init"), same_words=False)
-    if "checkpoints" in arguments and (checkpoint := arguments["checkpoints"].checkpoint) is not None:
-        check_apart(output, checkpoint, "--checkpoint")
+    if "checkpoints" in arguments:
+        check_files([], {"-o": output, "--checkpoint": arguments["checkpoints"].checkpoint})
     save_vectors(train(**arguments), output, writing, threads=arguments["run"].threads)

@@ -21,8 +21,7 @@ from wordvec_cli.figures.drawing import label
 from wordvec_cli.figures.page import render_page, write_page
 from wordvec_cli.figures.time_line import Stage, TimeLine, draw_time_line
 from wordvec_cli.figures.word_map import Mark, WordMap, draw_word_map
-from wordvec_cli.formats.suffixes import choose_format
-from wordvec_cli.formats.tables import open_table
+from wordvec_cli.formats.tables import open_table, table_format
 from wordvec_cli.streams import PathLike
 from wordvec_cli.text.query_words import word_index
 
@@ -30,7 +29,6 @@ _MAPPED_NEIGHBORS = 12  # in each era
 _LISTED_NEIGHBORS = 5
 _LONGEST_NAME = 24
 _WORDS_ON_A_PAGE = 20
-_FORMATS = {f".{name}": name for name in ("tsv", "csv", "json", "html")}
 
 
 class Trace(NamedTuple):
@@ -143,7 +141,7 @@ class Comparison:
 
     def save(self, output: PathLike, format: str | None = None) -> None:
         """Write the table as tsv, csv or json, or the top words as html: by default, as the suffix says."""
-        if (format := table_format(output, format)) == "html":
+        if (format := table_format(output, format, "html")) == "html":
             return write_page(output, self.html())
         with open_table(output, format) as writer:
             if format == "json":
@@ -188,12 +186,6 @@ class Comparison:
             points, captions = project(vectors, "pca")
         titled = PlotOptions(title=f"{label(row.word)}: from {names[0]} to {names[1]} {_figures(row)}")
         return draw_word_map(output, list(marks.values()), points, [(0, 1)], captions, titled)
-
-
-def table_format(output: PathLike, asked: str | None) -> str:
-    if asked not in (None, *_FORMATS.values()):
-        raise OptionError(f"--format must be one of {', '.join(_FORMATS.values())}, not {quoted(asked)}")
-    return choose_format(output, asked, _FORMATS, "tsv")
 
 
 def _figures(row: Row) -> str:

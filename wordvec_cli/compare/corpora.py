@@ -17,7 +17,7 @@ from wordvec_cli.core.vocabulary import Vocabulary
 from wordvec_cli.kernels.text.contexts import FIRST_GROUP
 from wordvec_cli.kernels.text.interning import LINE_END
 from wordvec_cli.streams import Scratch
-from wordvec_cli.text.token_ids import ID_BYTES, IDS_AT_ONCE, read_ids
+from wordvec_cli.text.token_ids import id_pieces
 from wordvec_cli.text.word_table import WordTable
 from wordvec_cli.train.weights import seeded
 
@@ -58,8 +58,7 @@ class JointCorpus:
         slots = np.full(len(self.vocabulary), -1)
         slots[words] = np.arange(len(words))
         counts, group = np.zeros((len(words) + 1, len(self.group_eras)), np.int32), 0
-        for start in range(0, self.stream.size // ID_BYTES, IDS_AT_ONCE):
-            ids = read_ids(self.stream, start, IDS_AT_ONCE)
+        for ids in id_pieces(self.stream):
             starts = ids <= FIRST_GROUP
             groups = np.append(group, FIRST_GROUP - ids[starts])[np.cumsum(starts)]
             np.add.at(counts, (slots[ids[ids >= 0]], groups[ids >= 0]), 1)

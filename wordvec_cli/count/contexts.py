@@ -9,10 +9,9 @@ from wordvec_cli.core.vocabulary import Vocabulary
 from wordvec_cli.core.weighting import smooth_inverse_frequency
 from wordvec_cli.formats.cooccurrences import open_cooccurrences
 from wordvec_cli.kernels.text.contexts import CONTEXT_REACH, UNWANTED, ContextSums, add_contexts
-from wordvec_cli.kernels.text.interning import LINE_END
 from wordvec_cli.schedule.team import ThreadTeam
 from wordvec_cli.streams import PathLike
-from wordvec_cli.text.token_ids import ID_BYTES, IDS_AT_ONCE, IdStore, TokenIds
+from wordvec_cli.text.token_ids import ID_BYTES, IDS_AT_ONCE, IdStore, TokenIds, read_padded
 
 
 def with_margins(store: IdStore, margin: int, team: ThreadTeam) -> Iterator[Int32s]:
@@ -21,11 +20,8 @@ def with_margins(store: IdStore, margin: int, team: ThreadTeam) -> Iterator[Int3
     for start in range(0, store.size // ID_BYTES, IDS_AT_ONCE):
         if team.stopping.is_set():
             return
-        before_start = max(margin - start, 0)
-        offset = (start + before_start - margin) * ID_BYTES
-        filled = before_start + store.read_into(buffer[before_start:], offset) // ID_BYTES
-        buffer[:before_start] = buffer[filled:] = LINE_END
-        yield buffer[: filled + margin]
+        read_padded(store, piece := buffer[: store.size // ID_BYTES - start + 2 * margin], start - margin)
+        yield piece
 
 
 def corpus_contexts(corpus: TokenIds, team: ThreadTeam, vectors: Floats) -> Floats:

@@ -21,7 +21,7 @@ from wordvec_cli.streams import Scratch
 from wordvec_cli.text.lines import Detokenizer, as_written, join_text
 from wordvec_cli.text.scanning import WordCounter, scan
 from wordvec_cli.text.sources import Corpus, find_sources
-from wordvec_cli.text.token_ids import ID_BYTES, IDS_AT_ONCE, read_ids
+from wordvec_cli.text.token_ids import IDS_AT_ONCE, id_pieces, read_ids
 from wordvec_cli.text.word_table import WordTable
 
 _NEIGHBOURS = CooccurOptions(window=1, context="left", weighting="flat")
@@ -58,8 +58,7 @@ def join_collocations(
                 break
             phrases += sorted(found, key=lambda phrase: (-phrase.score, phrase.text, phrase.occurrences))
 
-        spell, starts = Detokenizer(counter.table.spelled()), range(0, store.size // ID_BYTES, IDS_AT_ONCE)
-        pieces = ordered_map(lambda start: spell(read_ids(store, start, IDS_AT_ONCE)), starts, threads)
+        pieces = ordered_map(Detokenizer(counter.table.spelled()), id_pieces(store), threads)
         yield phrases, as_written(join_text(pieces), text)
 
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordvec_cli.core.arrays import Doubles, Flags, Floats, Int32s, Int64s, row_ranges
+from wordvec_cli.core.arrays import Doubles, Flags, Floats, Int32s, row_ranges
 from wordvec_cli.core.errors import WordvecError
 from wordvec_cli.core.options.run import RunOptions
 from wordvec_cli.core.options.text import TextOptions
@@ -24,7 +24,7 @@ from wordvec_cli.documents.collection import Documents, document_ends
 from wordvec_cli.formats.vectors.saving import StoredRows
 from wordvec_cli.kernels.text.interning import LINE_END, UNKNOWN
 from wordvec_cli.kernels.text.weighted_sums import Bags, add_bags
-from wordvec_cli.kernels.train.ngrams import hash_ngrams
+from wordvec_cli.kernels.train.ngrams import ngram_rows
 from wordvec_cli.streams import Scratch
 from wordvec_cli.text.blocks import Block
 from wordvec_cli.text.scanning import Tokens, WordCounter, scan
@@ -147,13 +147,9 @@ def _summed(terms: list[tuple[Bags, Floats]], part: slice) -> Sums:
 
 def _composed(words: list[str], subwords: Subwords) -> Floats:
     """The vector of each word, made from its n-grams as `Subwords.compose` makes it."""
-    marked = [f"<{word}>".encode() for word in words]
-    bounds: Int64s = np.cumsum([0, *map(len, marked)])
-    starts = np.empty(len(words) + 1, np.int64)
-    rows: Int32s = np.empty(len(words) + bounds[-1] * (subwords.longest - subwords.shortest + 1), np.int32)
-    table, text = _read_only(subwords.matrix), np.frombuffer(b"".join(marked), np.uint8)
-    hash_ngrams(text, bounds, subwords.shortest, subwords.longest, len(table), starts, rows)
-    buckets = rows[: starts[-1]] - np.int32(len(words))  # The words' own rows go negative, and are skipped.
+    table = _read_only(subwords.matrix)
+    starts, rows = ngram_rows(words, (subwords.shortest, subwords.longest), len(table))
+    buckets = rows - np.int32(len(words))  # The words' own rows go negative, and are skipped.
     bags = Bags(starts, buckets, np.ones(len(buckets), np.float32))
     return _divided(_summed([(bags, table)], slice(0, len(words))))
 

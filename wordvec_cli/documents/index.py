@@ -8,8 +8,8 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 import Stemmer
 
-from wordvec_cli.analysis.geometry import unit_rows
-from wordvec_cli.core.arrays import AnyArray, Floats, Int64s, row_ranges
+from wordvec_cli.analysis.geometry import best_first, unit_rows
+from wordvec_cli.core.arrays import AnyArray, Floats, row_ranges
 from wordvec_cli.core.errors import QueryError, wrong_type
 from wordvec_cli.core.mapped import check_unchanged
 from wordvec_cli.core.options.documents import RankOptions, SearchOptions
@@ -50,13 +50,6 @@ def inverse_document_frequency(holders: AnyArray, documents: int) -> AnyArray:
     """BM25's weight for terms that this many of the documents have."""
     weights: AnyArray = np.log1p((documents - holders + 0.5) / (holders + 0.5))
     return weights
-
-
-def best_first(scores: AnyArray, among: Int64s, count: int) -> Int64s:
-    """The `count` places `among` these that score highest. Ties go to the earlier one."""
-    if count < len(among):
-        among = among[scores[among] >= np.partition(scores[among], -count)[-count]]
-    return among[np.argsort(-scores[among], kind="stable")[:count]]
 
 
 class Index:
@@ -102,11 +95,9 @@ class Index:
         return self._ids[number] if self._ids else str(number + 1)
 
     def _hits(self, text: str, own: int | None, count: int, rank: Rank) -> list[Any]:
-        count, rank, width = (
-            SearchOptions(count=count).count,
-            RankOptions(rank=rank).rank,
-            len(self.fields) - 3,
-        )
+        count = SearchOptions(count=count).count
+        rank = RankOptions(rank=rank).rank
+        width = len(self.fields) - 3
         check_unchanged(self._arrays["vectors"])
         try:
             with np.errstate(invalid="raise", divide="raise"):

@@ -65,10 +65,8 @@ def index_documents(
     """Write the index, and return the number of documents."""
     stemmer, text = _language(options.language, text)
     with Scratch(run.temp_dir) as texts, Scratch(run.temp_dir) as ids, Scratch(run.temp_dir) as rows:
-        documents, prose = (
-            Documents(options.id or text.group_by, texts, options.show or ()),
-            _prose(text, vectors),
-        )
+        documents = Documents(options.id or text.group_by, texts, options.show or ())
+        prose = _prose(text, vectors)
         sources = documents.reading(sources, prose, run, options.per_file)
         text = _prose(text, vectors, sources.sample)
         corpus, stops, forms = _read_terms(sources, documents, ids, stemmer, text, run)
@@ -169,10 +167,8 @@ def _term_counts(corpus: TokenIds, stops: Int64s) -> Iterator[tuple[int, csr_arr
     edges = np.searchsorted(stops, np.arange(0, stops[-1], IDS_AT_ONCE))
     for first, last in pairwise(np.unique([*edges, len(stops) - 1]).tolist()):
         ids = read_ids(corpus.store, stops[first], stops[last] - stops[first])
-        ids, starts = (
-            ids[ids != LINE_END],
-            stops[first : last + 1] - stops[first] - np.arange(last - first + 1),
-        )
+        ids = ids[ids != LINE_END]
+        starts = stops[first : last + 1] - stops[first] - np.arange(last - first + 1)
         counts = csr_array(
             (np.ones(len(ids), np.float32), ids, starts), (last - first, len(corpus.vocabulary))
         )

@@ -15,11 +15,10 @@ from wordvec_cli.core.parallel import thread_count
 from wordvec_cli.core.report import log
 from wordvec_cli.core.vectors import WordVectors
 from wordvec_cli.documents.embedding import document_text_options
-from wordvec_cli.kernels.text.interning import LINE_END, UNKNOWN
 from wordvec_cli.schedule.team import ThreadTeam
 from wordvec_cli.streams import Scratch
 from wordvec_cli.text.sources import Corpus
-from wordvec_cli.text.token_ids import TokenIds, append_ids, read_token_ids, renumbered
+from wordvec_cli.text.token_ids import TokenIds, read_token_ids
 from wordvec_cli.text.unspaced import unspaced_tokenizer
 from wordvec_cli.train.word2vec.training import train_on_ids
 
@@ -68,14 +67,10 @@ def train_for_documents(
         options = replace(document_options(corpus.tokens), **settings)
         least = min(1 + corpus.tokens // _TOKENS_PER_COUNT, _HIGHEST_MIN_COUNT, corpus.occurrences[0])
         least = VocabOptions(min_count=least if min_count is None else min_count).min_count
-        if not (vocabulary := corpus.vocabulary.within(least, None)):
+        if not len(kept := np.flatnonzero(corpus.vocabulary.counts >= least)):
             raise WordvecError(f"{corpus.label}: no word occurs {least:,} times; lower --min-count")
-        new_ids = np.full(len(corpus.vocabulary) + 1, UNKNOWN, np.int32)
-        new_ids[: len(vocabulary)], new_ids[-1] = np.arange(len(vocabulary)), LINE_END
-        append_ids(
-            store := stack.enter_context(Scratch(run.temp_dir)), renumbered(corpus.store, new_ids, threads)
-        )
-        corpus = TokenIds(vocabulary, store, vocabulary.counts, corpus.label)
+        corpus = corpus.keeping(kept, stack.enter_context(Scratch(run.temp_dir)), threads)
+        vocabulary = corpus.vocabulary
         if corpus.tokens < _FEWEST_TOKENS or corpus.length == 2 * corpus.tokens:
             # There is nothing to learn from. With random vectors, documents that share words are still near.
             log.info(f"{corpus.label}: too little text to learn from, so the word vectors are random")

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wordvec_cli.analysis.cosines import Candidates
-from wordvec_cli.analysis.geometry import unit_rows
+from wordvec_cli.analysis.geometry import best_first, unit_rows
 from wordvec_cli.core.arrays import Floats, row_ranges
 from wordvec_cli.core.errors import QueryError, WordvecError, wrong_type
 from wordvec_cli.core.options.documents import SearchOptions
@@ -18,7 +18,6 @@ from wordvec_cli.core.spelling import lower_case, prose_words
 from wordvec_cli.core.vectors import WordVectors
 from wordvec_cli.documents.collection import Documents
 from wordvec_cli.documents.embedding import CHECKSUM_KEY, VECTORS_KEY, Embedder
-from wordvec_cli.documents.index import best_first
 from wordvec_cli.text.blocks import Block
 from wordvec_cli.text.scanning import Tokens, tokenize_block
 from wordvec_cli.text.tokenizers import Tokenizer

@@ -12,8 +12,7 @@ from typing import TYPE_CHECKING, Any
 from wordvec_cli.core.errors import import_extra
 from wordvec_cli.core.quoting import quoted
 from wordvec_cli.core.report import log
-from wordvec_cli.formats.suffixes import choose_format
-from wordvec_cli.streams import PathLike, check_output, open_output
+from wordvec_cli.streams import PathLike, check_output, choose_format, open_output
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -15,9 +15,8 @@ from wordvec_cli.core.options.counting import CooccurOptions
 from wordvec_cli.core.quoting import quoted
 from wordvec_cli.core.vocabulary import Vocabulary
 from wordvec_cli.formats.meta import Meta, open_with_meta, read_meta
-from wordvec_cli.formats.suffixes import choose_format
 from wordvec_cli.formats.tables import csv_cell
-from wordvec_cli.streams import Input, PathLike, input_name, meta_path, open_input, reporting
+from wordvec_cli.streams import Input, PathLike, choose_format, input_name, meta_path, open_input, reporting
 
 KIND = "cooccurrences"
 

@@ -9,9 +9,9 @@ from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import BinaryIO
 
-from wordvec_cli.core.quoting import for_terminal
-from wordvec_cli.formats.suffixes import choose_format
-from wordvec_cli.streams import STANDARD, PathLike, open_output
+from wordvec_cli.core.errors import OptionError
+from wordvec_cli.core.quoting import for_terminal, quoted
+from wordvec_cli.streams import STANDARD, PathLike, choose_format, is_path, open_output
 
 Row = Sequence[str]
 
@@ -59,6 +59,14 @@ class TableWriter:
         for line in map(for_terminal, lines) if self._on_terminal else lines:
             self._stream.write(f"{line}\n".encode(errors="backslashreplace"))
         self._stream.flush()
+
+
+def table_format(path: PathLike | None, asked: str | None, *more: str) -> str:
+    """Return the format that was asked for, or else the suffix's: tsv, csv, json or one of `more`."""
+    offered = {f".{name}": name for name in ("tsv", "csv", "json", *more)}
+    if asked not in (None, *offered.values()):
+        raise OptionError(f"--format must be one of {', '.join(offered.values())}, not {quoted(asked)}")
+    return choose_format(path if is_path(path) else STANDARD, asked, offered, "tsv")
 
 
 @contextmanager

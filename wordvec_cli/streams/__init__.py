@@ -1,7 +1,7 @@
 """Opens inputs, replaces outputs atomically, and gives a run its scratch space."""
 
 from wordvec_cli.streams.inputs import Input, open_input
-from wordvec_cli.streams.outputs import check_output, open_output, replacing
+from wordvec_cli.streams.outputs import check_files, check_output, choose_format, open_output, replacing
 from wordvec_cli.streams.paths import (
     META_SUFFIX,
     STANDARD,
@@ -25,9 +25,11 @@ __all__ = [
     "Input",
     "PathLike",
     "Scratch",
+    "check_files",
     "check_one_standard_input",
     "check_output",
     "check_path",
+    "choose_format",
     "format_suffix",
     "input_name",
     "is_path",

@@ -44,13 +44,6 @@ def refuse_clash(path: PathLike, inputs: Iterable[object]) -> None:
             raise OptionError(f"{label}: this is the metadata file of the input {given}; use another name")
 
 
-def check_apart(output: PathLike, other: PathLike, flag: str) -> None:
-    """Refuse two outputs of one run, if either would replace the other or its metadata file."""
-    first, second = ({os.path.realpath(path), os.path.realpath(meta_path(path))} for path in (output, other))
-    if first & second:
-        raise OptionError(f"{flag} and -o name the same output; give each its own")
-
-
 def _flattened(inputs: Iterable[object]) -> Iterator[object]:
     for given in inputs:
         several = isinstance(given, list | tuple) and given and isinstance(given[0], str | os.PathLike)

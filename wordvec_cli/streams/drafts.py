@@ -8,7 +8,8 @@ import os
 import re
 import shutil
 import sys
-from collections.abc import Iterator
+import tempfile
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 
 from wordvec_cli.streams.paths import reporting
@@ -41,6 +42,25 @@ def claim_drafts(folder: str, label: str, action: str) -> Iterator[str]:
         yield stem
     finally:
         _remove(stem, descriptor)
+
+
+@contextmanager
+def temporary_folder(parent: str | None, purpose: str) -> Iterator[str]:
+    """Make a private folder in `parent`, or in the system's. `purpose` completes "cannot" in errors."""
+    label = parent or "the temporary folder"
+    with claim_drafts(os.path.abspath(parent or tempfile.gettempdir()), label, purpose) as stem:
+        with reporting(label, purpose):
+            os.mkdir(stem + ".folder", 0o700)
+        yield stem + ".folder"
+
+
+@contextmanager
+def temporary_copy(chunks: Iterable[bytes], name: str, parent: str | None = None) -> Iterator[str]:
+    """Save what came through a pipe as a temporary file called `name`, and yield its path."""
+    with temporary_folder(parent, "hold a copy") as folder:
+        with reporting(folder, "hold a copy"), open(path := os.path.join(folder, name), "wb") as copy:
+            copy.writelines(chunks)
+        yield path
 
 
 def _create_locked(path: str) -> int | None:

@@ -1,20 +1,22 @@
-"""Outputs that end up whole or untouched."""
+"""Outputs: their format, the checks before a run, and files that end up whole or untouched."""
 
 import codecs
 import errno
 import io
+import itertools
 import os
 import stat
 import sys
 import tempfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from typing import IO, Any, BinaryIO, cast
 
 from xopen import xopen
 
-from wordvec_cli.core.errors import WordvecError, wrong_type
+from wordvec_cli.core.errors import OptionError, WordvecError, wrong_type
 from wordvec_cli.core.quoting import for_terminal
+from wordvec_cli.core.report import log
 from wordvec_cli.streams.clashes import refuse_clash
 from wordvec_cli.streams.drafts import claim_drafts, remove_abandoned
 from wordvec_cli.streams.paths import (
@@ -22,13 +24,22 @@ from wordvec_cli.streams.paths import (
     META_SUFFIX,
     STANDARD,
     PathLike,
+    check_one_standard_input,
     compression_of,
+    format_suffix,
     is_replaceable,
+    meta_path,
     output_name,
     reporting,
 )
 
 _ON_WINDOWS = sys.platform == "win32"
+
+# Other programs expect a certain format under these. A suffix such as `.txt` or `.out` promises nothing.
+_PROMISING = {
+    *(".csv", ".tsv", ".json", ".jsonl", ".html", ".xlsx", ".parquet"),
+    *(".npy", ".npz", ".safetensors", ".png", ".svg", ".jpg", ".pdf"),
+}
 
 
 def _refuse_terminal(stream: IO[Any], label: str) -> None:
@@ -160,3 +171,34 @@ def open_output(
         except BaseException:
             writer.abandoned = True  # closing must not fail again, nor end a cut archive properly
             raise
+
+
+def check_files(inputs: Iterable[object], outputs: Mapping[str, PathLike | None]) -> None:
+    """Check all the files of a run before any work. `outputs` has each one's flag, and None if not given."""
+    inputs, given = list(inputs), {flag: path for flag, path in outputs.items() if path is not None}
+    check_one_standard_input(*inputs)
+    for path in given.values():
+        check_output(path, inputs=inputs)
+    for (flag, path), (other_flag, other) in itertools.combinations(given.items(), 2):
+        if _real_paths(path) & _real_paths(other):
+            raise OptionError(f"{other_flag} and {flag} name the same output; give each its own")
+
+
+def _real_paths(path: PathLike) -> set[str]:
+    return {os.path.realpath(path), os.path.realpath(meta_path(path))}
+
+
+def choose_format(
+    path: PathLike, asked: str | None, offered: Mapping[str, str], default: str, *, warn: bool = True
+) -> str:
+    """Return the format that was `asked` for, else the one `offered` for the suffix, else the `default`.
+
+    A suffix that promises a format which is not offered gets a warning.
+    """
+    suffix = format_suffix(path)
+    if warn and asked is None and suffix in _PROMISING and suffix not in offered:
+        others = f"; it knows {', '.join(offered)}" if offered else ""
+        log.warning(
+            f"{os.fspath(path)}: written as {default}, since this output has no {suffix} form{others}"
+        )
+    return asked or offered.get(suffix, default)

@@ -3,7 +3,7 @@
 import io
 import os
 import stat
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain
 from typing import IO, Any, TypeAlias
@@ -17,8 +17,8 @@ from wordvec_cli.core.quoting import quoted
 from wordvec_cli.streams import (
     STANDARD,
     PathLike,
+    check_files,
     check_one_standard_input,
-    check_output,
     input_name,
     is_regular_file,
     open_input,
@@ -165,16 +165,12 @@ def texts_as_corpus(texts: Any) -> Sources:
 
 
 def find_sources_for(
-    corpus: Corpus, text: TextOptions, outputs: Sequence[PathLike], *inputs: object
+    corpus: Corpus, text: TextOptions, outputs: Mapping[str, PathLike | None], *inputs: object
 ) -> Sources:
-    """As `find_sources`, and refuse `outputs` that would replace the corpus or one of the other `inputs`."""
-    for output in outputs:
-        check_output(output)
+    """As `find_sources`, and refuse `outputs`, by flag, that would replace the corpus or other `inputs`."""
+    check_files([], outputs)
     sources = find_sources(corpus)
-    others = list(filter(_is_part, [*inputs, *text.files]))  # a list here holds words, not paths
-    for output in outputs:
-        check_output(output, inputs=[*sources.given, *others])
-    check_one_standard_input(*sources.parts, *others)
+    check_files([*sources.given, *filter(_is_part, [*inputs, *text.files])], outputs)  # lists hold no paths
     return sources
 
 

@@ -68,9 +68,22 @@ class TokenIds:
 
     def digest(self) -> str:
         digest = hashlib.sha256()
-        for start in range(0, self.length, IDS_AT_ONCE):
-            digest.update(read_ids(self.store, start, IDS_AT_ONCE).data)
+        for ids in id_pieces(self.store):
+            digest.update(ids.data)
         return digest.hexdigest()
+
+    def keeping(self, kept: Int64s, store: Scratch, threads: int) -> "TokenIds":
+        """Write the corpus to `store` with only the words of the ids `kept`, and return that."""
+        words, counts = self.vocabulary.words, self.vocabulary.counts
+        append_ids(store, renumbered(self.store, _new_ids(len(words), kept), threads))
+        vocabulary = Vocabulary([words[at] for at in kept.tolist()], counts[kept])
+        return TokenIds(vocabulary, store, self.occurrences[kept], self.label)
+
+
+def _new_ids(words: int, kept: Int64s) -> Int32s:
+    new_ids = np.full(words + 1, UNKNOWN, np.int32)
+    new_ids[kept], new_ids[-1] = np.arange(len(kept)), LINE_END
+    return new_ids
 
 
 @contextmanager
@@ -84,12 +97,10 @@ def read_token_ids(
         append_ids(first, scan(sources, text, run, counter.encode))
         if vocabulary is None:
             vocabulary, first_ids = counter.table.most_frequent(limits, sources.label)
-            new_ids = np.full(len(counter.table) + 1, UNKNOWN, np.int32)
-            new_ids[first_ids], new_ids[-1] = np.arange(len(first_ids)), LINE_END
-            append_ids(second, renumbered(first, new_ids, threads))
+            append_ids(second, renumbered(first, _new_ids(len(counter.table), first_ids), threads))
             first.close()
             result = TokenIds(vocabulary, second, vocabulary.counts, sources.label)
-            del new_ids, first_ids
+            del first_ids
         else:
             result = known_token_ids(vocabulary, first, counter.table.counts.copy(), sources.label)
         del counter  # its rare words would stay in memory for the whole run
@@ -100,6 +111,18 @@ def read_ids(store: IdStore, start: int, count: int) -> Int32s:
     """Up to `count` ids, from entry `start` on."""
     ids = np.empty(count, np.int32)
     return ids[: store.read_into(ids, start * ID_BYTES) // ID_BYTES]
+
+
+def id_pieces(store: IdStore) -> Iterator[Int32s]:
+    return (read_ids(store, start, IDS_AT_ONCE) for start in range(0, store.size // ID_BYTES, IDS_AT_ONCE))
+
+
+def read_padded(store: IdStore, ids: Int32s, start: int) -> None:
+    """Fill `ids` from position `start` of the corpus, with line ends beyond either end of it."""
+    before = max(0, -start)
+    if before or (start + len(ids)) * ID_BYTES > store.size:
+        ids.fill(LINE_END)
+    store.read_into(ids[before:], (start + before) * ID_BYTES)
 
 
 def append_ids(store: Scratch | IO[bytes], pieces: Iterable[Int32s]) -> None:

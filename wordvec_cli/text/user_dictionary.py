@@ -5,7 +5,6 @@ import os
 import re
 import shlex
 import sys
-import tempfile
 import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,7 +15,7 @@ from wordvec_cli.core.quoting import quoted
 from wordvec_cli.formats.lists import Lines, load, source_name, split_cells
 from wordvec_cli.formats.word_lists import read_words
 from wordvec_cli.streams import format_suffix, open_input, reporting
-from wordvec_cli.streams.drafts import claim_drafts
+from wordvec_cli.streams.drafts import temporary_folder
 from wordvec_cli.text.segmenters import error_message, is_literal, segmenter_modules, start_python
 
 _PROPER_NOUN = "名詞,固有名詞,一般,*,*,*"
@@ -51,14 +50,11 @@ def compiled_dictionary(source: Any, words: list[str]) -> Iterator[str]:
         with open_input(source):  # names a missing file
             yield source
         return
-    words, label = [word for word in words if not is_literal(word, "ja")], "the temporary folder"
-    if not words:
+    if not (words := [word for word in words if not is_literal(word, "ja")]):
         yield ""
         return
-    with claim_drafts(tempfile.gettempdir(), label, "hold --user-dict") as stem:
-        folder = stem + ".folder"
-        with reporting(label, "hold --user-dict"):
-            os.mkdir(folder, 0o700)
+    with temporary_folder(None, "hold --user-dict") as folder:
+        with reporting(folder, "hold --user-dict"):
             _write_entries(os.path.join(folder, "user.csv"), words)
         with start_python(__name__, folder) as compiler:  # it prints, and exits on failure
             cause = error_message(compiler)

@@ -11,7 +11,7 @@ from wordvec_cli.core.options.training import PRESETS, SgnsOptions
 from wordvec_cli.core.report import log
 from wordvec_cli.kernels.text.interning import LINE_END
 from wordvec_cli.streams import Scratch
-from wordvec_cli.text.token_ids import IDS_AT_ONCE, TokenIds, read_ids
+from wordvec_cli.text.token_ids import TokenIds, id_pieces
 from wordvec_cli.train.weights import seeded
 
 # For --preset best: an option's value at a million tokens, the power of the size, and the two bounds.
@@ -69,8 +69,8 @@ def as_preset_reads(corpus: TokenIds, options: SgnsOptions, temp_dir: str | None
     words, random = len(corpus.vocabulary), seeded(options.seed, "lines")
     occurrences, pending = np.zeros(words + 1, np.int64), np.empty(0, np.int32)
     with Scratch(temp_dir) as store:
-        for start in range(0, corpus.length, IDS_AT_ONCE):
-            ids = np.append(pending, read_ids(corpus.store, start, IDS_AT_ONCE))
+        for piece in id_pieces(corpus.store):
+            ids = np.append(pending, piece)
             ids, pending = np.split(ids, [np.flatnonzero(ids < 0).max(initial=-1) + 1])
             ends, pending = ids < 0, np.unique(pending)
             # Line ends take the place after the last word, so that they sort last on their lines.

@@ -24,10 +24,8 @@ def check_skipgram(gpu: Gpu, kernel: Kernel, dim: int, negative: int) -> None:
     expected = start.astype(float)
     word2vec.logistic_step(expected[0], expected[1], word2vec.negative_terms([(0, 1)], [2] * negative), _RATE)
     runs = Runs(np.array([[[0, 0, 0], [1, 1, 0]]], np.int32), np.array([2], np.int32))
-    noise, settings = (
-        Noise(np.full((1, 3), 2, np.int32), negative, 0),
-        Settings(np.full(1, _RATE, np.float32), 0),
-    )
+    noise = Noise(np.full((1, 3), 2, np.int32), negative, 0)
+    settings = Settings(np.full(1, _RATE, np.float32), 0)
     fields = runs, Model(*start, *np.ones((2, 3), np.float32)), noise, settings
     on_card = [gpu.upload_fields(one) for one in fields]
     gpu.launch(kernel, 1, *on_card, gpu.totals)

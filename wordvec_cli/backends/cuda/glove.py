@@ -32,10 +32,8 @@ class GpuGloveTrainer(GpuTrainer, GloveTrainer):
         super().__init__(job, store, team)
         self._upload_model(gpu)
         words = len(job.vocabulary)
-        self._rates, self._train = (
-            gpu.upload(np.array([min(job.options.lr, 1e38)], np.float32)),
-            cell_trainer(job.options.dim),
-        )
+        self._rates = gpu.upload(np.array([min(job.options.lr, 1e38)], np.float32))
+        self._train = cell_trainer(job.options.dim)
         check_glove(gpu, self._train, job.options.dim)
         self._warps = max(
             1, min(gpu.warps, words // _WORDS_PER_WARP, _MOST_WARPS_ON_ROW * self.units // words)

@@ -22,12 +22,12 @@ from wordvec_cli.kernels.cuda.skipgram import (
 )
 from wordvec_cli.kernels.cuda.warp import WARP
 from wordvec_cli.schedule.team import ThreadTeam
-from wordvec_cli.text.token_ids import ID_BYTES, IDS_AT_ONCE, IdStore, TokenIds
+from wordvec_cli.text.token_ids import ID_BYTES, IDS_AT_ONCE, IdStore, TokenIds, read_padded
 from wordvec_cli.train.protocol import Totals
 from wordvec_cli.train.weights import kernel_key
 from wordvec_cli.train.word2vec.classes import whole_noise_table
 from wordvec_cli.train.word2vec.model import CorpusTrainer
-from wordvec_cli.train.word2vec.plan import CorpusPlan, read_padded
+from wordvec_cli.train.word2vec.plan import CorpusPlan
 
 _WORDS_PER_WARP = 8
 # A row's rate, times the predictions that other warps are making from a stale copy of it.

@@ -15,13 +15,13 @@ from distributed import Client, KilledWorker
 from distributed.comm import CommClosedError
 from distributed.versions import VersionMismatchWarning
 
-from wordvec_cli.backends.dask.shared import temporary_folder
 from wordvec_cli.backends.dask.tasks import abandon, processor_fault, run_task, version_fault
 from wordvec_cli.core.errors import OptionError, WordvecError
 from wordvec_cli.core.report import log, progress
 from wordvec_cli.core.version import VERSION
 from wordvec_cli.kernels import processor
 from wordvec_cli.streams import PathLike, input_name, is_regular_file, reporting
+from wordvec_cli.streams.drafts import temporary_folder
 
 Future = Any
 

@@ -68,14 +68,8 @@ class Scanned(NamedTuple):
 
 def count_lines(task: TaskContext, shard: Shard, text: TextOptions) -> int:
     return read_shard(
-        shard, text, lambda blocks: sum(count_byte(one.data, "\n") for one in _watched(task, blocks))
+        shard, text, lambda blocks: sum(count_byte(one.data, "\n") for one in task.watch(blocks))
     )
-
-
-def _watched(task: TaskContext, blocks: Iterator[Block]) -> Iterator[Block]:
-    for block in blocks:
-        task.stop_if_abandoned()
-        yield block
 
 
 def scan_shard(
@@ -94,7 +88,7 @@ def scan_shard(
         counter, stream = WordCounter(known), None
         work = counter.count if folder is None else counter.encode
         with noting_warnings() as warnings:
-            pieces = scan_blocks(_watched(task, blocks), text, task.threads, work, lines_before=lines_before)
+            pieces = scan_blocks(task.watch(blocks), text, task.threads, work, lines_before=lines_before)
             if folder is None:
                 deque(pieces, maxlen=0)
             else:

@@ -6,7 +6,6 @@ Each attempt at a task writes under a new name and returns it, so a repeat never
 import bisect
 import itertools
 import os
-import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any, BinaryIO
@@ -16,16 +15,6 @@ import numpy as np
 from wordvec_cli.core.arrays import AnyArray, Int64s
 from wordvec_cli.core.errors import WordvecError
 from wordvec_cli.streams import reporting
-from wordvec_cli.streams.drafts import claim_drafts
-
-
-@contextmanager
-def temporary_folder(parent: str | None, purpose: str) -> Iterator[str]:
-    label = parent or "the temporary folder"
-    with claim_drafts(os.path.abspath(parent or tempfile.gettempdir()), label, purpose) as stem:
-        with reporting(label, purpose):
-            os.mkdir(stem + ".folder", 0o700)
-        yield stem + ".folder"
 
 
 @contextmanager

@@ -15,7 +15,6 @@ from wordvec_cli.core.quoting import quoted
 from wordvec_cli.core.report import log
 from wordvec_cli.core.vectors import WordVectors
 from wordvec_cli.formats.meta import Meta, open_with_meta
-from wordvec_cli.formats.suffixes import choose_format
 from wordvec_cli.formats.vectors import npy, projector
 from wordvec_cli.formats.vectors.loading import FILE_KEYS, format_module
 from wordvec_cli.formats.vectors.rows import first_non_finite
@@ -24,6 +23,7 @@ from wordvec_cli.streams import (
     PathLike,
     Scratch,
     check_output,
+    choose_format,
     is_replaceable,
     open_output,
     output_name,

@@ -141,10 +141,8 @@ def _move(
         contexts[at][dim + 1] += steps[2 * at + 1]
 
     on_bias = total(errors) * 0.5
-    vector_sum, bias_sum = (
-        fma(total(squares), per_square, word[dim + 2]),
-        fma(on_bias, on_bias, word[dim + 3]),
-    )
+    vector_sum = fma(total(squares), per_square, word[dim + 2])
+    bias_sum = fma(on_bias, on_bias, word[dim + 3])
     for column in range(0, masks.shape[1], LANES):
         keep_rolled()
         add_product(word, column, rough_inverse_root(vector_sum) * rate, load(gradient, column))

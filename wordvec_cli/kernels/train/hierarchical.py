@@ -39,12 +39,10 @@ def train_paths(
 ) -> float:
     """Train on `pairs` in order. Return their loss, if it is to be `measured`."""
     inputs, outputs = model.inputs, model.outputs
-    path, labels, scores, gradients = (
-        work.rows,
-        row(work.labels, 0),
-        row(work.scores, 0),
-        row(work.gradients, 0),
-    )
+    path = work.rows
+    labels = row(work.labels, 0)
+    scores = row(work.scores, 0)
+    gradients = row(work.gradients, 0)
     words, width, loss = len(outputs), inputs.shape[1], 0.0
     for pair in range(len(pairs)):
         source, node, depth = row(inputs, pairs[pair, 0]), pairs[pair, 1], 0

@@ -145,10 +145,8 @@ def _set_gradients(step: Step, rate: float, noise_weight: float, work: Workspace
     """Turn the dot products into clipped gradients. A noise word that is the pair's target gets zero."""
     for term in range(0, TERMS, LANES):
         store(row(work.scores, 0), term, sixteen_totals(row(work.sums, term * LANES)))
-    targets, noise = (
-        work.words[np.uint64(step.listed + TARGETS) :],
-        work.words[np.uint64(step.listed + NOISE) :],
-    )
+    targets = work.words[np.uint64(step.listed + TARGETS) :]
+    noise = work.words[np.uint64(step.listed + NOISE) :]
     scores, labels = load(row(work.scores, 0), _ALL_TERMS), load(row(work.labels, 0), _ALL_TERMS)
     is_live = clamp(np.float32(step.size) - load(row(work.places, 0), 0), 0.0, 1.0)
     weights = multiply(

@@ -3,6 +3,7 @@
 import numpy as np
 
 from wordvec_cli.core.arrays import Bytes, Floats, Int32s, Int64s
+from wordvec_cli.core.subwords import END_OF_LINE
 from wordvec_cli.kernels.jit import inline, kernel
 
 
@@ -50,3 +51,12 @@ def average_rows(starts: Int64s, rows: Int32s, inputs: Floats, means: Floats) ->
         for member in rows[starts[word] : starts[word + 1]]:
             for column in range(means.shape[1]):
                 means[word, column] += part * inputs[member, column]
+
+
+def ngram_rows(words: list[str], lengths: tuple[int, int], buckets: int) -> tuple[Int64s, Int32s]:
+    """Return the `starts` and `rows` that `hash_ngrams` gives these words."""
+    marked = [b"" if word == END_OF_LINE else f"<{word}>".encode(errors="surrogateescape") for word in words]
+    bounds, starts = np.cumsum([0, *map(len, marked)]), np.empty(len(words) + 1, np.int64)
+    rows = np.empty(len(words) + bounds[-1] * (lengths[1] - lengths[0] + 1), np.int32)
+    hash_ngrams(np.frombuffer(b"".join(marked), np.uint8), bounds, *lengths, buckets, starts, rows)
+    return starts, rows[: starts[-1]]

@@ -1,6 +1,6 @@
 """Makes one line of the rows that share a value, for `--group-by`. DuckDB sorts them, on disk if need be."""
 
-import tempfile
+import os
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -14,7 +14,7 @@ from wordvec_cli.core.options.text import TextOptions
 from wordvec_cli.core.parallel import thread_count
 from wordvec_cli.core.quoting import quoted
 from wordvec_cli.core.report import log
-from wordvec_cli.streams.drafts import claim_drafts
+from wordvec_cli.streams.drafts import temporary_folder
 from wordvec_cli.text import blocks
 from wordvec_cli.text.blocks import Lines, Rows
 from wordvec_cli.text.tables.cells import arrow_numbers, arrow_strings, string_bytes
@@ -84,10 +84,9 @@ def _database(run: RunOptions) -> Iterator[tuple[Any, Callable[..., Any]]]:
     """
     import duckdb
 
-    folder = run.temp_dir or tempfile.gettempdir()
-    with claim_drafts(folder, folder, "hold temporary files (--temp-dir)") as stem:
+    with temporary_folder(run.temp_dir, "hold temporary files (--temp-dir)") as folder:
         settings: dict[str, Any] = {
-            "temp_directory": stem + ".folder",
+            "temp_directory": folder,
             "memory_limit": _MEMORY,
             "threads": min(thread_count(run.threads), _MOST_THREADS),
             **dict.fromkeys(("autoinstall_known_extensions", "autoload_known_extensions"), False),
@@ -101,4 +100,5 @@ def _database(run: RunOptions) -> Iterator[tuple[Any, Callable[..., Any]]]:
                     database.interrupt()
         except (duckdb.Error, OSError) as error:
             cause = str(error).partition("\n")[0]
-            raise WordvecError(f"{folder}: --group-by failed ({cause}); try a larger --temp-dir") from None
+            remedy = "try a larger --temp-dir"
+            raise WordvecError(f"{os.path.dirname(folder)}: --group-by failed ({cause}); {remedy}") from None

@@ -9,7 +9,7 @@ import numpy as np
 from wordvec_cli.core.arrays import Doubles, Int32s, Int64s
 from wordvec_cli.core.options.training import SgnsOptions
 from wordvec_cli.kernels.train.windows import KEEP_ALWAYS, Sampling, sample_windows
-from wordvec_cli.text.token_ids import ID_BYTES, IdStore, TokenIds
+from wordvec_cli.text.token_ids import IdStore, TokenIds, read_padded
 from wordvec_cli.train.presets import settled, shuffled_lines
 from wordvec_cli.train.weights import kernel_key, seeded
 
@@ -161,11 +161,3 @@ class Sampler:
             )
             filled, tokens = filled + rows, tokens + read
         return self._kept[:filled], tokens
-
-
-def read_padded(store: IdStore, ids: Int32s, start: int) -> None:
-    """Fill `ids` from position `start` of the corpus, with line ends (-1) beyond either end of it."""
-    before = max(0, -start)
-    if before or (start + len(ids)) * ID_BYTES > store.size:
-        ids.fill(-1)
-    store.read_into(ids[before:], (start + before) * ID_BYTES)

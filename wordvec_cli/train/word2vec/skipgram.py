@@ -65,10 +65,8 @@ class PairDrawer:
     ) -> tuple[Int64s, Int64s, int]:
         """Return some jobs' pairs sorted by output class, each class's offset, and the tokens read."""
         team = self._team
-        jobs, sizes = (
-            np.array_split(job_starts, team.size),
-            np.zeros((team.size, self._plan.classes), np.int64),
-        )
+        jobs = np.array_split(job_starts, team.size)
+        sizes = np.zeros((team.size, self._plan.classes), np.int64)
 
         def sample(thread: int) -> tuple[Selection, int]:
             kept, tokens = self._samplers[thread].sample(jobs[thread], key)

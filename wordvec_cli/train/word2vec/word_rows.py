@@ -6,8 +6,7 @@ import numpy as np
 
 from wordvec_cli.core.arrays import Int32s, Int64s
 from wordvec_cli.core.options.training import SgnsOptions
-from wordvec_cli.core.subwords import END_OF_LINE
-from wordvec_cli.kernels.train.ngrams import hash_ngrams
+from wordvec_cli.kernels.train.ngrams import ngram_rows
 
 
 @dataclass(frozen=True)
@@ -27,14 +26,7 @@ class WordRows:
 
 
 def plan_word_rows(words: list[str], options: SgnsOptions) -> WordRows:
-    count = len(words)
-    shortest, longest = options.ngram_lengths
-    marked = [b"" if word == END_OF_LINE else f"<{word}>".encode(errors="surrogateescape") for word in words]
-    bounds = np.cumsum([0, *map(len, marked)])
-    text, starts = np.frombuffer(b"".join(marked), np.uint8), np.empty(count + 1, np.int64)
-    rows = np.empty(count + bounds[-1] * (longest - shortest + 1), np.int32)
-    hash_ngrams(text, bounds, shortest, longest, options.buckets, starts, rows)
-    rows = rows[: starts[-1]]
+    count, (starts, rows) = len(words), ngram_rows(words, options.ngram_lengths, options.buckets)
     used = np.zeros(count + options.buckets, np.bool_)
     used[rows] = True
     return WordRows(starts, np.cumsum(used, dtype=np.int32)[rows] - 1, np.flatnonzero(used[count:]))
