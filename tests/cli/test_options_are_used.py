@@ -7,7 +7,7 @@ import pytest
 
 from tests.analysis.samples import random_vectors
 from wordvec_cli.cli import main
-from wordvec_cli.cli.command import HEADINGS
+from wordvec_cli.cli.building import HEADINGS
 
 
 def command_named(name):

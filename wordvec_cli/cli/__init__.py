@@ -1,1 +1,1 @@
-"""The command line: a thin module per command that parses, calls and prints."""
+"""The command line: a module for each job, whose commands parse, call and print."""

@@ -1,5 +1,6 @@
-"""What every command is built from: `-q`, `-o`, an example, and flags derived from option classes."""
+"""What every command is built from: its help, `-q`, `-o`, and flags derived from option classes."""
 
+import copy
 import functools
 from collections.abc import Callable, Collection
 from dataclasses import replace
@@ -8,18 +9,69 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
-from wordvec_cli.cli.command import Command
+from wordvec_cli.core.console import reporting_to_stderr
 from wordvec_cli.core.options.base import Options, Spec
 from wordvec_cli.core.options.vector_files import ReadOptions
+from wordvec_cli.core.quoting import quoted
 from wordvec_cli.core.report import log
+
+# A flag has the same heading in every command. The everyday ones have none, and come first.
+HEADINGS = {
+    "Tables": "--field --where --group-by --input-format --no-quoting",
+    "Tokens": "--tokenizer --lowercase --normalize --dictionary-forms --user-dict --token-delimiter "
+    "--delimiter --swap --swap-seed",
+    "Tuning": "--max-vocab --loss --negative --noise-exponent --sample --lr --fixed-window --buckets --x-max "
+    "--alpha --export --context-share --center --direction --components --penalty --rounds --shrinkage "
+    "--seed",
+    "Starting from vectors": "--init --freeze --drift",
+    "Checkpoints": "--checkpoint --checkpoint-every --resume",
+    "Output": "--format --json --digits --dtype",
+    "Reading files": "--encoding --errors --spaced-words --vectors-encoding --vectors-errors",
+    "Running": "--threads --memory --temp-dir --scheduler --round-pairs --device --quiet --help",
+}
+_HEADING_OF = {flag: heading for heading, flags in HEADINGS.items() for flag in flags.split()}
 
 Callback = Callable[..., None]
 
 
-def subcommand(name: str, *examples: str) -> Callable[[Callback], click.Command]:
-    """Make a command that takes `-q`, and whose help ends with `examples`."""
+class Command(click.Command):
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        sections: dict[str, list[tuple[str, str]]] = {heading: [] for heading in ("Options", *HEADINGS)}
+        for param in self.get_params(ctx):
+            if isinstance(param, click.Option) and (entry := param.get_help_record(ctx)):
+                sections[_HEADING_OF.get(max(param.opts, key=len), "Options")].append(entry)
+        for heading in filter(sections.get, sections):
+            with formatter.section(heading):
+                formatter.write_dl(sections[heading])
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        ctx.meta["typed"] = list(args)
+        return super().parse_args(ctx, args)
+
+    def invoke(self, ctx: click.Context) -> None:
+        with reporting_to_stderr(ctx.params.pop("quiet") or ctx.find_root().params.get("quiet", False)):
+            self._warn_of_repeats(ctx)
+            super().invoke(ctx)
+
+    def _warn_of_repeats(self, ctx: click.Context) -> None:
+        """Click keeps only the last value of an option, so parse again as if each could be repeated."""
+        single = [copy.copy(one) for one in self.params if isinstance(one, click.Option) and not one.multiple]
+        parser = self.make_parser(ctx)
+        for option in single:
+            option.multiple = True
+            option.add_to_parser(parser, ctx)
+        found = parser.parse_args(ctx.meta["typed"])[0]
+        for option in single:
+            if len(set(values := found.get(option.name, ()))) > 1:
+                last = "" if option.is_flag else f", {quoted(values[-1])},"
+                flags = "/".join(option.opts + option.secondary_opts)
+                log.warning(f"{flags} was given {len(values)} times, and only the last{last} is used")
+
+
+def subcommand(*examples: str) -> Callable[[Callback], click.Command]:
+    """Make a command of a function's name, which takes `-q` and whose help ends with `examples`."""
     epilog = "\b\nExample:\n" + "\n".join(f"  {example}" for example in examples)
-    return lambda callback: quiet_option(click.command(name, cls=Command, epilog=epilog)(callback))
+    return lambda callback: quiet_option(click.command(cls=Command, epilog=epilog)(callback))
 
 
 quiet_option = click.option(

@@ -6,7 +6,7 @@ import os
 import signal
 import sys
 from types import FrameType
-from typing import Any, NoReturn
+from typing import Any, NoReturn, cast
 
 import click
 from click.utils import _expand_args
@@ -17,43 +17,45 @@ from wordvec_cli.core.keywords import naming_flags
 from wordvec_cli.core.quoting import message_line
 from wordvec_cli.core.version import VERSION
 
-# Summaries stand here so that `wordvec --help` loads no command.
+# Each job has a heading and a module. Summaries stand here so that `wordvec --help` loads no command.
 JOBS = {
-    "Train": {
+    ("Train", "training"): {
         "train-sgns": "Train word2vec or fastText vectors on a corpus.",
         "train-glove": "Train GloVe vectors on co-occurrences.",
         "train-svd": "Factorise the positive PMI of co-occurrences.",
     },
-    "Prepare text": {
+    ("Prepare text", "text"): {
         "tokenize": "Show the tokens that the trainers will see.",
         "phrases": "Join collocations, such as new_york.",
         "vocab": "Count the words of a corpus.",
         "cooccur": "Count how often words occur near each other.",
     },
-    "Ask and judge": {
+    ("Ask", "queries"): {
         "neighbors": "List the nearest words.",
         "analogy": "A is to B as C is to what?",
         "similarity": "Print the cosine of two words.",
         "predict": "List the words most likely to occur with others.",
+    },
+    ("Score and draw", "judging"): {
         "evaluate": "Score vectors on standard sets or on your own lines.",
         "plot": "Draw words and their neighbours.",
     },
-    "Work with documents": {
+    ("Work with documents", "documents"): {
         "index": "Build a search index of documents.",
         "search": "Find the documents that best match a query.",
         "classify": "Label documents, from a few that have labels.",
         "embed": "Write a vector for each line or row of a corpus.",
         "encode": "Turn text into ids of a fixed length.",
     },
-    "Compare corpora": {
+    ("Compare corpora", "comparing"): {
         "compare": "Find the words that two or more eras use differently.",
         "align": "Rotate one set of vectors onto another.",
     },
-    "Measure and remove bias": {
+    ("Measure and remove bias", "bias"): {
         "bias": "Measure the social bias in vectors.",
         "debias": "Remove a bias from vectors.",
     },
-    "Handle files": {
+    ("Handle files", "files"): {
         "convert": "Write vectors in another format.",
         "info": "Describe a file.",
     },
@@ -67,15 +69,15 @@ class LazyGroup(click.Group):
         return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in COMMANDS:
-            return None
-        module = importlib.import_module(f"wordvec_cli.cli.{cmd_name.replace('-', '_')}")
-        command: click.Command = module.command
-        return command
+        for (_, module), commands in JOBS.items():
+            if cmd_name in commands:
+                found = vars(importlib.import_module(f"wordvec_cli.cli.{module}"))
+                return cast(click.Command, found[cmd_name.replace("-", "_")])
+        return None
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        for job, commands in JOBS.items():
-            with formatter.section(job):
+        for (heading, _), commands in JOBS.items():
+            with formatter.section(heading):
                 formatter.write_dl(list(commands.items()))
 
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 import click
 
-from wordvec_cli.cli.command import Command
+from wordvec_cli.cli.building import Command
 from wordvec_cli.core.errors import QueryError
 from wordvec_cli.core.quoting import quoted
 from wordvec_cli.core.report import log

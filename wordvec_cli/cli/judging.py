@@ -1,4 +1,4 @@
-"""`wordvec evaluate`."""
+"""The commands that score and draw vectors."""
 
 import dataclasses
 from collections.abc import Iterator, Sequence
@@ -6,10 +6,14 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from wordvec_cli.cli.building import options, subcommand, table_options, vectors_options
+from wordvec_cli import api
+from wordvec_cli.cli.building import options, output_option, subcommand, table_options, vectors_options
+from wordvec_cli.cli.querying import as_word, taking_words
 from wordvec_cli.core.options.evaluation import ANALOGY_SETS, SIMILARITY_SETS, EvaluationOptions
+from wordvec_cli.core.options.plot import PlotOptions
 from wordvec_cli.core.options.run import RunOptions
 from wordvec_cli.core.options.text import TextOptions
+from wordvec_cli.core.options.vector_files import ReadOptions
 from wordvec_cli.core.quoting import one_line
 from wordvec_cli.core.report import log
 
@@ -23,7 +27,6 @@ _NEXT_TO_NO_COVERAGE = 0.01
 
 
 @subcommand(
-    "evaluate",
     "wordvec evaluate sgns.txt glove.txt",
     "wordvec evaluate vectors.bin --analogies google --similarity my-pairs.csv --top 0 --json",
     "wordvec evaluate items.safetensors --held-out new-orders.csv --field product --group-by order",
@@ -52,7 +55,7 @@ _NEXT_TO_NO_COVERAGE = 0.01
 @options("text", TextOptions, unused=("swap", "swap_seed"))
 @vectors_options(spaced_words=True)
 @options("run", RunOptions)
-def command(
+def evaluate(
     vectors: tuple[str, ...], rules: EvaluationOptions, output: str, format: str, **given: Any
 ) -> None:
     """Score vectors on analogy and similarity sets or on held-out lines, several files side by side.
@@ -62,14 +65,13 @@ def command(
     The options for tables and tokens apply to --held-out, which follows the vectors' tokeniser.
     Without --held-out, --encoding and --errors apply to VECTORS.
     """
-    from wordvec_cli.api.evaluation import evaluate_each
     from wordvec_cli.api.vector_files import vector_inputs
     from wordvec_cli.formats.tables import open_table
     from wordvec_cli.streams import check_output
 
     sets, held_out = [*given["analogies"], *given["similarity"]], given.pop("held_out")
     check_output(output, inputs=[*vector_inputs(*vectors), *sets, *held_out, *given["text"].files])
-    results = evaluate_each(vectors, held_out=held_out or None, options=rules, **given)
+    results = api.evaluate_each(vectors, held_out=held_out or None, options=rules, **given)
     coverage = max(row.coverage for result in results for row in result if row.section == "all")
     if coverage < _NEXT_TO_NO_COVERAGE and not (sets or held_out):
         log.warning("the built-in sets cover next to nothing; score on your own lines with --held-out CORPUS")
@@ -116,3 +118,43 @@ def _cell(score: "Score", column: str) -> str:
     if (value := getattr(score, column)) is None:
         return "-"
     return f"{value:.1%}" if column == "coverage" else str(value) if column in _COUNTS else f"{value:.4f}"
+
+
+@taking_words
+@subcommand(
+    "wordvec plot vectors.txt cat piano france -o words.png",
+    "wordvec plot vectors.txt --pair man woman --pair king queen -o pairs.svg",
+)
+@click.argument("vectors")
+@click.argument("words", nargs=-1, type=as_word, metavar="[WORD]...")
+@click.option("--words", "word_file", metavar="FILE", help="More words, one a line.")
+@click.option(
+    "--pair",
+    multiple=True,
+    type=(as_word, as_word),
+    metavar="A B",
+    help="Draw an arrow from A to B. May be repeated.",
+)
+@click.option("--pairs", "pair_file", metavar="FILE", help="More pairs, one a line.")
+@options("options", PlotOptions)
+@output_option
+@options("read", ReadOptions)
+def plot(
+    words: tuple[str, ...],
+    word_file: str | None,
+    pair: tuple[tuple[str, str], ...],
+    pair_file: str | None,
+    output: str,
+    **arguments: Any,
+) -> None:
+    """Draw words and their neighbours in two dimensions, with arrows for pairs, as PNG or SVG.
+
+    Needs the 'plot' extra.
+    """
+    from wordvec_cli.formats.word_lists import read_pairs, read_words
+    from wordvec_cli.streams import check_files
+
+    check_files([arguments["vectors"], word_file, pair_file], {"-o": output})
+    chosen = [*words, *(read_words(word_file) if word_file else ())]
+    pairs = [*pair, *(read_pairs(pair_file) if pair_file else ())]
+    api.plot_words(words=chosen, output=output, pairs=pairs, **arguments)

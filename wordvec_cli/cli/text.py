@@ -1,0 +1,99 @@
+"""The commands that prepare text."""
+
+from dataclasses import replace
+from typing import Any
+
+import click
+
+from wordvec_cli import api
+from wordvec_cli.cli.building import options, output_option, subcommand
+from wordvec_cli.core.options.counting import CooccurOptions, VocabOptions
+from wordvec_cli.core.options.phrases import PhraseOptions
+from wordvec_cli.core.options.run import ClusterOptions, RunOptions
+from wordvec_cli.core.options.text import TextOptions
+
+# Here `--delimiter` joins the words of a phrase, so the one that splits tokens has another name.
+_SPLITTING = "Split at this character alone, as --delimiter does in other commands."
+_TEXT_FLAGS = [
+    replace(spec, name="token_delimiter", help=_SPLITTING) if spec.name == "delimiter" else spec
+    for spec in TextOptions.specs()
+]
+
+
+@subcommand(
+    "wordvec tokenize corpus.txt --tokenizer words --lowercase | head",
+    "wordvec tokenize novels/ --encoding cp932 --tokenizer ja --dictionary-forms -o tokens.txt",
+)
+@click.argument("corpus", nargs=-1, required=True)
+@output_option
+@options("text", TextOptions)
+@options("run", RunOptions)
+def tokenize(**arguments: Any) -> None:
+    """Show the tokens that the trainers will see: UTF-8, single-spaced, a line for a line."""
+    api.tokenize(**arguments)
+
+
+@subcommand("wordvec phrases corpus.txt --tokenizer words --lowercase --passes 2 -o phrased.txt")
+@click.argument("corpus", nargs=-1, required=True)
+@output_option
+@click.option("--list", "listing", metavar="FILE", help="Also write each phrase with its count and score.")
+@click.option(
+    "--format",
+    type=click.Choice(["tsv", "csv"]),
+    help="The format of --list. csv is safe to open in a spreadsheet.  [default: by suffix, else tsv]",
+)
+@options("options", PhraseOptions)
+@options("text", TextOptions, flags=_TEXT_FLAGS)
+@options("run", RunOptions)
+def phrases(**arguments: Any) -> None:
+    """Join collocations, such as new_york, and write the tokenised text, a line for a line.
+
+    Pairs join from the left and never across a line end. A joined pair can join again in the next pass.
+    """
+    api.join_phrases(**arguments)
+
+
+@subcommand(
+    "wordvec vocab corpus.txt --tokenizer words --lowercase -o vocab.txt",
+    "wordvec vocab news.csv --field title --field body --tokenizer words",
+)
+@click.argument("corpus", nargs=-1, required=True)
+@output_option
+@click.option(
+    "--format",
+    type=click.Choice(["text", "csv"]),
+    help="Stanford's lines, or CSV that is safe to open in a spreadsheet.  [default: by suffix, else text]",
+)
+@options("options", VocabOptions)
+@options("text", TextOptions)
+@options("run", ClusterOptions)
+def vocab(**arguments: Any) -> None:
+    """Count the words of a corpus, and write `word count` lines, the most frequent first.
+
+    CORPUS is any mix of files, folders, zip or tar archives, pipes and - for standard input,
+    compressed or not.
+    With -o, the commands that take this vocabulary repeat its tokeniser by themselves.
+    """
+    api.count_words(**arguments)
+
+
+@subcommand("wordvec cooccur corpus.txt --vocab vocab.txt --window 15 -o cooccur.bin")
+@click.argument("corpus", nargs=-1, required=True)
+@click.option(
+    "--vocab",
+    "vocabulary_path",
+    required=True,
+    metavar="FILE",
+    help="The words to count, as `vocab` writes them.",
+)
+@output_option
+@options("options", CooccurOptions)
+@options("text", TextOptions)
+@options("run", ClusterOptions)
+def cooccur(**arguments: Any) -> None:
+    """Count how often words occur near each other, for train-glove and train-svd.
+
+    Words outside the vocabulary are dropped before distances are measured, and no window crosses a line end.
+    The tokeniser is the one in the vocabulary's .meta.json, if it has one.
+    """
+    api.count_cooccurrences(**arguments)
