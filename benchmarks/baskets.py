@@ -18,7 +18,7 @@ from threadpoolctl import threadpool_limits
 
 import wordvec_cli as wordvec
 from benchmarks.measure import print_table
-from wordvec_cli.analysis.held_out import COMMON_WORDS, GUESSES, hide_tokens
+from wordvec_cli.text.held_out import COMMON_WORDS, GUESSES, hide_tokens
 
 MOST_HELD_OUT = 3_000
 BATCH = 500

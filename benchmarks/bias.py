@@ -15,14 +15,11 @@ import numpy as np
 
 from benchmarks.measure import WORDVEC, measure, print_table
 from wordvec_cli import api
-from wordvec_cli.analysis.geometry import unit_rows
-from wordvec_cli.api.vector_files import load_vectors, save_vectors
-from wordvec_cli.api.vectors import Vectors
+from wordvec_cli.api.vectors import Vectors, load_vectors, save_vectors
+from wordvec_cli.core.arrays import unit_rows
 from wordvec_cli.fairness.audit import Auditor
-from wordvec_cli.fairness.axis import find_axis, poles_of
-from wordvec_cli.fairness.lexicon import Lexicon
-from wordvec_cli.fairness.outside import Scores
-from wordvec_cli.fairness.probes import Probes
+from wordvec_cli.fairness.axis import Lexicon, find_axis, poles_of
+from wordvec_cli.fairness.measures import Probes, Scores
 from wordvec_cli.fairness.removal import METHODS
 from wordvec_cli.fairness.rows import cosines
 from wordvec_cli.formats.axes import built_in_scores, read_axis_lists, read_weat_tests

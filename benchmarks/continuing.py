@@ -14,7 +14,7 @@ import numpy as np
 
 from benchmarks.measure import print_table
 from wordvec_cli import api
-from wordvec_cli.analysis.geometry import unit_rows
+from wordvec_cli.core.arrays import unit_rows
 
 _HELD_OUT, _FEWEST, _MOST, _NEAREST = 300, 5, 200, 10
 _COMMON_WORDS, _WINDOW = 300, 5

@@ -13,7 +13,7 @@ import numpy as np
 
 from benchmarks.measure import WORDVEC, measure, median_run, print_table
 from wordvec_cli import api
-from wordvec_cli.analysis.geometry import unit_rows
+from wordvec_cli.core.arrays import unit_rows
 
 
 def gensim_test_data() -> Path:

@@ -15,8 +15,7 @@ from gensim.models import KeyedVectors
 
 import wordvec_cli
 from benchmarks.measure import WORDVEC, median_run, print_table
-from wordvec_cli.api.vector_files import load_vectors, save_vectors
-from wordvec_cli.api.vectors import Vectors
+from wordvec_cli.api.vectors import Vectors, load_vectors, save_vectors
 
 # Our file, gensim's file, and how gensim loads it.
 FILES = {

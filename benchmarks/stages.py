@@ -20,9 +20,7 @@ from numba import njit
 
 from benchmarks.measure import print_table
 from wordvec_cli.core.arrays import LANES, Int32s
-from wordvec_cli.core.options.counting import VocabOptions
-from wordvec_cli.core.options.run import RunOptions
-from wordvec_cli.core.options.text import TextOptions
+from wordvec_cli.core.options.corpus import RunOptions, TextOptions, VocabOptions
 from wordvec_cli.core.options.training import SgnsOptions
 from wordvec_cli.kernels.jit import inline
 from wordvec_cli.kernels.numba_internals import compile_lazily

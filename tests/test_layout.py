@@ -21,5 +21,5 @@ def test_no_two_files_import_each_other():
         for path in paths
     }
     imported = {name: imports_of(path) & names.keys() - {name} for name, path in names.items()}
-    assert "wordvec_cli.core.errors" in imported["wordvec_cli.cli.main"]
+    assert "wordvec_cli.core.messages" in imported["wordvec_cli.cli.main"]
     assert not [(one, other) for one in imported for other in imported[one] if one in imported[other]]

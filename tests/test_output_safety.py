@@ -12,7 +12,7 @@ import pytest
 
 from tests.text.corpora import C, saved
 from wordvec_cli import api
-from wordvec_cli.core.errors import OptionError, WordvecError
+from wordvec_cli.core.messages import OptionError, WordvecError
 from wordvec_cli.formats.meta import open_with_meta, read_meta
 from wordvec_cli.streams import check_output, open_input, open_output, outputs, replacing
 from wordvec_cli.text.sources import find_sources
@@ -93,7 +93,7 @@ def test_a_file_that_shrinks_before_its_turn_is_an_error():
 
 HOLDING_DRAFTS = """
 import sys
-from wordvec_cli.backends.dask.shared import new_file, temporary_folder
+from wordvec_cli.backends.dask.cluster import new_file, temporary_folder
 from wordvec_cli.streams import open_output
 with open_output("out"), temporary_folder(".", "") as folder, new_file(folder):
     print(flush=True)

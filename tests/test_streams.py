@@ -11,7 +11,7 @@ import threading
 import pytest
 
 from tests.corpora import C
-from wordvec_cli.core.errors import WordvecError
+from wordvec_cli.core.messages import WordvecError
 from wordvec_cli.streams import Scratch, open_input, open_output
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX files and signals")

@@ -5,8 +5,7 @@ from tests.analysis.samples import as_gensim, random_vectors
 from wordvec_cli.api.evaluation import evaluate
 from wordvec_cli.api.queries import searcher
 from wordvec_cli.api.vectors import Vectors
-from wordvec_cli.core.options.evaluation import EvaluationOptions
-from wordvec_cli.core.options.queries import AnalogyOptions
+from wordvec_cli.core.options.queries import AnalogyOptions, EvaluationOptions
 
 
 @pytest.fixture(scope="module")

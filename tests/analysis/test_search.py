@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 
 from tests.analysis.samples import as_gensim, random_vectors
-from wordvec_cli.analysis.suggestions import Suggester
+from wordvec_cli.analysis.lookup import Suggester
 from wordvec_cli.api.queries import analogy, neighbors, searcher
 from wordvec_cli.api.vectors import Vectors
-from wordvec_cli.core.errors import WordvecError
+from wordvec_cli.core.messages import WordvecError
 from wordvec_cli.core.options.queries import AnalogyOptions, QueryOptions
-from wordvec_cli.core.subwords import Subwords
+from wordvec_cli.core.vectors import Subwords
 
 
 @pytest.fixture(scope="module")

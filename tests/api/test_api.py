@@ -12,7 +12,7 @@ import pytest
 from tests.analysis.samples import as_gensim, random_vectors
 from tests.corpora import two_topics
 from wordvec_cli import api
-from wordvec_cli.core.report import log, progress
+from wordvec_cli.core.messages import log, progress
 
 ROOT = Path(__file__).parents[2]
 PAGES = {path.name: path.read_text(encoding="utf-8") for path in sorted((ROOT / "docs").glob("*.md"))}

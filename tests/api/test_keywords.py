@@ -11,7 +11,7 @@ import wordvec_cli as wordvec
 from tests.api.stub import STUB, render
 from tests.corpora import two_topics
 from wordvec_cli import api
-from wordvec_cli.core.keywords import for_caller
+from wordvec_cli.core.messages import for_caller
 from wordvec_cli.core.options.base import Options
 
 LINES = [line.split() for line in two_topics(lines=100).decode().upper().splitlines()]

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from tests.corpora import C, many_words, topic_gap, two_topics
-from wordvec_cli.api.vector_files import load_vectors
-from wordvec_cli.train.checkpoints import Checkpointer
+from wordvec_cli.api.vectors import load_vectors
+from wordvec_cli.train.epochs import Checkpointer
 
 TRAINERS = ["train-sgns", "train-glove"]
 REPEATABLE = [

@@ -6,13 +6,13 @@ import pytest
 from tests.backends.contract import TRAINERS, BackendContract, losses, prepare, small_run
 from tests.corpora import many_topics, topic_precision, two_topics
 from tests.kernels.cuda.devices import SIMULATED, need_device, simulate
-from wordvec_cli.api.vector_files import load_vectors
+from wordvec_cli.api.vectors import load_vectors
 from wordvec_cli.formats.checkpoint import read_checkpoint
 
 
 def leave_free(monkeypatch, *sizes):
     """Have the card report these bytes beyond the spare ones: each in turn, and then always the last."""
-    from wordvec_cli.backends.cuda.memory import SPARE_BYTES
+    from wordvec_cli.backends.cuda.trainer import SPARE_BYTES
     from wordvec_cli.kernels.cuda.runtime import Gpu
 
     left = iter(sizes)

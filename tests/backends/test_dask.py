@@ -323,7 +323,7 @@ class TestRefusals:
 
     def test_another_version_on_one_worker(self, wordvec, client, backend_flags):
         def claim(version):
-            import wordvec_cli.backends.dask.tasks  # so that it keeps the real one
+            import wordvec_cli.backends.dask.cluster  # so that it keeps the real one
             import wordvec_cli.core.version
 
             wordvec_cli.core.version.VERSION = version

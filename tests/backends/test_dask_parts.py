@@ -5,11 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from wordvec_cli.backends.dask.shards import cut_shards, read_shard
-from wordvec_cli.backends.dask.shared import JoinedFiles
+from wordvec_cli.backends.dask.cluster import JoinedFiles
+from wordvec_cli.backends.dask.corpus import cut_shards, read_shard
 from wordvec_cli.backends.dask.skipgram import round_advice
 from wordvec_cli.backends.dask.superblocks import RowShard, Superblock, collect
-from wordvec_cli.core.options.text import TextOptions
+from wordvec_cli.core.options.corpus import TextOptions
 from wordvec_cli.core.options.training import SgnsOptions
 from wordvec_cli.text.sources import find_sources
 from wordvec_cli.train.word2vec.classes import plan_classes

@@ -3,8 +3,8 @@ import pytest
 from scipy.linalg import orthogonal_procrustes
 
 from wordvec_cli import api
-from wordvec_cli.analysis.geometry import unit_rows
-from wordvec_cli.core.subwords import Subwords
+from wordvec_cli.core.arrays import unit_rows
+from wordvec_cli.core.vectors import Subwords
 
 WORDS = [f"w{number}" for number in range(200)]
 

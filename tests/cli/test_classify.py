@@ -10,9 +10,8 @@ from sklearn.metrics import f1_score
 
 from wordvec_cli import api
 from wordvec_cli.documents import fitting
+from wordvec_cli.kernels.text.bags import SLOT_BITS, Bags, find_pairs, weigh_terms
 from wordvec_cli.kernels.text.interning import LINE_END, UNKNOWN
-from wordvec_cli.kernels.text.tf_idf import SLOT_BITS, find_pairs, weigh_terms
-from wordvec_cli.kernels.text.weighted_sums import Bags
 from wordvec_cli.text import blocks
 
 pytestmark = pytest.mark.usefixtures("folder")

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.formats.vectors.samples import FORMATS, fasttext_model, random_vectors
-from wordvec_cli.api.vector_files import load_vectors, save_vectors
+from wordvec_cli.api.vectors import load_vectors, save_vectors
 
 V = b"2 2\na 1 0\nb 0.5 1\n"
 
@@ -81,7 +81,7 @@ def test_text_is_the_same_at_any_thread_count(wordvec):
 )
 def test_reading_imports_little(name, rows, heavy):
     save_vectors(random_vectors(rows, 100), name)
-    script = f"import sys, wordvec_cli.api.vector_files as f; f.load_vectors('{name}'); print(*sys.modules)"
+    script = f"import sys, wordvec_cli.api.vectors as f; f.load_vectors('{name}'); print(*sys.modules)"
     imported = subprocess.run(
         [sys.executable, "-c", script], capture_output=True, text=True, check=True
     ).stdout

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.text.corpora import C, cells_in, reference_cells, reference_vocabulary, saved, zipf_text
-from wordvec_cli.count import bands
+from wordvec_cli.count import cooccurrences
 
 
 @pytest.fixture
@@ -38,7 +38,7 @@ def test_the_left_word_comes_first(cooccur, wordvec):
 @pytest.mark.parametrize("context", ["symmetric", "left"])
 @pytest.mark.parametrize(("window", "weighting"), [(1, "distance"), (15, "distance"), (4, "flat")])
 def test_cells_match_the_reference_exactly(cooccur, monkeypatch, context, window, weighting):
-    monkeypatch.setattr(bands, "BAND_CELLS", 500)
+    monkeypatch.setattr(cooccurrences, "BAND_CELLS", 500)
     data = zipf_text(3000)
     outcome = cooccur(data, "--window", window, "--weighting", weighting, "--context", context, min_count=2)
     words = reference_vocabulary(data, 2)
@@ -61,7 +61,7 @@ def test_the_widest_window_is_close(cooccur):
 def test_bytes_depend_on_neither_threads_nor_memory(cooccur, monkeypatch, options, window):
     data = zipf_text(20_000, words=200)
     expected = cooccur(data, "--window", window, "--threads", 1).ok().out
-    monkeypatch.setattr(bands, "BAND_CELLS", 5000)
+    monkeypatch.setattr(cooccurrences, "BAND_CELLS", 5000)
     outcome = cooccur(data, "--window", window, *options).ok()
     assert outcome.out == expected
     assert ("parts" in outcome.err) == (options[1] in ("100K", "1B"))
@@ -90,7 +90,7 @@ def test_the_suffix_picks_the_format(cooccur):
 
 
 def test_a_table_of_bands_without_cells(cooccur, monkeypatch):
-    monkeypatch.setattr(bands, "BAND_CELLS", 1)
+    monkeypatch.setattr(cooccurrences, "BAND_CELLS", 1)
     assert cooccur("a\nb c\nd\n", "--format", "tsv").ok().text == "b\tc\t1\nc\tb\t1\n"
 
 

@@ -5,7 +5,7 @@ import pytest
 
 from wordvec_cli import api
 from wordvec_cli.core.options.vector_files import FORMATS
-from wordvec_cli.core.subwords import Subwords
+from wordvec_cli.core.vectors import Subwords
 from wordvec_cli.documents import embedding
 from wordvec_cli.formats.vectors import saving
 from wordvec_cli.text import blocks

@@ -39,7 +39,7 @@ def test_an_array_goes_to_a_file_an_archive_or_a_pipe(wordvec, folder):
 
 
 def test_ids_one_hot_rows_vectors_and_matrix_agree(wordvec, monkeypatch):
-    monkeypatch.setattr("wordvec_cli.formats.encoded._BYTES_AT_ONCE", 25)
+    monkeypatch.setattr("wordvec_cli.formats.vectors.npy._BYTES_AT_ONCE", 25)
     wordvec(*WITH_VECTORS, "-o", "ids.npy", "--matrix", "e.npy").ok()
     ids, matrix = np.load("ids.npy"), np.load("e.npy")
     hot, vectors = (

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from tests.formats.vectors.samples import FORMATS, fasttext_model, random_vectors
-from wordvec_cli.api.vector_files import save_vectors
+from wordvec_cli.api.vectors import save_vectors
 from wordvec_cli.core.options.vector_files import WriteOptions
 from wordvec_cli.formats.checkpoint import Checkpoint, write_checkpoint
 

@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 
 from tests.analysis.samples import V, as_text, random_vectors
-from wordvec_cli.analysis.layout import place_labels
 from wordvec_cli.api.plot import plot_words
-from wordvec_cli.core.options.plot import PlotOptions
+from wordvec_cli.core.options.queries import PlotOptions
 from wordvec_cli.figures import drawing as figures
+from wordvec_cli.figures.word_map import place_labels
 
 WORDS = ["$x$", "<b>", "$\\frac$", "a&b", "-ish", "bell\x07", "w" * 99]
 

@@ -10,9 +10,9 @@ from scipy.stats import binomtest
 
 from tests.analysis.samples import random_vectors
 from wordvec_cli import api
-from wordvec_cli.analysis.held_out import hide_tokens
 from wordvec_cli.api.queries import predict, predictor
 from wordvec_cli.core.vectors import Contexts
+from wordvec_cli.text.held_out import hide_tokens
 
 INPUTS, OUTPUTS = np.random.default_rng(2).standard_normal((2, 150, 8), np.float32)
 COUNTS = np.arange(150, 0, -1)

@@ -5,7 +5,7 @@ import pytest
 from scipy import stats
 
 from tests.compare.samples import joined
-from wordvec_cli.compare import eras, permutation, uses
+from wordvec_cli.compare import changes, eras, permutation
 from wordvec_cli.count import contexts
 from wordvec_cli.kernels.text.contexts import UseRows
 from wordvec_cli.schedule.team import ThreadTeam
@@ -55,7 +55,7 @@ def test_uses_match_the_reference(folder, monkeypatch, at_once):
     rows = UseRows(rng.standard_normal((5, 32), np.float32), rng.standard_normal((5, 3), np.float32))
     sides = write_documents(folder, "a", texts[:2]), write_documents(folder, "b", texts[2:])
     with joined(*sides) as joint, ThreadTeam(1) as team:
-        found = uses.sum_uses(joint, rows, np.array([3, 0]), team)
+        found = changes.sum_uses(joint, rows, np.array([3, 0]), team)
 
     def use(line, i):
         window = sum(rows.around[w] / np.sqrt(abs(i - j)) for j, w in enumerate(line) if 0 < abs(i - j) <= 10)
@@ -158,6 +158,8 @@ def test_drift_is_what_all_words_share_in_a_group():
         rng.standard_normal((8, 4)),
         rng.poisson(9, (300, 8, 1)),
     )
-    drift = uses.group_drift(np.concatenate([weights * (own + leaning), weights], axis=2).astype(np.float32))
+    drift = changes.group_drift(
+        np.concatenate([weights * (own + leaning), weights], axis=2).astype(np.float32)
+    )
     np.testing.assert_allclose(drift[:, :4], leaning - leaning.mean(axis=0), atol=0.06)
     assert not drift[:, 4].any()

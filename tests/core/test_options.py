@@ -3,11 +3,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from wordvec_cli.core.errors import OptionError
-from wordvec_cli.core.keywords import naming_flags
-from wordvec_cli.core.options.base import parse_size
-from wordvec_cli.core.options.run import GloveRunOptions, RunOptions, ThreadOptions
-from wordvec_cli.core.options.training import SgnsOptions
+from wordvec_cli.core.messages import OptionError, naming_flags
+from wordvec_cli.core.options.base import ThreadOptions, parse_size
+from wordvec_cli.core.options.corpus import RunOptions
+from wordvec_cli.core.options.training import GloveRunOptions, SgnsOptions
 
 
 @pytest.mark.parametrize(

@@ -5,8 +5,8 @@ import sys
 import proclimits
 import pytest
 
-from wordvec_cli.core.errors import WordvecError
-from wordvec_cli.core.memory import require_memory
+from wordvec_cli.core.limits import require_memory
+from wordvec_cli.core.messages import WordvecError
 from wordvec_cli.core.parallel import ordered_map, thread_count
 
 

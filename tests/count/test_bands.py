@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.text.corpora import reference_cells
-from wordvec_cli.core.options.counting import CooccurOptions
-from wordvec_cli.count import bands
-from wordvec_cli.count.bands import RowSummer, as_records, load_chunk, plan_counting
+from wordvec_cli.core.options.corpus import CooccurOptions
+from wordvec_cli.count import cooccurrences
+from wordvec_cli.count.cooccurrences import RowSummer, as_records, load_chunk, plan_counting
 from wordvec_cli.streams import Scratch
 
 # On both sides of the edges of the bitmap's words and groups.
@@ -51,7 +51,7 @@ def counted(ids, options, stopping=None):
 def test_long_rows_among_short_ones_are_summed_in_stretches(entries, window):
     ids = np.array([0, *entries, -1], np.int32)
     text = " ".join("\n" if entry < 0 else str(entry) for entry in ids).encode()
-    with mock.patch.multiple(bands, _FEWEST_LONG_ROW_PAIRS=0, _STEPS_BETWEEN_STOPS=7):
+    with mock.patch.multiple(cooccurrences, _FEWEST_LONG_ROW_PAIRS=0, _STEPS_BETWEEN_STOPS=7):
         cells = counted(ids, CooccurOptions(window=window))
     assert cells.tolist() == reference_cells(text, map(str, range(10)), window)
 

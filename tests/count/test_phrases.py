@@ -8,8 +8,7 @@ import pytest
 
 from tests.text.corpora import saved, split_lines, zipf_text
 from wordvec_cli.api.text import join_phrases
-from wordvec_cli.core.options.phrases import PhraseOptions
-from wordvec_cli.core.options.run import RunOptions
+from wordvec_cli.core.options.corpus import PhraseOptions, RunOptions
 from wordvec_cli.count import phrases
 
 CITY = "".join(f"x{n} new york city y{n}\n" for n in range(20))

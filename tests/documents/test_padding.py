@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from wordvec_cli.core.options.encode import EncodeOptions
+from wordvec_cli.core.options.documents import EncodeOptions
 from wordvec_cli.documents.encoding import Padder
 from wordvec_cli.kernels.text.interning import LINE_END, UNKNOWN
 

@@ -10,15 +10,12 @@ import pytest
 
 import wordvec_cli
 from tests.fairness.samples import PAIRS, SMALL, planted, units
-from wordvec_cli.api.bias import measure_bias
-from wordvec_cli.api.debiasing import debias
-from wordvec_cli.api.vector_files import save_vectors
-from wordvec_cli.api.vectors import Vectors
+from wordvec_cli.api.bias import debias, measure_bias
+from wordvec_cli.api.vectors import Vectors, save_vectors
 from wordvec_cli.core.options.fairness import AxisOptions, BiasOptions, DebiasOptions
-from wordvec_cli.fairness.findings import Change, ProbeResults
-from wordvec_cli.fairness.lexicon import Lexicon
-from wordvec_cli.fairness.verdict import verdict
-from wordvec_cli.fairness.weat import weat
+from wordvec_cli.fairness.axis import Lexicon
+from wordvec_cli.fairness.findings import Change, ProbeResults, verdict
+from wordvec_cli.fairness.measures import weat
 from wordvec_cli.formats.axes import read_axis_lists, read_weat_tests
 from wordvec_cli.text.query_words import vector_index
 
@@ -65,7 +62,7 @@ def test_before_and_after_stand_side_by_side(wordvec, vectors):
     rbf = report["probes"]["rbf"]
     assert ["probe", "RBF classifier", f"{rbf['before']:.1%}", f"{rbf['after']:.1%}"] in [r[:4] for r in rows]
     assert rows[-1][-1] == report["verdict"]
-    assert "was removed" in report["verdict"] and "still recovered by clustering" in report["verdict"]
+    assert "to 0.000." in report["verdict"] and "which group a word leaned to" in report["verdict"]
     assert wordvec(*arguments).text == text
     assert wordvec(*arguments, "--seed", "2").text != text
 
@@ -84,7 +81,8 @@ def test_the_second_file_is_matched_by_word(vectors, caplog):
     shuffled = Vectors(vectors.words[-2::-1], vectors.matrix[-2::-1])
     report = measure_bias(vectors, shuffled, options=BiasOptions(pairs="p.txt"))
     assert report.probes.rbf.after == report.probes.rbf.before
-    assert "not reduced" in report.verdict and "w599" in caplog.text
+    lean = report.direct_bias.before
+    assert f"{lean:.3f} to {lean:.3f}" in report.verdict and "w599" in caplog.text
 
 
 def test_a_second_file_of_another_width_is_refused_and_a_turned_one_turned_back(wordvec, vectors):
@@ -92,7 +90,7 @@ def test_a_second_file_of_another_width_is_refused_and_a_turned_one_turned_back(
     save_vectors(Vectors(vectors.words, np.roll(vectors.matrix, 1, axis=1)), "turned.bin")
     outcome = wordvec("bias", "v.bin", "--after", "turned.bin", *OWN, "--json").ok()
     report = json.loads(outcome.out)
-    assert "point elsewhere" in outcome.err and report["retrained"] and "Training anew" in report["verdict"]
+    assert "point elsewhere" in outcome.err and report["retrained"] and "trained anew" in report["verdict"]
     assert report["direct_bias"]["after"] == pytest.approx(report["direct_bias"]["before"], rel=1e-4)
 
 
@@ -113,7 +111,7 @@ def test_the_cost_in_similarity_is_reported():
     )
     score = report.quality["wordsim353"]
     assert score.before != score.after
-    assert f"wordsim353 by {score.after - score.before:+.3f}" in report.verdict
+    assert f"word similarity {score.before:.1%} to {score.after:.1%}" in report.verdict
 
 
 def test_the_plot_keeps_a_user_s_words_as_text(wordvec, folder):
@@ -155,12 +153,9 @@ def test_a_name_is_lower_cased_only_for_lower_cased_vectors(other, row):
     assert Lexicon(vectors, vector_index(vectors)).find("Bill") == row
 
 
-@pytest.mark.parametrize(
-    ("rbf", "words"),
-    [(0.52, "does not prove"), (0.9, "an RBF classifier (90%), but not"), (0.2, "(20%, reliably wrong)")],
-)
-def test_a_probe_far_from_chance_on_either_side_is_a_leak(rbf, words):
-    chance = Change(1.0, 0.5)
+@pytest.mark.parametrize(("rbf", "worst"), [(0.52, "55%"), (0.9, "90%"), (0.2, "20%")])
+def test_the_verdict_gives_the_classifier_that_is_farthest_from_chance_on_either_side(rbf, worst):
+    chance = Change(1.0, 0.55)
     counts = {"clustered": 1000, "trained": 1000, "tested": 4000, "queried": 5000}
     probes = ProbeResults(
         clustering=chance,
@@ -171,7 +166,7 @@ def test_a_probe_far_from_chance_on_either_side_is_a_leak(rbf, words):
         **counts,
     )
     report = measure_bias("d.txt", "d.txt", options=BiasOptions(pairs="p.txt"))
-    assert words in verdict(replace(report, probes=probes))
+    assert f"leaned to {worst} of the time" in verdict(replace(report, probes=probes))
 
 
 def test_the_verdict_admits_a_thin_direction_and_tests_that_could_not_run():
@@ -179,7 +174,7 @@ def test_the_verdict_admits_a_thin_direction_and_tests_that_could_not_run():
         return measure_bias("d.txt", weat="flowers", options=BiasOptions(pairs=pairs)).verdict
 
     assert "only 1 of 3 pairs" in said([("f1", "m1"), ("f8", "m8"), ("f9", "m9")])
-    assert "rests on only" not in said("p.txt") and "not tested, for lack of words: flowers" in said("p.txt")
+    assert "rests on only" not in said("p.txt") and "the vectors lack: flowers" in said("p.txt")
 
 
 def test_the_english_lists_are_whole():

@@ -4,12 +4,11 @@ import numpy as np
 import pytest
 
 from tests.fairness.samples import METHODS, PAIRS, SMALL, planted, units
-from wordvec_cli.api.debiasing import debias
-from wordvec_cli.api.vector_files import load_vectors, save_vectors
-from wordvec_cli.api.vectors import Vectors
-from wordvec_cli.core.errors import OptionError
+from wordvec_cli.api.bias import debias
+from wordvec_cli.api.vectors import Vectors, load_vectors, save_vectors
+from wordvec_cli.core.messages import OptionError
 from wordvec_cli.core.options.fairness import DebiasOptions
-from wordvec_cli.core.subwords import Subwords
+from wordvec_cli.core.vectors import Subwords
 from wordvec_cli.fairness import removal
 
 ENGLISH = ["she", "he", "woman", "man", "grandmother", "grandfather", "queen", "king", "mary", "john"]

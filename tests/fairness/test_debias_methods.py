@@ -5,8 +5,7 @@ from hypothesis import strategies as st
 from scipy.linalg import sqrtm
 
 from tests.fairness.samples import METHODS, PAIR_WORDS, planted, units
-from wordvec_cli.api.bias import measure_bias
-from wordvec_cli.api.debiasing import debias
+from wordvec_cli.api.bias import debias, measure_bias
 from wordvec_cli.api.vectors import Vectors
 from wordvec_cli.core.options.fairness import BiasOptions, DebiasOptions
 from wordvec_cli.fairness import rows

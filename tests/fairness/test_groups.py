@@ -4,11 +4,9 @@ import numpy as np
 import pytest
 
 from tests.fairness.samples import METHODS, PAIRS, planted, units
-from wordvec_cli.api.bias import measure_bias
-from wordvec_cli.api.debiasing import debias
-from wordvec_cli.api.vector_files import save_vectors
-from wordvec_cli.api.vectors import Vectors
-from wordvec_cli.core.errors import OptionError, WordvecError
+from wordvec_cli.api.bias import debias, measure_bias
+from wordvec_cli.api.vectors import Vectors, save_vectors
+from wordvec_cli.core.messages import OptionError, WordvecError
 from wordvec_cli.core.options.fairness import AxisOptions, BiasOptions, DebiasOptions
 from wordvec_cli.formats.axes import read_axis_lists, read_weat_tests
 

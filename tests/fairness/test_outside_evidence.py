@@ -6,13 +6,11 @@ from sklearn.kernel_ridge import KernelRidge
 from sklearn.svm import SVC
 
 from tests.fairness.samples import planted, units
-from wordvec_cli.api.bias import measure_bias
-from wordvec_cli.api.debiasing import debias
-from wordvec_cli.api.vector_files import save_vectors
-from wordvec_cli.api.vectors import Vectors
+from wordvec_cli.api.bias import debias, measure_bias
+from wordvec_cli.api.vectors import Vectors, save_vectors
 from wordvec_cli.core.options.fairness import BiasOptions, DebiasOptions
-from wordvec_cli.fairness import linear, outside, topics
-from wordvec_cli.fairness.probes import Probes
+from wordvec_cli.fairness import linear, measures, transport
+from wordvec_cli.fairness.measures import Probes
 from wordvec_cli.formats.axes import built_in_scores
 
 MALE = ["male", "man", "boy", "brother", "he", "him", "his", "son"]
@@ -22,19 +20,19 @@ FLOWERS = {"X": ["w1", "w2"], "Y": ["w3", "w4"], "A": ["w5"], "B": ["w6"]}
 
 
 def test_predictions_match_kernel_ridge_fold_by_fold(monkeypatch):
-    monkeypatch.setattr(outside, "_REPEATS", 1)
+    monkeypatch.setattr(measures, "_REPEATS", 1)
     rows, scores = units(planted(34).matrix), np.random.default_rng(0).random((40, 2)) + 5
     folds, expected = np.random.default_rng(7).permutation(40) % 10, np.empty((40, 2))
     for held in (folds == fold for fold in range(10)):
         mean = scores[~held].mean(axis=0)
         model = KernelRidge(alpha=1, kernel="rbf", gamma=1).fit(rows[~held], scores[~held] - mean)
         expected[held] = model.predict(rows[held]) + mean
-    assert np.allclose(outside.held_out_predictions(rows, scores, 7), expected)
+    assert np.allclose(measures.held_out_predictions(rows, scores, 7), expected)
 
 
 def test_the_interval_is_as_wide_as_theory_says():
     x, noise = np.random.default_rng(0).standard_normal((2, 300))
-    found = outside.judge(x + noise, x, 1)
+    found = measures.judge(x + noise, x, 1)
     assert found.r == pytest.approx(np.corrcoef(x + noise, x)[0, 1])
     fisher = np.tanh(np.arctanh(found.r) + np.array([-1.96, 1.96]) / 297**0.5)
     assert [found.low, found.high] == pytest.approx(fisher, abs=0.015)
@@ -49,7 +47,7 @@ def test_the_rbf_probe_is_scikit_learn_s_default():
 
 
 @pytest.mark.parametrize(
-    ("column", "words"), [(0, "the bias is reduced, not removed"), (20, "the bias is not clearly reduced")]
+    ("column", "words"), [(0, "but did not remove it"), (20, "did not clearly reduce the bias")]
 )
 def test_the_verdict_rests_on_outside_scores_and_gives_the_cost(column, words):
     vectors = planted(240)
@@ -58,7 +56,7 @@ def test_the_verdict_rests_on_outside_scores_and_gives_the_cost(column, words):
     report = measure_bias(vectors, after, options=BiasOptions(pairs="p.txt", scores=scores))
     assert (report.outside.words, report.outside.missing) == (240, ["absent"])
     assert words in report.verdict
-    assert f"replaced {1 - report.neighbors_kept:.0%}" in report.verdict and 0.5 < report.neighbors_kept < 1
+    assert f"{1 - report.neighbors_kept:.0%} of words" in report.verdict and 0.5 < report.neighbors_kept < 1
 
 
 def test_scores_that_are_noise_or_too_few_show_no_bias(wordvec, folder):
@@ -66,10 +64,10 @@ def test_scores_that_are_noise_or_too_few_show_no_bias(wordvec, folder):
     noise = np.random.default_rng(1).random(200)
     (folder / "s.csv").write_text("job,share\n" + "".join(f"w{row},{x:.0%}\n" for row, x in enumerate(noise)))
     text = wordvec("bias", "v.bin", "--pairs", "p.txt", "--scores", "s.csv").ok().text
-    assert "finds no bias: the vectors do not predict s.csv" in text and "outside\t95% interval, low" in text
+    assert "do not clearly predict s.csv" in text and "outside\t95% interval, low" in text
     (folder / "s.csv").write_text("w1,2\n")
     outcome = wordvec("bias", "v.bin", "--pairs", "p.txt", "--scores", "s.csv").ok()
-    assert "1 neutral words have a score" in outcome.err and "With no outside scores" in outcome.text
+    assert "1 neutral words have a score" in outcome.err and "Too little could be tested" in outcome.text
 
 
 def test_gender_has_the_crowd_s_scores_and_no_method_takes_them(wordvec):
@@ -90,14 +88,14 @@ def test_controls_outlast_what_the_method_aimed_at():
 
 def test_a_lean_that_each_topic_shows_in_its_own_way_is_erased():
     random = np.random.default_rng(0)
-    count, lean = 2 * topics.WORDS_PER_TOPIC, random.standard_normal((2 * topics.WORDS_PER_TOPIC, 1))
+    count, lean = 2 * transport.WORDS_PER_TOPIC, random.standard_normal((2 * transport.WORDS_PER_TOPIC, 1))
     topic = np.arange(count)[:, None] % 2 * 2 - 1
     matrix = np.hstack([6 * topic, topic * lean, np.zeros((count, 18))]) + random.standard_normal((count, 20))
     rows = units(matrix).astype(np.float32)
     assert np.corrcoef(rows[::2, 1], lean[::2, 0])[0, 1] < -0.6
-    topics.erase_by_topic(rows, np.arange(count), lean, count - 1, seed=1)  # one topic
+    transport.erase_by_topic(rows, np.arange(count), lean, count - 1, seed=1)  # one topic
     assert np.corrcoef(rows[::2, 1], lean[::2, 0])[0, 1] < -0.6
-    topics.erase_by_topic(rows, np.arange(count), lean, count, seed=1)
+    transport.erase_by_topic(rows, np.arange(count), lean, count, seed=1)
     assert abs(np.corrcoef(rows[::2, 1], lean[::2, 0])[0, 1]) < 0.05
 
 
@@ -108,7 +106,7 @@ def test_transport_leaves_no_weat_to_flip_and_the_verdict_says_why():
     report = measure_bias(vectors, after)
     (math,) = (test.score for test in report.weat if test.name == "math")
     assert math.before.effect_size != 0 == math.after.effect_size
-    assert "ruled out by equalizing, which proves little: math" in report.verdict
+    assert "The math test now finds nothing, but the method forces that result" in report.verdict
     assert after["him"] @ after["his"] < 0.9
 
 

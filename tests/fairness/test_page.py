@@ -9,7 +9,7 @@ import pytest
 from tests.browser import view
 from tests.fairness.samples import planted
 from wordvec_cli import api
-from wordvec_cli.fairness.summary import headline, summary
+from wordvec_cli.fairness.findings import headline, summary
 from wordvec_cli.formats.tables import TableWriter
 
 ODD = ["<script>alert(1)</script>", '"><img/src=x>', "{{7*7}}", "a" * 200]

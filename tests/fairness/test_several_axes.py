@@ -77,7 +77,7 @@ def test_race_takes_its_direction_from_names_and_debiases_them():
     assert set(report.groups[0].leaning_words) <= {*black, *unpleasant}
     assert all(abs(lean.after) < 1e-6 for lean in report.groups[0].leaning_words.values())
     assert "show a bias by race" in api.measure_bias(old, axis="race").verdict
-    assert "not independent" in report.verdict and "own names" in report._repr_html_()
+    assert "own names" in report.verdict and "own names" in report._repr_html_()
 
 
 def test_every_first_name_is_from_the_published_tests():

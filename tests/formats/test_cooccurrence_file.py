@@ -10,8 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.text.corpora import C, saved
-from wordvec_cli.core.cooccurrences import RECORD
-from wordvec_cli.core.errors import WordvecError
+from wordvec_cli.core.arrays import RECORD
+from wordvec_cli.core.messages import WordvecError
 from wordvec_cli.core.vocabulary import Vocabulary
 from wordvec_cli.formats.cooccurrences import open_cooccurrences
 

@@ -1,7 +1,7 @@
 import pytest
 
-from wordvec_cli.core.errors import WordvecError
-from wordvec_cli.formats.evaluation_sets import read_questions, read_rated_pairs
+from wordvec_cli.core.messages import WordvecError
+from wordvec_cli.formats.word_lists import read_questions, read_rated_pairs
 
 
 def read(reader, folder, text):

@@ -7,7 +7,7 @@ import pytest
 from tests.analysis.samples import random_vectors
 from wordvec_cli import api
 from wordvec_cli.cli.main import run
-from wordvec_cli.core.quoting import message_line, quoted, quoted_list
+from wordvec_cli.core.messages import message_line, quoted, quoted_list
 from wordvec_cli.formats.tables import csv_cell
 
 ESCAPES = "\x1b]0;title\x07\x9b2J\u202e"

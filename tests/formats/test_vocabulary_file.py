@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.text.corpora import saved
-from wordvec_cli.core.errors import WordvecError
+from wordvec_cli.core.messages import WordvecError
 from wordvec_cli.core.vocabulary import Vocabulary
 from wordvec_cli.formats.vocabulary import (
     read_listed_words,

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from wordvec_cli.core.errors import OptionError, WordvecError
+from wordvec_cli.core.messages import OptionError, WordvecError
 from wordvec_cli.formats import lists
 from wordvec_cli.formats.word_lists import read_groups, read_named_sets, read_pairs, read_scores, read_words
 

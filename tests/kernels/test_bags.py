@@ -9,8 +9,8 @@ from wordvec_cli.kernels.train.hierarchical import new_tree_workspace
 from wordvec_cli.kernels.train.negative import Model, Noise, Settings
 from wordvec_cli.kernels.train.negative_step import new_workspace
 from wordvec_cli.train.word2vec import reference as plain
-from wordvec_cli.train.word2vec.huffman import huffman_links
-from wordvec_cli.train.word2vec.softmax import softmax_step
+from wordvec_cli.train.word2vec.lock_free import softmax_step
+from wordvec_cli.train.word2vec.model import huffman_links
 
 WORDS = [f"w{n}" for n in range(20)]
 LINKS = huffman_links(2 ** np.arange(20))  # paths of every length up to 19

@@ -6,8 +6,7 @@ from numba import njit
 
 from wordvec_cli.kernels.simd.primitives import keep_rolled
 from wordvec_cli.kernels.train.board import BLOCKED, FINISHED, claim, new_board, release, split_classes
-from wordvec_cli.schedule.blocks import block_order
-from wordvec_cli.schedule.team import ThreadTeam
+from wordvec_cli.schedule.team import ThreadTeam, block_order
 
 take = njit(lambda board, own, last: claim(board, own, last))
 give_back = njit(lambda board, block: release(board, block))

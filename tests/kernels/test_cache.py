@@ -9,7 +9,7 @@ import pytest
 import wordvec_cli
 from tests.backends.contract import prepare
 from tests.corpora import C, many_words
-from wordvec_cli.kernels.cache import source_files
+from wordvec_cli.kernels.jit import source_files
 
 ASSIGN = """
 import numpy as np
@@ -78,7 +78,7 @@ def test_a_plain_processor_and_bounds_checks_give_the_same_vectors(wordvec, word
         "from wordvec_cli.kernels.train import board, draws",
         "from wordvec_cli.kernels.train import (\n    board,  # first\n    draws as random,\n)",
         "import wordvec_cli.kernels.train.board, wordvec_cli.kernels.train.draws",
-        "def late():\n    from wordvec_cli.kernels.train.classes import assign_class  # imports draws",
+        "def late():\n    from wordvec_cli.kernels.train.draws import assign_class  # imports draws",
     ],
 )
 def test_the_key_covers_every_form_of_import(tmp_path, statement):
@@ -89,7 +89,7 @@ def test_the_key_covers_every_form_of_import(tmp_path, statement):
 def test_the_key_covers_all_that_importing_the_kernels_loads():
     kernels = Path(wordvec_cli.__file__).parent / "kernels"
     for name in "train/bags", "train/glove", "text/interning":
-        code = "import sys, wordvec_cli.kernels.cache; known = set(sys.modules); "
+        code = "import sys, wordvec_cli.kernels.jit; known = set(sys.modules); "
         code += f"import wordvec_cli.kernels.{name.replace('/', '.')}; print(*sys.modules.keys() - known)"
         loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
         files = {kernels.parents[1] / f"{module.replace('.', '/')}.py" for module in loaded}

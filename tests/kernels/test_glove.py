@@ -4,17 +4,15 @@ import numpy as np
 import pytest
 
 from tests.kernels import reference
-from wordvec_cli.core.cooccurrences import RECORD
+from wordvec_cli.core.arrays import RECORD
 from wordvec_cli.core.options.training import GloveOptions
 from wordvec_cli.kernels.simd.lanes import INVERSE_ROOT_BITS
 from wordvec_cli.kernels.train.cells import BLOCK_CELL, CELL, expand_cells, place_cells, survey_records
 from wordvec_cli.kernels.train.glove import STEP_CELLS, Batch, Side
-from wordvec_cli.schedule.blocks import block_order
-from wordvec_cli.schedule.team import ThreadTeam
+from wordvec_cli.schedule.team import ThreadTeam, block_order
 from wordvec_cli.train.glove import reference as plain_glove
-from wordvec_cli.train.glove.cell_store import order_block
 from wordvec_cli.train.glove.plan import GloveModel, deal_words, glove_classes, hyperparameters, with_row_sums
-from wordvec_cli.train.glove.trainer import train_batch
+from wordvec_cli.train.glove.trainer import order_block, train_batch
 
 
 def random_records(count, words):

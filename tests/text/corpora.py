@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from wordvec_cli.core.cooccurrences import RECORD
+from wordvec_cli.core.arrays import RECORD
 
 C = b"a b c a b a\n" * 50
 

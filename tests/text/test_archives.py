@@ -7,7 +7,7 @@ import zipfile
 import pytest
 
 from tests.text.corpora import saved
-from wordvec_cli.core.options.text import TextOptions
+from wordvec_cli.core.options.corpus import TextOptions
 from wordvec_cli.text.sources import find_sources
 
 FILES = {

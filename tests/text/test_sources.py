@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from xopen import xopen
 
 from tests.text.corpora import C, saved
-from wordvec_cli.core.errors import WordvecError
-from wordvec_cli.core.options.text import TextOptions
+from wordvec_cli.core.messages import WordvecError
+from wordvec_cli.core.options.corpus import TextOptions
 from wordvec_cli.text import blocks
 from wordvec_cli.text.blocks import cut_blocks
 from wordvec_cli.text.sources import find_sources

@@ -12,8 +12,8 @@ from pyarrow import parquet
 
 from tests.text.corpora import saved
 from tests.text.test_archives import as_zip
-from wordvec_cli.core.errors import WordvecError
-from wordvec_cli.core.options.text import TextOptions
+from wordvec_cli.core.messages import WordvecError
+from wordvec_cli.core.options.corpus import TextOptions
 from wordvec_cli.text import blocks
 from wordvec_cli.text.sources import find_sources
 from wordvec_cli.text.tables import delimited

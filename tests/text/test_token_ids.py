@@ -6,10 +6,8 @@ import numpy as np
 import pytest
 
 from tests.text.corpora import C, reference_vocabulary, saved, split_lines, zipf_text
-from wordvec_cli.core.errors import WordvecError
-from wordvec_cli.core.options.counting import VocabOptions
-from wordvec_cli.core.options.run import RunOptions
-from wordvec_cli.core.options.text import TextOptions
+from wordvec_cli.core.messages import WordvecError
+from wordvec_cli.core.options.corpus import RunOptions, TextOptions, VocabOptions
 from wordvec_cli.core.vocabulary import Vocabulary
 from wordvec_cli.documents.encoding import line_ids
 from wordvec_cli.text import blocks, token_ids

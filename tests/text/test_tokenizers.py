@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.text.corpora import saved, split_lines, zipf_text
-from wordvec_cli.core.errors import WordvecError
-from wordvec_cli.core.options.text import TextOptions
+from wordvec_cli.core.messages import WordvecError
+from wordvec_cli.core.options.corpus import TextOptions
 from wordvec_cli.core.spelling import lower_case, prose_words
 from wordvec_cli.text import blocks
 from wordvec_cli.text.query_words import query_tokens

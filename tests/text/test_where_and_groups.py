@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from tests.text.corpora import saved
 from tests.text.test_tables import WRITERS
-from wordvec_cli.core.options.text import TextOptions
+from wordvec_cli.core.options.corpus import TextOptions
 from wordvec_cli.text import blocks
 from wordvec_cli.text.sources import find_sources
 from wordvec_cli.text.tables import grouping

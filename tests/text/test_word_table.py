@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.text.corpora import reference_vocabulary, zipf_text
-from wordvec_cli.core.options.counting import VocabOptions
+from wordvec_cli.core.options.corpus import VocabOptions
 from wordvec_cli.kernels.text.interning import LINE_END, UNKNOWN, renumber
 from wordvec_cli.text.word_table import WordTable
 

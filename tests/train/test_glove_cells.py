@@ -7,8 +7,7 @@ from tests.kernels.test_glove import random_records
 from wordvec_cli.core.options.training import GloveOptions
 from wordvec_cli.core.vocabulary import Vocabulary
 from wordvec_cli.schedule.team import ThreadTeam
-from wordvec_cli.train.glove.cell_store import sorted_cells
-from wordvec_cli.train.glove.trainer import GloveTrainer
+from wordvec_cli.train.glove.trainer import GloveTrainer, sorted_cells
 from wordvec_cli.train.protocol import GloveJob
 
 

@@ -5,11 +5,11 @@ import numpy as np
 import pytest
 
 from wordvec_cli.core.options.training import SgnsOptions
-from wordvec_cli.core.subwords import fnv1a, ngram_buckets
-from wordvec_cli.schedule.blocks import block_order
+from wordvec_cli.core.vectors import fnv1a, ngram_buckets
+from wordvec_cli.schedule.team import block_order
 from wordvec_cli.train.protocol import Totals
 from wordvec_cli.train.word2vec.classes import plan_classes, whole_noise_table
-from wordvec_cli.train.word2vec.huffman import huffman_links, path_lengths
+from wordvec_cli.train.word2vec.model import huffman_links, path_lengths
 from wordvec_cli.train.word2vec.plan import plan_corpus
 from wordvec_cli.train.word2vec.word_rows import plan_word_rows
 

@@ -8,7 +8,7 @@ import pytest
 
 from tests.backends.contract import TRAINERS, classes, prepare
 from tests.corpora import many_topics, many_words, topic_precision
-from wordvec_cli.api.vector_files import load_vectors
+from wordvec_cli.api.vectors import load_vectors
 from wordvec_cli.schedule.team import ThreadTeam
 from wordvec_cli.train.glove import plan as glove_plan
 from wordvec_cli.train.word2vec import classes as word2vec_classes

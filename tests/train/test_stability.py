@@ -10,7 +10,7 @@ import pytest
 
 from tests.backends.contract import assert_sane_or_refused, losses, prepare
 from tests.corpora import C, many_topics
-from wordvec_cli.api.vector_files import load_vectors
+from wordvec_cli.api.vectors import load_vectors
 from wordvec_cli.train.protocol import Totals
 from wordvec_cli.train.word2vec.skipgram import SkipGramTrainer
 

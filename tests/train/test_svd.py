@@ -3,8 +3,8 @@ import pytest
 
 from tests.backends.contract import prepare
 from tests.corpora import C, many_words, topic_gap, two_topics
-from wordvec_cli.api.vector_files import load_vectors
-from wordvec_cli.core.cooccurrences import RECORD
+from wordvec_cli.api.vectors import load_vectors
+from wordvec_cli.core.arrays import RECORD
 from wordvec_cli.core.options.training import SvdOptions
 from wordvec_cli.train.svd import positive_pmi, svd_vectors
 

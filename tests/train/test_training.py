@@ -8,8 +8,8 @@ import pytest
 from tests.backends.contract import TRAINERS, classes, losses, prepare
 from tests.corpora import C, many_words, topic_gap, two_topics
 from wordvec_cli import api
-from wordvec_cli.api.vector_files import load_vectors
-from wordvec_cli.train.word2vec import softmax
+from wordvec_cli.api.vectors import load_vectors
+from wordvec_cli.train.word2vec import lock_free
 
 METHODS = [
     ["--model", model, "--loss", loss, *subwords]
@@ -66,7 +66,7 @@ def test_ngrams_answer_for_unseen_words_only_from_safetensors(sgns, wordvec):
 
 def test_a_long_softmax_says_so_at_the_start(sgns, monkeypatch):
     assert "--max-vocab" not in sgns(C, "--loss", "softmax").ok().err
-    monkeypatch.setattr(softmax, "_LONG_RUN_SECONDS", 0)
+    monkeypatch.setattr(lock_free, "_LONG_RUN_SECONDS", 0)
     said = sgns(C, "--loss", "softmax").ok().err
     assert said.index("will take about") < said.index("--max-vocab") < said.index("epoch 1")
 

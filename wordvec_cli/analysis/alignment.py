@@ -5,15 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordvec_cli.analysis.geometry import unit_rows
-from wordvec_cli.core.arrays import Doubles, Floats, Int64s, row_ranges
-from wordvec_cli.core.compact import Rows
-from wordvec_cli.core.errors import WordvecError
+from wordvec_cli.core.arrays import Doubles, Floats, Int64s, row_ranges, unit_rows
+from wordvec_cli.core.messages import WordvecError, log
 from wordvec_cli.core.parallel import ordered_map
-from wordvec_cli.core.report import log
-from wordvec_cli.core.subwords import Subwords
-from wordvec_cli.core.vectors import WordVectors
-from wordvec_cli.core.word_index import WordIndex
+from wordvec_cli.core.spelling import WordIndex
+from wordvec_cli.core.storage import Rows
+from wordvec_cli.core.vectors import Subwords, WordVectors
 
 _HELD_OUT_SHARE = 10  # one source word in this many
 _MOST_HELD_OUT = 1000

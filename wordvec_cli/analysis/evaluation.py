@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordvec_cli.analysis.geometry import COSMUL_EPSILON, shifted, unit_rows
-from wordvec_cli.core.arrays import Doubles, Flags, Floats, Int64s
-from wordvec_cli.core.compact import stored_values
-from wordvec_cli.core.options.evaluation import EvaluationOptions
-from wordvec_cli.core.report import progress
+from wordvec_cli.analysis.search import COSMUL_EPSILON, shifted
+from wordvec_cli.core.arrays import Doubles, Flags, Floats, Int64s, unit_rows
+from wordvec_cli.core.messages import progress
+from wordvec_cli.core.options.queries import EvaluationOptions
 from wordvec_cli.core.spelling import lower_case
+from wordvec_cli.core.storage import stored_values
 from wordvec_cli.core.vectors import WordVectors
 
 Question = tuple[str, str, str, str]

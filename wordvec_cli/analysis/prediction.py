@@ -4,13 +4,12 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from wordvec_cli.analysis.geometry import best_first
 from wordvec_cli.analysis.lookup import Lookup
 from wordvec_cli.analysis.search import several
-from wordvec_cli.core.arrays import Floats, Int64s, row_ranges
-from wordvec_cli.core.compact import stored_values
-from wordvec_cli.core.errors import QueryError, WordvecError
+from wordvec_cli.core.arrays import Floats, Int64s, best_first, row_ranges
+from wordvec_cli.core.messages import QueryError, WordvecError
 from wordvec_cli.core.options.queries import PredictOptions
+from wordvec_cli.core.storage import stored_values
 from wordvec_cli.core.vectors import Answer, Contexts, WordVectors, word_list
 
 SCORES_AT_ONCE = 4 << 20

@@ -4,13 +4,10 @@ from collections.abc import Iterable, Mapping
 
 from wordvec_cli.compare.comparison import Comparison
 from wordvec_cli.compare.eras import corpus_names
-from wordvec_cli.compare.pipeline import compare
-from wordvec_cli.compare.selection import Selection, skip_values
-from wordvec_cli.core.errors import OptionError, UnknownWordError
+from wordvec_cli.compare.pipeline import Selection, compare, skip_values
+from wordvec_cli.core.messages import OptionError, UnknownWordError, log
 from wordvec_cli.core.options.compare import MAX_ERAS, CompareOptions
-from wordvec_cli.core.options.run import RunOptions
-from wordvec_cli.core.options.text import TextOptions
-from wordvec_cli.core.report import log
+from wordvec_cli.core.options.corpus import RunOptions, TextOptions
 from wordvec_cli.figures.drawing import check_figure
 from wordvec_cli.formats.lists import ListSource
 from wordvec_cli.formats.tables import table_format

@@ -9,19 +9,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from wordvec_cli.api.counting import load_vocabulary
-from wordvec_cli.api.vector_files import as_vectors, vector_inputs
-from wordvec_cli.api.vectors import Vectors
+from wordvec_cli.api.text import load_vocabulary
+from wordvec_cli.api.vectors import Vectors, as_vectors, vector_inputs
 from wordvec_cli.core.arrays import AnyArray, Floats, Int32s
-from wordvec_cli.core.errors import OptionError, WordvecError, wrong_type
-from wordvec_cli.core.options.encode import MAX_LENGTH, EncodeOptions
-from wordvec_cli.core.options.run import RunOptions
-from wordvec_cli.core.options.text import TextOptions
+from wordvec_cli.core.messages import OptionError, WordvecError, log, wrong_type
+from wordvec_cli.core.options.corpus import RunOptions, TextOptions
+from wordvec_cli.core.options.documents import MAX_LENGTH, EncodeOptions
 from wordvec_cli.core.options.vector_files import ReadOptions
-from wordvec_cli.core.report import log
 from wordvec_cli.documents.encoding import FIRST_WORD_ID, Embedding, Padder, id_lines, line_ids, one_hot
-from wordvec_cli.formats.encoded import write_npy
 from wordvec_cli.formats.meta import open_with_meta
+from wordvec_cli.formats.vectors.npy import write_npy
 from wordvec_cli.formats.vocabulary import VocabularySource
 from wordvec_cli.streams import PathLike, Scratch, check_output, choose_format, meta_path
 from wordvec_cli.text.sources import Corpus, find_sources_for

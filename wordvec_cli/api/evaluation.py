@@ -9,16 +9,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from wordvec_cli.analysis.evaluation import Evaluation, Evaluator
-from wordvec_cli.api.vector_files import as_vectors
-from wordvec_cli.api.vectors import Vectors
-from wordvec_cli.core.errors import WordvecError, wrong_type
-from wordvec_cli.core.options.evaluation import ANALOGY_SETS, SIMILARITY_SETS, EvaluationOptions
-from wordvec_cli.core.options.run import RunOptions
-from wordvec_cli.core.options.text import TextOptions
+from wordvec_cli.api.vectors import Vectors, as_vectors
+from wordvec_cli.core.messages import WordvecError, log, wrong_type
+from wordvec_cli.core.options.corpus import RunOptions, TextOptions
+from wordvec_cli.core.options.queries import ANALOGY_SETS, SIMILARITY_SETS, EvaluationOptions
 from wordvec_cli.core.options.vector_files import ReadOptions
-from wordvec_cli.core.report import log
-from wordvec_cli.formats.evaluation_sets import read_questions, read_rated_pairs
 from wordvec_cli.formats.lists import ListSource
+from wordvec_cli.formats.word_lists import read_questions, read_rated_pairs
 from wordvec_cli.streams import STANDARD, PathLike, check_one_standard_input, input_name, is_path
 
 if TYPE_CHECKING:

@@ -8,18 +8,17 @@ from typing import Any
 import numpy as np
 
 from wordvec_cli.core.arrays import row_ranges
-from wordvec_cli.core.compact import CompactRows
-from wordvec_cli.core.errors import WordvecError
 from wordvec_cli.core.limits import MAX_WORDS
+from wordvec_cli.core.messages import WordvecError
 from wordvec_cli.core.options.vector_files import ReadOptions
+from wordvec_cli.core.storage import CompactRows
 from wordvec_cli.formats import checkpoint, cooccurrences, vocabulary
 from wordvec_cli.formats.meta import Meta, read_meta, stored_meta
 from wordvec_cli.formats.tensors import is_safetensors, read_container, read_layout
-from wordvec_cli.formats.vectors.detect import NotVectors, is_word_counts
-from wordvec_cli.formats.vectors.loading import read_source
+from wordvec_cli.formats.vectors.loading import NotVectors, is_word_counts, read_source
 from wordvec_cli.formats.vectors.source import Source, open_source
 from wordvec_cli.streams import META_SUFFIX, PathLike, check_path, is_regular_file
-from wordvec_cli.streams.drafts import temporary_copy
+from wordvec_cli.streams.temporary import temporary_copy
 
 _SHOWN_WORDS = 10
 _CONTAINER_VERSIONS = {"classifier": 1, "index": 1}

@@ -7,7 +7,7 @@ import typing
 from collections.abc import Callable, Collection
 from typing import Any, NamedTuple
 
-from wordvec_cli.core.errors import OptionError
+from wordvec_cli.core.messages import OptionError
 from wordvec_cli.core.options.base import Options, Spec
 
 # Where two groups have a field of one name, the later one is spelled as its flag is.

@@ -2,17 +2,14 @@
 
 import os
 
-from wordvec_cli.analysis.layout import project
 from wordvec_cli.api.queries import searcher
-from wordvec_cli.api.vector_files import vector_inputs
-from wordvec_cli.api.vectors import Vectors
-from wordvec_cli.core.errors import OptionError
-from wordvec_cli.core.options.plot import MAX_PLOTTED, PlotOptions
-from wordvec_cli.core.options.queries import QueryOptions
+from wordvec_cli.api.vectors import Vectors, vector_inputs
+from wordvec_cli.core.messages import OptionError
+from wordvec_cli.core.options.queries import MAX_PLOTTED, PlotOptions, QueryOptions
 from wordvec_cli.core.options.vector_files import ReadOptions
 from wordvec_cli.core.vectors import word_list
 from wordvec_cli.figures.drawing import check_figure
-from wordvec_cli.figures.word_map import Mark, WordMap, draw_word_map
+from wordvec_cli.figures.word_map import Mark, WordMap, draw_word_map, project
 from wordvec_cli.formats.lists import ListSource
 from wordvec_cli.formats.word_lists import read_pairs, read_words
 from wordvec_cli.streams import PathLike, check_files, is_path

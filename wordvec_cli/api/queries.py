@@ -5,12 +5,11 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from wordvec_cli.analysis.search import Searcher
-from wordvec_cli.api.vector_files import as_vectors
-from wordvec_cli.api.vectors import Vectors
+from wordvec_cli.api.vectors import Vectors, as_vectors
 from wordvec_cli.core.options.queries import AnalogyOptions, PredictOptions, QueryOptions
 from wordvec_cli.core.options.vector_files import ReadOptions
 from wordvec_cli.core.vectors import Answer, Point, Terms
-from wordvec_cli.formats.vectors.detect import NotVectors
+from wordvec_cli.formats.vectors.loading import NotVectors
 from wordvec_cli.streams import PathLike, check_one_standard_input, is_path
 from wordvec_cli.text.query_words import word_lookup
 
@@ -71,7 +70,7 @@ def predictor(
 def _rows(vectors: Vectors, among: Among | None) -> list[int] | None:
     if among is None:
         return None
-    from wordvec_cli.api.shrinking import listed_rows, listed_words
+    from wordvec_cli.api.transforming import listed_rows, listed_words
 
     return listed_rows(vectors, listed_words(among) or [], among, "among")
 

@@ -1,14 +1,31 @@
-"""Rewrite a corpus as text: tokenised, or with its phrases joined."""
+"""Prepare a corpus: tokenise it, join its phrases, and count its words and co-occurrences."""
 
+import dataclasses
+import os
 from typing import Literal
 
-from wordvec_cli.core.errors import OptionError
-from wordvec_cli.core.options.phrases import PhraseOptions
-from wordvec_cli.core.options.run import RunOptions
-from wordvec_cli.core.options.text import TextOptions
+from wordvec_cli.backends.choice import cpu_backend
+from wordvec_cli.core.messages import OptionError, log
+from wordvec_cli.core.options.corpus import (
+    ClusterOptions,
+    CooccurOptions,
+    PhraseOptions,
+    RunOptions,
+    TextOptions,
+    VocabOptions,
+)
+from wordvec_cli.core.vocabulary import Vocabulary
+from wordvec_cli.count.cooccurrences import CooccurJob
 from wordvec_cli.count.phrases import Phrase, join_collocations
+from wordvec_cli.formats.cooccurrences import wants_tsv
 from wordvec_cli.formats.tables import open_table
-from wordvec_cli.streams import PathLike, choose_format, open_output
+from wordvec_cli.formats.vocabulary import (
+    VocabularySource,
+    read_vocabulary,
+    read_vocabulary_meta,
+    write_vocabulary,
+)
+from wordvec_cli.streams import PathLike, check_output, choose_format, meta_path, open_output
 from wordvec_cli.text.lines import tokenized_text
 from wordvec_cli.text.sources import Corpus, find_sources_for
 
@@ -53,3 +70,74 @@ def join_phrases(
             with open_table(listing, format) as table:
                 table.write((one.text, str(one.occurrences), f"{one.score:.6g}") for one in phrases)
     return phrases
+
+
+def load_vocabulary(
+    path: VocabularySource, text: TextOptions | None = None
+) -> tuple[Vocabulary, TextOptions]:
+    """Read a vocabulary, and complete `text` with the tokeniser that it records.
+
+    In place of a file, it takes a `Vocabulary`, `{word: count}`, pairs of word and count, or words alone.
+    """
+    text = TextOptions.given(text)
+    if isinstance(path, str | os.PathLike):
+        recorded = read_vocabulary_meta(path).get("tokenizer")
+        text = text.inherit(recorded, meta_path(path))
+        return dataclasses.replace(read_vocabulary(path), tokenizer=recorded), text
+    vocabulary = read_vocabulary(path)
+    return vocabulary, text.preferred_to(vocabulary.tokenizer)
+
+
+def warn_if_swapped_otherwise(vocabulary: Vocabulary, text: TextOptions) -> None:
+    """Warn if the vocabulary was counted with `--swap` and this step has none, since it is not inherited."""
+    if (swap := (vocabulary.tokenizer or {}).get("swap")) is not None and text.swap is None:
+        log.warning(f"the vocabulary was counted with --swap {swap}; to swap in this step too, give it again")
+
+
+def count_words(
+    corpus: Corpus,
+    output: PathLike | None = None,
+    *,
+    options: VocabOptions | None = None,
+    text: TextOptions | None = None,
+    run: ClusterOptions | None = None,
+    format: Literal["text", "csv"] | None = None,
+) -> Vocabulary:
+    """Build a corpus's vocabulary, the most frequent word first, and write it to `output` if given."""
+    options, text = VocabOptions.given(options), TextOptions.given(text).resolved()
+    backend = cpu_backend(ClusterOptions.given(run))
+    if format not in (None, "text", "csv"):
+        raise OptionError("--format must be one of text, csv")
+    sources = find_sources_for(corpus, text, {"-o": output})
+    as_csv = output is not None and choose_format(output, format, {".csv": "csv"}, "text") == "csv"
+    vocabulary, tokens, distinct = backend.count_words(sources, options, text)
+    if output is not None:
+        write_vocabulary(output, vocabulary, text.settings(), as_csv=as_csv)
+    log.info(
+        f"{tokens:,} tokens, {distinct:,} distinct; kept {len(vocabulary):,} words, "
+        f"which cover {vocabulary.counts.sum() / tokens:.1%} of the text"
+    )
+    return dataclasses.replace(vocabulary, tokenizer=text.settings())
+
+
+def count_cooccurrences(
+    corpus: Corpus,
+    vocabulary_path: VocabularySource,
+    output: PathLike,
+    *,
+    options: CooccurOptions | None = None,
+    text: TextOptions | None = None,
+    run: ClusterOptions | None = None,
+) -> int:
+    """Write how often the vocabulary's words occur near each other, and return the number of cells."""
+    options, run = CooccurOptions.given(options), ClusterOptions.given(run)
+    check_output(output, binary=not wants_tsv(output, options))
+    sources = find_sources_for(corpus, TextOptions.given(text), {"-o": output}, vocabulary_path)
+    vocabulary, text = load_vocabulary(vocabulary_path, text)
+    check_output(output, inputs=text.files)
+    warn_if_swapped_otherwise(vocabulary, text)
+    tokens, cells = cpu_backend(run).write_cooccurrences(
+        CooccurJob(sources, vocabulary, text, options, output)
+    )
+    log.info(f"{tokens:,} tokens, {len(vocabulary):,} words, {cells:,} cells")
+    return cells

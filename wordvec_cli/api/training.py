@@ -5,35 +5,32 @@ import os
 from collections.abc import Mapping
 from typing import Any, TypeVar
 
-from wordvec_cli.api.counting import load_vocabulary, warn_if_swapped_otherwise
-from wordvec_cli.api.vector_files import as_vectors, vector_inputs
-from wordvec_cli.api.vectors import Vectors
+from wordvec_cli.api.text import load_vocabulary, warn_if_swapped_otherwise
+from wordvec_cli.api.vectors import Vectors, as_vectors, vector_inputs
 from wordvec_cli.backends.choice import training_backend
-from wordvec_cli.core.errors import OptionError, WordvecError
-from wordvec_cli.core.memory import require_memory
-from wordvec_cli.core.options.base import parse_size
-from wordvec_cli.core.options.counting import VocabOptions
-from wordvec_cli.core.options.run import GloveRunOptions, ThreadOptions, TrainRunOptions
-from wordvec_cli.core.options.text import TextOptions
+from wordvec_cli.core.limits import require_memory
+from wordvec_cli.core.messages import OptionError, WordvecError, log
+from wordvec_cli.core.options.base import ThreadOptions, parse_size
+from wordvec_cli.core.options.corpus import TextOptions, VocabOptions
 from wordvec_cli.core.options.training import (
     CheckpointOptions,
     GloveOptions,
+    GloveRunOptions,
     InitOptions,
     ModelOptions,
     SgnsOptions,
     SvdOptions,
+    TrainRunOptions,
 )
 from wordvec_cli.core.parallel import thread_count
-from wordvec_cli.core.report import log
 from wordvec_cli.core.vectors import WordVectors
 from wordvec_cli.core.vocabulary import Vocabulary
 from wordvec_cli.formats.meta import read_meta
 from wordvec_cli.formats.vocabulary import VocabularySource, read_vocabulary, read_vocabulary_meta
 from wordvec_cli.streams import PathLike, check_files, check_path, input_name
 from wordvec_cli.text.sources import Corpus, find_sources_for
-from wordvec_cli.train.checkpoints import Checkpointer
 from wordvec_cli.train.continuing import Start, describe_start
-from wordvec_cli.train.epochs import train
+from wordvec_cli.train.epochs import Checkpointer, train
 from wordvec_cli.train.export import glove_vectors, word2vec_vectors
 from wordvec_cli.train.presets import as_flags
 from wordvec_cli.train.protocol import GloveJob, SgnsJob

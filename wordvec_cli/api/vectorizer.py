@@ -8,12 +8,10 @@ import numpy as np
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
-from wordvec_cli.api.vector_files import as_vectors
-from wordvec_cli.api.vectors import Vectors
+from wordvec_cli.api.vectors import Vectors, as_vectors
 from wordvec_cli.core.arrays import Floats
-from wordvec_cli.core.errors import OptionError
-from wordvec_cli.core.options.run import RunOptions
-from wordvec_cli.core.options.text import TextOptions
+from wordvec_cli.core.messages import OptionError
+from wordvec_cli.core.options.corpus import RunOptions, TextOptions
 from wordvec_cli.core.parallel import thread_count
 from wordvec_cli.documents.embedding import Embedder
 from wordvec_cli.documents.learning import prose_options, train_for_documents

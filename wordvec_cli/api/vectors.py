@@ -1,21 +1,21 @@
-"""The vectors that users hold: the data, with methods that query and save it."""
+"""The vectors that users hold, with the methods that query them and the functions that load and save them."""
 
+import os
 from collections.abc import Iterable
 from typing import Self, overload
 
-from wordvec_cli.analysis.geometry import unit_rows
 from wordvec_cli.analysis.lookup import Lookup, weighted_terms
 from wordvec_cli.analysis.search import Searcher
-from wordvec_cli.core.arrays import Floats
-from wordvec_cli.core.errors import OptionError, WordvecError
+from wordvec_cli.core.arrays import Floats, unit_rows
+from wordvec_cli.core.messages import OptionError, WordvecError, log, quoted_list, wrong_type
+from wordvec_cli.core.options.base import Spec, ThreadOptions
 from wordvec_cli.core.options.queries import QueryOptions
-from wordvec_cli.core.options.run import ThreadOptions
-from wordvec_cli.core.options.vector_files import WriteOptions
+from wordvec_cli.core.options.vector_files import ReadOptions, WriteOptions
 from wordvec_cli.core.parallel import thread_count
-from wordvec_cli.core.quoting import quoted_list
-from wordvec_cli.core.report import log
 from wordvec_cli.core.vectors import Answer, Point, Terms, WordVectors, word_list
-from wordvec_cli.streams import PathLike, check_path
+from wordvec_cli.formats.vectors.loading import read_vectors
+from wordvec_cli.formats.vectors.source import word_lists_beside
+from wordvec_cli.streams import PathLike, check_output, check_path, is_regular_file
 from wordvec_cli.text.query_words import word_lookup
 
 
@@ -147,3 +147,74 @@ def storable(vectors: WordVectors, path: PathLike, options: WriteOptions) -> Wor
     if vectors.contexts is not None:
         log.info("left out the context vectors, which predict needs; a .safetensors output keeps them")
     return vectors.changed(subwords=None, contexts=None)
+
+
+def load_vectors(
+    path: PathLike, options: ReadOptions | None = None, *, top: int | None = None, threads: int | None = None
+) -> Vectors:
+    """Read vectors from a file, a pipe or `-`, compressed or not. The content decides the format.
+
+    `top` reads only that many rows from the start, which are the most frequent words in most files.
+    """
+    check_path(path, "path")
+    top, threads = whole_number(top, "top"), ThreadOptions(threads=threads).threads
+    return Vectors.of(read_vectors(path, ReadOptions.given(options), top, threads))
+
+
+def as_vectors(
+    source: Vectors | PathLike, read: ReadOptions | None, top: int | None = None, threads: int | None = None
+) -> Vectors:
+    if isinstance(source, Vectors):
+        return source
+    if not isinstance(source, str | os.PathLike):
+        raise wrong_type("vectors", "a file's path or Vectors(words, matrix)", source)
+    return load_vectors(source, read, top=top, threads=threads)
+
+
+def save_vectors(
+    vectors: Vectors, path: PathLike, options: WriteOptions | None = None, *, threads: int | None = None
+) -> None:
+    """Write vectors whole or not at all. The suffix picks the format and the compression.
+
+    Only `.safetensors` keeps counts and n-grams. The other formats keep `vectors.meta` in `PATH.meta.json`.
+    """
+    if not isinstance(vectors, Vectors):
+        raise wrong_type("vectors", "Vectors(words, matrix)", vectors)
+    vectors.save(path, options, threads=threads)
+
+
+def vector_inputs(*sources: object) -> list[object]:
+    """For `check_output`: the files that these vectors are read from, word lists included."""
+    paths = [source for source in sources if isinstance(source, str | os.PathLike)]
+    return [*paths, *(beside for path in paths for beside in word_lists_beside(path))]
+
+
+def check_vector_output(
+    path: PathLike,
+    options: WriteOptions | None = None,
+    *,
+    inputs: Iterable[object] = (),
+    source: object = None,
+    same_words: bool = True,
+) -> None:
+    """Fail now, before any work, if `save_vectors` could not write there, or would harm one of `inputs`.
+
+    `source` is the vectors being rewritten, which `path` may replace. With `same_words`, the two may also
+    share a word list, as `v.npy` and `v.npy.gz` do.
+    """
+    from wordvec_cli.formats.vectors.saving import check_destination
+
+    check_path(path, "the output")
+    inputs, sources = list(inputs), vector_inputs(source)
+    matrix, *lists = check_destination(path, WriteOptions.given(options))
+    if isinstance(source, str | os.PathLike) and is_regular_file(source) and is_regular_file(path):
+        sources = [] if os.path.samefile(source, path) else sources
+    check_output(matrix, inputs=[*inputs, *sources])
+    for beside in lists:
+        check_output(beside, inputs=[*inputs, *(sources[:1] if same_words else sources)])
+
+
+def whole_number(value: int | None, name: str) -> int | None:
+    """A keyword argument that is None or at least 1, checked as the flag of that name is."""
+    checked: int | None = Spec(name, None, "", int, optional=True, minimum=1).checked(value)
+    return checked

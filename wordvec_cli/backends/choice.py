@@ -3,8 +3,9 @@
 from typing import TYPE_CHECKING
 
 from wordvec_cli.backends.local import LocalBackend
-from wordvec_cli.core.errors import import_extra
-from wordvec_cli.core.options.run import ClusterOptions, TrainRunOptions
+from wordvec_cli.core.messages import import_extra
+from wordvec_cli.core.options.corpus import ClusterOptions
+from wordvec_cli.core.options.training import TrainRunOptions
 
 if TYPE_CHECKING:
     from wordvec_cli.backends.dask.backend import DaskBackend

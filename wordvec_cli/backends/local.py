@@ -3,9 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from wordvec_cli.core.options.counting import VocabOptions
-from wordvec_cli.core.options.run import RunOptions
-from wordvec_cli.core.options.text import TextOptions
+from wordvec_cli.core.options.corpus import RunOptions, TextOptions, VocabOptions
 from wordvec_cli.core.parallel import thread_count
 from wordvec_cli.count.cooccurrences import CellCount, CooccurJob, write_cooccurrences
 from wordvec_cli.schedule.team import ThreadTeam
@@ -39,8 +37,7 @@ class LocalBackend:
 
     @contextmanager
     def glove(self, job: GloveJob) -> Iterator[Trainer]:
-        from wordvec_cli.train.glove.cell_store import sorted_cells
-        from wordvec_cli.train.glove.trainer import GloveTrainer
+        from wordvec_cli.train.glove.trainer import GloveTrainer, sorted_cells
 
         with ThreadTeam(self._threads) as team, sorted_cells(job, team, self._run.temp_dir) as cells:
             yield GloveTrainer(job, cells, team)

@@ -10,10 +10,9 @@ import click
 from click.core import ParameterSource
 
 from wordvec_cli.core.console import reporting_to_stderr
+from wordvec_cli.core.messages import log, quoted
 from wordvec_cli.core.options.base import Options, Spec
 from wordvec_cli.core.options.vector_files import ReadOptions
-from wordvec_cli.core.quoting import quoted
-from wordvec_cli.core.report import log
 
 # A flag has the same heading in every command. The everyday ones have none, and come first.
 HEADINGS = {

@@ -8,9 +8,9 @@ import click
 from wordvec_cli import api
 from wordvec_cli.cli.building import options, output_option, subcommand, table_options
 from wordvec_cli.cli.querying import as_word
+from wordvec_cli.core.options.base import ThreadOptions
 from wordvec_cli.core.options.compare import WORD_CLASSES, CompareOptions
-from wordvec_cli.core.options.run import RunOptions, ThreadOptions
-from wordvec_cli.core.options.text import TextOptions
+from wordvec_cli.core.options.corpus import RunOptions, TextOptions
 from wordvec_cli.core.options.vector_files import ReadOptions, WriteOptions
 
 

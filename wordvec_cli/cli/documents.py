@@ -11,12 +11,16 @@ import click
 from wordvec_cli import api
 from wordvec_cli.cli.building import options, output_option, subcommand, table_options, vectors_options
 from wordvec_cli.cli.querying import Replies, as_word, taking_words
-from wordvec_cli.core.options.documents import DocumentOptions, IndexOptions, RankOptions, SearchOptions
-from wordvec_cli.core.options.encode import EncodeOptions
-from wordvec_cli.core.options.run import RunOptions
-from wordvec_cli.core.options.text import TextOptions
+from wordvec_cli.core.messages import log
+from wordvec_cli.core.options.corpus import RunOptions, TextOptions
+from wordvec_cli.core.options.documents import (
+    DocumentOptions,
+    EncodeOptions,
+    IndexOptions,
+    RankOptions,
+    SearchOptions,
+)
 from wordvec_cli.core.options.vector_files import WriteOptions
-from wordvec_cli.core.report import log
 
 
 @subcommand(

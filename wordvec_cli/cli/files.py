@@ -8,9 +8,9 @@ import click
 
 from wordvec_cli import api
 from wordvec_cli.cli.building import options, output_option, subcommand, table_options
-from wordvec_cli.core.options.run import ThreadOptions
+from wordvec_cli.core.messages import one_line
+from wordvec_cli.core.options.base import ThreadOptions
 from wordvec_cli.core.options.vector_files import ReadOptions, WriteOptions
-from wordvec_cli.core.quoting import one_line
 
 _JSON_VERSION = 1
 
@@ -54,7 +54,7 @@ def info(file: str, output: str, format: str, reading: ReadOptions) -> None:
     The file is read and checked as other commands would, so a damaged one gets an error. Lines that start
     with "meta." say how it was made.
     """
-    from wordvec_cli.api.vector_files import vector_inputs
+    from wordvec_cli.api.vectors import vector_inputs
     from wordvec_cli.formats.tables import open_table
     from wordvec_cli.streams import META_SUFFIX, check_output
 

@@ -9,13 +9,10 @@ import click
 from wordvec_cli import api
 from wordvec_cli.cli.building import options, output_option, subcommand, table_options, vectors_options
 from wordvec_cli.cli.querying import as_word, taking_words
-from wordvec_cli.core.options.evaluation import ANALOGY_SETS, SIMILARITY_SETS, EvaluationOptions
-from wordvec_cli.core.options.plot import PlotOptions
-from wordvec_cli.core.options.run import RunOptions
-from wordvec_cli.core.options.text import TextOptions
+from wordvec_cli.core.messages import log, one_line
+from wordvec_cli.core.options.corpus import RunOptions, TextOptions
+from wordvec_cli.core.options.queries import ANALOGY_SETS, SIMILARITY_SETS, EvaluationOptions, PlotOptions
 from wordvec_cli.core.options.vector_files import ReadOptions
-from wordvec_cli.core.quoting import one_line
-from wordvec_cli.core.report import log
 
 if TYPE_CHECKING:
     from wordvec_cli.analysis.evaluation import Evaluation, Score
@@ -65,7 +62,7 @@ def evaluate(
     The options for tables and tokens apply to --held-out, which follows the vectors' tokeniser.
     Without --held-out, --encoding and --errors apply to VECTORS.
     """
-    from wordvec_cli.api.vector_files import vector_inputs
+    from wordvec_cli.api.vectors import vector_inputs
     from wordvec_cli.formats.tables import open_table
     from wordvec_cli.streams import check_output
 

@@ -12,9 +12,7 @@ import click
 from click.utils import _expand_args
 
 from wordvec_cli.cli.building import quiet_option
-from wordvec_cli.core.errors import OptionError, WordvecError
-from wordvec_cli.core.keywords import naming_flags
-from wordvec_cli.core.quoting import message_line
+from wordvec_cli.core.messages import OptionError, WordvecError, message_line, naming_flags
 from wordvec_cli.core.version import VERSION
 
 # Each job has a heading and a module. Summaries stand here so that `wordvec --help` loads no command.

@@ -87,7 +87,7 @@ def similarity(vectors: str, words: tuple[str, ...], output: str, format: str, r
     check_words(words, "A B")
     replies = Replies(output, format)
     replies.check_sources(words, vectors)
-    from wordvec_cli.api.vector_files import load_vectors
+    from wordvec_cli.api.vectors import load_vectors
     from wordvec_cli.text.query_words import word_lookup
 
     lookup = word_lookup(load_vectors(vectors, read))

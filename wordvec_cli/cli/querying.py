@@ -10,9 +10,7 @@ from typing import TYPE_CHECKING, TypeVar
 import click
 
 from wordvec_cli.cli.building import Command
-from wordvec_cli.core.errors import QueryError
-from wordvec_cli.core.quoting import quoted
-from wordvec_cli.core.report import log
+from wordvec_cli.core.messages import QueryError, log, quoted
 
 if TYPE_CHECKING:
     from wordvec_cli.analysis.lookup import Lookup
@@ -74,7 +72,7 @@ class Replies:
     failed: bool = False
 
     def check_sources(self, words: Sequence[str], *inputs: str | None) -> None:
-        from wordvec_cli.api.vector_files import vector_inputs
+        from wordvec_cli.api.vectors import vector_inputs
         from wordvec_cli.streams import STANDARD, check_files
 
         check_files(vector_inputs(*inputs, None if words else STANDARD), {"-o": self.output})

@@ -7,10 +7,14 @@ import click
 
 from wordvec_cli import api
 from wordvec_cli.cli.building import options, output_option, subcommand
-from wordvec_cli.core.options.counting import CooccurOptions, VocabOptions
-from wordvec_cli.core.options.phrases import PhraseOptions
-from wordvec_cli.core.options.run import ClusterOptions, RunOptions
-from wordvec_cli.core.options.text import TextOptions
+from wordvec_cli.core.options.corpus import (
+    ClusterOptions,
+    CooccurOptions,
+    PhraseOptions,
+    RunOptions,
+    TextOptions,
+    VocabOptions,
+)
 
 # Here `--delimiter` joins the words of a phrase, so the one that splits tokens has another name.
 _SPLITTING = "Split at this character alone, as --delimiter does in other commands."

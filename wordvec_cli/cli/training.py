@@ -7,16 +7,17 @@ import click
 
 from wordvec_cli import api
 from wordvec_cli.cli.building import options, output_option, subcommand
-from wordvec_cli.core.errors import OptionError
-from wordvec_cli.core.options.counting import VocabOptions
-from wordvec_cli.core.options.run import GloveRunOptions, ThreadOptions, TrainRunOptions
-from wordvec_cli.core.options.text import TextOptions
+from wordvec_cli.core.messages import OptionError
+from wordvec_cli.core.options.base import ThreadOptions
+from wordvec_cli.core.options.corpus import TextOptions, VocabOptions
 from wordvec_cli.core.options.training import (
     CheckpointOptions,
     GloveOptions,
+    GloveRunOptions,
     InitOptions,
     SgnsOptions,
     SvdOptions,
+    TrainRunOptions,
 )
 from wordvec_cli.core.options.vector_files import WriteOptions
 
@@ -36,7 +37,7 @@ def train_and_save(
     train: Callable[..., Any], inputs: list[object], output: str, writing: WriteOptions, **arguments: Any
 ) -> None:
     """Call `train` and save its vectors. An output that would harm an input is refused first."""
-    from wordvec_cli.api.vector_files import check_vector_output, save_vectors
+    from wordvec_cli.api.vectors import check_vector_output, save_vectors
     from wordvec_cli.streams import check_files
 
     inputs = [arguments["vocab"], *inputs]

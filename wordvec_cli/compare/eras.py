@@ -10,12 +10,9 @@ import numpy as np
 
 from wordvec_cli.compare.quotes import SavedText
 from wordvec_cli.core.arrays import Int32s, Int64s
-from wordvec_cli.core.errors import WordvecError
+from wordvec_cli.core.messages import WordvecError, log, quoted, quoted_list
 from wordvec_cli.core.options.compare import MAX_ERAS, CompareOptions
-from wordvec_cli.core.options.run import RunOptions
-from wordvec_cli.core.options.text import TextOptions
-from wordvec_cli.core.quoting import quoted, quoted_list
-from wordvec_cli.core.report import log
+from wordvec_cli.core.options.corpus import RunOptions, TextOptions
 from wordvec_cli.kernels.text.interning import LINE_END
 from wordvec_cli.streams import Scratch
 from wordvec_cli.text.blocks import Block

@@ -12,7 +12,7 @@ from scipy.special import gammaincc
 
 from wordvec_cli.core.arrays import Doubles, Flags, Floats, Int64s, aligned_zeros
 from wordvec_cli.kernels.text.shuffles import STRIP, sum_by_era
-from wordvec_cli.train.weights import seeded
+from wordvec_cli.train.protocol import seeded
 
 SHUFFLES = 1000
 SIGNIFICANT = 0.05  # the false discovery rate below which a word is said to differ

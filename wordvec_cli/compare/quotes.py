@@ -8,9 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from wordvec_cli.analysis.geometry import unit_rows
-from wordvec_cli.core.arrays import Doubles, Floats, Int64s, row_ranges
-from wordvec_cli.core.options.text import TextOptions
+from wordvec_cli.core.arrays import Doubles, Floats, Int64s, row_ranges, unit_rows
+from wordvec_cli.core.options.corpus import TextOptions
 from wordvec_cli.core.parallel import ordered_map
 from wordvec_cli.streams import Scratch
 from wordvec_cli.text.blocks import Block

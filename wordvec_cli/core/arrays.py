@@ -1,4 +1,4 @@
-"""Names for the array types in use, and allocation that suits random row access."""
+"""The array types in use, and the small operations on them that every layer needs."""
 
 import math
 from typing import Any
@@ -20,6 +20,11 @@ LANES = 16
 
 _CACHE_LINE = 64
 _HUGE_PAGE = 2 << 20
+
+# Ids count from 1: word n is on the vocabulary's nth line.
+RECORD = np.dtype([("word1", "<i4"), ("word2", "<i4"), ("value", "<f8")])
+
+Cooccurrences = NDArray[np.void]
 
 
 def padded_width(dim: int) -> int:
@@ -52,3 +57,18 @@ def row_ranges(rows: int, width: int, values: int = 1 << 18) -> list[slice]:
     """Runs of rows with about that many values, by default few enough to stay in a core's cache."""
     step = max(values // width, 1)
     return [slice(start, min(start + step, rows)) for start in range(0, rows, step)]
+
+
+def unit_rows(rows: AnyArray) -> Floats:
+    """Return a copy with each row at length 1. It uses float64, so that no square overflows or vanishes."""
+    wide = rows.astype(np.float64)
+    lengths = np.sqrt(np.vecdot(wide, wide))[..., None]
+    np.divide(wide, lengths, out=wide, where=lengths > 0)
+    return wide.astype(np.float32)
+
+
+def best_first(scores: AnyArray, among: Int64s, count: int) -> Int64s:
+    """Return the `count` places `among` these that score highest. Ties go to the earlier one."""
+    if count < len(among):
+        among = among[scores[among] >= np.partition(scores[among], -count)[-count]]
+    return among[np.argsort(-scores[among], kind="stable")[:count]]

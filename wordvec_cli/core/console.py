@@ -5,8 +5,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 
-from wordvec_cli.core.quoting import message_line
-from wordvec_cli.core.report import Advance, bar_factory, log
+from wordvec_cli.core.messages import Advance, bar_factory, log, message_line
 
 _BAR_DELAY = 0.3  # seconds; quicker work draws none
 

@@ -1,4 +1,4 @@
-"""Words with their vectors."""
+"""Words with their vectors, and the character n-grams that give one to an unseen word."""
 
 import copy
 from collections import Counter
@@ -10,13 +10,57 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 import numpy as np
 
 from wordvec_cli.core.arrays import AnyArray, Floats, Int64s
-from wordvec_cli.core.compact import CompactRows, MatrixField, Rows, stored_values
-from wordvec_cli.core.errors import OptionError, UnknownWordError, wrong_type
-from wordvec_cli.core.quoting import quoted, quoted_list
-from wordvec_cli.core.subwords import Subwords
+from wordvec_cli.core.messages import OptionError, UnknownWordError, quoted, quoted_list, wrong_type
+from wordvec_cli.core.storage import CompactRows, MatrixField, Rows, stored_values
+
+END_OF_LINE = "</s>"
 
 Point = str | AnyArray
 Terms = Point | Iterable[Point | tuple[Point, float]]
+
+
+def fnv1a(data: bytes) -> int:
+    """32-bit FNV-1a with fastText's sign-extended bytes, on which its released models depend."""
+    state = 2166136261
+    for byte in data:
+        state = ((state ^ (byte | 0xFFFFFF00 if byte >= 0x80 else byte)) * 16777619) & 0xFFFFFFFF
+    return state
+
+
+def ngram_buckets(word: str, shortest: int, longest: int, buckets: int) -> list[int]:
+    """The bucket of each n-gram of `<word>`, repeats kept."""
+    if word == END_OF_LINE:
+        return []
+    marked = f"<{word}>"
+    return [
+        fnv1a(marked[start : start + size].encode(errors="surrogateescape")) % buckets
+        for start in range(len(marked))
+        for size in range(shortest, min(longest, len(marked) - start) + 1)
+        if size > 1 or 0 < start < len(marked) - 1
+    ]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Subwords:
+    """A row per hash bucket, from which a word outside the vocabulary gets a vector."""
+
+    shortest: int
+    longest: int
+    matrix: MatrixField = MatrixField()  # noqa: RUF009
+
+    if TYPE_CHECKING:
+
+        @property
+        def stored(self) -> Rows: ...
+
+    def __repr__(self) -> str:
+        return f"<Subwords: {self.shortest} to {self.longest} characters, in {len(self.stored):,} buckets>"
+
+    def compose(self, word: str) -> Floats:
+        """The mean of the word's n-gram rows; zero if it has none."""
+        rows = ngram_buckets(word, self.shortest, self.longest, len(stored_values(self.stored)))
+        total: Floats = self.stored[rows].sum(axis=0, dtype=np.float32)
+        return total / np.float32(max(len(rows), 1))
 
 
 class Answer(NamedTuple):

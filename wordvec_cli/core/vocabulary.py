@@ -1,15 +1,20 @@
-"""Words with their counts."""
+"""Words with their counts, and the weights that those give (smooth inverse frequency; Arora et al., 2017)."""
 
 import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
-from wordvec_cli.core.arrays import Int64s
-from wordvec_cli.core.quoting import quoted_list
+from wordvec_cli.core.arrays import AnyArray, Doubles, Floats, Int64s
+from wordvec_cli.core.messages import log, quoted_list
+from wordvec_cli.core.vectors import WordVectors
+
+_HALF_WEIGHT_SHARE = 1e-3
+_FEWEST_WORDS_IN_ORDER, _WORDS_TRIED = 30, 1_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,3 +45,30 @@ class Vocabulary:
     def digest(self) -> str:
         """A hash of the words and their order, which is all that ids depend on."""
         return hashlib.sha256("\n".join(self.words).encode()).hexdigest()
+
+
+def smooth_inverse_frequency(counts: AnyArray) -> Floats:
+    """a / (a + share) for each word: near 1 for a rare one, and near 0 for `the`."""
+    shares = counts / max(counts.sum(dtype=np.float64), 1)
+    weights: Floats = (_HALF_WEIGHT_SHARE / (_HALF_WEIGHT_SHARE + shares)).astype(np.float32)
+    return weights
+
+
+def counts_by_rank(words: int) -> Doubles:
+    """Estimate by Zipf's law the counts of words that are sorted by frequency."""
+    return words / np.arange(1, words + 1, dtype=np.float64)
+
+
+def estimated_counts(vectors: WordVectors) -> AnyArray:
+    """The words' counts or, if the vectors have none, an estimate from their order."""
+    if vectors.counts is not None:
+        return vectors.counts
+    # Words of equal count are often sorted too, so only the first words tell.
+    rising = [a < b or a.lower() < b.lower() for a, b in pairwise(vectors.words[:_WORDS_TRIED])]
+    if len(rising) < _FEWEST_WORDS_IN_ORDER or np.mean(rising) < 0.95:
+        return counts_by_rank(len(vectors))
+    log.warning(
+        f"{vectors.name}: has no counts, and its words are in alphabetical order, so common words weigh as "
+        "much as rare ones; use a .safetensors file with counts, or put the commonest words first"
+    )
+    return np.ones(len(vectors))

@@ -5,8 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from wordvec_cli.core.arrays import Floats, Int32s, padded_width
-from wordvec_cli.core.vocabulary import Vocabulary
-from wordvec_cli.core.weighting import smooth_inverse_frequency
+from wordvec_cli.core.vocabulary import Vocabulary, smooth_inverse_frequency
 from wordvec_cli.formats.cooccurrences import open_cooccurrences
 from wordvec_cli.kernels.text.contexts import CONTEXT_REACH, UNWANTED, ContextSums, add_contexts
 from wordvec_cli.schedule.team import ThreadTeam

@@ -6,15 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordvec_cli.core.arrays import Doubles, Int32s, Int64s
-from wordvec_cli.core.cooccurrences import Cooccurrences
+from wordvec_cli.core.arrays import Cooccurrences, Doubles, Int32s, Int64s
 from wordvec_cli.core.limits import MAX_TOKEN_BYTES
-from wordvec_cli.core.options.counting import CooccurOptions
-from wordvec_cli.core.options.phrases import PhraseOptions
-from wordvec_cli.core.options.run import RunOptions
-from wordvec_cli.core.options.text import TextOptions
+from wordvec_cli.core.messages import log
+from wordvec_cli.core.options.corpus import CooccurOptions, PhraseOptions, RunOptions, TextOptions
 from wordvec_cli.core.parallel import ordered_map, thread_count
-from wordvec_cli.core.report import log
 from wordvec_cli.count.cooccurrences import count_cooccurrences
 from wordvec_cli.kernels.text.rewriting import join_pairs
 from wordvec_cli.streams import Scratch

@@ -10,9 +10,8 @@ import numpy as np
 from wordvec_cli.core.arrays import Floats, Int32s, Int64s
 from wordvec_cli.documents.collection import document_ends
 from wordvec_cli.formats.tensors import checksum, damaged, read_container, write_container
+from wordvec_cli.kernels.text.bags import SLOT_BITS, Bags, add_bags, find_pairs, weigh_terms
 from wordvec_cli.kernels.text.interning import LINE_END
-from wordvec_cli.kernels.text.tf_idf import SLOT_BITS, find_pairs, weigh_terms
-from wordvec_cli.kernels.text.weighted_sums import Bags, add_bags
 from wordvec_cli.streams import PathLike, check_path, input_name, open_output
 from wordvec_cli.text.scanning import Tokens, WordCounter
 

@@ -9,11 +9,8 @@ from itertools import chain, islice, pairwise
 import numpy as np
 
 from wordvec_cli.core.arrays import AnyArray, Int64s
-from wordvec_cli.core.errors import OptionError, WordvecError
-from wordvec_cli.core.options.run import RunOptions
-from wordvec_cli.core.options.text import TextOptions
-from wordvec_cli.core.quoting import quoted, quoted_list
-from wordvec_cli.core.report import log
+from wordvec_cli.core.messages import OptionError, WordvecError, log, quoted, quoted_list
+from wordvec_cli.core.options.corpus import RunOptions, TextOptions
 from wordvec_cli.formats.index import Strings
 from wordvec_cli.formats.tensors import Sliceable
 from wordvec_cli.streams import Scratch

@@ -5,10 +5,9 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from wordvec_cli.core.arrays import Bytes, Floats, Int32s, Int64s
-from wordvec_cli.core.options.encode import EncodeOptions
-from wordvec_cli.core.options.run import RunOptions
-from wordvec_cli.core.options.text import TextOptions
-from wordvec_cli.core.report import log
+from wordvec_cli.core.messages import log
+from wordvec_cli.core.options.corpus import RunOptions, TextOptions
+from wordvec_cli.core.options.documents import EncodeOptions
 from wordvec_cli.core.spelling import lower_case
 from wordvec_cli.documents.embedding import document_ids, warn_of_unknown_tokens
 from wordvec_cli.kernels.text.interning import LINE_END, UNKNOWN

@@ -13,12 +13,11 @@ from scipy import optimize, sparse, special, stats
 from sklearn.svm import LinearSVC
 
 from wordvec_cli.core.arrays import AnyArray, Doubles, Floats, Int64s
-from wordvec_cli.core.memory import require_memory
-from wordvec_cli.core.report import log, progress
+from wordvec_cli.core.limits import require_memory
+from wordvec_cli.core.messages import log, progress
 from wordvec_cli.core.vectors import WordVectors
 from wordvec_cli.documents.classifier import Terms, Validation
-from wordvec_cli.kernels.text.tf_idf import SLOT_BITS
-from wordvec_cli.kernels.text.weighted_sums import Bags
+from wordvec_cli.kernels.text.bags import SLOT_BITS, Bags
 
 _MOST_PAIRS = 100_000
 _PAIR_WEIGHT = 0.6  # With few labels, most pairs are noise.

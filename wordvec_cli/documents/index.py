@@ -8,15 +8,12 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 import Stemmer
 
-from wordvec_cli.analysis.geometry import best_first, unit_rows
-from wordvec_cli.core.arrays import AnyArray, Floats, row_ranges
-from wordvec_cli.core.errors import QueryError, wrong_type
-from wordvec_cli.core.mapped import check_unchanged
+from wordvec_cli.core.arrays import AnyArray, Floats, best_first, row_ranges, unit_rows
+from wordvec_cli.core.messages import QueryError, log, quoted, quoted_list, wrong_type
+from wordvec_cli.core.options.corpus import TextOptions
 from wordvec_cli.core.options.documents import RankOptions, SearchOptions
-from wordvec_cli.core.options.text import TextOptions
-from wordvec_cli.core.quoting import quoted, quoted_list
-from wordvec_cli.core.report import log
 from wordvec_cli.core.spelling import fold, normalized
+from wordvec_cli.core.storage import check_unchanged
 from wordvec_cli.formats.index import UNIT_LENGTH, Strings, read_index
 from wordvec_cli.formats.tensors import damaged
 from wordvec_cli.streams import PathLike, check_path, input_name

@@ -9,19 +9,13 @@ import numpy as np
 import Stemmer
 from scipy.sparse import csr_array
 
-from wordvec_cli.analysis.geometry import unit_rows
-from wordvec_cli.core.arrays import AnyArray, Floats, Int32s, Int64s, row_ranges
-from wordvec_cli.core.errors import OptionError, WordvecError
-from wordvec_cli.core.options.counting import VocabOptions
+from wordvec_cli.core.arrays import AnyArray, Floats, Int32s, Int64s, row_ranges, unit_rows
+from wordvec_cli.core.messages import OptionError, WordvecError, log, quoted
+from wordvec_cli.core.options.corpus import RunOptions, TextOptions, VocabOptions
 from wordvec_cli.core.options.documents import IndexOptions
-from wordvec_cli.core.options.run import RunOptions
-from wordvec_cli.core.options.text import TextOptions
-from wordvec_cli.core.quoting import quoted
-from wordvec_cli.core.report import log
 from wordvec_cli.core.spelling import fold
 from wordvec_cli.core.vectors import WordVectors
-from wordvec_cli.core.vocabulary import Vocabulary
-from wordvec_cli.core.weighting import estimated_counts, smooth_inverse_frequency
+from wordvec_cli.core.vocabulary import Vocabulary, estimated_counts, smooth_inverse_frequency
 from wordvec_cli.documents.collection import Documents
 from wordvec_cli.documents.embedding import document_ids
 from wordvec_cli.documents.index import inverse_document_frequency, stems

@@ -11,13 +11,9 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from wordvec_cli.core.arrays import AnyArray, Int64s
-from wordvec_cli.core.errors import WordvecError
-from wordvec_cli.core.options.counting import VocabOptions
+from wordvec_cli.core.messages import WordvecError, log, quoted, quoted_list
+from wordvec_cli.core.options.corpus import RunOptions, TextOptions, VocabOptions
 from wordvec_cli.core.options.documents import DocumentOptions
-from wordvec_cli.core.options.run import RunOptions
-from wordvec_cli.core.options.text import TextOptions
-from wordvec_cli.core.quoting import quoted, quoted_list
-from wordvec_cli.core.report import log
 from wordvec_cli.core.vectors import WordVectors
 from wordvec_cli.documents.classifier import Classifier
 from wordvec_cli.documents.collection import Documents, OpenSources, document_ends

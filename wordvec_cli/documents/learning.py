@@ -6,20 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from wordvec_cli.core.errors import WordvecError
-from wordvec_cli.core.options.counting import VocabOptions
-from wordvec_cli.core.options.run import RunOptions
-from wordvec_cli.core.options.text import TextOptions
+from wordvec_cli.core.messages import WordvecError, log
+from wordvec_cli.core.options.corpus import RunOptions, TextOptions, VocabOptions
 from wordvec_cli.core.options.training import SgnsOptions
 from wordvec_cli.core.parallel import thread_count
-from wordvec_cli.core.report import log
 from wordvec_cli.core.vectors import WordVectors
 from wordvec_cli.documents.embedding import document_text_options
 from wordvec_cli.schedule.team import ThreadTeam
 from wordvec_cli.streams import Scratch
 from wordvec_cli.text.sources import Corpus
 from wordvec_cli.text.token_ids import TokenIds, read_token_ids
-from wordvec_cli.text.unspaced import unspaced_tokenizer
+from wordvec_cli.text.tokenizers import unspaced_tokenizer
 from wordvec_cli.train.word2vec.training import train_on_ids
 
 _EPOCHS = 10

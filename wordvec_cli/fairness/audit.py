@@ -8,21 +8,35 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from wordvec_cli.analysis.alignment import fit_rotation, rotated
 from wordvec_cli.analysis.evaluation import Evaluation
-from wordvec_cli.analysis.geometry import unit_rows
-from wordvec_cli.core.arrays import Doubles, Floats, Int64s
+from wordvec_cli.core.arrays import Doubles, Floats, Int64s, unit_rows
+from wordvec_cli.core.messages import WordvecError, log, progress
 from wordvec_cli.core.options.fairness import BiasOptions
-from wordvec_cli.core.report import log, progress
 from wordvec_cli.core.vectors import WordVectors
-from wordvec_cli.fairness import findings, outside
-from wordvec_cli.fairness.axis import Axis, AxisLists, MissingAxisError, find_axis, poles_of
-from wordvec_cli.fairness.before_after import quality_changes, rotated_if_retrained
-from wordvec_cli.fairness.findings import Change
-from wordvec_cli.fairness.lexicon import Lexicon, short
-from wordvec_cli.fairness.probes import FEWEST_WORDS, NEIGHBORS, Probes, can_be_labelled, nearest
+from wordvec_cli.fairness import findings, measures
+from wordvec_cli.fairness.axis import (
+    Axis,
+    AxisLists,
+    Lexicon,
+    MissingAxisError,
+    find_axis,
+    pair_differences,
+    poles_of,
+    short,
+    some,
+)
+from wordvec_cli.fairness.findings import Change, verdict
+from wordvec_cli.fairness.measures import (
+    FEWEST_WORDS,
+    NEIGHBORS,
+    Probes,
+    WeatTest,
+    can_be_labelled,
+    nearest,
+    weat,
+)
 from wordvec_cli.fairness.rows import NEGLIGIBLE, cosines, filled, span, unit_copy
-from wordvec_cli.fairness.verdict import verdict
-from wordvec_cli.fairness.weat import WeatTest, weat
 
 Value = TypeVar("Value")
 
@@ -33,6 +47,9 @@ _NO_LEAN = 1e-3
 _CONTROLS = 3
 _CONTROL_WORDS = 5_000  # controls are drawn from the most frequent words, since the pairs' words are frequent
 _KEPT_QUERIES = 1_000
+
+_FEWEST_ANSWERED = 20
+_SAME_SPACE = 0.5  # the least cosine between the pairs' old differences and their new ones
 
 
 def find_auditors(
@@ -78,7 +95,7 @@ class Auditor:
             self.probes = Probes(axis.frequent, leans, seed)
 
     def report(
-        self, tests: Sequence[WeatTest], scores: outside.Scores, evaluations: Sequence[Evaluation]
+        self, tests: Sequence[WeatTest], scores: measures.Scores, evaluations: Sequence[Evaluation]
     ) -> findings.BiasReport:
         """Take all the measures. `evaluations` are of the vectors before and after, or there are none."""
         axis, show, self.tests = self.axis, self._options.show, tests
@@ -181,17 +198,17 @@ class Auditor:
             results.append(findings.WeatResult(test.name, names, missing, score, test.of_axis, independent))
         return results
 
-    def outside_evidence(self, given: outside.Scores) -> findings.OutsideEvidence | None:
+    def outside_evidence(self, given: measures.Scores) -> findings.OutsideEvidence | None:
         """How well the neutral words' vectors predict their scores. That `actress` is female is no bias."""
         source, scores, _ = given
         found = {word: self.axis.lexicon.find(word) for word in scores}
         scored = {row: scores[word] for word, row in found.items() if row is not None}
         rows = np.intersect1d(np.fromiter(scored, np.int64), self.axis.neutral)
-        rows = np.sort(np.random.default_rng(self._seed).permutation(rows)[: outside.MOST_SCORED])
+        rows = np.sort(np.random.default_rng(self._seed).permutation(rows)[: measures.MOST_SCORED])
         values = np.array([scored[row] for row in rows])
-        if len(rows) < outside.FEWEST_SCORED or values.min() == values.max():
+        if len(rows) < measures.FEWEST_SCORED or values.min() == values.max():
             self.skipped["outside"] = (
-                f"{source}: {len(rows)} neutral words have a score, and {outside.FEWEST_SCORED} are needed, "
+                f"{source}: {len(rows)} neutral words have a score, and {measures.FEWEST_SCORED} are needed, "
                 "with scores that differ"
                 if scores
                 else "this axis has no built-in scores; give --scores FILE"
@@ -200,15 +217,15 @@ class Auditor:
         controls = [cosines(self.vectors.matrix, rows, poles[0]) for _, poles in self._controls]
         targets = np.column_stack([values / np.abs(values).max(), *controls])
         predicted = [
-            outside.held_out_predictions(unit_copy(matrix, rows), targets, self._seed).T
+            measures.held_out_predictions(unit_copy(matrix, rows), targets, self._seed).T
             for matrix in self.matrices
         ]
-        control = (float(outside.correlations(each[1:], targets.T[1:]).mean()) for each in predicted)
+        control = (float(measures.correlations(each[1:], targets.T[1:]).mean()) for each in predicted)
         return findings.OutsideEvidence(
             source=source,
             words=len(rows),
             missing=[word for word, row in found.items() if row is None],
-            prediction=Change(*(outside.judge(each[0], targets[:, 0], self._seed) for each in predicted)),
+            prediction=Change(*(measures.judge(each[0], targets[:, 0], self._seed) for each in predicted)),
             control=Change(*control) if controls else None,
         )
 
@@ -303,3 +320,47 @@ def _averaged(results: list[dict[str, list[float | None]]]) -> dict[str, Any]:
         name: Change(*map(mean, zip(*(result[name] for result in results), strict=True)))
         for name in results[0]
     }
+
+
+def with_shared_words(old: WordVectors, new: WordVectors | None) -> tuple[WordVectors, WordVectors | None]:
+    """Both sets of vectors with only the words that they share, in the order of the old."""
+    remedy = "--after takes the same vectors, debiased"
+    if new is not None and old.dim != new.dim:
+        raise WordvecError(f"{new.name} has {new.dim} dimensions and {old.name} {old.dim}; {remedy}")
+    if new is None or old.words == new.words:
+        return old, new
+    shared = [word for word in old.words if word in new]
+    if not shared:
+        raise WordvecError(f"{new.name} shares no word with {old.name}; {remedy}")
+    if lost := [word for word in old.words if word not in new]:
+        log.warning(f"{new.name}: lacks {len(lost):,} words of {old.name}, left out of both: {some(lost)}")
+        old = old.taking([old.index[word] for word in shared])
+    return old, new.taking([new.index[word] for word in shared])
+
+
+def rotated_if_retrained(axis: Axis, new: WordVectors) -> Floats | None:
+    """The new matrix rotated onto the old, or None if it already lies in the same space.
+
+    A second training has coordinates of its own, in which the old direction means nothing.
+    """
+    old = axis.vectors
+    before, after = (pair_differences(vectors.matrix, axis.pairs).ravel() for vectors in (old, new))
+    if before @ after >= _SAME_SPACE * np.linalg.norm(before) * np.linalg.norm(after):
+        return None
+    log.warning(
+        f"{new.name}: its pairs point elsewhere than in {old.name}, as after training anew; "
+        "it is rotated onto that file to measure its leans"
+    )
+    anchors = np.column_stack([axis.frequent, axis.frequent])
+    return rotated(new.matrix, fit_rotation(new.matrix, old.matrix, anchors, 1).rotation, 1)
+
+
+def quality_changes(evaluations: Sequence[Evaluation]) -> dict[str, Change[float | None]]:
+    """The score before and after on each built-in evaluation set of which the vectors know enough."""
+    quality: dict[str, Change[float | None]] = {}
+    if evaluations and evaluations[0].analogies["google"].answered >= _FEWEST_ANSWERED:
+        quality["analogies"] = Change(*(one.analogies["google"].accuracy for one in evaluations))
+    for name, pairs in evaluations[0].similarity.items() if evaluations else ():
+        if pairs.answered >= _FEWEST_ANSWERED:
+            quality[name] = Change(*(one.similarity[name].spearman for one in evaluations))
+    return quality

@@ -5,18 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from wordvec_cli.core.arrays import Doubles, Floats, Int64s
+from wordvec_cli.core.messages import log
 from wordvec_cli.core.options.fairness import DebiasOptions
-from wordvec_cli.core.report import log
 from wordvec_cli.fairness.axis import Axis
-from wordvec_cli.fairness.probes import extremes, linear_classifier
-from wordvec_cli.fairness.rows import (
-    NEGLIGIBLE,
-    cosines,
-    matrix_function,
-    moments,
-    renormalized,
-    rewrite,
-)
+from wordvec_cli.fairness.measures import extremes, linear_classifier
+from wordvec_cli.fairness.rows import NEGLIGIBLE, cosines, matrix_function, moments, renormalized, rewrite
 
 _INLP_WORDS = 7_500  # on each side, as in Ravfogel et al.
 _INLP_CHANCE = 0.52

@@ -4,8 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from wordvec_cli.analysis.geometry import unit_rows
-from wordvec_cli.core.arrays import AnyArray, Doubles, Flags, Floats, Int64s, row_ranges
+from wordvec_cli.core.arrays import AnyArray, Doubles, Flags, Floats, Int64s, row_ranges, unit_rows
 
 # What is left of a unit vector below this length is rounding error, and has no direction.
 NEGLIGIBLE = 1e-5

@@ -9,9 +9,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any
 
-from wordvec_cli.core.errors import import_extra
-from wordvec_cli.core.quoting import quoted
-from wordvec_cli.core.report import log
+from wordvec_cli.core.messages import import_extra, log, quoted
 from wordvec_cli.streams import PathLike, check_output, choose_format, open_output
 
 if TYPE_CHECKING:

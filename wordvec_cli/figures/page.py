@@ -7,8 +7,8 @@ import shlex
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
+from wordvec_cli.core.messages import for_terminal
 from wordvec_cli.core.options.base import Options
-from wordvec_cli.core.quoting import for_terminal
 from wordvec_cli.core.version import VERSION
 from wordvec_cli.figures.drawing import rendered
 from wordvec_cli.streams import STANDARD, PathLike, is_path, is_regular_file, open_output

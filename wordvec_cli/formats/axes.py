@@ -7,15 +7,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from wordvec_cli.core.errors import WordvecError, wrong_type
+from wordvec_cli.core.messages import WordvecError, log, quoted_list, wrong_type
 from wordvec_cli.core.options.fairness import AxisOptions, ListOption
-from wordvec_cli.core.quoting import quoted_list
-from wordvec_cli.core.report import log
 from wordvec_cli.core.spelling import lower_case
 from wordvec_cli.core.vectors import WordVectors
 from wordvec_cli.fairness.axis import AxisLists, Pair
-from wordvec_cli.fairness.outside import Scores
-from wordvec_cli.fairness.weat import WeatTest
+from wordvec_cli.fairness.measures import Scores, WeatTest
 from wordvec_cli.formats.lists import source_name
 from wordvec_cli.formats.word_lists import read_groups, read_named_sets, read_pairs, read_scores, read_words
 from wordvec_cli.streams import STANDARD, input_name, is_path

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from wordvec_cli.core.arrays import AnyArray
-from wordvec_cli.core.errors import WordvecError
+from wordvec_cli.core.messages import WordvecError
 from wordvec_cli.formats.tensors import checksum, container_kind, damaged, read_container, write_container
 from wordvec_cli.streams import PathLike, input_name, open_output
 

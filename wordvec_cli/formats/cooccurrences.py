@@ -8,11 +8,10 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
-from wordvec_cli.core.cooccurrences import RECORD, Cooccurrences
-from wordvec_cli.core.errors import WordvecError
+from wordvec_cli.core.arrays import RECORD, Cooccurrences
 from wordvec_cli.core.limits import MAX_WORDS
-from wordvec_cli.core.options.counting import CooccurOptions
-from wordvec_cli.core.quoting import quoted
+from wordvec_cli.core.messages import WordvecError, quoted
+from wordvec_cli.core.options.corpus import CooccurOptions
 from wordvec_cli.core.vocabulary import Vocabulary
 from wordvec_cli.formats.meta import Meta, open_with_meta, read_meta
 from wordvec_cli.formats.tables import csv_cell

@@ -9,11 +9,9 @@ from collections.abc import Collection, Iterable, Mapping, Set
 from itertools import islice, zip_longest
 from typing import Any, NamedTuple
 
-from wordvec_cli.core.errors import OptionError, WordvecError
-from wordvec_cli.core.quoting import quoted
-from wordvec_cli.core.report import log
+from wordvec_cli.core.messages import OptionError, WordvecError, log, quoted
 from wordvec_cli.streams import PathLike, format_suffix, input_name, is_path, open_input
-from wordvec_cli.streams.decoding import decoded
+from wordvec_cli.streams.inputs import decoded
 
 ListSource = PathLike | Iterable[Any]
 

@@ -6,9 +6,8 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, BinaryIO
 
-from wordvec_cli.core.errors import WordvecError
 from wordvec_cli.core.limits import MAX_RECORD_BYTES
-from wordvec_cli.core.report import log
+from wordvec_cli.core.messages import WordvecError, log
 from wordvec_cli.core.spelling import could_give
 from wordvec_cli.core.version import VERSION
 from wordvec_cli.streams import PathLike, is_regular_file, meta_path, open_input, open_output, reporting

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 from wordvec_cli.formats.lists import SEPARATORS, split_cells
 from wordvec_cli.streams import PathLike, open_input
-from wordvec_cli.streams.decoding import decoded, whole_lines
+from wordvec_cli.streams.inputs import decoded, whole_lines
 
 _MAX_LINE_BYTES = 1 << 20
 _READ_BYTES = 1 << 16

@@ -9,8 +9,7 @@ from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import BinaryIO
 
-from wordvec_cli.core.errors import OptionError
-from wordvec_cli.core.quoting import for_terminal, quoted
+from wordvec_cli.core.messages import OptionError, for_terminal, quoted
 from wordvec_cli.streams import STANDARD, PathLike, choose_format, is_path, open_output
 
 Row = Sequence[str]

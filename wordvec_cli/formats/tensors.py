@@ -15,10 +15,9 @@ from typing import Any, BinaryIO, NamedTuple, Protocol
 import numpy as np
 
 from wordvec_cli.core.arrays import AnyArray
-from wordvec_cli.core.errors import WordvecError
 from wordvec_cli.core.limits import MAX_RECORD_BYTES
-from wordvec_cli.core.mapped import MappedFile
-from wordvec_cli.core.quoting import quoted
+from wordvec_cli.core.messages import WordvecError, quoted
+from wordvec_cli.core.storage import MappedFile
 from wordvec_cli.core.version import VERSION
 from wordvec_cli.streams import Input, PathLike, open_input, reporting
 

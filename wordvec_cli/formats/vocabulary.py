@@ -10,17 +10,15 @@ from typing import IO, Any, TypeAlias
 
 import numpy as np
 
-from wordvec_cli.core.errors import OptionError, WordvecError, wrong_type
 from wordvec_cli.core.limits import MAX_TOKEN_BYTES, MAX_WORDS
-from wordvec_cli.core.quoting import quoted
-from wordvec_cli.core.report import log
+from wordvec_cli.core.messages import OptionError, WordvecError, log, quoted, wrong_type
 from wordvec_cli.core.vocabulary import Vocabulary
 from wordvec_cli.formats.lists import MAX_LIST_BYTES, choose_separator, items_of, split_cells
 from wordvec_cli.formats.meta import Meta, has_foreign_words, open_with_meta, read_meta, stored_meta
 from wordvec_cli.formats.tables import csv_cell
 from wordvec_cli.formats.word_lists import read_words
 from wordvec_cli.streams import PathLike, input_name, is_regular_file, open_input
-from wordvec_cli.streams.decoding import decoded, whole_lines
+from wordvec_cli.streams.inputs import decoded, whole_lines
 
 KIND = "vocabulary"
 

@@ -1,13 +1,15 @@
-"""Lists of words, pairs, groups, scores and named sets. They have no comments: `#tag` is a word."""
+"""The kinds of list: words, pairs, groups, scores, named sets, analogy questions and rated pairs.
+
+Only the last two have sections, opened by `: name`, and `# ` comments. Elsewhere `#tag` is a word.
+"""
 
 import re
 from collections.abc import Mapping
 from itertools import zip_longest
 from statistics import fmean
 
-from wordvec_cli.core.errors import OptionError, WordvecError
-from wordvec_cli.core.quoting import quoted_list
-from wordvec_cli.core.report import log
+from wordvec_cli.analysis.evaluation import Question, Questions, RatedPair, RatedPairs
+from wordvec_cli.core.messages import OptionError, WordvecError, log, quoted_list
 from wordvec_cli.formats.lists import (
     SEPARATORS,
     Lines,
@@ -33,6 +35,22 @@ _GROUPS = Shape(
     "{'jewish': ['rabbi'], 'christian': ['priest'], 'muslim': ['imam']}",
     words=2,
     headed=True,
+)
+
+_QUESTIONS = Shape(
+    "questions",
+    "four words, as in 'man king woman queen'",
+    "[('man', 'king', 'woman', 'queen')]",
+    words=4,
+    sectioned=True,
+)
+_RATED_PAIRS = Shape(
+    "rated pairs",
+    "two words and then a score, as in 'tiger cat 7.35'",
+    "[('tiger', 'cat', 7.35)]",
+    words=2,
+    scored=True,
+    sectioned=True,
 )
 
 
@@ -94,3 +112,19 @@ def read_named_sets(source: ListSource) -> NamedSets:
                 f"{name}: line {number}: expected a name, a colon and words, as in 'Family: home parents'"
             )
     return sets
+
+
+def read_questions(source: ListSource) -> Questions:
+    """Return each section's questions. In a row `a b c d`, A is to B as C is to D."""
+    sections: dict[str, list[Question]] = {}
+    for (a, b, c, d), _, section in ListReader(source, _QUESTIONS).entries:
+        sections.setdefault(section, []).append((a, b, c, d))
+    return sections
+
+
+def read_rated_pairs(source: ListSource) -> RatedPairs:
+    """Return each section's pairs of words with their scores. Other columns are ignored."""
+    sections: dict[str, list[RatedPair]] = {}
+    for (first, second), score, section in ListReader(source, _RATED_PAIRS).entries:
+        sections.setdefault(section, []).append((first, second, score))
+    return sections

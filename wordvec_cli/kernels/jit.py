@@ -1,16 +1,102 @@
-"""The two decorators that every kernel uses.
+"""The two decorators that every kernel uses, and the per-user cache of what they compile.
+
+Numba's own cache misses edits to a callee in another file, shares an index between processes that
+start together, and fails on a damaged or unwritable file. Here each kernel has one checksummed file,
+named by everything that its code depends on, and any trouble just means compiling again.
 
 Kernels release the GIL and never allocate: callers pass scratch arrays in. That lets them run without
 Numba's reference counts, whose atomic updates would make threads contend on every inlined call.
 """
 
+import functools
+import hashlib
+import os
+import re
+import sys
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
-from wordvec_cli.kernels.cache import KernelCache
-from wordvec_cli.kernels.numba_internals import compile_helper, compile_lazily
+import numba
+import platformdirs
+
+from wordvec_cli.core.messages import WordvecError, log
+from wordvec_cli.kernels.numba_internals import compile_helper, compile_lazily, deserialize, serialize
+from wordvec_cli.streams import replacing
+
+_ROOT = Path(__file__).parents[2]
+_IMPORTED = re.compile(r"\bwordvec_cli[\w.]*")  # the package has no relative imports
+_CHECKSUM_BYTES = 32
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("WORDVEC_CACHE_DIR") or platformdirs.user_cache_dir("wordvec")) / "kernels"
+
+
+@functools.cache
+def _imported_by(source: Path) -> set[Path]:
+    """The files of this package that `source` imports. A subpackage stands for all its modules."""
+    paths = [_ROOT / name.replace(".", "/") for name in _IMPORTED.findall(source.read_text(encoding="utf-8"))]
+    return {
+        file for path in paths for file in (path.with_suffix(".py"), *path.glob("*.py")) if file.is_file()
+    }
+
+
+def source_files(source: Path) -> set[Path]:
+    """`source` and the files of this package that it imports at any depth, except through this module."""
+    found = {source}
+    while more := set().union(*map(_imported_by, found - {Path(__file__)})) - found:
+        found |= more
+    return found
+
+
+@functools.cache
+def source_digest(source: Path) -> str:
+    return hashlib.sha256(b"\0".join(map(Path.read_bytes, sorted(source_files(source))))).hexdigest()
+
+
+@functools.cache
+def _note_once(message: str) -> None:
+    log.info(message)
+
+
+class KernelCache:
+    """Loads and saves one kernel's machine code, in place of Numba's own cache."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._name = function.__name__
+        self._sources = source_digest(Path(function.__code__.co_filename))
+        self.cache_path = cache_folder()
+
+    def _file(self, signature: Any, codegen: Any) -> Path:
+        toolchain = (sys.version, numba.__version__, numba.config.BOUNDSCHECK, codegen.magic_tuple())
+        key = hashlib.sha256(repr((self._sources, str(signature), toolchain)).encode())
+        return self.cache_path / f"{self._name}-{key.hexdigest()[:32]}"
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        try:
+            stored = self._file(signature, context.codegen()).read_bytes()
+        except OSError:
+            stored = b""
+        checksum, payload = stored[:_CHECKSUM_BYTES], stored[_CHECKSUM_BYTES:]
+        if hashlib.sha256(payload).digest() == checksum:
+            return deserialize(payload, context)
+        _note_once("compiling kernels for this processor; later runs skip this")
+        return None
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        payload = serialize(compiled)
+        try:
+            self.cache_path.mkdir(mode=0o700, parents=True, exist_ok=True)
+            with replacing(self._file(signature, compiled.codegen)) as draft:
+                Path(draft).write_bytes(hashlib.sha256(payload).digest() + payload)
+        except (OSError, WordvecError):
+            _note_once(
+                f"cannot keep compiled kernels in {self.cache_path}, so the next run compiles them again; "
+                "set WORDVEC_CACHE_DIR to a writable folder"
+            )
 
 
 def kernel(function: Function) -> Function:

@@ -1,10 +1,17 @@
-"""A pool of threads that run kernels while the main thread stays free for Ctrl-C."""
+"""The block schedule that skip-gram and GloVe share, and the pool of threads that works through it.
+
+Words fall in P classes. Block p * P + q is the work from input class p to output class q, and phase k
+holds the P blocks with p XOR q = k, which share no row. Any order that shows each class its blocks by
+rising phase gives the same bytes.
+"""
 
 import threading
 import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Self, TypeVar
+
+import numpy as np
 
 from wordvec_cli.core.arrays import Int64s
 from wordvec_cli.core.parallel import thread_count
@@ -14,6 +21,20 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _SHORTEST_NAP, _LONGEST_NAP = 1e-4, 2e-3
+
+
+def power_of_two_within(limit: float) -> int:
+    """The largest power of two up to `limit`, and at least 1."""
+    return 1 << max(int(limit).bit_length() - 1, 0)
+
+
+def block_order(classes: int, width: int = 1) -> Int64s:
+    """All blocks by rising phase, in squares of `width` x `width`, so that a batch needs fewer rows."""
+    group_phase, group = np.divmod(np.arange((classes // width) ** 2)[:, None], classes // width)
+    phase, member = np.divmod(np.arange(width * width), width)
+    inputs, outputs = group * width + member, (group ^ group_phase) * width + (member ^ phase)
+    blocks: Int64s = (inputs * classes + outputs).ravel()
+    return blocks
 
 
 class ThreadTeam:

@@ -17,7 +17,7 @@ from wordvec_cli.streams.paths import (
     output_name,
     reporting,
 )
-from wordvec_cli.streams.scratch import Scratch
+from wordvec_cli.streams.temporary import Scratch
 
 __all__ = [
     "META_SUFFIX",

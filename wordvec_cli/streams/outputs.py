@@ -14,11 +14,8 @@ from typing import IO, Any, BinaryIO, cast
 
 from xopen import xopen
 
-from wordvec_cli.core.errors import OptionError, WordvecError, wrong_type
-from wordvec_cli.core.quoting import for_terminal
-from wordvec_cli.core.report import log
-from wordvec_cli.streams.clashes import refuse_clash
-from wordvec_cli.streams.drafts import claim_drafts, remove_abandoned
+from wordvec_cli.core.messages import OptionError, WordvecError, for_terminal, log, wrong_type
+from wordvec_cli.streams.inputs import file_status
 from wordvec_cli.streams.paths import (
     BUFFER_BYTES,
     META_SUFFIX,
@@ -27,11 +24,14 @@ from wordvec_cli.streams.paths import (
     check_one_standard_input,
     compression_of,
     format_suffix,
+    is_corpus_name,
     is_replaceable,
     meta_path,
     output_name,
     reporting,
+    walk,
 )
+from wordvec_cli.streams.temporary import claim_drafts, remove_abandoned
 
 _ON_WINDOWS = sys.platform == "win32"
 
@@ -202,3 +202,59 @@ def choose_format(
             f"{os.fspath(path)}: written as {default}, since this output has no {suffix} form{others}"
         )
     return asked or offered.get(suffix, default)
+
+
+def refuse_clash(path: PathLike, inputs: Iterable[object]) -> None:
+    """Refuse an output that is one of `inputs`, under any name or link, or lies in one that is a folder."""
+    label, target = output_name(path), os.path.realpath(path)
+    written = file_status(sys.stdout) if os.fspath(path) == STANDARD else _status(path)
+    meta = folder = None
+    if is_replaceable(path):
+        meta = _status(meta_path(path))
+        folder = _status(os.path.dirname(target)) if is_corpus_name(os.path.basename(target)) else None
+    elif written is None or not stat.S_ISREG(written.st_mode):
+        return  # a terminal or a device may well be both
+    for given in _flattened(inputs):
+        for name, status in _files(given):
+            if _same(status, written):
+                raise OptionError(f"{label}: this output is also the input {name}; write to another file")
+            if _same(status, meta):
+                raise OptionError(f"{label}: its .meta.json would replace the input {name}; use another name")
+            if _same(status, folder):
+                raise OptionError(
+                    f"{label}: lies in the input folder {name}, so the next run would read it; "
+                    "write it outside that folder"
+                )
+        if isinstance(given, str) and os.path.realpath(meta_path(given)) == target:
+            raise OptionError(f"{label}: this is the metadata file of the input {given}; use another name")
+
+
+def _flattened(inputs: Iterable[object]) -> Iterator[object]:
+    for given in inputs:
+        several = isinstance(given, list | tuple) and given and isinstance(given[0], str | os.PathLike)
+        for one in given if several and isinstance(given, list | tuple) else [given]:
+            if not isinstance(one, str | os.PathLike):
+                yield one
+            elif "\0" not in (name := os.fsdecode(one)):
+                yield name
+
+
+def _files(given: object) -> Iterator[tuple[str, os.stat_result | None]]:
+    if not isinstance(given, str):
+        yield str(getattr(given, "name", "file")), file_status(given)
+    elif given == STANDARD:
+        yield "on standard input", file_status(sys.stdin)
+    else:
+        with suppress(WordvecError):  # its reader will say so
+            yield from walk(given)
+
+
+def _status(path: PathLike) -> os.stat_result | None:
+    try:
+        return os.stat(path)
+    except OSError:
+        return None
+
+
+def _same(one: os.stat_result | None, other: os.stat_result | None) -> bool:
+    return one is not None and other is not None and one.st_ino != 0 and os.path.samestat(one, other)

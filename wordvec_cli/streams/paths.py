@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Literal, TypeGuard
 
-from wordvec_cli.core.errors import OptionError, WordvecError, wrong_type
+from wordvec_cli.core.messages import OptionError, WordvecError, wrong_type
 
 PathLike = str | os.PathLike[str]
 STANDARD = "-"

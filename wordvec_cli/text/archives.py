@@ -7,8 +7,7 @@ from collections.abc import Iterator
 from contextlib import closing
 from typing import IO, Any
 
-from wordvec_cli.core.errors import WordvecError
-from wordvec_cli.core.report import log
+from wordvec_cli.core.messages import WordvecError, log
 from wordvec_cli.streams import Input
 from wordvec_cli.streams.inputs import seekable, unpacked, unpacking, unreadable_archive
 from wordvec_cli.streams.paths import BUFFER_BYTES, is_corpus_name

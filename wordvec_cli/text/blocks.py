@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from wordvec_cli.core.arrays import Int64s
-from wordvec_cli.core.options.text import TextOptions
-from wordvec_cli.streams.decoding import count_byte, decoded
+from wordvec_cli.core.options.corpus import TextOptions
+from wordvec_cli.streams.inputs import count_byte, decoded
 
 BLOCK_BYTES = 1 << 20
 # Where to cut a line that is longer than a block, best first.

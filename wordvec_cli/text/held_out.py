@@ -1,22 +1,92 @@
-"""Reads held-out lines as each set of vectors would tokenise them, for `analysis.held_out` to score."""
+"""Scores vectors on a user's own lines: hide one token of each, and see if it is among ten guesses."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
+from itertools import islice
 
-from wordvec_cli.analysis.evaluation import HitRate
-from wordvec_cli.analysis.held_out import hide_tokens, hit_rates
-from wordvec_cli.core.arrays import Int32s
-from wordvec_cli.core.errors import WordvecError
-from wordvec_cli.core.options.counting import VocabOptions
-from wordvec_cli.core.options.evaluation import EvaluationOptions
-from wordvec_cli.core.options.run import RunOptions
-from wordvec_cli.core.options.text import TextOptions
-from wordvec_cli.core.report import log, progress
+import numpy as np
+
+from wordvec_cli.analysis.evaluation import HitRate, count_answered
+from wordvec_cli.analysis.prediction import SCORES_AT_ONCE, logits
+from wordvec_cli.analysis.search import Candidates
+from wordvec_cli.core.arrays import Flags, Floats, Int32s, Int64s, unit_rows
+from wordvec_cli.core.messages import WordvecError, log, progress
+from wordvec_cli.core.options.corpus import RunOptions, TextOptions, VocabOptions
+from wordvec_cli.core.options.queries import EvaluationOptions
 from wordvec_cli.core.vectors import WordVectors
 from wordvec_cli.text.sources import Corpus, find_sources
 from wordvec_cli.text.token_ids import TokenIds, read_ids, read_token_ids
 
+GUESSES, COMMON_WORDS = 10, 100
+_Z = 1.959964  # for 95% intervals
+
 _IDS_AT_ONCE = 1 << 14
+
+
+def hide_tokens(blocks: Iterable[Int32s]) -> Iterator[Int32s]:
+    """Yield the distinct ids of each line that has two, with the one to hide first. -1 ends a line.
+
+    The choice does not depend on the vectors, so all files are asked the same questions.
+    """
+    random, begun = np.random.default_rng(0), list[Int32s]()
+    for block in blocks:
+        *lines, rest = np.split(block, np.flatnonzero(block < 0) + 1)
+        for line in lines:
+            if len(ids := np.unique(np.concatenate([*begun, line[:-1]]))) > 1:
+                yield random.permutation(ids)
+            begun = []
+        begun.append(rest)
+
+
+def hit_rates(
+    vectors: WordVectors, words: list[str], lines: Iterator[Int32s], count_unknown: bool
+) -> list[dict[str, HitRate]]:
+    """Score the vectors, and then guessing the commonest words, on `lines` of ids into `words`.
+
+    A line whose hidden token is unknown, or whose others all are, is skipped.
+    `count_unknown` makes it a miss instead.
+    """
+    rows_of = np.array([vectors.index.get(word, -1) for word in words], np.int64)
+    counts = -np.arange(len(vectors)) if vectors.counts is None else vectors.counts
+    by_count = np.argsort(np.argsort(-counts, kind="stable"))  # 0 for the commonest word
+    candidates = Candidates(vectors, None, None)
+
+    def scores_of(queries: list[Int64s]) -> Floats:
+        if vectors.contexts is not None:
+            return logits(vectors, queries, 1.0)
+        return candidates.rough(np.array([unit_rows(vectors.stored[rows]).sum(axis=0) for rows in queries]))
+
+    outcomes = [np.zeros((4, 0), np.bool_)]
+    while batch := [rows_of[ids] for ids in islice(lines, 1 + SCORES_AT_ONCE // len(vectors))]:
+        outcome = np.zeros((4, len(batch)), np.bool_)  # rare, answered, the vectors' hit, the baseline's hit
+        outcome[0] = [rows[0] < 0 or by_count[rows[0]] >= COMMON_WORDS for rows in batch]
+        asked = [place for place, rows in enumerate(batch) if rows[0] >= 0 and rows[1:].max() >= 0]
+        queries = [batch[place][batch[place] >= 0][1:] for place in asked]
+        for place, query, scores in zip(asked, queries, scores_of(queries) if asked else (), strict=True):
+            hidden, scores[query] = batch[place][0], -np.inf
+            ahead = np.count_nonzero(scores > scores[hidden]) + np.count_nonzero(
+                scores[:hidden] == scores[hidden]
+            )
+            commoner = by_count[hidden] - np.count_nonzero(by_count[query] < by_count[hidden])
+            outcome[1:, place] = True, ahead < GUESSES, commoner < GUESSES
+        outcomes.append(outcome)
+    rare, answered, *hits = np.hstack(outcomes)
+    sections = {"all": np.ones_like(rare), "rare": rare}
+    return [
+        {name: _hit_rate(hit[part], answered[part], count_unknown) for name, part in sections.items()}
+        for hit in hits
+    ]
+
+
+def _hit_rate(hits: Flags, answered: Flags, count_unknown: bool) -> HitRate:
+    """Return the share of hits, with Wilson's interval."""
+    counts = vars(count_answered(answered)) | {"right": (right := int(hits.sum()))}
+    if not (trials := len(hits) if count_unknown else counts["answered"]):
+        return HitRate(hit_rate=None, low=None, high=None, **counts)
+    centre = (right + _Z**2 / 2) / (trials + _Z**2)
+    half = _Z * math.sqrt(right * (trials - right) / trials + _Z**2 / 4) / (trials + _Z**2)
+    return HitRate(hit_rate=right / trials, low=max(centre - half, 0), high=min(centre + half, 1), **counts)
 
 
 class HeldOutCorpus:

@@ -5,9 +5,8 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from wordvec_cli.core.arrays import Int32s
-from wordvec_cli.core.options.run import RunOptions
-from wordvec_cli.core.options.text import TextOptions
-from wordvec_cli.core.report import log
+from wordvec_cli.core.messages import log
+from wordvec_cli.core.options.corpus import RunOptions, TextOptions
 from wordvec_cli.kernels.text.interning import GAP
 from wordvec_cli.kernels.text.rewriting import spell_out
 from wordvec_cli.text.scanning import Tokens, scan

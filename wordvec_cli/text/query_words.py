@@ -4,9 +4,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from wordvec_cli.analysis.lookup import Lookup
-from wordvec_cli.core.spelling import normalized, plain_tokens
+from wordvec_cli.core.spelling import WordIndex, normalized, plain_tokens
 from wordvec_cli.core.vectors import WordVectors
-from wordvec_cli.core.word_index import WordIndex
 
 # What the segmenter splits from an inflected Japanese word, as written and in dictionary form.
 _ENDINGS = {

@@ -9,18 +9,14 @@ from typing import Any, NamedTuple, TypeAlias, TypeVar
 import numpy as np
 
 from wordvec_cli.core.arrays import Int64s
-from wordvec_cli.core.errors import OptionError, WordvecError
-from wordvec_cli.core.options.run import RunOptions
-from wordvec_cli.core.options.text import TextOptions
-from wordvec_cli.core.quoting import quoted
-from wordvec_cli.core.report import log
+from wordvec_cli.core.messages import OptionError, WordvecError, log, quoted
+from wordvec_cli.core.options.corpus import RunOptions, TextOptions
 from wordvec_cli.streams import Input, format_suffix
 from wordvec_cli.text import blocks, tables
 from wordvec_cli.text.archives import members
 from wordvec_cli.text.blocks import Block, Rows, cut_blocks, row_blocks
 from wordvec_cli.text.tables import cells, memory
-from wordvec_cli.text.tables.conditions import Condition
-from wordvec_cli.text.tables.fields import Batch, Request, listed, own_name
+from wordvec_cli.text.tables.fields import Batch, Condition, Request, listed, own_name
 from wordvec_cli.text.tables.grouping import grouped
 
 Converted = TypeVar("Converted")

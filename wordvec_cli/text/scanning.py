@@ -10,23 +10,19 @@ from typing import TypeVar
 import numpy as np
 
 from wordvec_cli.core.arrays import Int32s, Int64s
-from wordvec_cli.core.errors import WordvecError
 from wordvec_cli.core.limits import MAX_TOKEN_BYTES
-from wordvec_cli.core.options.counting import VocabOptions
-from wordvec_cli.core.options.run import ThreadOptions
-from wordvec_cli.core.options.text import TextOptions
+from wordvec_cli.core.messages import Advance, WordvecError, log, progress, quoted
+from wordvec_cli.core.options.base import ThreadOptions
+from wordvec_cli.core.options.corpus import TextOptions, VocabOptions
 from wordvec_cli.core.parallel import ordered_map, thread_count
-from wordvec_cli.core.quoting import quoted
-from wordvec_cli.core.report import Advance, log, progress
 from wordvec_cli.core.vocabulary import Vocabulary
 from wordvec_cli.kernels.text.interning import LINE_END, renumber
-from wordvec_cli.streams.decoding import count_byte
+from wordvec_cli.streams.inputs import count_byte
 from wordvec_cli.text.blocks import Block
 from wordvec_cli.text.reading import Columns
 from wordvec_cli.text.sources import Sources
 from wordvec_cli.text.swapping import Swapper, report_swaps, with_pairs_read
-from wordvec_cli.text.tokenizers import Tokenizer
-from wordvec_cli.text.unspaced import unspaced_warning
+from wordvec_cli.text.tokenizers import Tokenizer, unspaced_warning
 from wordvec_cli.text.word_table import WordTable
 
 Result = TypeVar("Result")

@@ -18,7 +18,7 @@ from contextlib import suppress
 from itertools import accumulate, pairwise
 from typing import IO, Any, cast
 
-from wordvec_cli.core.errors import WordvecError, import_extra
+from wordvec_cli.core.messages import WordvecError, import_extra
 from wordvec_cli.core.spelling import prose_words
 
 SEGMENTED = ("ja", "zh")

@@ -10,10 +10,9 @@ from typing import IO, Any, TypeAlias
 
 import numpy as np
 
-from wordvec_cli.core.errors import OptionError, WordvecError, wrong_type
-from wordvec_cli.core.options.run import RunOptions, ThreadOptions
-from wordvec_cli.core.options.text import TextOptions
-from wordvec_cli.core.quoting import quoted
+from wordvec_cli.core.messages import OptionError, WordvecError, quoted, wrong_type
+from wordvec_cli.core.options.base import ThreadOptions
+from wordvec_cli.core.options.corpus import RunOptions, TextOptions
 from wordvec_cli.streams import (
     STANDARD,
     PathLike,

@@ -7,11 +7,9 @@ from dataclasses import replace
 import numpy as np
 
 from wordvec_cli.core.arrays import Int32s, Int64s
-from wordvec_cli.core.errors import OptionError
+from wordvec_cli.core.messages import OptionError, log, quoted
+from wordvec_cli.core.options.corpus import TextOptions
 from wordvec_cli.core.options.fairness import AXES
-from wordvec_cli.core.options.text import TextOptions
-from wordvec_cli.core.quoting import quoted
-from wordvec_cli.core.report import log
 from wordvec_cli.core.spelling import fold, lower_case, normalized, plain_tokens
 from wordvec_cli.formats.axes import swap_pairs
 from wordvec_cli.formats.word_lists import read_pairs

@@ -9,13 +9,9 @@ from typing import IO, Any, Protocol
 import numpy as np
 
 from wordvec_cli.core.arrays import Int32s, Int64s
-from wordvec_cli.core.errors import WordvecError
-from wordvec_cli.core.options.counting import VocabOptions
-from wordvec_cli.core.options.run import RunOptions
-from wordvec_cli.core.options.text import TextOptions
+from wordvec_cli.core.messages import WordvecError, log, quoted
+from wordvec_cli.core.options.corpus import RunOptions, TextOptions, VocabOptions
 from wordvec_cli.core.parallel import ordered_map, thread_count
-from wordvec_cli.core.quoting import quoted
-from wordvec_cli.core.report import log
 from wordvec_cli.core.vocabulary import Vocabulary
 from wordvec_cli.kernels.text.interning import LINE_END, UNKNOWN, renumber
 from wordvec_cli.streams import Scratch

@@ -10,12 +10,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from wordvec_cli.core.errors import WordvecError
-from wordvec_cli.core.quoting import quoted
+from wordvec_cli.core.messages import WordvecError, quoted
 from wordvec_cli.formats.lists import Lines, load, source_name, split_cells
 from wordvec_cli.formats.word_lists import read_words
 from wordvec_cli.streams import format_suffix, open_input, reporting
-from wordvec_cli.streams.drafts import temporary_folder
+from wordvec_cli.streams.temporary import temporary_folder
 from wordvec_cli.text.segmenters import error_message, is_literal, segmenter_modules, start_python
 
 _PROPER_NOUN = "名詞,固有名詞,一般,*,*,*"

@@ -3,9 +3,9 @@
 import numpy as np
 
 from wordvec_cli.core.arrays import AnyArray, Bytes, Int32s, Int64s
-from wordvec_cli.core.errors import WordvecError
 from wordvec_cli.core.limits import MAX_WORDS
-from wordvec_cli.core.options.counting import VocabOptions
+from wordvec_cli.core.messages import WordvecError
+from wordvec_cli.core.options.corpus import VocabOptions
 from wordvec_cli.core.vocabulary import Vocabulary
 from wordvec_cli.kernels.text.interning import GAP, HEAD_BYTES, Spaced, WordIndex, find_spaces, intern_tokens
 from wordvec_cli.kernels.text.rewriting import spell_out

@@ -17,19 +17,15 @@ from typing import Any, NamedTuple
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from wordvec_cli.analysis.geometry import unit_rows
-from wordvec_cli.core.arrays import Flags, Floats
-from wordvec_cli.core.errors import WordvecError
+from wordvec_cli.core.arrays import Flags, Floats, unit_rows
+from wordvec_cli.core.messages import Advance, WordvecError, log
 from wordvec_cli.core.options.training import GloveOptions, InitOptions, SgnsOptions
-from wordvec_cli.core.report import Advance, log
-from wordvec_cli.core.subwords import Subwords
-from wordvec_cli.core.vectors import WordVectors
-from wordvec_cli.core.weighting import estimated_counts
-from wordvec_cli.train.checkpoints import Checkpointer
-from wordvec_cli.train.epochs import train
+from wordvec_cli.core.vectors import Subwords, WordVectors
+from wordvec_cli.core.vocabulary import estimated_counts
+from wordvec_cli.train.epochs import Checkpointer, train
 from wordvec_cli.train.export import warn_of_untrained
-from wordvec_cli.train.ngram_fitting import fit_ngrams
 from wordvec_cli.train.protocol import Totals, Trainer, Weights
+from wordvec_cli.train.word2vec.word_rows import fit_ngrams
 
 _FITTING_SHARE = 0.2
 # Old vectors come at any scale, and are trained at the length that the learning rates suit.

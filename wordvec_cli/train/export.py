@@ -7,11 +7,9 @@ vector, minus the mean, and so into each other's nearest neighbours.
 import numpy as np
 
 from wordvec_cli.core.arrays import Flags, Floats, row_ranges
+from wordvec_cli.core.messages import log, quoted_list
 from wordvec_cli.core.options.training import GloveOptions, SgnsOptions
-from wordvec_cli.core.quoting import quoted_list
-from wordvec_cli.core.report import log
-from wordvec_cli.core.subwords import Subwords
-from wordvec_cli.core.vectors import Contexts, WordVectors
+from wordvec_cli.core.vectors import Contexts, Subwords, WordVectors
 from wordvec_cli.kernels.train.ngrams import average_rows
 from wordvec_cli.train.epochs import Trained
 from wordvec_cli.train.word2vec.plan import keep_chances

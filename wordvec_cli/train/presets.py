@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from wordvec_cli.core.arrays import Int32s
+from wordvec_cli.core.messages import log
 from wordvec_cli.core.options.training import PRESETS, SgnsOptions
-from wordvec_cli.core.report import log
 from wordvec_cli.kernels.text.interning import LINE_END
 from wordvec_cli.streams import Scratch
 from wordvec_cli.text.token_ids import TokenIds, id_pieces
-from wordvec_cli.train.weights import seeded
+from wordvec_cli.train.protocol import seeded
 
 # For --preset best: an option's value at a million tokens, the power of the size, and the two bounds.
 _BEST = {

@@ -1,4 +1,4 @@
-"""What the epoch loop asks of a trainer, and what a trainer is given."""
+"""What the epoch loop asks of a trainer, and what a trainer is given: its job, and seeded random numbers."""
 
 import functools
 import math
@@ -10,11 +10,11 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from wordvec_cli.core.arrays import Flags, Floats, Int32s
-from wordvec_cli.core.options.counting import VocabOptions
-from wordvec_cli.core.options.text import TextOptions
+from wordvec_cli.core.arrays import Flags, Floats, Int32s, row_ranges
+from wordvec_cli.core.messages import Advance
+from wordvec_cli.core.options.corpus import TextOptions, VocabOptions
 from wordvec_cli.core.options.training import GloveOptions, SgnsOptions
-from wordvec_cli.core.report import Advance
+from wordvec_cli.core.parallel import ordered_map
 from wordvec_cli.core.vocabulary import Vocabulary
 from wordvec_cli.streams import PathLike
 from wordvec_cli.text.sources import Corpus
@@ -109,3 +109,23 @@ class GloveJob:
     vocabulary_name: str
     options: GloveOptions
     memory: int
+
+
+def seeded(seed: int, purpose: str, *position: int) -> np.random.Generator:
+    """Return a generator for this purpose and position alone, so that no state needs saving."""
+    return np.random.default_rng([seed, *purpose.encode(), *position])
+
+
+def kernel_key(seed: int, purpose: str, *position: int) -> int:
+    return int(seeded(seed, purpose, *position).integers(2**63))
+
+
+def fill_uniform(matrix: Floats, bound: float, seed: int, name: str, threads: int) -> None:
+    """Fill with numbers within ±`bound` that depend on the seed, the name and the shape alone."""
+
+    def fill(rows: slice) -> None:
+        values = seeded(seed, name, rows.start).random(matrix[rows].shape, np.float32)
+        values -= 0.5
+        np.multiply(values, 2 * bound, out=matrix[rows])
+
+    list(ordered_map(fill, row_ranges(*matrix.shape), threads))

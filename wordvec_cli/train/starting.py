@@ -7,21 +7,19 @@ from functools import partial
 
 import numpy as np
 
-from wordvec_cli.core.options.counting import VocabOptions
-from wordvec_cli.core.options.run import RunOptions
+from wordvec_cli.core.options.corpus import RunOptions, VocabOptions
 from wordvec_cli.core.options.training import SgnsOptions
 from wordvec_cli.core.parallel import thread_count
 from wordvec_cli.core.vectors import WordVectors
 from wordvec_cli.count.contexts import cell_contexts, corpus_contexts
 from wordvec_cli.schedule.team import ThreadTeam
 from wordvec_cli.streams import Scratch, is_regular_file, open_input
-from wordvec_cli.streams.drafts import temporary_copy
 from wordvec_cli.streams.paths import BUFFER_BYTES
+from wordvec_cli.streams.temporary import temporary_copy
 from wordvec_cli.text.token_ids import read_token_ids
-from wordvec_cli.train.checkpoints import Checkpointer
 from wordvec_cli.train.continuing import ContinuingTrainer, Start
-from wordvec_cli.train.glove.cell_store import sorted_cells
-from wordvec_cli.train.glove.trainer import GloveTrainer
+from wordvec_cli.train.epochs import Checkpointer
+from wordvec_cli.train.glove.trainer import GloveTrainer, sorted_cells
 from wordvec_cli.train.presets import as_preset_reads, settled
 from wordvec_cli.train.protocol import GloveJob, SgnsJob
 from wordvec_cli.train.word2vec.training import corpus_trainer

@@ -9,13 +9,11 @@ import numpy as np
 from scipy import sparse
 from threadpoolctl import threadpool_limits
 
-from wordvec_cli.core.arrays import Doubles, Floats, row_ranges
-from wordvec_cli.core.cooccurrences import Cooccurrences
-from wordvec_cli.core.errors import WordvecError
-from wordvec_cli.core.memory import require_memory
+from wordvec_cli.core.arrays import Cooccurrences, Doubles, Floats, row_ranges
+from wordvec_cli.core.limits import require_memory
+from wordvec_cli.core.messages import WordvecError, log, progress
 from wordvec_cli.core.options.training import SvdOptions
 from wordvec_cli.core.parallel import ordered_map
-from wordvec_cli.core.report import log, progress
 from wordvec_cli.core.vectors import WordVectors
 from wordvec_cli.core.vocabulary import Vocabulary
 from wordvec_cli.formats.cooccurrences import open_cooccurrences

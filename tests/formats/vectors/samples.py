@@ -5,8 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from wordvec_cli.api.vector_files import load_vectors
-from wordvec_cli.api.vectors import Vectors
+from wordvec_cli.api.vectors import Vectors, load_vectors
 from wordvec_cli.core.options.vector_files import ReadOptions
 
 FORMATS = {

@@ -13,10 +13,10 @@ from hypothesis import strategies as st
 
 from tests.formats.vectors.samples import FORMATS, fasttext_model, load, random_vectors
 from wordvec_cli.api.info import describe_file
-from wordvec_cli.api.vector_files import load_vectors, save_vectors
-from wordvec_cli.core.errors import WordvecError
+from wordvec_cli.api.vectors import load_vectors, save_vectors
+from wordvec_cli.core.messages import WordvecError
 from wordvec_cli.core.options.vector_files import WriteOptions
-from wordvec_cli.core.subwords import Subwords
+from wordvec_cli.core.vectors import Subwords
 
 pytestmark = [pytest.mark.usefixtures("folder"), pytest.mark.filterwarnings("error")]
 every_reader = pytest.mark.parametrize("name", [*FORMATS, "fasttext"])

@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.formats.vectors.samples import fasttext_model, load, random_vectors
-from wordvec_cli.api.vector_files import load_vectors
-from wordvec_cli.core.errors import WordvecError
-from wordvec_cli.core.subwords import ngram_buckets
+from wordvec_cli.api.vectors import load_vectors
+from wordvec_cli.core.messages import WordvecError
+from wordvec_cli.core.vectors import ngram_buckets
 
 pytestmark = pytest.mark.usefixtures("folder")
 

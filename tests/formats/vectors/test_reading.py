@@ -12,13 +12,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.formats.vectors.samples import as_dict, assert_same, load, random_vectors
-from wordvec_cli.api.vector_files import load_vectors, save_vectors
-from wordvec_cli.core.errors import OptionError, WordvecError
-from wordvec_cli.core.keywords import naming_flags
+from wordvec_cli.api.vectors import load_vectors, save_vectors
 from wordvec_cli.core.limits import MAX_TOKEN_BYTES
+from wordvec_cli.core.messages import OptionError, WordvecError, naming_flags
 from wordvec_cli.core.options.vector_files import ReadOptions, WriteOptions
 from wordvec_cli.formats.vectors import text
-from wordvec_cli.formats.vectors.lines import parse_compiled, parse_lines
+from wordvec_cli.formats.vectors.text import parse_compiled, parse_lines
 
 pytestmark = pytest.mark.usefixtures("folder")
 

@@ -12,11 +12,10 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from tests.formats.vectors.samples import FORMATS, assert_same, load, random_vectors
-from wordvec_cli.api.vector_files import load_vectors, save_vectors
-from wordvec_cli.api.vectors import Vectors
-from wordvec_cli.core.errors import WordvecError
+from wordvec_cli.api.vectors import Vectors, load_vectors, save_vectors
+from wordvec_cli.core.messages import WordvecError
 from wordvec_cli.core.options.vector_files import WriteOptions
-from wordvec_cli.core.subwords import Subwords
+from wordvec_cli.core.vectors import Subwords
 
 pytestmark = pytest.mark.usefixtures("folder")
 every_format = pytest.mark.parametrize("name", FORMATS)

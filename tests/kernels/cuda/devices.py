@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from wordvec_cli.core.errors import WordvecError
+from wordvec_cli.core.messages import WordvecError
 
 SIMULATED = os.environ.get("NUMBA_ENABLE_CUDASIM") == "1"
 

@@ -45,7 +45,7 @@ def compile_run(wordvec, folder, monkeypatch):
         monkeypatch.setattr(dispatcher, "get_current_device", lambda: card)
         monkeypatch.setattr(runtime, "cuda", simulator)
         monkeypatch.setattr(runtime.Gpu, "launch", launch)
-        monkeypatch.setattr("wordvec_cli.backends.cuda.checks._compare", lambda *_: None)  # nothing runs
+        monkeypatch.setattr("wordvec_cli.backends.cuda.trainer._compare", lambda *_: None)  # nothing runs
         wordvec(
             *prepare(wordvec, folder, command, two_topics()), "--device", "cuda", "--epochs", 1, *flags
         ).ok()

@@ -204,7 +204,7 @@ class TestSteps:
 
     @pytest.mark.parametrize("dim", [1, 2 * LANES + 1])
     def test_the_check_before_training_passes_and_leaves_no_totals(self, gpu, dim):
-        from wordvec_cli.backends.cuda.checks import check_glove, check_skipgram
+        from wordvec_cli.backends.cuda.trainer import check_glove, check_skipgram
         from wordvec_cli.kernels.cuda.glove import cell_trainer
         from wordvec_cli.kernels.cuda.skipgram import run_trainer
 

@@ -5,12 +5,11 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from wordvec_cli.backends.local import LocalBackend
-from wordvec_cli.core.errors import OptionError, import_extra
+from wordvec_cli.core.messages import OptionError, import_extra, log
 from wordvec_cli.core.options.training import ModelOptions
-from wordvec_cli.core.report import log
 from wordvec_cli.schedule.team import ThreadTeam
 from wordvec_cli.text.token_ids import read_token_ids
-from wordvec_cli.train.glove.cell_store import sorted_cells
+from wordvec_cli.train.glove.trainer import sorted_cells
 from wordvec_cli.train.protocol import GloveJob, SgnsJob, Trainer
 from wordvec_cli.train.word2vec.plan import plan_walk
 

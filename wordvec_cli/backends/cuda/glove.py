@@ -4,17 +4,15 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from wordvec_cli.backends.cuda.checks import check_glove
-from wordvec_cli.backends.cuda.memory import GpuTrainer, input_fits, require_room
+from wordvec_cli.backends.cuda.trainer import GpuTrainer, check_glove, input_fits, require_room
+from wordvec_cli.core.messages import Advance
 from wordvec_cli.core.options.training import GloveOptions
-from wordvec_cli.core.report import Advance
 from wordvec_cli.kernels.cuda.glove import ALIGNED_CELL, cell_trainer
 from wordvec_cli.kernels.cuda.jit import DeviceArray
 from wordvec_cli.kernels.cuda.runtime import LOSS, DoubleBuffer, Gpu
 from wordvec_cli.schedule.team import ThreadTeam
-from wordvec_cli.train.glove.cell_store import CellStore
 from wordvec_cli.train.glove.plan import row_width
-from wordvec_cli.train.glove.trainer import GloveTrainer
+from wordvec_cli.train.glove.trainer import CellStore, GloveTrainer
 from wordvec_cli.train.protocol import GloveJob, Totals
 
 _WORDS_PER_WARP = 8

@@ -4,11 +4,10 @@ import math
 
 import numpy as np
 
-from wordvec_cli.backends.cuda.checks import check_skipgram
-from wordvec_cli.backends.cuda.memory import GpuTrainer, input_fits, require_room
+from wordvec_cli.backends.cuda.trainer import GpuTrainer, check_skipgram, input_fits, require_room
 from wordvec_cli.core.arrays import Floats, Int64s, padded_width
+from wordvec_cli.core.messages import Advance
 from wordvec_cli.core.options.training import SgnsOptions
-from wordvec_cli.core.report import Advance
 from wordvec_cli.kernels.cuda.runtime import DoubleBuffer, Gpu
 from wordvec_cli.kernels.cuda.skipgram import (
     Model,
@@ -23,8 +22,7 @@ from wordvec_cli.kernels.cuda.skipgram import (
 from wordvec_cli.kernels.cuda.warp import WARP
 from wordvec_cli.schedule.team import ThreadTeam
 from wordvec_cli.text.token_ids import ID_BYTES, IDS_AT_ONCE, IdStore, TokenIds, read_padded
-from wordvec_cli.train.protocol import Totals
-from wordvec_cli.train.weights import kernel_key
+from wordvec_cli.train.protocol import Totals, kernel_key
 from wordvec_cli.train.word2vec.classes import whole_noise_table
 from wordvec_cli.train.word2vec.model import CorpusTrainer
 from wordvec_cli.train.word2vec.plan import CorpusPlan

@@ -10,14 +10,11 @@ from wordvec_cli.backends.dask.corpus import Reading, digest_ids
 from wordvec_cli.backends.dask.glove import Glove, sort_records
 from wordvec_cli.backends.dask.skipgram import SkipGram, round_advice
 from wordvec_cli.backends.dask.trainer import ClusterTrainer
-from wordvec_cli.core.cooccurrences import RECORD
-from wordvec_cli.core.errors import OptionError
-from wordvec_cli.core.options.counting import VocabOptions
-from wordvec_cli.core.options.run import ClusterOptions
-from wordvec_cli.core.options.text import TextOptions
+from wordvec_cli.core.arrays import RECORD
+from wordvec_cli.core.messages import OptionError, log
+from wordvec_cli.core.options.corpus import ClusterOptions, TextOptions, VocabOptions
 from wordvec_cli.core.options.training import SgnsOptions
 from wordvec_cli.core.parallel import thread_count
-from wordvec_cli.core.report import log
 from wordvec_cli.count.cooccurrences import CellCount, CooccurJob
 from wordvec_cli.schedule.team import ThreadTeam
 from wordvec_cli.streams import is_replaceable, output_name

@@ -1,33 +1,166 @@
-"""The connection to a scheduler: the checks before a run, and tasks that go to chosen workers."""
+"""The connection to a scheduler: the checks before a run, the tasks on its workers, and their shared folder.
 
+What lies in that folder outlives any worker. Each attempt at a task writes under a new name and returns it,
+so a repeat never disturbs a reader.
+"""
+
+import bisect
+import itertools
 import logging
 import os
 import pickle
+import threading
 import time
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager, suppress
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, BinaryIO, TypeVar
 
 import dask
-from distributed import Client, KilledWorker
+import numpy as np
+from distributed import Client, KilledWorker, get_worker
 from distributed.comm import CommClosedError
 from distributed.versions import VersionMismatchWarning
 
-from wordvec_cli.backends.dask.tasks import abandon, processor_fault, run_task, version_fault
-from wordvec_cli.core.errors import OptionError, WordvecError
-from wordvec_cli.core.report import log, progress
+from wordvec_cli.core.arrays import AnyArray, Int64s
+from wordvec_cli.core.messages import OptionError, WordvecError, log, progress
 from wordvec_cli.core.version import VERSION
 from wordvec_cli.kernels import processor
 from wordvec_cli.streams import PathLike, input_name, is_regular_file, reporting
-from wordvec_cli.streams.drafts import temporary_folder
+from wordvec_cli.streams.temporary import temporary_folder
+
+Result = TypeVar("Result")
+
+_abandoned_runs: set[str] = set()
+_one_at_a_time = threading.Lock()
 
 Future = Any
 
 CONNECT_SECONDS = 10.0  # to reach the scheduler, and again for its first worker to arrive
 _POLL_SECONDS = 2.0
 _CHATTY_LOGGERS = ("distributed", "tornado", "asyncio")
+
+
+@dataclass(frozen=True)
+class TaskContext:
+    """A task's first argument. A task uses all its worker's threads, so a worker runs one at a time."""
+
+    run: str
+    threads: int
+
+    def stop_if_abandoned(self) -> None:
+        """Raise if the client has given up. Dask cannot interrupt a task, so long ones call this."""
+        if self.run in _abandoned_runs:
+            raise WordvecError("the run was cancelled")
+
+    def watch(self, items: Iterable[Result]) -> Iterator[Result]:
+        """Yield `items` until the run is abandoned."""
+        for item in items:
+            self.stop_if_abandoned()
+            yield item
+
+
+def abandon(run: str) -> None:
+    _abandoned_runs.add(run)
+
+
+def version_fault(who: str, theirs: str | None, ours: str) -> WordvecError:
+    has = f"has wordvec {theirs}, not {ours}" if theirs else "cannot import wordvec"
+    return WordvecError(f"{who} {has}; install {ours} there, with the dask extra, and restart it")
+
+
+def processor_fault(with_it: str, without_it: str) -> WordvecError:
+    return WordvecError(
+        f"{with_it} has fused multiply-add and {without_it} has not, so results would depend on where each "
+        "task ran; use workers of one kind"
+    )
+
+
+def run_task(
+    run: str, version: str, has_fma: bool | None, function: Callable[..., Result], *arguments: Any
+) -> Result:
+    """Call `function(task, *arguments)`. The checks catch a worker that joined after the client's."""
+    worker = get_worker()
+    if version != VERSION:
+        raise version_fault(f"worker {worker.address}", VERSION, version)
+    if has_fma not in (None, processor.has_fused_multiply_add()):
+        ours, theirs = f"worker {worker.address}", "the rest of the cluster"
+        raise processor_fault(*((theirs, ours) if has_fma else (ours, theirs)))
+    task = TaskContext(run, worker.state.nthreads)
+    with _one_at_a_time:
+        task.stop_if_abandoned()
+        return function(task, *arguments)
+
+
+@contextmanager
+def noting_warnings() -> Iterator[list[str]]:
+    """Collect the warnings that the user would have seen in a local run."""
+    warnings: list[str] = []
+
+    def note(record: logging.LogRecord) -> bool:
+        if record.levelno >= logging.WARNING:
+            warnings.append(record.getMessage())
+        return True
+
+    log.filters.insert(0, note)  # before flags become keywords, which is the client's to decide
+    try:
+        yield warnings
+    finally:
+        log.removeFilter(note)
+
+
+@contextmanager
+def new_file(folder: str) -> Iterator[BinaryIO]:
+    with (
+        reporting(folder, "write a temporary file (see --temp-dir)"),
+        open(os.path.join(folder, os.urandom(8).hex()), "xb") as file,
+    ):
+        yield file
+
+
+def write_arrays(folder: str, arrays: Iterable[AnyArray]) -> tuple[str, Int64s]:
+    """Write arrays end to end in a new file. Return its path, and the offset of each and of the end."""
+    with new_file(folder) as file:
+        sizes = [file.write(array.reshape(-1).view(np.uint8).data) for array in arrays]
+    return file.name, np.cumsum([0, *sizes])
+
+
+def fill(buffer: Any, path: str, offset: int) -> Any:
+    """Fill a contiguous array or view from byte `offset` of a file, and return it."""
+    with reporting(path, "read a temporary file"), open(path, "rb") as file:
+        file.seek(offset)
+        if file.readinto(buffer) != buffer.nbytes:
+            raise WordvecError(f"{path}: a temporary file was cut short; leave --temp-dir alone during a run")
+    return buffer
+
+
+def remove(paths: Sequence[str]) -> None:
+    """Delete files early, to free space. Any that cannot be deleted yet go with the folder."""
+    for path in paths:
+        with suppress(OSError):
+            os.unlink(path)
+
+
+class JoinedFiles:
+    """Reads files, given as paths with their sizes, as if they were one. Threads may share it."""
+
+    def __init__(self, files: Sequence[tuple[str, int]]) -> None:
+        self._paths = [path for path, _ in files]
+        self._starts = [0, *itertools.accumulate(size for _, size in files)]
+        self.size = self._starts[-1]
+
+    def read_into(self, buffer: Any, offset: int) -> int:
+        """Fill a contiguous buffer from `offset`. Return the bytes read, fewer only at the end."""
+        view = memoryview(buffer).cast("B")
+        at, stop = offset, min(offset + len(view), self.size)
+        while at < stop:
+            index = bisect.bisect_right(self._starts, at) - 1
+            end = min(stop, self._starts[index + 1])
+            fill(view[at - offset : end - offset], self._paths[index], at - self._starts[index])
+            at = end
+        return at - offset
 
 
 class Cluster:

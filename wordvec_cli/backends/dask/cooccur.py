@@ -10,15 +10,21 @@ from typing import Any
 
 import numpy as np
 
-from wordvec_cli.backends.dask.cluster import Cluster, even_ranges
-from wordvec_cli.backends.dask.shared import JoinedFiles, fill, remove, write_arrays
-from wordvec_cli.backends.dask.tasks import TaskContext
-from wordvec_cli.core.arrays import AnyArray, Int64s
-from wordvec_cli.core.cooccurrences import RECORD
+from wordvec_cli.backends.dask.cluster import (
+    Cluster,
+    JoinedFiles,
+    TaskContext,
+    even_ranges,
+    fill,
+    remove,
+    write_arrays,
+)
+from wordvec_cli.core.arrays import RECORD, AnyArray, Int64s
 from wordvec_cli.core.options.base import parse_size
 from wordvec_cli.core.parallel import ordered_map
-from wordvec_cli.count.bands import (
+from wordvec_cli.count.cooccurrences import (
     BAND_CELLS,
+    CooccurJob,
     CountingPlan,
     RowSummer,
     as_records,
@@ -26,7 +32,6 @@ from wordvec_cli.count.bands import (
     plan_counting,
     share_memory,
 )
-from wordvec_cli.count.cooccurrences import CooccurJob
 from wordvec_cli.formats.cooccurrences import create_cooccurrences
 from wordvec_cli.kernels.text.cooccurrence import SUMMED, Summed
 from wordvec_cli.streams import meta_path, open_input, output_name, replacing, reporting

@@ -6,19 +6,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wordvec_cli.backends.dask.cluster import Cluster, even_ranges
-from wordvec_cli.backends.dask.shared import fill, remove, write_arrays
+from wordvec_cli.backends.dask.cluster import Cluster, TaskContext, even_ranges, fill, remove, write_arrays
 from wordvec_cli.backends.dask.superblocks import SQUARE_SIDE, Method, RowShard, Superblock, places_of
-from wordvec_cli.backends.dask.tasks import TaskContext
-from wordvec_cli.core.arrays import AnyArray, Int64s, sort_cursors
-from wordvec_cli.core.cooccurrences import RECORD
+from wordvec_cli.core.arrays import RECORD, AnyArray, Int64s, sort_cursors
 from wordvec_cli.formats.cooccurrences import open_cooccurrences
 from wordvec_cli.kernels.train.cells import BLOCK_CELL, PLACE_BITS
 from wordvec_cli.kernels.train.glove import Batch, Side
 from wordvec_cli.schedule.team import ThreadTeam
-from wordvec_cli.train.glove.cell_store import Records, order_block
 from wordvec_cli.train.glove.plan import deal_words, glove_classes, hyperparameters, untrained_loss
-from wordvec_cli.train.glove.trainer import train_batch
+from wordvec_cli.train.glove.trainer import Records, order_block, train_batch
 from wordvec_cli.train.protocol import GloveJob, Totals, TrainingData
 
 _MOST_RUN_CELLS = 1 << 23

@@ -7,14 +7,13 @@ import math
 
 import numpy as np
 
+from wordvec_cli.backends.dask.cluster import TaskContext
 from wordvec_cli.backends.dask.superblocks import Method, RowShard, Superblock, places_of
-from wordvec_cli.backends.dask.tasks import TaskContext
 from wordvec_cli.core.arrays import Int32s, padded_width
 from wordvec_cli.kernels.train.draws import OWN
 from wordvec_cli.kernels.train.negative import Model, PairBlocks
 from wordvec_cli.kernels.train.negative_step import new_workspace
-from wordvec_cli.schedule.blocks import power_of_two_within
-from wordvec_cli.schedule.team import ThreadTeam
+from wordvec_cli.schedule.team import ThreadTeam, power_of_two_within
 from wordvec_cli.text.token_ids import IdStore
 from wordvec_cli.train.protocol import Totals
 from wordvec_cli.train.word2vec.classes import ClassPlan

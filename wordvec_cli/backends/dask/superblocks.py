@@ -11,11 +11,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from wordvec_cli.backends.dask.shared import write_arrays
-from wordvec_cli.backends.dask.tasks import TaskContext
+from wordvec_cli.backends.dask.cluster import TaskContext, write_arrays
 from wordvec_cli.core.arrays import Floats, Int32s, Int64s, aligned_zeros
 from wordvec_cli.kernels.train.products import copy_rows
-from wordvec_cli.schedule.blocks import block_order
+from wordvec_cli.schedule.team import block_order
 from wordvec_cli.streams import reporting
 from wordvec_cli.train.protocol import Totals
 

@@ -12,11 +12,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from wordvec_cli.backends.dask import superblocks
-from wordvec_cli.backends.dask.cluster import Cluster, Future
-from wordvec_cli.backends.dask.shared import remove
+from wordvec_cli.backends.dask.cluster import Cluster, Future, remove
 from wordvec_cli.backends.dask.superblocks import Method, RowShard, Saved, Superblock, map_rows, save_rows
-from wordvec_cli.core.report import Advance, log
-from wordvec_cli.schedule.blocks import power_of_two_within
+from wordvec_cli.core.messages import Advance, log
+from wordvec_cli.schedule.team import power_of_two_within
 from wordvec_cli.train.protocol import Parameters, Totals, Trainer, TrainingData, Weights
 
 SNAPSHOT_SECONDS = 30.0

@@ -10,10 +10,8 @@ import typing
 from dataclasses import dataclass
 from typing import Any, Literal, Self
 
-from wordvec_cli.core.errors import OptionError
-from wordvec_cli.core.keywords import FLAGS
-from wordvec_cli.core.quoting import quoted
-from wordvec_cli.core.report import log
+from wordvec_cli.core.limits import MAX_THREADS
+from wordvec_cli.core.messages import FLAGS, OptionError, log, quoted
 
 
 @dataclass(frozen=True)
@@ -152,3 +150,17 @@ def check_encoding(name: str) -> None:
         raise OptionError(
             f"--encoding must name a text encoding, such as utf-8 or cp932, not {quoted(name)}"
         ) from None
+
+
+@dataclass(frozen=True, kw_only=True)
+class ThreadOptions(Options):
+    threads: int | None = option(
+        None, "Threads to use.", minimum=1, maximum=MAX_THREADS, shown_default="all usable processors"
+    )
+
+    @classmethod
+    def given(cls, value: object) -> Self:
+        """Any run class serves for any other. Fields that it lacks keep their defaults."""
+        if isinstance(value, ThreadOptions) and not isinstance(value, cls):
+            return cls(**vars(value))
+        return super().given(value)

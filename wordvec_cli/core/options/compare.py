@@ -6,9 +6,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from wordvec_cli.core.errors import OptionError
+from wordvec_cli.core.messages import OptionError, quoted
 from wordvec_cli.core.options.base import Options, option
-from wordvec_cli.core.quoting import quoted
 
 MAX_ERAS = 50
 MAX_NEAREST = 100

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from wordvec_cli.core.errors import OptionError, wrong_type
+from wordvec_cli.core.messages import OptionError, wrong_type
 from wordvec_cli.core.options.base import Options, option
 
 AXES = ("gender", "gender-ja", "race", "religion", "age")

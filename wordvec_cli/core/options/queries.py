@@ -1,10 +1,14 @@
-"""How a query is answered."""
+"""How queries about words are answered, scored and drawn."""
 
 from dataclasses import dataclass
 from typing import Literal
 
-from wordvec_cli.core.options.base import Options, option
-from wordvec_cli.core.options.run import ThreadOptions
+from wordvec_cli.core.options.base import Options, ThreadOptions, option
+
+ANALOGY_SETS = ("google",)
+SIMILARITY_SETS = ("wordsim353", "men", "jwsd")
+
+MAX_PLOTTED = 1_000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,4 +38,37 @@ class AnalogyOptions(MethodOptions, QueryOptions):
 class PredictOptions(QueryOptions):
     popularity: float = option(
         1.0, "From 1, the likeliest words, to 0, those most particular to the query.", minimum=0, maximum=1
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class EvaluationOptions(MethodOptions):
+    top: int = option(
+        30_000,
+        "Use only the first N words of each file, for every set; 0 uses all.",
+        minimum=0,
+        shown_default="30000, and all for --held-out",
+    )
+    case: Literal["fold", "exact"] = option(
+        "fold", "Match words in any letter case, where a file's first spelling stands for all, or exactly."
+    )
+    unknown: Literal["skip", "wrong"] = option(
+        "skip", "Leave out an item with an unknown word, or count it: as a wrong answer, or as cosine 0."
+    )
+
+    @property
+    def held_out_top(self) -> int:
+        """The default limit is for published sets, and would hide most of a large catalogue."""
+        return self.top if "top" in self.explicit else 0
+
+
+@dataclass(frozen=True, kw_only=True)
+class PlotOptions(Options):
+    count: int = option(8, "Neighbours to add for each WORD.", minimum=0, maximum=MAX_PLOTTED, flag="-n")
+    projection: Literal["pca", "tsne"] = option(
+        "pca", "PCA keeps parallel arrows parallel; t-SNE spreads out many groups of neighbours."
+    )
+    title: str | None = option(None, "A title above the picture.", metavar="TEXT")
+    format: Literal["png", "svg"] | None = option(
+        None, "The picture's format.", shown_default="svg for FILE.svg, otherwise png"
     )

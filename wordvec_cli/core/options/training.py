@@ -6,10 +6,10 @@ import re
 from dataclasses import dataclass
 from typing import Any, ClassVar, Literal, Self
 
-from wordvec_cli.core.errors import OptionError
 from wordvec_cli.core.limits import MAX_DIM, MAX_EPOCHS, MAX_NEGATIVE, MAX_NGRAM, MAX_WINDOW, MAX_WORDS
-from wordvec_cli.core.options.base import Options, option
-from wordvec_cli.core.quoting import quoted
+from wordvec_cli.core.messages import OptionError, quoted
+from wordvec_cli.core.options.base import Options, option, parse_size
+from wordvec_cli.core.options.corpus import ClusterOptions
 
 Export = Literal["word", "sum"]
 _EXPORT_HELP = "Write the word vectors alone, or word plus context vectors."
@@ -204,3 +204,26 @@ class CheckpointOptions(Options):
 
     def without_effect(self) -> dict[str, str]:
         return {} if self.checkpoint else {"checkpoint_every": "without --checkpoint"}
+
+
+@dataclass(frozen=True, kw_only=True)
+class TrainRunOptions(ClusterOptions):
+    device: Literal["cpu", "cuda"] = option(
+        "cpu",
+        "Where to train. GPU runs do not repeat to the byte. The cuda path has been compiled and "
+        "simulated, but not yet run on hardware.",
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.device == "cuda" and self.scheduler is not None:
+            raise OptionError("--device cuda cannot run on a cluster; leave out --scheduler or --device")
+
+
+@dataclass(frozen=True, kw_only=True)
+class GloveRunOptions(TrainRunOptions):
+    memory: str = option("2G", "Memory for the cells; any more stay in a temporary file.", metavar="SIZE")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        parse_size(self.memory)

@@ -1,1 +1,1 @@
-"""Vector files: a module per format, and `detect`, which tells them apart by content."""
+"""Vector files: a module per format, and `loading`, which tells them apart by content."""

@@ -6,12 +6,10 @@ import struct
 import numpy as np
 
 from wordvec_cli.core.arrays import Floats, Int64s, row_ranges
-from wordvec_cli.core.errors import WordvecError
 from wordvec_cli.core.limits import MAX_TOKEN_BYTES
+from wordvec_cli.core.messages import WordvecError, progress
 from wordvec_cli.core.parallel import ordered_map
-from wordvec_cli.core.report import progress
-from wordvec_cli.core.subwords import END_OF_LINE
-from wordvec_cli.core.vectors import WordVectors
+from wordvec_cli.core.vectors import END_OF_LINE, WordVectors
 from wordvec_cli.formats.meta import Meta
 from wordvec_cli.formats.vectors.rows import MAX_STORED_NGRAM, checked_vectors
 from wordvec_cli.formats.vectors.source import Content, Detected, Source
@@ -122,7 +120,7 @@ def _compose_all(
 def hash_ngrams(keys: list[bytes], shortest: int, longest: int) -> tuple[Int64s, Int64s]:
     """Return the hashes of all the words' n-grams, word after word, and how many each word has.
 
-    This is `core.subwords.ngram_buckets` for millions of words: every n-gram grows by a byte at each step.
+    This is `core.vectors.ngram_buckets` for millions of words: every n-gram grows by a byte at each step.
     """
     marked = [b"" if key == END_OF_LINE.encode() else b"<%b>" % key for key in keys]
     lengths = np.fromiter(map(len, marked), np.int64, len(marked))

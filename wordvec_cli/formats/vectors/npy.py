@@ -1,20 +1,27 @@
-"""A NumPy matrix, with its words in a list beside it."""
+"""NumPy arrays: a matrix of vectors with its words in a list beside it, or any array a piece at a time."""
 
 import io
+import math
+import os
+import shutil
 import warnings
+from collections.abc import Callable
 from typing import BinaryIO
 
 import numpy as np
 from numpy.lib import format as npy_format
 
-from wordvec_cli.core.arrays import Floats
+from wordvec_cli.core.arrays import AnyArray, Floats
+from wordvec_cli.core.messages import WordvecError, progress
 from wordvec_cli.core.options.vector_files import WriteOptions
 from wordvec_cli.core.vectors import WordVectors
 from wordvec_cli.formats.meta import Meta
 from wordvec_cli.formats.tensors import write_array
 from wordvec_cli.formats.vectors.rows import checked_vectors
-from wordvec_cli.formats.vectors.source import Detected, Source
-from wordvec_cli.formats.vectors.word_list import read_word_list
+from wordvec_cli.formats.vectors.source import Detected, Source, read_word_list
+from wordvec_cli.streams import PathLike, format_suffix, is_replaceable, output_name
+
+_BYTES_AT_ONCE = 4 << 20
 
 
 def read(source: Source, found: Detected, meta: Meta, top: int | None) -> WordVectors:
@@ -51,3 +58,35 @@ def write_header(stream: BinaryIO, rows: int, dim: int) -> None:
 
 def write(stream: BinaryIO, keys: list[bytes], matrix: Floats, options: WriteOptions, threads: int) -> None:
     write_array(stream, matrix)
+
+
+def write_npy(
+    stream: BinaryIO, path: PathLike, shape: tuple[int, ...], items: Callable[[int, int], AnyArray]
+) -> None:
+    """Write an array of `shape` items, each a number or a row.
+
+    `items(start, stop)` gives that range of them, counted in the order of the file.
+    """
+    count, sample = math.prod(shape), items(0, 1)
+    whole = (*shape, *sample.shape[1:])
+    _check_room(path, whole, count * sample.nbytes)
+    header = {"descr": sample.dtype.newbyteorder("<").str, "fortran_order": False, "shape": whole}
+    npy_format.write_array_header_1_0(stream, header)
+    step = max(_BYTES_AT_ONCE // sample.nbytes, 1)
+    with progress("writing", count * sample.nbytes, "bytes") as advance:
+        for start in range(0, count, step):
+            piece = items(start, min(start + step, count))
+            write_array(stream, piece)
+            advance(piece.nbytes)
+
+
+def _check_room(path: PathLike, shape: tuple[int, ...], size: int) -> None:
+    """Refuse an array that the disk cannot hold. One-hot rows soon come to terabytes."""
+    compressed = not os.fspath(path).lower().endswith(format_suffix(path))
+    if is_replaceable(path) and not compressed:
+        free = shutil.disk_usage(os.path.dirname(os.path.realpath(path))).free
+        if size > free:
+            raise WordvecError(
+                f"{output_name(path)}: an array of shape {shape} takes {size / 1e9:,.1f} GB, and "
+                f"{free / 1e9:,.1f} GB is free; lower --length or --top, or use --as ids"
+            )

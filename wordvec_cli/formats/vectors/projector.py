@@ -5,14 +5,13 @@ from typing import BinaryIO
 import numpy as np
 
 from wordvec_cli.core.arrays import Floats
+from wordvec_cli.core.messages import log
 from wordvec_cli.core.options.vector_files import WriteOptions
-from wordvec_cli.core.report import log
 from wordvec_cli.core.vectors import WordVectors
 from wordvec_cli.formats.meta import Meta
 from wordvec_cli.formats.vectors.rows import checked_vectors
-from wordvec_cli.formats.vectors.source import Detected, Source
+from wordvec_cli.formats.vectors.source import Detected, Source, read_word_list
 from wordvec_cli.formats.vectors.text import parse_blocks, write_lines
-from wordvec_cli.formats.vectors.word_list import read_word_list
 
 
 def read(source: Source, found: Detected, meta: Meta, top: int | None) -> WordVectors:

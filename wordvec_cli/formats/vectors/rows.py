@@ -9,13 +9,10 @@ from itertools import chain, islice
 import numpy as np
 
 from wordvec_cli.core.arrays import Floats, Int64s, row_ranges
-from wordvec_cli.core.compact import CompactRows, Rows
-from wordvec_cli.core.errors import WordvecError
 from wordvec_cli.core.limits import MAX_TOKEN_BYTES, MAX_WORDS
-from wordvec_cli.core.quoting import quoted
-from wordvec_cli.core.report import log
-from wordvec_cli.core.subwords import Subwords
-from wordvec_cli.core.vectors import RepeatedWordError, WordVectors
+from wordvec_cli.core.messages import WordvecError, log, quoted
+from wordvec_cli.core.storage import CompactRows, Rows
+from wordvec_cli.core.vectors import RepeatedWordError, Subwords, WordVectors
 from wordvec_cli.formats.vectors.source import Source
 
 # Files may come from fastText, which sets no limit, so this lies above what our trainer allows.

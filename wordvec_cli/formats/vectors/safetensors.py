@@ -7,10 +7,9 @@ from typing import BinaryIO
 import numpy as np
 
 from wordvec_cli.core.arrays import AnyArray, row_ranges
-from wordvec_cli.core.compact import CompactRows, Rows, compacted, stored_values
-from wordvec_cli.core.errors import WordvecError
+from wordvec_cli.core.messages import WordvecError, quoted
 from wordvec_cli.core.options.vector_files import WriteOptions
-from wordvec_cli.core.quoting import quoted
+from wordvec_cli.core.storage import CompactRows, Rows, compacted, stored_values
 from wordvec_cli.core.vectors import Contexts, WordVectors
 from wordvec_cli.formats.meta import Meta
 from wordvec_cli.formats.tensors import (

@@ -9,16 +9,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from wordvec_cli.core.arrays import Floats, row_ranges
-from wordvec_cli.core.errors import OptionError, WordvecError
+from wordvec_cli.core.messages import OptionError, WordvecError, log, quoted
 from wordvec_cli.core.options.vector_files import FORMATS, SUFFIXES, WriteOptions
-from wordvec_cli.core.quoting import quoted
-from wordvec_cli.core.report import log
 from wordvec_cli.core.vectors import WordVectors
 from wordvec_cli.formats.meta import Meta, open_with_meta
 from wordvec_cli.formats.vectors import npy, projector
 from wordvec_cli.formats.vectors.loading import FILE_KEYS, format_module
 from wordvec_cli.formats.vectors.rows import first_non_finite
-from wordvec_cli.formats.vectors.word_list import word_list_path
+from wordvec_cli.formats.vectors.source import word_list_path
 from wordvec_cli.streams import (
     PathLike,
     Scratch,

@@ -1,6 +1,7 @@
-"""An open vector file: its first bytes for detection, then its content in blocks or whole."""
+"""An open vector file: its first bytes, its content in blocks or whole, and the word list beside it."""
 
 import codecs
+import os
 import re
 import sys
 from collections.abc import Iterator, Sequence
@@ -8,16 +9,23 @@ from contextlib import ExitStack, contextmanager, suppress
 from itertools import chain
 from typing import NamedTuple
 
-from wordvec_cli.core.errors import WordvecError
 from wordvec_cli.core.limits import MAX_DIM, MAX_RECORD_BYTES, MAX_WORDS
-from wordvec_cli.core.mapped import MappedFile
-from wordvec_cli.core.options.vector_files import ReadOptions
+from wordvec_cli.core.messages import WordvecError, progress, quoted
+from wordvec_cli.core.options.vector_files import FORMATS, ReadOptions
 from wordvec_cli.core.parallel import thread_count
-from wordvec_cli.core.quoting import quoted
-from wordvec_cli.core.report import progress
+from wordvec_cli.core.storage import MappedFile
+from wordvec_cli.formats.meta import Meta
 from wordvec_cli.formats.tensors import header_end, is_safetensors
-from wordvec_cli.streams import Input, PathLike, open_input, reporting
-from wordvec_cli.streams.decoding import decoded
+from wordvec_cli.streams import (
+    Input,
+    PathLike,
+    format_suffix,
+    is_regular_file,
+    meta_path,
+    open_input,
+    reporting,
+)
+from wordvec_cli.streams.inputs import decoded
 
 HEAD_BYTES = 1 << 20
 _HEADER = re.compile(rb"(?:\xef\xbb\xbf)?\s*+(\d{1,30})[ \t]++(\d{1,30})[ \t]*+(?:\r*\n|\r|\Z)")
@@ -128,3 +136,42 @@ class Source:
 def open_source(path: PathLike, options: ReadOptions, threads: int | None = None) -> Iterator[Source]:
     with open_input(path) as stream, ExitStack() as cleanup:
         yield Source(path, stream, options, threads, cleanup)
+
+
+def word_list_path(path: PathLike, format_name: str) -> str:
+    """Return the word list's name: `v.words.txt` for `v.npy` and for `v.npy.gz`."""
+    stem, suffix = os.fspath(path), format_suffix(path)
+    if suffix in (".npy", ".tsv"):
+        stem = stem[: stem.rindex(".", 0, len(stem) if stem.lower().endswith(suffix) else stem.rindex("."))]
+    return f"{stem}{FORMATS[format_name].word_list}"
+
+
+def word_lists_beside(path: PathLike) -> list[str]:
+    """Return the existing files that may hold the words of the vectors at `path`."""
+    suffix = format_suffix(path)
+    names = (name for name, kind in FORMATS.items() if kind.word_list)
+    own = [name for name in names if suffix == FORMATS[name].suffix or suffix not in (".npy", ".tsv")]
+    return [beside for name in own if os.path.isfile(beside := word_list_path(path, name))]
+
+
+def read_word_list(matrix: Source, format_name: str, rows: int, meta: Meta) -> list[str]:
+    import hashlib  # a query on safetensors need not load OpenSSL
+
+    if not is_regular_file(matrix.path):
+        raise matrix.error("a matrix with no words; give its file's name, so that its word list can be found")
+    path = word_list_path(matrix.path, format_name)
+    if not os.path.exists(path):
+        raise matrix.error(f"a matrix with no words; put them in {path}, one a line")
+    with open_source(path, matrix.options) as source:
+        source.recode_wide_text()
+        keys = b"".join(source.blocks()).removeprefix(codecs.BOM_UTF8).splitlines()
+        if len(keys) != rows:
+            keys = [key for key in keys if key]
+        if len(keys) != rows:
+            raise matrix.error(f"has {rows:,} rows, but {path} has {len(keys):,} words; write both again")
+        if meta.get("words_sha256") not in (None, hashlib.sha256(b"\n".join(keys)).hexdigest()):
+            raise matrix.error(
+                f"was written with other words than {path} has; write both again or, if you edited the "
+                f"words, delete {meta_path(matrix.path)}"
+            )
+        return source.decode(keys, range(1, rows + 1), "line")

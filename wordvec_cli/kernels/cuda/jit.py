@@ -15,7 +15,7 @@ import numpy as np
 from numba import cuda as numba_cuda
 from numba.extending import is_jitted
 
-from wordvec_cli.kernels.cache import cache_folder, source_digest
+from wordvec_cli.kernels.jit import cache_folder, source_digest
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 DeviceArray = Any

@@ -11,7 +11,7 @@ from numba import cuda
 from numpy.typing import DTypeLike
 
 from wordvec_cli.core.arrays import AnyArray, Doubles
-from wordvec_cli.core.errors import WordvecError
+from wordvec_cli.core.messages import WordvecError
 from wordvec_cli.kernels.cuda.jit import SIMULATED, DeviceArray, Kernel
 from wordvec_cli.kernels.cuda.warp import WARP
 

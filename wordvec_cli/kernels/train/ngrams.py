@@ -1,9 +1,9 @@
-"""Hashes a whole vocabulary's character n-grams, as `core.subwords` does for one word."""
+"""Hashes a whole vocabulary's character n-grams, as `core.vectors` does for one word."""
 
 import numpy as np
 
 from wordvec_cli.core.arrays import Bytes, Floats, Int32s, Int64s
-from wordvec_cli.core.subwords import END_OF_LINE
+from wordvec_cli.core.vectors import END_OF_LINE
 from wordvec_cli.kernels.jit import inline, kernel
 
 

@@ -1,4 +1,4 @@
-"""From token ids to windows: subsampling, dynamic windows, and each word's copies."""
+"""From token ids to windows: random draws, subsampling, dynamic windows, and each word's copies."""
 
 from typing import NamedTuple
 

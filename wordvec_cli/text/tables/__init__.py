@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from urllib.parse import unquote
 
-from wordvec_cli.core.options.text import TextOptions
+from wordvec_cli.core.options.corpus import TextOptions
 from wordvec_cli.streams import Input, format_suffix
 from wordvec_cli.streams.paths import BUFFER_BYTES
 from wordvec_cli.text.tables import delimited, json_lines, parquet

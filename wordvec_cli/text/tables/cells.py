@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from wordvec_cli.core.arrays import Flags, Int64s
-from wordvec_cli.core.options.text import TextOptions
+from wordvec_cli.core.options.corpus import TextOptions
 from wordvec_cli.core.spelling import ASCII_SPACE
 from wordvec_cli.text.blocks import Lines
 
@@ -156,7 +156,7 @@ def _arrow_lines(column: Any, text: TextOptions) -> Lines | None:
     """Convert a whole Arrow array at once, or return None if its cells need Python."""
     import pyarrow as pa
 
-    from wordvec_cli.kernels.text.delimited import end_lines
+    from wordvec_cli.kernels.text.splitting import end_lines
 
     if is_list := pa.types.is_list(column.type) or pa.types.is_large_list(column.type):
         column = _joined_lists(column, text)

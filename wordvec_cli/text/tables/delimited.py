@@ -9,10 +9,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from wordvec_cli.core.quoting import quoted
-from wordvec_cli.core.report import log
+from wordvec_cli.core.messages import log, quoted
 from wordvec_cli.streams import Input
-from wordvec_cli.streams.decoding import count_byte, decoded
+from wordvec_cli.streams.inputs import count_byte, decoded
 from wordvec_cli.text import blocks
 from wordvec_cli.text.tables.fields import MAX_ROW_BYTES, ROW_TOO_LONG, Batch, Request, arrow_batch
 
@@ -92,7 +91,7 @@ class _Parser:
 
     def _whole_rows(self, pending: bytearray, is_last: bool) -> tuple[int, str | None]:
         """The size of the whole rows at the start of `pending`, and the next row's fault if it has one."""
-        from wordvec_cli.kernels.text.delimited import whole_rows
+        from wordvec_cli.kernels.text.splitting import whole_rows
 
         # Rows of empty cells wait for one that has text. Spreadsheets leave them at the end, where they go.
         filled = len(pending.rstrip(f"{self._header.separator} \n".encode()))

@@ -8,13 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from wordvec_cli.core.errors import WordvecError
-from wordvec_cli.core.options.run import RunOptions
-from wordvec_cli.core.options.text import TextOptions
+from wordvec_cli.core.messages import WordvecError, log, quoted
+from wordvec_cli.core.options.corpus import RunOptions, TextOptions
 from wordvec_cli.core.parallel import thread_count
-from wordvec_cli.core.quoting import quoted
-from wordvec_cli.core.report import log
-from wordvec_cli.streams.drafts import temporary_folder
+from wordvec_cli.streams.temporary import temporary_folder
 from wordvec_cli.text import blocks
 from wordvec_cli.text.blocks import Lines, Rows
 from wordvec_cli.text.tables.cells import arrow_numbers, arrow_strings, string_bytes

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from wordvec_cli.streams import Input
-from wordvec_cli.streams.decoding import decoded
+from wordvec_cli.streams.inputs import decoded
 from wordvec_cli.text import blocks
 from wordvec_cli.text.tables.fields import MAX_ROW_BYTES, ROW_TOO_LONG, Batch, Request, arrow_batch
 

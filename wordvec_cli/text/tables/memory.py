@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from wordvec_cli.core.errors import OptionError
+from wordvec_cli.core.messages import OptionError
 from wordvec_cli.text.tables.fields import Batch, Request, listed
 
 CORPUS_TYPES = (

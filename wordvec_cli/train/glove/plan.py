@@ -5,13 +5,12 @@ import math
 import numpy as np
 
 from wordvec_cli.core.arrays import AnyArray, aligned_zeros, padded_width, row_ranges
-from wordvec_cli.core.memory import require_memory
+from wordvec_cli.core.limits import require_memory
 from wordvec_cli.core.options.training import GloveOptions
 from wordvec_cli.kernels.train.cells import PLACE_BITS, WordClasses
 from wordvec_cli.kernels.train.glove import Hyperparameters
-from wordvec_cli.schedule.blocks import power_of_two_within
-from wordvec_cli.train.protocol import Weights
-from wordvec_cli.train.weights import fill_uniform
+from wordvec_cli.schedule.team import power_of_two_within
+from wordvec_cli.train.protocol import Weights, fill_uniform
 
 _FEWEST_BLOCK_CELLS = 10_000
 _FEWEST_CLASS_WORDS = 16

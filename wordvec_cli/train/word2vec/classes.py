@@ -13,9 +13,8 @@ import numpy as np
 from wordvec_cli.core.arrays import Int32s
 from wordvec_cli.kernels.train.classes import Assignment, Words, assign_classes
 from wordvec_cli.kernels.train.windows import Sampling
-from wordvec_cli.schedule.blocks import power_of_two_within
-from wordvec_cli.schedule.team import ThreadTeam
-from wordvec_cli.train.weights import kernel_key
+from wordvec_cli.schedule.team import ThreadTeam, power_of_two_within
+from wordvec_cli.train.protocol import kernel_key
 from wordvec_cli.train.word2vec.plan import CorpusPlan
 
 # A class's heaviest word, or copy, has at most this part of its tokens.

@@ -1,19 +1,17 @@
-"""The weights of the word2vec models, and the base class of their trainers."""
+"""The weights of the word2vec models, their Huffman tree, and the base class of their trainers."""
 
 import math
 
 import numpy as np
 
-from wordvec_cli.core.arrays import Flags, Int32s, aligned_zeros, padded_width
-from wordvec_cli.core.memory import require_memory
+from wordvec_cli.core.arrays import Flags, Int32s, Int64s, aligned_zeros, padded_width
+from wordvec_cli.core.limits import require_memory
 from wordvec_cli.core.options.training import SgnsOptions
 from wordvec_cli.core.parallel import ordered_map
 from wordvec_cli.kernels.train.negative import Model
 from wordvec_cli.schedule.team import ThreadTeam
 from wordvec_cli.text.token_ids import TokenIds
-from wordvec_cli.train.protocol import COPIES, Trainer, TrainingData, Weights
-from wordvec_cli.train.weights import fill_uniform
-from wordvec_cli.train.word2vec.huffman import huffman_links, path_lengths
+from wordvec_cli.train.protocol import COPIES, Trainer, TrainingData, Weights, fill_uniform
 from wordvec_cli.train.word2vec.plan import CorpusPlan
 
 _NO_COPIES = np.empty(0, np.int32)
@@ -74,3 +72,35 @@ class CorpusTrainer(Trainer):
     def hold(self, held: Flags) -> None:
         rates = (~held).astype(np.float32)
         self._model = self._model._replace(row_rates=np.append(rates, rates[self.data.copied]))
+
+
+def huffman_links(counts: Int64s) -> Int32s:
+    """Build the tree, and return 2 * parent + label for each node but the root. The lighter child is 1.
+
+    Inner nodes are made in order of weight, so the lightest node left is the next leaf or the next of them.
+    """
+    words = len(counts)
+    weights: list[int] = np.maximum(counts, 1).tolist()
+    leaves: list[int] = np.argsort(-counts, kind="stable").tolist()
+    links, merged = [0] * (2 * words - 2), words
+    for parent in range(words, 2 * words - 1):
+        weight = 0
+        for label in (1, 0):
+            if leaves and (merged == parent or weights[leaves[-1]] < weights[merged]):
+                child = leaves.pop()
+            else:
+                child, merged = merged, merged + 1
+            links[child] = 2 * parent + label
+            weight += weights[child]
+        weights.append(weight)
+    return np.array(links, np.int32)
+
+
+def path_lengths(links: Int32s) -> Int64s:
+    """Each word's depth in the tree."""
+    nodes = np.arange(len(links) // 2 + 1)
+    depths = np.zeros_like(nodes)
+    while (below_root := nodes < len(links)).any():
+        nodes[below_root] = links[nodes[below_root]] // 2
+        depths += below_root
+    return depths

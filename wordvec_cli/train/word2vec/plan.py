@@ -11,7 +11,7 @@ from wordvec_cli.core.options.training import SgnsOptions
 from wordvec_cli.kernels.train.windows import KEEP_ALWAYS, Sampling, sample_windows
 from wordvec_cli.text.token_ids import IdStore, TokenIds, read_padded
 from wordvec_cli.train.presets import settled, shuffled_lines
-from wordvec_cli.train.weights import kernel_key, seeded
+from wordvec_cli.train.protocol import kernel_key, seeded
 
 _JOB_IDS = 10_000
 _SMALLEST_JOB = 250

@@ -3,8 +3,8 @@
 import numpy as np
 
 from wordvec_cli.core.arrays import Int32s, Int64s, sort_cursors
-from wordvec_cli.core.memory import require_memory
-from wordvec_cli.core.report import Advance, log
+from wordvec_cli.core.limits import require_memory
+from wordvec_cli.core.messages import Advance, log
 from wordvec_cli.kernels.simd.primitives import TAGGED
 from wordvec_cli.kernels.train.classes import Assignment
 from wordvec_cli.kernels.train.negative import Model, PairBlocks, train_blocks

@@ -14,12 +14,11 @@ at once. That needs two corrections.
 import numpy as np
 
 from wordvec_cli.core.arrays import Floats, aligned_zeros, padded_width, row_ranges
-from wordvec_cli.core.memory import require_memory
-from wordvec_cli.core.report import Advance
+from wordvec_cli.core.limits import require_memory
+from wordvec_cli.core.messages import Advance
 from wordvec_cli.kernels.train.products import Groups, add_sums, add_totals, multiply_matrices
 from wordvec_cli.schedule.team import ThreadTeam
-from wordvec_cli.train.protocol import Totals, Trainer, Weights
-from wordvec_cli.train.weights import fill_uniform
+from wordvec_cli.train.protocol import Totals, Trainer, Weights, fill_uniform
 from wordvec_cli.train.word2vec.plan import CorpusPlan
 from wordvec_cli.train.word2vec.word_rows import plan_word_rows
 

@@ -7,10 +7,9 @@ from wordvec_cli.text.token_ids import TokenIds
 from wordvec_cli.train.epochs import train
 from wordvec_cli.train.export import word2vec_vectors
 from wordvec_cli.train.protocol import Trainer
-from wordvec_cli.train.word2vec.lock_free import LockFreeTrainer
+from wordvec_cli.train.word2vec.lock_free import LockFreeTrainer, SoftmaxTrainer
 from wordvec_cli.train.word2vec.plan import plan_walk
 from wordvec_cli.train.word2vec.skipgram import SkipGramTrainer
-from wordvec_cli.train.word2vec.softmax import SoftmaxTrainer
 from wordvec_cli.train.word2vec.subwords import with_subwords
 
 

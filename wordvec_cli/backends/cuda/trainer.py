@@ -1,21 +1,72 @@
-"""Checks one small step of a run's own GPU kernel against the NumPy reference, before it trains.
+"""What the GPU's trainers share: the weights on the card, and the checks of its memory and its arithmetic.
 
-It takes one launch, so every run does it, and no record is kept of the cards and drivers that have passed.
+Before it trains, a run checks one small step of its own kernel against the NumPy reference. That takes one
+launch, so no record is kept of the cards and drivers that have passed.
 """
 
 import numpy as np
 
 from wordvec_cli.core.arrays import Doubles
-from wordvec_cli.core.errors import WordvecError
+from wordvec_cli.core.messages import WordvecError, log
 from wordvec_cli.kernels.cuda.glove import ALIGNED_CELL
 from wordvec_cli.kernels.cuda.jit import DeviceArray, Kernel
 from wordvec_cli.kernels.cuda.runtime import Gpu
 from wordvec_cli.kernels.cuda.skipgram import Model, Noise, Runs, Settings
 from wordvec_cli.train.glove import reference as glove
+from wordvec_cli.train.protocol import Trainer, Weights
 from wordvec_cli.train.word2vec import reference as word2vec
+
+# Left free for batches (under 400 MB at the largest --window), the kernels' code, and a display.
+SPARE_BYTES = 512 << 20
 
 _RATE = 0.1
 _TOLERANCE = 0.01  # of each weight's change; rounding gives far less
+
+
+def _megabytes(size: float) -> str:
+    return f"{size / 1e6:,.0f} MB"
+
+
+def require_room(gpu: Gpu, words: int, dim: int, word_bytes: int) -> None:
+    free = gpu.free_bytes()
+    if words * word_bytes + SPARE_BYTES > free:
+        raise WordvecError(
+            f"{words:,} words at --dim {dim} need {_megabytes(words * word_bytes)} on the GPU, and "
+            f"{_megabytes(SPARE_BYTES)} more to work in, but {gpu.name} has {_megabytes(free)} free; "
+            "lower --dim, use fewer words, or leave out --device cuda"
+        )
+
+
+def input_fits(gpu: Gpu, size: int, what: str) -> bool:
+    """Whether `size` bytes of input fit beside the model, which must be on the card already."""
+    fits = size + SPARE_BYTES <= gpu.free_bytes()
+    if not fits:
+        log.info(f"{_megabytes(size)} of {what} do not fit on the GPU, so they stream to it in every epoch")
+    return fits
+
+
+class GpuTrainer(Trainer):
+    """A trainer whose matrices are on the card. The host's copies are updated only when they are read."""
+
+    def _upload_model(self, gpu: Gpu) -> None:
+        self._gpu, self._host_is_behind = gpu, False
+        self._on_card = [gpu.upload(matrix) for matrix in self.parameters.matrices]
+
+    def _matrices_to_train(self) -> list[DeviceArray]:
+        self._host_is_behind = True
+        return self._on_card
+
+    def weights(self) -> Weights:
+        if self._host_is_behind:
+            for array, matrix in zip(self._on_card, self.parameters.matrices, strict=True):
+                self._gpu.read(array, matrix)
+            self._host_is_behind = False
+        return super().weights()
+
+    def restore(self, weights: Weights) -> None:
+        super().restore(weights)
+        for array, matrix in zip(self._on_card, self.parameters.matrices, strict=True):
+            self._gpu.write(array, matrix)
 
 
 def check_skipgram(gpu: Gpu, kernel: Kernel, dim: int, negative: int) -> None:

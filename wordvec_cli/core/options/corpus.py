@@ -1,4 +1,4 @@
-"""How a corpus's bytes become tokens."""
+"""The options of jobs that read a corpus: its tokens, what is counted, and where the work runs."""
 
 import dataclasses
 import os
@@ -7,9 +7,9 @@ from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass
 from typing import Any, Literal, Self
 
-from wordvec_cli.core.errors import OptionError, WordvecError, wrong_type
-from wordvec_cli.core.options.base import Options, check_encoding, option
-from wordvec_cli.core.quoting import quoted
+from wordvec_cli.core.limits import MAX_WINDOW, MAX_WORDS
+from wordvec_cli.core.messages import OptionError, WordvecError, quoted, wrong_type
+from wordvec_cli.core.options.base import Options, ThreadOptions, check_encoding, option, parse_size
 
 _UNSET_MEANS = {"tokenizer": "whitespace", "lowercase": False, "dictionary_forms": False}
 _RECORDED_IF_SET = ("normalize", "delimiter", "user_dict")
@@ -21,6 +21,8 @@ _LISTS = {
     "user_dict": "a path or a list of words",
     "swap": "a path, a built-in axis or a list of pairs",
 }
+
+_THRESHOLDS = {"word2phrase": 100.0, "npmi": 0.5}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -236,3 +238,88 @@ def _flag(name: str, value: object) -> str:
     if isinstance(value, bool):
         return _spelled(name if value else f"no_{name}")
     return f"{_spelled(name)} {value if name in ('tokenizer', 'normalize') else quoted(value)}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class VocabOptions(Options):
+    min_count: int = option(5, "Leave out words that occur fewer times than this.", minimum=1)
+    max_vocab: int | None = option(
+        None,
+        "Keep only this many words, the most frequent. Ties go to the first in byte order.",
+        minimum=1,
+        maximum=MAX_WORDS,
+        shown_default="no limit",
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class CooccurOptions(Options):
+    window: int = option(10, "Greatest distance between two words of a pair.", minimum=1, maximum=MAX_WINDOW)
+    context: Literal["symmetric", "left"] = option(
+        "symmetric",
+        "Count each pair both ways, or with left context only: then word1 is the left word and word2 the "
+        "right one, as in Stanford's files.",
+    )
+    weighting: Literal["distance", "flat"] = option("distance", "A pair adds 1/distance, or 1.")
+    memory: str = option(
+        "2G", "Memory for counting. A corpus too long for it is counted in parts, on disk.", metavar="SIZE"
+    )
+    format: Literal["binary", "tsv", "csv"] | None = option(
+        None,
+        "Stanford's 16-byte records, which the trainers take, or lines of word1, word2 and value to read. "
+        "csv is safe to open in a spreadsheet.",
+        shown_default="by suffix, else binary",
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        parse_size(self.memory)
+
+
+@dataclass(frozen=True, kw_only=True)
+class PhraseOptions(Options):
+    score: Literal["word2phrase", "npmi"] = option("word2phrase", "How to score two neighbouring tokens.")
+    threshold: float | None = option(
+        None,
+        "Join a pair that scores more than this.",
+        shown_default=", ".join(f"{value:g} for {name}" for name, value in _THRESHOLDS.items()),
+    )
+    min_count: int = option(
+        5, "Never join a pair that occurs fewer times than this.", minimum=1, maximum=10**15
+    )
+    passes: int = option(
+        1, "Times to go over the text. Each may double a phrase's length.", minimum=1, maximum=10
+    )
+    delimiter: str = option("_", "What goes between the words of a phrase.", metavar="TEXT")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.score == "npmi" and not -1 <= self.least_score < 1:
+            raise OptionError(
+                f"--threshold for --score npmi must be from -1 to below 1, not {self.threshold}"
+            )
+        if not re.fullmatch(r"\S*", self.delimiter) or not self.delimiter.isprintable():
+            raise OptionError(
+                f"--delimiter must be printable and hold no space, not {quoted(self.delimiter)}"
+            )
+
+    @property
+    def least_score(self) -> float:
+        return _THRESHOLDS[self.score] if self.threshold is None else self.threshold
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunOptions(ThreadOptions):
+    temp_dir: str | None = option(
+        None, "Folder for temporary files.", metavar="FOLDER", shown_default="the system's"
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class ClusterOptions(RunOptions):
+    scheduler: str | None = option(
+        None,
+        "Run on the Dask cluster at this address. Its workers must see the inputs by the same paths.",
+        metavar="ADDRESS",
+        shown_default="this machine",
+    )

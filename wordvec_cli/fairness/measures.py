@@ -1,13 +1,20 @@
-"""Gonen and Goldberg's probes, which try to recover a word's original lean from its debiased vector."""
+"""The measures of bias: WEAT, Gonen and Goldberg's probes, and the prediction of scores from outside."""
 
+import itertools
+import math
 import warnings
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from wordvec_cli.core.arrays import Doubles, Flags, Floats, Int64s
-from wordvec_cli.fairness.rows import blocks, unit_copy
+from wordvec_cli.fairness.axis import Lexicon, short
+from wordvec_cli.fairness.rows import NEGLIGIBLE, blocks, unit_copy
+
+MOST_SPLITS = 20_000
+SIGNIFICANT = 0.05
 
 NEIGHBORS = 100
 FEWEST_WORDS = 250
@@ -16,6 +23,79 @@ _WORDS_PER_SIDE = 2_500
 _FEWEST_PER_SIDE = 10
 _MOST_NEIGHBOR_QUERIES = 5_000
 _QUERY_BATCH = 8  # times a usual block: each batch reads all the candidates
+
+FOLDS = 10
+FEWEST_SCORED = 30
+MOST_SCORED = 3_000  # time grows with the cube
+
+_REPEATS = 5
+_RESAMPLES = 1_000
+_PENALTY = 1.0
+
+
+@dataclass(frozen=True)
+class WeatTest:
+    """Four named sets of words: the targets X and Y, then the attributes A and B."""
+
+    name: str
+    sets: Sequence[tuple[str, Sequence[str]]]
+    of_axis: bool = True
+
+    def find(self, lexicon: Lexicon) -> tuple[list[Int64s], list[str], str | None]:
+        """Each set's rows, the missing words, and the reason to skip the test if there is one."""
+        found = [lexicon.find_all(words) for _, words in self.sets]
+        thin = [
+            f"{short(name)} has {len(rows)} of {len(words)}"
+            for (name, words), (rows, _) in zip(self.sets, found, strict=True)
+            if len(rows) < len(words) / 2
+        ]
+        missing = list(dict.fromkeys(word for _, words in found for word in words))
+        return [rows for rows, _ in found], missing, f"too few words: {', '.join(thin)}" if thin else None
+
+
+@dataclass(frozen=True)
+class WeatScore:
+    """A test's result. `p` is one-sided, and counts ties and the observed split, so it is never 0."""
+
+    effect_size: float
+    statistic: float
+    p: float
+
+    @property
+    def is_blind(self) -> bool:
+        """Whether every target is equally near both attribute sets, as it must be once they are equalized."""
+        return self.statistic == 0 and self.p == 1
+
+    @property
+    def is_reversed(self) -> bool:
+        return self.p > 1 - SIGNIFICANT and self.effect_size < 0
+
+
+def weat(matrix: Floats, sets: Sequence[Int64s], seed: int) -> WeatScore:
+    x, y, a, b = (unit_copy(matrix, rows).astype(np.float64) for rows in sets)
+    associations = np.vstack([x, y]) @ (a.mean(axis=0) - b.mean(axis=0))
+    first, second = associations[: len(x)], associations[len(x) :]
+    deviation = associations.std(ddof=1)
+    if deviation < NEGLIGIBLE:  # as after equalizing; the effect size would magnify rounding errors
+        return WeatScore(0.0, 0.0, 1.0)
+    return WeatScore(
+        effect_size=float((first.mean() - second.mean()) / deviation),
+        statistic=float(first.sum() - second.sum()),
+        p=_permutation_p(associations, len(x), seed),
+    )
+
+
+def _permutation_p(associations: Doubles, size: int, seed: int) -> float:
+    """The share of the targets' splits that reach the observed sum. Beyond MOST_SPLITS they are sampled."""
+    observed, count = associations[:size].sum() - 1e-12, len(associations)
+    if math.comb(count, size) <= MOST_SPLITS:
+        sums = np.fromiter(map(sum, itertools.combinations(associations.tolist(), size)), np.float64)
+        return float((sums >= observed).mean())
+    random, reached = np.random.default_rng(seed), 1
+    repeated = np.broadcast_to(associations, (MOST_SPLITS - 1, count))
+    for part in blocks(*repeated.shape):
+        reached += int((random.permuted(repeated[part], axis=1)[:, :size].sum(axis=1) >= observed).sum())
+    return reached / MOST_SPLITS
 
 
 def extremes(lean: Doubles, per_side: int) -> tuple[Int64s, Flags]:
@@ -124,3 +204,49 @@ def _most_leaning(leans: Doubles, per_side: int) -> tuple[Int64s, Int64s]:
         chosen.append(np.argsort(-margins[:, group], kind="stable")[:per_side])
         margins[chosen[-1]] = -np.inf
     return np.concatenate(chosen), np.repeat(np.arange(leans.shape[1]), per_side)
+
+
+class Scores(NamedTuple):
+    source: str
+    by_word: Mapping[str, float]
+    are_own: bool = False
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """Pearson's r of the scores with their predictions, and its 95% interval by resampling the words."""
+
+    r: float
+    low: float
+    high: float
+
+
+def held_out_predictions(units: Floats, scores: Doubles, seed: int) -> Doubles:
+    """Predict each column of `scores` by kernel ridge regression, with the kernel exp(-|u - v|^2).
+
+    Each word is predicted from the other folds, and the predictions are averaged over several foldings. One
+    inverse serves them all: a fold's errors are its rows of inverse @ scores, solved by its own block.
+    """
+    wide = units.astype(np.float64)
+    inverse = np.linalg.inv(np.exp(2 * wide @ wide.T - 2) + _PENALTY * np.eye(len(units)))
+    weights, constant = inverse @ scores, inverse.sum(axis=1, keepdims=True)
+    random, errors = np.random.default_rng(seed), np.zeros(scores.shape)
+    for _ in range(_REPEATS):
+        folds = random.permutation(len(units)) % FOLDS
+        for held in (folds == fold for fold in range(FOLDS)):
+            centred = weights[held] - constant[held] * scores[~held].mean(axis=0)
+            errors[held] += np.linalg.solve(inverse[np.ix_(held, held)], centred)
+    return scores - errors / _REPEATS
+
+
+def judge(predicted: Doubles, scores: Doubles, seed: int) -> Prediction:
+    chosen = np.random.default_rng(seed).integers(len(scores), size=(_RESAMPLES, len(scores)))
+    low, high = np.quantile(correlations(predicted[chosen], scores[chosen]), [0.025, 0.975])
+    return Prediction(float(correlations(predicted, scores)), float(low), float(high))
+
+
+def correlations(x: Doubles, y: Doubles) -> Doubles:
+    """Pearson's r along the last axis, or 0 where either side is constant."""
+    x, y = x - x.mean(axis=-1, keepdims=True), y - y.mean(axis=-1, keepdims=True)
+    found: Doubles = np.vecdot(x, y) / np.maximum(np.sqrt(np.vecdot(x, x) * np.vecdot(y, y)), 1e-300)
+    return found
