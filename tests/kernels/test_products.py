@@ -16,14 +16,14 @@ def test_the_dense_product(rows):
 
 def test_the_sparse_products():
     rng = np.random.default_rng(0)
-    groups = Groups(np.array([0, 3, 3, 4]), np.int32([2, 0, 2, 4]))
-    ones = np.array([[1, 0, 2, 0, 0], [0, 0, 0, 0, 0], [0, 0, 0, 0, 1]])
+    groups = Groups(np.array([0, 3, 3, 4]), np.int32([2, 0, 2, 4]), np.float32([1, 1, 1, 0.5]))
+    ones = np.array([[1, 0, 2, 0, 0], [0, 0, 0, 0, 0], [0, 0, 0, 0, 0.5]])
     source, out, factors = random_rows(rng, 5, 20), random_rows(rng, 3, 20), np.float32([2, 3, 4])
     expected = out + factors[:, None] * (ones @ source)
     add_sums(groups, source, factors, out)
     np.testing.assert_allclose(out, expected, atol=1e-5)
     add_totals(groups, np.float32([1, 2, 3, 4, 5]), factors)
-    assert factors.tolist() == [9, 3, 9]
+    assert factors.tolist() == [9, 3, 6.5]
 
 
 def test_the_preconditioner_inverts_the_curvature():

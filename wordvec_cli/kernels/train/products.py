@@ -22,32 +22,34 @@ _ROWS_AHEAD = 6
 
 
 class Groups(NamedTuple):
-    """A matrix of ones and zeros. Group g has `members[starts[g]:starts[g + 1]]`."""
+    """A sparse matrix. Group g has `members[starts[g]:starts[g + 1]]`, each with a weight."""
 
     starts: Int64s
     members: Int32s
+    weights: Floats
 
 
 @kernel
 def add_sums(groups: Groups, source: Floats, factors: Floats, out: Floats) -> None:
-    """Add to each row of `out` its factor times its group's rows of `source`."""
-    starts, members = groups
+    """Add to each row of `out` its factor times the weighted sum of its group's rows of `source`."""
+    starts, members, weights = groups
     for group in range(len(out)):
         for at in range(starts[group], starts[group + 1]):
             later = min(at + _ROWS_AHEAD, len(members) - 1)
             member, coming = row(source, (members[at], members[later]))
+            own, factor = row(out, group), factors[group] * weights[at]
             for column in range(0, out.shape[1], LANES):
                 keep_rolled()
                 prefetch(coming, column)
-                add_product(row(out, group), column, load(member, column), factors[group])
+                add_product(own, column, load(member, column), factor)
 
 
 @kernel
 def add_totals(groups: Groups, values: Floats, totals: Floats) -> None:
     for group in range(len(totals)):
-        for member in groups.members[groups.starts[group] : groups.starts[group + 1]]:
+        for at in range(groups.starts[group], groups.starts[group + 1]):
             keep_rolled()
-            totals[group] += values[np.uint32(member)]
+            totals[group] += groups.weights[np.uint64(at)] * values[np.uint32(groups.members[np.uint64(at)])]
 
 
 @kernel

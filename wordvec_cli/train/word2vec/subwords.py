@@ -9,11 +9,13 @@ at once. That needs two corrections.
   would overshoot by the sum of their p, so its change is divided by that sum.
 - The curvature differs a hundredfold by direction: it is about the second moment of the context vectors.
   The unconverged part of a change, 1 - p, is therefore preconditioned, as if all directions had the same k.
+
+Rows that belong to the same words always move alike, so they start alike too, and are stored as one.
 """
 
 import numpy as np
 
-from wordvec_cli.core.arrays import Floats, aligned_zeros, padded_width, row_ranges
+from wordvec_cli.core.arrays import Floats, Int32s, Int64s, aligned_zeros, padded_width, row_ranges
 from wordvec_cli.core.limits import require_memory
 from wordvec_cli.core.messages import Advance
 from wordvec_cli.kernels.train.products import Groups, add_sums, add_totals, multiply_matrices
@@ -31,20 +33,26 @@ _PRIVATE_RATE = 0.5
 
 class SubwordTrainer(Trainer):
     def __init__(self, inner: Trainer, plan: CorpusPlan, team: ThreadTeam) -> None:
-        options, words = plan.options, len(inner.vocabulary)
-        planned, width = plan_word_rows(inner.vocabulary.words, options), padded_width(options.dim)
-        require_memory((planned.row_count + words) * width, "the n-grams", "lower --buckets or --dim")
-        self._rows, self._composed = aligned_zeros((planned.row_count, width)), aligned_zeros((words, width))
+        options, words, width = plan.options, inner.vocabulary.words, padded_width(plan.options.dim)
+        # In alphabetical order, words that follow one another share rows, which are then in the cache.
+        self._order = np.array(sorted(range(len(words)), key=words.__getitem__))
+        planned = plan_word_rows(words, options)
+        require_memory((planned.row_count + len(words)) * width, "the n-grams", "lower --buckets or --dim")
+        sizes = np.diff(planned.starts)
+        owners = np.repeat(np.argsort(self._order), sizes)
+        self._stored = _merge_rows(planned.rows, owners)
+        self._copies = np.bincount(self._stored).astype(np.float32)
+        self._rows = aligned_zeros((len(self._copies), width))
+        self._composed = aligned_zeros((len(words), width))
         fill_uniform(self._rows[:, : options.dim], 1 / options.dim, options.seed, "inputs", team.size)
         super().__init__(inner.data, inner.parameters)
         self._inner, self._plan, self._team = inner, plan, team
 
-        sizes, owners = np.diff(planned.starts), np.bincount(planned.rows)
-        by_row = np.repeat(np.arange(words, dtype=np.int32), sizes)[np.argsort(planned.rows, kind="stable")]
-        self._parts = Groups(planned.starts, planned.rows)
-        self._owners = Groups(np.append(0, owners.cumsum()), by_row)
-        self._part_shares = (1 / sizes).astype(np.float32)
-        self._row_rates = np.where(owners == 1, _PRIVATE_RATE, 1).astype(np.float32)
+        self._parts = _grouped(owners, self._stored[planned.rows])
+        self._owners = _grouped(self._stored[planned.rows], owners)
+        self._owners.weights[:] /= np.repeat(self._copies, np.diff(self._owners.starts))
+        self._part_shares = (1 / sizes[self._order]).astype(np.float32)
+        self._row_rates = np.where(np.diff(self._owners.starts) == 1, _PRIVATE_RATE, 1).astype(np.float32)
         quantiles = (np.arange(_SAMPLED_OUTPUTS) + 0.5) / _SAMPLED_OUTPUTS
         self._sample = np.searchsorted(plan.noise.cumsum(), quantiles)
 
@@ -54,7 +62,7 @@ class SubwordTrainer(Trainer):
         totals = self._inner.train_round(epoch, number, advance)
         plan = self._plan
         step_size = _CURVATURE * plan.rates(epoch, number, 1) * plan.shares * (plan.epoch_pairs / plan.rounds)
-        progress = (step_size / (1 + step_size)).astype(np.float32)
+        progress = (step_size / (1 + step_size)).astype(np.float32)[self._order]
         # The epoch loop reports divergence, so NumPy need not warn of it.
         with self._inner.editing() as (inputs, outputs), np.errstate(all="ignore"):
             self._take_changes(inputs, progress, _preconditioner(outputs[self._sample], plan.options.dim))
@@ -65,16 +73,17 @@ class SubwordTrainer(Trainer):
         def compose(part: slice) -> None:
             self._composed[part] = 0
             add_sums(_some(self._parts, part), self._rows, self._part_shares[part], self._composed[part])
-            inputs[part] = self._composed[part]
+            inputs[self._order[part]] = self._composed[part]
 
-        self._team.map(compose, row_ranges(*self._composed.shape))
-        inputs[len(self._composed) :] = self._composed[self.data.copied]
+        self._team.map(compose, row_ranges(*self._composed.shape, 1 << 16))
+        inputs[len(self._composed) :] = inputs[self.data.copied]
 
     def _take_changes(self, inputs: Floats, progress: Floats, preconditioner: Floats) -> None:
         """Turn each composed vector into its corrected change."""
 
         def correct(part: slice) -> None:
-            change, corrected = inputs[part] - self._composed[part], self._composed[part]
+            change, corrected = inputs[self._order[part]], self._composed[part]
+            change -= corrected
             multiply_matrices(change, preconditioner, corrected)
             change -= corrected
             change *= progress[part, None]
@@ -93,15 +102,42 @@ class SubwordTrainer(Trainer):
 
     def weights(self) -> Weights:
         outputs = {name: rows for name, rows in self._inner.weights().items() if name.startswith("outputs")}
-        return {"inputs": self._rows[:, : self._plan.options.dim], **outputs}
+        return {"inputs": self._rows[self._stored, : self._plan.options.dim], **outputs}
+
+    def is_finite(self) -> bool:
+        return self._inner.is_finite() and bool(np.isfinite(np.einsum("ij,ij->", self._rows, self._rows)))
 
     def restore(self, weights: Weights) -> None:
+        """Merged rows take their mean, which keeps each word's vector. It is exact if they are equal."""
         with self._inner.editing():
             super().restore(weights)
+        given, rows = weights["inputs"], self._rows[:, : self._plan.options.dim]
+        rows[self._stored] = given
+        gaps = given - rows[self._stored]
+        unequal = np.flatnonzero(gaps.any(axis=1))
+        np.add.at(rows, self._stored[unequal], gaps[unequal] / self._copies[self._stored[unequal], None])
+
+
+def _merge_rows(rows: Int32s, owners: Int64s) -> Int64s:
+    """Number the rows so that those with the same owners share a number, in the order of their first owners."""
+    marks = np.random.default_rng(0).integers(2**63, size=owners.max() + 1)  # whose sums tell sets apart
+    sums, firsts = np.zeros(rows.max() + 1, np.int64), np.full(rows.max() + 1, len(marks))
+    np.add.at(sums, rows, marks[owners])
+    np.minimum.at(firsts, rows, owners)
+    _, examples, kinds = np.unique(sums, return_index=True, return_inverse=True)
+    numbers: Int64s = np.argsort(np.lexsort((examples, firsts[examples])))[kinds]
+    return numbers
+
+
+def _grouped(groups: Int64s, members: Int64s) -> Groups:
+    """Group the members, each weighted by the number of times that its group lists it."""
+    pairs, counts = np.unique(groups << 32 | members, return_counts=True)
+    starts = np.append(0, np.bincount(pairs >> 32).cumsum())
+    return Groups(starts, pairs.astype(np.int32), counts.astype(np.float32))
 
 
 def _some(groups: Groups, part: slice) -> Groups:
-    return Groups(groups.starts[part.start : part.stop + 1], groups.members)
+    return groups._replace(starts=groups.starts[part.start : part.stop + 1])
 
 
 def _preconditioner(outputs: Floats, dim: int) -> Floats:
