@@ -40,6 +40,19 @@ def test_given_options_win_even_at_their_defaults_and_the_metadata_has_the_rest(
     assert topic_gap(vectors) > 0.3
 
 
+@pytest.mark.parametrize(
+    ("line", "given", "lengths"),
+    [
+        ("学校 学生 が 勉強 する", {}, (1, 3)),
+        ("学校 学生 が 勉強 する", {"subwords": "3-5"}, (3, 5)),
+        ("students study at school", {}, (3, 5)),
+    ],
+)
+def test_short_words_get_short_ngrams(line, given, lengths):
+    ngrams = api.train_sgns([line.split()] * 50, preset="best", epochs=1, **given).subwords
+    assert (ngrams.shortest, ngrams.longest) == lengths
+
+
 def test_the_rule_is_smooth_and_always_valid():
     rules = [presets.best_options(round(tokens)) for tokens in np.geomspace(2, 1e12, 300)]
     values = np.array([list(rule.values()) for rule in rules])

@@ -23,6 +23,8 @@ _BEST = {
     "epochs": (18, -0.28, 3, 50),
     "buckets": (120_000, 0.5, 10_000, 2_000_000),
 }
+# Where words average fewer characters than this, as in Japanese, one character already carries a meaning.
+_SHORT_WORDS = 4
 
 
 def settled(options: SgnsOptions, corpus: TokenIds) -> SgnsOptions:
@@ -30,6 +32,8 @@ def settled(options: SgnsOptions, corpus: TokenIds) -> SgnsOptions:
     if options.preset is None:
         return options
     chosen = best_options(corpus.tokens) if options.preset == "best" else _item_options(corpus)
+    if options.preset == "best" and np.mean([*map(len, corpus.vocabulary.words)]) < _SHORT_WORDS:
+        chosen["subwords"] = "1-3"
     result = options.with_defaults(**chosen)
     names = {*chosen, *PRESETS[options.preset]} - {*options.explicit, *result.without_effect()}
     values = {name: value for name, value in vars(result).items() if name in names and value is not None}

@@ -75,7 +75,7 @@ class SubwordTrainer(Trainer):
             add_sums(_some(self._parts, part), self._rows, self._part_shares[part], self._composed[part])
             inputs[self._order[part]] = self._composed[part]
 
-        self._team.map(compose, row_ranges(*self._composed.shape, 1 << 16))
+        self._team.map(compose, row_ranges(len(self._composed), inputs.shape[1], 1 << 16))
         inputs[len(self._composed) :] = inputs[self.data.copied]
 
     def _take_changes(self, inputs: Floats, progress: Floats, preconditioner: Floats) -> None:
@@ -119,8 +119,8 @@ class SubwordTrainer(Trainer):
 
 
 def _merge_rows(rows: Int32s, owners: Int64s) -> Int64s:
-    """Number the rows so that those with the same owners share a number, in the order of their first owners."""
-    marks = np.random.default_rng(0).integers(2**63, size=owners.max() + 1)  # whose sums tell sets apart
+    """Give rows with the same owners one number. The numbers follow the order of the first owners."""
+    marks = np.random.default_rng(0).integers(2**63, size=owners.max() + 1)  # their sums tell sets apart
     sums, firsts = np.zeros(rows.max() + 1, np.int64), np.full(rows.max() + 1, len(marks))
     np.add.at(sums, rows, marks[owners])
     np.minimum.at(firsts, rows, owners)
