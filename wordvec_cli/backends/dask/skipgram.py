@@ -4,6 +4,7 @@ That is 4 bytes a token for each partition; shipping the pairs would take about 
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,19 +23,37 @@ from wordvec_cli.train.word2vec.skipgram import PairDrawer, train_pair_blocks
 
 Drawn = tuple[PairBlocks, int]
 
-# The costs of docs/cluster.md, in seconds: a core's for a pair at the defaults, and a byte's at 10 Gbit/s.
-_TRAINING, _DRAWING, _BYTE, _TASK = 45e-9, 4e-9, 8e-10, 5e-4
+# The costs of docs/cluster.md, in seconds: a core's for a pair at the defaults, a copied byte's and a task's.
+_PAIR, _COPIED_BYTE, _TASK = 49e-9, 6e-10, 5e-4
+_REPEATED = 0.1  # the share of the arithmetic that every worker does whole, to draw its own pairs
 _FEWEST_ROUNDS = 20  # in a run; with fewer, the vectors get worse
+
+
+class RoundSeconds(NamedTuple):
+    arithmetic: float
+    copying: float
+    network: float
+    dask: float
+
+
+def round_seconds(alone: float, matrix_bytes: int, groups: int, bits_a_second: float = 1e10) -> RoundSeconds:
+    """Predict a round on a cluster, from the seconds that it takes one of the machines `alone`."""
+    return RoundSeconds(
+        alone * (_REPEATED + (1 - _REPEATED) / groups),
+        2 * matrix_bytes * _COPIED_BYTE,
+        8 * matrix_bytes * (1 - 1 / groups**2) / bits_a_second,
+        3 * groups**2 * _TASK,
+    )
 
 
 def round_advice(plan: ClassPlan, threads: list[int]) -> str | None:
     """A note if the rounds are too short to pay on workers with these thread counts, and else None."""
     corpus, options = plan.corpus, plan.corpus.options
     groups = min(plan.classes, power_of_two_within(len(threads)))
-    overhead = 4 * len(plan.input_class) * padded_width(options.dim) * _BYTE + 3 * groups**2 * _TASK
-    training = _TRAINING * options.dim * (1 + options.negative) / 600 / min(threads)
+    alone = _PAIR * options.dim * (1 + options.negative) / 600 / min(threads)
+    shared, *fixed = round_seconds(alone, 4 * len(plan.input_class) * padded_width(options.dim), groups)
     # The overhead should stay below both what a pair costs on the cluster and what the cluster saves on it.
-    margin = min(training / groups + _DRAWING / min(threads), training * (1 - 1 / groups))
+    margin, overhead = min(shared, alone - shared), sum(fixed)
     pairs = corpus.epoch_pairs / corpus.rounds
     if groups == 1 or pairs * margin >= overhead:
         return None
