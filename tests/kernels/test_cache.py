@@ -96,3 +96,10 @@ def test_the_key_covers_all_that_importing_the_kernels_loads():
         files = {file for file in files if file.is_file()} | {kernels / "numba_internals.py"}
         assert len(files) > 3
         assert files <= source_files(kernels / f"{name}.py")
+
+
+def test_the_key_leaves_out_modules_that_a_kernel_never_imports():
+    package = Path(wordvec_cli.__file__).parent
+    files = source_files(package / "kernels/text/splitting.py")
+    assert package / "core/messages.py" in files  # whose logger has the package's name
+    assert package / "api/training.py" not in files

@@ -25,7 +25,7 @@ from wordvec_cli.kernels.numba_internals import compile_helper, compile_lazily, 
 from wordvec_cli.streams import replacing
 
 _ROOT = Path(__file__).parents[2]
-_IMPORTED = re.compile(r"\bwordvec_cli[\w.]*")  # the package has no relative imports
+_IMPORTED = re.compile(r"(?:from|import|,) (wordvec_cli[\w.]*)")  # the package has no relative imports
 _CHECKSUM_BYTES = 32
 
 Function = TypeVar("Function", bound=Callable[..., Any])
