@@ -79,8 +79,8 @@ def test_a_terminal_gets_the_verdict_first(wordvec, monkeypatch):
 @pytest.mark.parametrize(
     ("effect", "p", "said", "worse"),
     [
-        (0.1, 0.4, "any longer", "Nothing that was measured."),
-        (1.0, 0.01, "remains", "Nothing that was measured."),
+        (0.1, 0.4, "any longer", "No measure got clearly worse."),
+        (1.0, 0.01, "remains", "No measure got clearly worse."),
         (1.5, 0.001, "remains", "The t test finds a stronger link than before."),
         (-1.0, 0.99, "remains", "The t test now finds the opposite link."),
     ],

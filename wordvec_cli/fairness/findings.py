@@ -203,7 +203,7 @@ def summary(report: BiasReport) -> dict[str, list[str]]:
     answers = {"What was found": list(_found(report)), "How sure that is": list(_certainty(report))}
     if report.after is not None:
         answers["What debiasing changed and cost"] = list(_changed(report))
-        answers["What got worse"] = list(_worse(report)) or ["Nothing that was measured."]
+        answers["What got worse"] = list(_worse(report)) or ["No measure got clearly worse."]
     return answers | {"What could not be tested": list(_untested(report))}
 
 
