@@ -131,7 +131,7 @@ def test_random_labels_are_admitted_to_and_get_low_probabilities(wordvec):
     labels = np.random.default_rng(0).permutation(["a"] * 70 + ["b"] * 30).tolist() + [""] * 30
     table((label, text) for label, (_, text) in zip(labels, texts(130), strict=True))
     outcome = wordvec("classify", "t.csv", *FLAGS)
-    assert "does not beat always giving the commonest label" in outcome.err
+    assert "is no better than always guessing the commonest label" in outcome.err
     assert 0.5 < np.mean([float(row[2]) for row in printed(outcome)]) < 0.8
 
 

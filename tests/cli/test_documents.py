@@ -127,7 +127,7 @@ def test_saved_vectors_serve_only_for_their_own_word_vectors_and_text(wordvec, v
     assert search().ok().out == wordvec("search", "v.safetensors", "text.txt", "cat").out
     (folder / "edited.txt").write_text("\n".join(LINES).replace("nothing", "cat"))
     (folder / "longer.txt").write_text("\n".join(LINES * 2))
-    search(corpus="edited.txt").failed("made from other text")
+    search(corpus="edited.txt").failed("not made from the current text")
     search(corpus="longer.txt").failed("5 vectors", "10 documents")
     (folder / "d.npy.meta.json").unlink()
     for other in (MATRIX[:, ::-1], MATRIX[:, :2]):

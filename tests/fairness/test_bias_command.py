@@ -90,7 +90,9 @@ def test_a_second_file_of_another_width_is_refused_and_a_turned_one_turned_back(
     save_vectors(Vectors(vectors.words, np.roll(vectors.matrix, 1, axis=1)), "turned.bin")
     outcome = wordvec("bias", "v.bin", "--after", "turned.bin", *OWN, "--json").ok()
     report = json.loads(outcome.out)
-    assert "point elsewhere" in outcome.err and report["retrained"] and "trained anew" in report["verdict"]
+    assert (
+        "not in the same space" in outcome.err and report["retrained"] and "trained anew" in report["verdict"]
+    )
     assert report["direct_bias"]["after"] == pytest.approx(report["direct_bias"]["before"], rel=1e-4)
 
 

@@ -247,7 +247,7 @@ def test_python_rows_are_warned_that_the_first_names_the_groups(caplog):
     assert read_groups({"north": ["northern"], "south": ["southern"]})[0] == ["north", "south"]
     assert not caplog.text
     assert read_groups([["north", "south"], ["northern", "southern"]])[1] == [("northern", "southern")]
-    assert "the first row, 'north', 'south', names the groups" in caplog.text
+    assert "the first row, 'north', 'south', is read as group names" in caplog.text
 
 
 # Any text that has no line end and no space at either end.

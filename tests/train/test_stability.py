@@ -50,7 +50,7 @@ def test_a_wild_rate_learns_or_is_an_error(wordvec, folder, method):
 def test_a_loss_above_the_untrained_one_writes_no_vectors_and_no_checkpoint(wordvec, folder, monkeypatch):
     monkeypatch.setattr(SkipGramTrainer, "train_round", lambda *_: Totals(1, 9 * math.log(2), 1))
     run = [*prepare(wordvec, folder, "train-sgns", C), "--sample", 0, "--checkpoint", "state", "-o", "v.txt"]
-    wordvec(*run).failed("diverged", "6.238", "4.159 untrained", "--lr")
+    wordvec(*run).failed("diverged", "6.238", "4.159 before training", "--lr")
     assert [path.name for path in folder.iterdir()] == ["corpus.txt"]
 
 

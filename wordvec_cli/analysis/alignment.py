@@ -38,14 +38,14 @@ def check_same_space(vectors: WordVectors, other: WordVectors) -> None:
     if vectors.dim != other.dim:
         raise WordvecError(
             f"{other.name} has {other.dim} dimensions and {vectors.name} {vectors.dim}; "
-            f"cut the wider with convert --dim, and {remedy}"
+            f"reduce the wider one with convert --dim, and {remedy}"
         )
     if len(shared := _shared_rows(vectors, other, _WORDS_COMPARED)) >= _FEWEST_SHARED:
         here, there = vectors.stored[shared[:, 0]], other.stored[shared[:, 1]]
         cosine = np.vecdot(unit_rows(here - here.mean(axis=0)), unit_rows(there - there.mean(axis=0))).mean()
         if cosine < _UNRELATED_COSINE:
             log.warning(
-                f"{other.name}: its words lie elsewhere than in {vectors.name} (mean cosine {cosine:z.2f}), "
+                f"{other.name}: not in the same space as {vectors.name} (mean cosine {cosine:z.2f}), "
                 f"so the answers mean little; {remedy}"
             )
 
@@ -70,7 +70,7 @@ def find_anchors(source: WordVectors, target: WordVectors, listed: Int64s | None
 
 
 def fit_rotation(source: Rows, target: Rows, anchors: Int64s, threads: int) -> Fit:
-    """Score a fit without some of the source words, then fit on all. The caller holds BLAS to one thread."""
+    """Fit a rotation on all anchors, and score one on held-out words. Limit BLAS to one thread first."""
     words = np.unique(anchors[:, 0])
     count = min(len(words) // _HELD_OUT_SHARE, _MOST_HELD_OUT)
     held_words = np.sort(np.random.default_rng(0).permutation(words)[:count])

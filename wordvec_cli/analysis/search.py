@@ -149,7 +149,7 @@ class Searcher:
         return next(self.answers([self.sum_query(words, minus)]))
 
     def analogy(self, a: str, b: str, c: str) -> list[Answer]:
-        """A is to B as C is to what?"""
+        """List the best answers to "a is to b as c is to what?", best first."""
         return next(self.answers([self.analogy_query((a, b, c))]))
 
     def neighbors_each(self, queries: Iterable[Terms], minus: Terms | None = ()) -> list[list[Answer]]:

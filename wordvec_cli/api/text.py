@@ -58,9 +58,9 @@ def join_phrases(
     options, run = PhraseOptions.given(options), RunOptions.given(run)
     text = TextOptions.given(text).resolved()
     if format not in (None, "tsv", "csv") or (format and listing is None):
-        raise OptionError("--format must be tsv or csv, and is that of --list FILE")
+        raise OptionError("--format must be tsv or csv, and applies only to --list FILE")
     if text.delimiter and text.delimiter in options.delimiter:
-        raise OptionError("--delimiter holds the --token-delimiter, so phrases would fall apart; change it")
+        raise OptionError("--delimiter contains the --token-delimiter, which would split phrases; change it")
     sources = find_sources_for(corpus, text, {"-o": output, "--list": listing})
     choose_format(output, None, {}, "text")
     with join_collocations(sources, options, text, run) as (phrases, pieces), open_output(output) as stream:

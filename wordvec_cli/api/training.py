@@ -191,8 +191,8 @@ def _check_ngrams(old: Vectors, options: SgnsOptions) -> None:
     lengths, buckets = (ngrams.shortest, ngrams.longest), len(ngrams.stored)
     if options.ngram_lengths != lengths or options.explicit.get("buckets", buckets) != buckets:
         raise OptionError(
-            f"{old.name}: has n-grams of --subwords {lengths[0]}-{lengths[1]} --buckets {buckets}; "
-            "leave both options out to train those"
+            f"{old.name}: its n-grams use --subwords {lengths[0]}-{lengths[1]} --buckets {buckets}; "
+            "leave out both options to go on training them"
         )
 
 

@@ -53,7 +53,7 @@ class Command(click.Command):
             super().invoke(ctx)
 
     def _warn_of_repeats(self, ctx: click.Context) -> None:
-        """Click keeps only the last value of an option, so parse again as if each could be repeated."""
+        """Warn of an option repeated with different values, since Click silently keeps only the last."""
         single = [copy.copy(one) for one in self.params if isinstance(one, click.Option) and not one.multiple]
         parser = self.make_parser(ctx)
         for option in single:

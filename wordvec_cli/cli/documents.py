@@ -101,7 +101,7 @@ def search(
         _answer(words if like is None else [like], find, index.fields, replies)
         return
     if not words or like is not None or ranking.explicit.get("rank", "vectors") != "vectors":
-        needs = "--like and --rank need one" if words or like else "vectors need a CORPUS too"
+        needs = "--like and --rank need one" if words or like else "no CORPUS to search was given"
         raise click.UsageError(f"{file}: not an index, and {needs}; make one with 'wordvec index'")
     corpus, words = words[0], words[1:]
     replies.check_sources(words, file, embedded, corpus, *text.files)

@@ -71,7 +71,7 @@ def evaluate(
     results = api.evaluate_each(vectors, held_out=held_out or None, options=rules, **given)
     coverage = max(row.coverage for result in results for row in result if row.section == "all")
     if coverage < _NEXT_TO_NO_COVERAGE and not (sets or held_out):
-        log.warning("the built-in sets cover next to nothing; score on your own lines with --held-out CORPUS")
+        log.warning("the vectors lack most words of the built-in sets; score them with --held-out CORPUS")
     with open_table(output, format) as table:
         if format == "json":
             scores = list(map(dataclasses.asdict, results))

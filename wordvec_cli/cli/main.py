@@ -133,7 +133,7 @@ def _terminate(number: int, frame: FrameType | None) -> NoReturn:
 
 
 def typed_arguments() -> list[str]:
-    """The shells of Windows leave wildcards to the program, so expand them there as Click's `main` does."""
+    """Return the arguments, expanding wildcards on Windows (its shells do not) as Click's `main` does."""
     return _expand_args(sys.argv[1:]) if sys.platform == "win32" else sys.argv[1:]
 
 

@@ -114,7 +114,7 @@ class Dependence(NamedTuple):
 
 
 def dependence(eras: Sequence[Documents], counts: Int64s) -> Dependence:
-    """Judge by links: pairs of documents that alone share a rare word. `counts` has each word's total."""
+    """Detect related documents by rare words that only two of them share. `counts` has word totals."""
     sizes = [era.sizes for era in eras]
     firsts = np.cumsum([0, *map(len, sizes)])
     uses = [
@@ -221,7 +221,7 @@ def join_eras(
 def _documents(
     texts: Sequence[EraText], asked: str | None, doubts: list[str]
 ) -> tuple[str | None, list[Documents]]:
-    """Return the kind of document, if it is not each era's own, and the documents."""
+    """Split each era into documents to shuffle, and return them after their unit: "line" or None."""
     undivided = [text.label for text in texts if text.unit == "line"]
     if undivided and asked == "document":
         raise WordvecError(

@@ -54,7 +54,7 @@ class Shuffles:
         self._in_second = np.ascontiguousarray(group_eras[self.orders.argsort()].T == 1, np.float32)
 
     def totals(self, deviations: Floats, scalars: Doubles) -> Doubles:
-        """Return 3 x eras x shuffles: the squared length of the sum of `deviations`, and `scalars`' sums."""
+        """Sum each era's groups in each shuffle: [0] is |sum of `deviations`|^2, [1:] sums of `scalars`."""
         totals, width = np.empty((3, len(self.starts) - 1, SHUFFLES + 1)), deviations.shape[1]
         if len(self.starts) == 3:  # one product is faster, since one era's sum is minus the other's
             present = np.flatnonzero(scalars[:, 0])
@@ -69,7 +69,7 @@ class Shuffles:
 
 
 def _deviations(sums: Floats) -> tuple[Floats, Doubles]:
-    """Return each group's sum less its share of the whole; and its weight and that row's squared length."""
+    """Return each group's deviation from its expected sum, and rows of (weight, squared deviation)."""
     weights = sums[:, -1]
     deviations = sums[:, :-1] - np.outer(weights, sums[:, :-1].sum(axis=0) / weights.sum())
     return deviations, np.column_stack([weights, np.vecdot(deviations, deviations)]).astype(np.float64)

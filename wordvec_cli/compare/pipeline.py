@@ -67,7 +67,7 @@ class Selection:
                 self._tags.update(PARTS_OF_SPEECH.get(value, [value]))
             elif is_path(value) and os.fspath(value) != STANDARD and not os.path.exists(value):
                 raise WordvecError(
-                    f"--skip {quoted(os.fspath(value))}: no such file; give a file of words, numbers, or "
+                    f"--skip {quoted(os.fspath(value))}: no such file; give a file of words, 'numbers', or "
                     f"with --tokenizer ja one of {', '.join(PARTS_OF_SPEECH)}"
                 )
             else:

@@ -43,7 +43,7 @@ def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike = np.float32) -> AnyA
 
 
 def sort_cursors(sizes: AnyArray, starts: AnyArray | None = None) -> tuple[Int64s, Int64s]:
-    """For a counting sort in parts, where part p has `sizes[p, k]` items of key k.
+    """Return the write offsets for a parallel counting sort; part p has `sizes[p, k]` items of key k.
 
     Gives where each key's items start (as `starts` says, or else end to end, with the total last), and
     where each part writes its first item of each key. Items of one key so keep their order.

@@ -78,7 +78,7 @@ def import_extra(module: str, extra: str, purpose: str) -> ModuleType:
 
 
 def _installing(extra: str) -> str:
-    """wordvec is in no package index, so the command names the extra's own packages, for this Python."""
+    """Say how to install an extra, naming its packages since wordvec is in no package index."""
     import shlex
     import subprocess
     from importlib import metadata, util
@@ -125,7 +125,7 @@ def progress(label: str, total: int | None, unit: str) -> AbstractContextManager
 
 @contextmanager
 def naming_flags() -> Iterator[None]:
-    """Within this block, messages keep their flags."""
+    """Within this block, messages name options as command-line flags, not as Python keywords."""
     global _commands_running
     _commands_running += 1
     try:
@@ -155,7 +155,7 @@ def _as_keyword(found: re.Match[str]) -> str:
 
 
 def for_terminal(text: str) -> str:
-    """Spell out what a terminal would obey. Tabs and newlines stay."""
+    """Escape the control characters that a terminal would act on. Tabs and newlines stay."""
     return _ACTIVE.sub(lambda found: ascii(found[0])[1:-1], text)
 
 

@@ -99,7 +99,7 @@ def compacted(matrix: Rows, dtype: str) -> CompactRows:
 
 
 def stored_values(rows: Rows) -> AnyArray:
-    """The array that holds the rows, each up to its scale, once it is known to be safe to read."""
+    """Return the raw array behind `rows`, unscaled, after checking that its mapped file is unchanged."""
     values = rows.values if isinstance(rows, CompactRows) else rows
     check_unchanged(values)
     return values

@@ -299,7 +299,7 @@ class DocumentSearcher:
                 f"documents; {remedy}"
             )
         if saved.meta.get(CHECKSUM_KEY, documents.checksum) != documents.checksum:
-            raise WordvecError(f"{saved.name}: made from other text than {corpus} now has; {remedy}")
+            raise WordvecError(f"{saved.name}: was not made from the current text of {corpus}; {remedy}")
         if VECTORS_KEY not in saved.meta:
             log.warning(
                 f"{saved.name}: has no checksum of what it was made from, so the check is partial; "

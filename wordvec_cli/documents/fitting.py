@@ -78,7 +78,7 @@ def fit(
             "  {:<17}  accuracy {:.1%} ({:.1%} to {:.1%}), macro F1 {:.3f} ({:.3f} to {:.3f})".format(*score)
         )
     if best.accuracy <= commonest.accuracy:
-        log.warning("the model does not beat always giving the commonest label; label more rows")
+        log.warning("the model is no better than always guessing the commonest label; label more rows")
     if both.accuracy <= alone.accuracy:
         log.warning("words and vectors do not beat words alone" + ", which the model uses" * (best is alone))
     model = _svm(tf_idf, methods[best.method], targets) * _sharpness(held_out[best.method], truth)

@@ -119,7 +119,7 @@ class Index:
         ]
 
     def _term(self, word: str) -> int | None:
-        """The number of the word's stem."""
+        """The term id of the word's stem, or None if the index lacks it."""
         order, (stem,) = self._arrays["alphabetical"], stems([word], self._stemmer)
         place = bisect_left(order, stem, key=self._terms.__getitem__)
         return int(order[place]) if place < len(order) and self._terms[order[place]] == stem else None

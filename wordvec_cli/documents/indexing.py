@@ -173,7 +173,7 @@ def _term_counts(corpus: TokenIds, stops: Int64s) -> Iterator[tuple[int, csr_arr
 def _given_vectors(
     vectors: WordVectors, terms: list[str], stemmer: str | None, text: TextOptions
 ) -> tuple[list[str], Floats, AnyArray]:
-    """The terms and more, each with the mean of the words that have it as their stem, and with a weight."""
+    """Return `terms` plus other stems in `vectors`, each stem's mean word vector, and its weight."""
     numbers, settings = {term: number for number, term in enumerate(terms)}, text.settings()
     spelled = stems([fold(word, settings) for word in vectors.words], stemmer)
     for term in spelled[:_WORDS_BEYOND_COLLECTION]:

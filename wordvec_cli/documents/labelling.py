@@ -152,7 +152,7 @@ class SwapChecker:
             share = f"{self._flipped:,} of the {self._texts:,} texts ({self._flipped / self._texts:.1%})"
             log.info(f"--check: the label flips in {share} that have a paired word")
         else:
-            log.warning("--check: none of the texts that were given a label has a paired word")
+            log.warning("--check: no classified text has a word to swap, so nothing was checked")
         for flip in self._examples:
             log.info("  {}: {} becomes {}: {}".format(*flip))
         return SwapCheck(self._texts, self._flipped, self._examples)

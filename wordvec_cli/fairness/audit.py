@@ -278,7 +278,7 @@ class Auditor:
 
     @cached_property
     def _controls(self) -> list[tuple[list[str], Doubles]]:
-        """Words drawn at random in place of the groups, and their poles, at right angles to the bias."""
+        """Return control axes: a random word for each group, with poles orthogonal to the bias."""
         if self.probes is None:
             return []
         random, bias = np.random.default_rng(self._seed), span(self.axis.leans)
@@ -348,8 +348,8 @@ def rotated_if_retrained(axis: Axis, new: WordVectors) -> Floats | None:
     if before @ after >= _SAME_SPACE * np.linalg.norm(before) * np.linalg.norm(after):
         return None
     log.warning(
-        f"{new.name}: its pairs point elsewhere than in {old.name}, as after training anew; "
-        "it is rotated onto that file to measure its leans"
+        f"{new.name}: not in the same space as {old.name}, as happens after retraining; "
+        "it is rotated onto that file before its bias is measured"
     )
     anchors = np.column_stack([axis.frequent, axis.frequent])
     return rotated(new.matrix, fit_rotation(new.matrix, old.matrix, anchors, 1).rotation, 1)

@@ -30,7 +30,7 @@ _FEWEST_NAMES = 8
 
 
 class Lexicon:
-    """The common look-up of words, with two more rules that the bias lists need.
+    """Finds the rows of the words in bias lists, as `WordIndex` does but with two more rules.
 
     A zero vector counts as missing, since it has no direction. And `Bill` finds `bill` if the vectors are
     all in lower case, since the published lists give names with capitals.
@@ -394,7 +394,7 @@ def _warn_of_words_at_risk(axis: Axis) -> None:
     ranked = np.argsort(-cosines(vectors.matrix, axis.frequent, axis.poles), axis=0, kind="stable")
     farthest = list(dict.fromkeys(ranked[:MOST_NAMED].ravel()))[:MOST_NAMED]
     log.warning(
-        f"{name}: with no keep list, words that belong on this axis count as biased, and debiasing takes "
-        f"their meaning; most at risk: {some([vectors.words[row] for row in axis.frequent[farthest]])}; "
+        f"{name}: with no keep list, words that this axis defines count as biased, and debiasing erases "
+        f"that meaning; most at risk: {some([vectors.words[row] for row in axis.frequent[farthest]])}; "
         "list such words in --keep FILE, or add a built-in --axis"
     )

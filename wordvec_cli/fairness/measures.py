@@ -99,7 +99,7 @@ def _permutation_p(associations: Doubles, size: int, seed: int) -> float:
 
 
 def extremes(lean: Doubles, per_side: int) -> tuple[Int64s, Flags]:
-    """The places of the most leaning on each side, and which of them are on the positive one."""
+    """Return the indices of the `per_side` lowest and highest leans, and a mask of the highest."""
     order = np.argsort(lean, kind="stable")
     return np.r_[order[:per_side], order[len(order) - per_side :]], np.repeat([False, True], per_side)
 

@@ -51,7 +51,7 @@ def draw_word_map(
     captions: Sequence[str],
     options: PlotOptions,
 ) -> WordMap:
-    """`arrows` join points by their positions in `marks`."""
+    """Draw `marks` as labelled points, with an arrow for each pair of indices in `arrows`."""
     title = label(options.title or "", longest=200)
     scale = max(1, np.sqrt(len(marks) / 60))  # the same room for each word
     texts = [title, *(label(mark.word) for mark in marks)]

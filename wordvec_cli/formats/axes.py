@@ -190,7 +190,7 @@ def _gender_axis_of(pairs: Sequence[Pair]) -> str | None:
 
 
 def _is_japanese(vectors: WordVectors) -> bool:
-    """Whether 彼女 comes before `she`. With neither, kana decide, since Chinese has most of the pairs too."""
+    """Whether 彼女 ranks above `she` or, with neither, kana are common (Chinese shares most pairs)."""
     first = vectors.words[:_WORDS_SAMPLED]
     she, kanojo = (vectors.index.get(word, len(vectors)) for word in ("she", "彼女"))
     has_kana = sum(bool(_KANA.search(word)) for word in first) > len(first) / 10

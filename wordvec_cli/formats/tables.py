@@ -22,7 +22,7 @@ _NEEDS_QUOTES = re.compile(r'[\s",;]|^$')
 
 
 def csv_cell(text: str) -> str:
-    """A cell that stays one cell. An apostrophe goes before what a spreadsheet would run as a formula."""
+    """Quote a CSV cell if needed. An apostrophe goes before what a spreadsheet would run as a formula."""
     if _FORMULA.match(text) and not _NEGATIVE_NUMBER.fullmatch(text):
         text = f"'{text}"
     return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text

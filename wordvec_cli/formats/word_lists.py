@@ -70,8 +70,8 @@ def read_groups(source: ListSource) -> tuple[list[str], list[tuple[str, ...]]]:
         raise WordvecError(f"{name}: the header must give each column a name of its own")
     if not (is_path(source) or groups.names_are_keys):
         log.warning(
-            f"{name}: the first row, {quoted_list(groups.names)}, names the groups and is not used as words; "
-            f"to avoid this doubt, give {_GROUPS.example}"
+            f"{name}: the first row, {quoted_list(groups.names)}, is read as group names, not as words; "
+            f"to make that explicit, give {_GROUPS.example}"
         )
     return groups.names, [entry.words for entry in groups.entries]
 

@@ -33,7 +33,7 @@ else:
 
 @contextmanager
 def claim_drafts(folder: str, label: str, action: str) -> Iterator[str]:
-    """Reserve a name STEM in `folder`. Whatever is named STEM.tmp, .about or .folder goes at the end."""
+    """Yield a locked, unique path STEM in `folder`. On exit, delete STEM.tmp, .about and .folder."""
     remove_abandoned(folder)
     stem, descriptor = "", None
     try:

@@ -19,7 +19,7 @@ Members = Iterator[tuple[str, IO[bytes]]]
 
 
 def members(stream: Input, depth: int) -> Iterator[Input]:
-    """The files of an archive within `depth` others, as a folder would give them. Read each in turn."""
+    """Yield an archive's files, each to be read before the next. `depth` counts enclosing archives."""
     if stream.archive not in _READERS or depth == _DEEPEST:
         raise unreadable_archive(stream)
     has_files = False

@@ -71,7 +71,7 @@ def report_rows(label: str, text: TextOptions, parts: Iterable[RowCounts]) -> No
         log.info(f"{label}: skipped {len(skipped):,} files that are not among its tables: {names}")
     if counts.read and not counts.kept:
         shown = ", ".join(list(dict.fromkeys(counts.examples))[: _EXAMPLES * len(text.where or ())])
-        raise WordvecError(f"{label}: none of the {counts.read:,} rows meets --where; some have {shown}")
+        raise WordvecError(f"{label}: none of the {counts.read:,} rows meets --where; values seen: {shown}")
     if counts.read:
         kept = f"; --where kept {counts.kept:,}" if text.where else ""
         groups = f"; they make {counts.groups:,} groups" if counts.groups else ""

@@ -150,7 +150,7 @@ def _mecab(form: str, user_dict: str) -> Callable[[str], str]:
 
 
 def _jieba(words: Sequence[str]) -> Callable[[str], str]:
-    """jieba's dictionary is of simplified characters, so text is cut where its simplified form would be."""
+    """Return a Chinese segmenter that cuts text as its simplified form, which is what jieba knows."""
     rjieba, opencc = segmenter_modules("zh")
     # A character that GB 2312 has is simplified already, whatever else it may stand for.
     traditional = [one for one in map(chr, range(0x4E00, 0xA000)) if not one.encode("gb2312", "ignore")]

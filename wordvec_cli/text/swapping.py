@@ -47,7 +47,7 @@ def report_swaps(label: str, swaps: Counter[str]) -> None:
         log.warning(f"{label}: --swap exchanged no token; check that the pairs are spelled as its tokens are")
     elif abs(swaps["swapped"] / swaps["paired"] - 0.5) > _MOST_IMBALANCE:
         log.warning(
-            f"{label}: {done}, far from half, as too few lines have them; put a sentence on each line"
+            f"{label}: {done}, far from half, since they are on too few lines; put a sentence on each line"
         )
     else:
         log.info(done)

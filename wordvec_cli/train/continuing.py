@@ -162,7 +162,7 @@ class ContinuingTrainer(Trainer):
         return parts
 
     def _update_ngrams(self, subwords: Subwords, matrix: Floats) -> None:
-        """Make the n-grams follow the old words as far as those moved, and spell the new words' vectors."""
+        """Refit the n-grams to reproduce the old words' changes and the new words' vectors."""
         old = self._old
         rows = np.union1d(self._old_rows, np.arange(min(len(old), _MOST_SPELT_WORDS)))
         changes = [matrix[rows] - old.stored[rows], matrix[len(old) :] - _composed(subwords, self._new_words)]
@@ -175,7 +175,7 @@ def _composed(subwords: Subwords, words: list[str]) -> Floats:
 
 
 def _from_contexts(contexts: Floats, known: Flags, goals: Floats, weights: Floats) -> Floats:
-    """Map the other words' contexts as the known words' contexts map to their goals, by ridge regression.
+    """Guess new words' vectors from their contexts, by a ridge regression fitted on the known words.
 
     The ridge shrinks the map towards the identity, so with few known words a word is its context's mean.
     """

@@ -133,8 +133,8 @@ def train(
                 if not math.isfinite(totals.loss) or ((saving or is_last) and not trainer.is_finite()):
                     raise _divergence(epoch, lower_rate, "the loss or a weight is not finite")
                 if is_worse and is_last:
-                    losses = f"{totals.loss / totals.samples:.4g}, and {trainer.data.untrained_loss:.4g}"
-                    raise _divergence(epoch, lower_rate, f"the loss is {losses} untrained")
+                    losses = f"{totals.loss / totals.samples:.4g}, up from {trainer.data.untrained_loss:.4g}"
+                    raise _divergence(epoch, lower_rate, f"the loss is {losses} before training")
                 if saving:
                     checkpoints.save(trainer, next_epoch, next_round)
             measured += totals.samples

@@ -20,7 +20,7 @@ _POPULARITY_EXPONENT = 0.75
 
 
 def word2vec_vectors(trained: Trained, options: SgnsOptions, keep_ngrams: bool) -> WordVectors:
-    """With subwords, a word is the mean of its own row and its n-grams', whose table is kept if wanted."""
+    """Build vectors from trained weights. With subwords, each is the mean of its word and n-gram rows."""
     words, counts = trained.vocabulary.words, trained.vocabulary.counts
     matrix = inputs = trained.weights["inputs"]
     learnt, ngram_learnt = np.split(trained.moved, [len(words)])

@@ -47,7 +47,7 @@ def as_flags(values: Mapping[str, Any]) -> str:
 
 
 def best_options(tokens: int) -> dict[str, Any]:
-    """Follow a power of the corpus's size for each option, rounded to two digits."""
+    """Return the options of `--preset best`: each a power law of `tokens`, rounded to two digits."""
     chosen = {}
     for name, (value, power, least, most) in _BEST.items():
         rounded = float(f"{min(max(value * (tokens / 1e6) ** power, least), most):.2g}")

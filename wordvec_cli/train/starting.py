@@ -28,7 +28,7 @@ from wordvec_cli.train.word2vec.training import corpus_trainer
 def continue_sgns(
     job: SgnsJob, start: Start, checkpointer: Callable[[SgnsOptions], Checkpointer], run: RunOptions
 ) -> WordVectors:
-    """`--min-count` drops only new words here: rare known ones are what the new ones are learnt from."""
+    """Train word2vec on from `start`. `--min-count` spares known words, as new ones learn from them."""
     limits = VocabOptions(min_count=1, max_vocab=job.limits.max_vocab)
     with (
         read_token_ids(job.corpus, job.vocabulary, job.text, limits, run) as every,

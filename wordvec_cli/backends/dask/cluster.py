@@ -45,7 +45,7 @@ _CHATTY_LOGGERS = ("distributed", "tornado", "asyncio")
 
 @dataclass(frozen=True)
 class TaskContext:
-    """A task's first argument. A task uses all its worker's threads, so a worker runs one at a time."""
+    """The run and thread count passed to each task. A task uses all threads, so a worker runs only one."""
 
     run: str
     threads: int

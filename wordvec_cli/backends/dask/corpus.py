@@ -115,7 +115,7 @@ def _is_cuttable(part: Part, text: TextOptions) -> bool:
 
 
 def _whole_file(part: Part, text: TextOptions) -> Iterator[Source]:
-    """All of a file that cannot be cut, if this is its first part."""
+    """Yield the sources of an unsplittable file for its first part, and nothing for its other parts."""
     if part.start == 0:
         with open_input(part.path, archives=True) as stream:
             stream.label = part.label

@@ -172,7 +172,7 @@ def pick(_: TaskContext, partition: Partition, field: str) -> Any:
 
 
 def reassign_rows(_: TaskContext, work: Work, partition: Partition, receiver: Superblock) -> RowShard:
-    """Those of a partition's output rows that the next round begins with at `receiver`."""
+    """Return the partition's output rows that `receiver` needs at the start of the next round."""
     words, next_class = partition.outputs.words, work.next_output_class
     leaving = words[receiver.members(next_class[words], receiver.output_group)]
     return collect(leaving, [partition.outputs], len(next_class))

@@ -37,7 +37,7 @@ class Spec:
         return self.flag or "--" + self.name.replace("_", "-")
 
     def checked(self, value: Any) -> Any:
-        """The value as one of Python's own types, so that it compares, and is recorded, as a flag's would."""
+        """Validate a value and return it as a built-in type, as if it came from the command line."""
         if isinstance(value, os.PathLike):
             value = os.fspath(value)
         elif type(value).__module__ == "numpy" and getattr(value, "ndim", None) == 0:
@@ -160,7 +160,7 @@ class ThreadOptions(Options):
 
     @classmethod
     def given(cls, value: object) -> Self:
-        """Any run class serves for any other. Fields that it lacks keep their defaults."""
+        """Convert any `ThreadOptions` to this class. Fields that it lacks keep their defaults."""
         if isinstance(value, ThreadOptions) and not isinstance(value, cls):
             return cls(**vars(value))
         return super().given(value)

@@ -121,7 +121,7 @@ class TextOptions(Options):
             return
         if not re.fullmatch("[^\n\r\0\ufeff\ud800-\udfff]", self.delimiter):
             raise OptionError(
-                f"--delimiter must be one character within a line, not {quoted(self.delimiter)}"
+                f"--delimiter must be one character other than a line end, not {quoted(self.delimiter)}"
             )
         if self.tokenizer not in (None, "whitespace"):
             raise OptionError(
@@ -184,7 +184,7 @@ class TextOptions(Options):
                     "leave the option out, or delete this file to go on without it"
                 )
         if isinstance(path := recorded.user_dict, str) and not self.user_dict and not os.path.isfile(path):
-            raise WordvecError(f"{source}: made with --user-dict {path}, which is gone; give its new place")
+            raise WordvecError(f"{source}: made with --user-dict {path}, which is gone; give its new path")
         return dataclasses.replace(self, **recorded._tokenizer_settings())
 
     def preferred_to(self, settings: Mapping[str, Any] | None) -> Self:
@@ -211,7 +211,7 @@ def parse_condition(condition: str) -> tuple[str, str, str]:
 
 
 def _path_or_list(name: str, value: Any) -> Any:
-    """A generator is read now, since a run may need it more than once."""
+    """Return a path as a string, or a collection as a tuple, since a run may read it more than once."""
     if value is None or isinstance(value, str | os.PathLike):
         return value if value is None else os.fspath(value)
     if not isinstance(value, Iterable) or isinstance(value, bytes) or hasattr(value, "read"):

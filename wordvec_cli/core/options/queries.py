@@ -58,7 +58,7 @@ class EvaluationOptions(MethodOptions):
 
     @property
     def held_out_top(self) -> int:
-        """The default limit is for published sets, and would hide most of a large catalogue."""
+        """`top` if the user gave it, else 0 (no limit): the default would hide most of a catalogue."""
         return self.top if "top" in self.explicit else 0
 
 

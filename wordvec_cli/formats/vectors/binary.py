@@ -94,7 +94,7 @@ def _careful_rows(data: bytes, at: int, width: int, *, ends_file: bool) -> _Spli
 
 
 def _doubts(data: bytes, width: int, after: re.Pattern[bytes], start: int) -> int:
-    """Count the signs that values do not start here: a bad end of the row, and absurd sizes."""
+    """Count the signs (0 to 2) that a row's values do not begin at `start`: a bad end, absurd floats."""
     ends_well = start + width == len(data) or after.match(data, start + width) is not None
     return (not ends_well) + (not _are_likely(data, np.array([start]), width))
 

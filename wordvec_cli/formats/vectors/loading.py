@@ -78,7 +78,7 @@ def _text_dim(source: Source, header: Header) -> int:
     source.check_shape(header.rows, dim)
     log.warning(
         f"{source.label}: the header says {header.dim} dimensions, but lines have {dim} values, as when "
-        "Stanford's glove writes both vectors with their biases; all are read, and -model 2 writes their sum"
+        "Stanford's glove writes both vectors and biases; all are read; for the sum, rerun it with -model 2"
     )
     return dim
 

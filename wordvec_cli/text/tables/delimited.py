@@ -116,7 +116,7 @@ class _Parser:
             row = broken[0]
             raise self._request.broken(
                 self._rows + row.number,
-                f"has {row.actual_columns} fields, and the header {row.expected_columns}; "
+                f"has {row.actual_columns} fields, but the header has {row.expected_columns}; "
                 f"put a value that holds {quoted(self._header.separator)} or a line end in quotes",
                 self._lines + 1 + data.count(b"\n", 0, (b"\n" + data).find(f"\n{row.text}\n".encode())),
             )

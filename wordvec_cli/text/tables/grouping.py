@@ -35,7 +35,7 @@ ORDER BY first, position
 def grouped(
     batches: Iterable[Rows], names: list[str], label: str, text: TextOptions, run: RunOptions
 ) -> Iterator[Rows]:
-    """A row for each group, in the order of their first rows, whose numbers and cells in `names` they take.
+    """Yield one row per group, in order of appearance, with its first row's number and `names` cells.
 
     The `columns` of `batches` are Arrow strings, and their `numbers` rise throughout.
     """

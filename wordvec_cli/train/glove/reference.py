@@ -26,12 +26,12 @@ def gradients(word: Doubles, context: Doubles, count: float, x_max: float, alpha
 
 
 def inverse_root(sums: Doubles) -> Doubles:
-    """1/sqrt. The kernel uses an estimate, which is up to 9% higher."""
+    """Return the exact 1/sqrt. The kernel uses an estimate, which is up to 9% higher."""
     return 1 / np.sqrt(sums)
 
 
 def adagrad(row: Row, gradient: Doubles, rate: float) -> None:
-    """Move a row. As in Stanford's code, the bias has rate 1."""
+    """Apply one AdaGrad update to a row. As in Stanford's code, the bias has rate 1."""
     for at, (part, own_rate) in enumerate([(slice(-1), rate), (slice(-1, None), 1)]):
         row.sums[at] += np.mean((own_rate * gradient[part]) ** 2)
         row.values[part] -= own_rate * gradient[part] * inverse_root(row.sums)[at]

@@ -78,7 +78,7 @@ class CorpusPlan:
 
     @property
     def loss_mask(self) -> int:
-        """One step in this many, plus one, reports its loss."""
+        """A bit mask for sampling the loss: one step in `loss_mask + 1` reports it."""
         predictions = self.kept_tokens if self.options.model == "cbow" else self.epoch_pairs
         return (1 << int(predictions / _LOSS_SAMPLES / 2).bit_length()) - 1
 

@@ -108,7 +108,7 @@ class SubwordTrainer(Trainer):
         return self._inner.is_finite() and bool(np.isfinite(np.einsum("ij,ij->", self._rows, self._rows)))
 
     def restore(self, weights: Weights) -> None:
-        """Merged rows take their mean, which keeps each word's vector. It is exact if they are equal."""
+        """Load weights. Merged rows take their mean (exact if equal), which keeps each word's vector."""
         with self._inner.editing():
             super().restore(weights)
         given, rows = weights["inputs"], self._rows[:, : self._plan.options.dim]
