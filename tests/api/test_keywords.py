@@ -51,6 +51,8 @@ def test_two_fields_of_one_name_are_told_apart_as_their_flags_are(folder):
     (folder / "c.txt").write_text("new,york,a b\n" * 9)
     wordvec.join_phrases("c.txt", "p.txt", delimiter="+", token_delimiter=",", threshold=0)
     assert (folder / "p.txt").read_text().startswith("new+york,a b\n")
+    with pytest.raises(ValueError, match="`token_delimiter` must be one character"):
+        wordvec.join_phrases("c.txt", "p.txt", token_delimiter="ab")
 
 
 @pytest.mark.parametrize(

@@ -69,6 +69,7 @@ def test_corpus_and_vectors_have_their_own_encodings(wordvec, folder):
     (folder / "v.txt").write_bytes("café 1 0\nb 0 1\n".encode("latin-1"))
     (folder / "c.txt").write_bytes("b café".encode("utf-16"))
     wordvec(*WITH_VECTORS, "--encoding", "utf-16").failed("v.txt", "--vectors-encoding")
+    wordvec(*WITH_VECTORS, "--vectors-encoding", "bogus").failed("--vectors-encoding must", status=2)
     assert wordvec(*WITH_VECTORS, "--encoding", "utf-16", "--vectors-encoding", "latin-1").text == "3 2 0\n"
 
 

@@ -235,6 +235,10 @@ def test_items_with_spaces_survive_every_step(wordvec):
     saved("baskets.csv", "Whole Milk, rye bread,jam\n" * 20)
     split = ("--delimiter", ",", "--lowercase")
     assert wordvec("tokenize", "baskets.csv", *split).ok().text == "whole milk,rye bread,jam\n" * 20
+    wordvec("phrases", "baskets.csv", "--token-delimiter", "ab").failed("--token-delimiter must be", status=2)
+    wordvec("phrases", "baskets.csv", "--token-delimiter", ",", *WORDS).failed(
+        "--token-delimiter does", status=2
+    )
     assert "warning" not in wordvec("vocab", "baskets.csv", *split, "-o", "v").ok().err
     cells = wordvec("cooccur", "baskets.csv", "--vocab", "v", "--format", "tsv").ok().text
     assert "whole milk\trye bread\t20\n" in cells
@@ -243,6 +247,10 @@ def test_items_with_spaces_survive_every_step(wordvec):
     assert wordvec("encode", "baskets.csv", "--vectors", "v.safetensors", "--length", 3).text[:6] == "4 3 2\n"
     joined = wordvec("phrases", "baskets.csv", "--token-delimiter", ",", "--delimiter", "+", "--threshold", 1)
     assert joined.ok().text == "Whole Milk+rye bread,jam\n" * 20
+    wordvec("phrases", "baskets.csv", "--token-delimiter", "ab").failed("--token-delimiter must be", status=2)
+    wordvec("phrases", "baskets.csv", "--token-delimiter", ",", *WORDS).failed(
+        "--token-delimiter does", status=2
+    )
 
 
 @pytest.mark.parametrize(

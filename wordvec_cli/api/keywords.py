@@ -68,8 +68,8 @@ def taking_keywords(function: Callable[..., Any]) -> Callable[..., Any]:
         for name in [name for name in named if name not in signature.parameters]:
             if name not in keywords:
                 raise _unknown_keyword(function.__name__, name, [*signature.parameters, *keywords])
-            parameter, group, spec = keywords[name]
-            groups.setdefault((parameter, group), {})[spec.name] = named.pop(name)
+            parameter, group, _ = keywords[name]
+            groups.setdefault((parameter, group), {})[name] = named.pop(name)
         bound = signature.bind(*positional, **named)
         for (parameter, group), values in groups.items():
             given = group.given(bound.arguments.get(parameter))

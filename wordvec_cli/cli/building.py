@@ -139,7 +139,7 @@ def options(
                 if spec.name in unused:
                     log.warning(f"{spec.spelling} means nothing to {context.info_name}, and is ignored")
                 else:
-                    given[spec.name.removeprefix("vectors_").removeprefix("token_")] = value
+                    given[spec.name] = value
             callback(**arguments, **{parameter: group.from_user(given)})
 
         for spec in reversed(specs):

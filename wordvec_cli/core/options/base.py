@@ -97,10 +97,19 @@ class Options:
 
     @classmethod
     def from_user(cls, values: dict[str, Any]) -> Self:
-        """Build the group from flags or keywords, with a warning for each one that will have no effect."""
-        group = cls(**values)
+        """Build the group from flags or keywords, with a warning for each one that will have no effect.
+
+        A field may come under a second name, such as `token_delimiter`. An error then uses that name.
+        """
+        names = {name.removeprefix("vectors_").removeprefix("token_"): name for name in values}
+        try:
+            group = cls(**{field: values[name] for field, name in names.items()})
+        except OptionError as error:
+            for field, name in names.items():
+                error.args = (error.args[0].replace(f"--{field} ", f"--{name.replace('_', '-')} "),)
+            raise
         for spec in cls.specs() if (reasons := group.without_effect()) else ():
-            if spec.name in values and spec.name in reasons:
+            if spec.name in names and spec.name in reasons:
                 log.warning(f"{spec.spelling} has no effect {reasons[spec.name]}")
         return group
 
