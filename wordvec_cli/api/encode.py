@@ -2,7 +2,6 @@
 
 import numbers
 import os
-import re
 from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -13,6 +12,7 @@ from wordvec_cli.api.text import load_vocabulary
 from wordvec_cli.api.vectors import Vectors, as_vectors, vector_inputs
 from wordvec_cli.core.arrays import AnyArray, Floats, Int32s
 from wordvec_cli.core.messages import OptionError, WordvecError, log, wrong_type
+from wordvec_cli.core.options.base import with_second_names
 from wordvec_cli.core.options.corpus import RunOptions, TextOptions
 from wordvec_cli.core.options.documents import MAX_LENGTH, EncodeOptions
 from wordvec_cli.core.options.vector_files import ReadOptions
@@ -80,7 +80,7 @@ def encode_text(
         try:
             loaded = as_vectors(vectors, read, options.top)
         except WordvecError as error:  # Here the plain flags belong to the corpus.
-            raise WordvecError(re.sub(r"--(encoding|errors)\b", r"--vectors-\1", error.args[0])) from None
+            raise WordvecError(with_second_names(error.args[0], ("encoding", "errors"))) from None
         words, beside = loaded.words[: options.top], meta_path(loaded.name)
         text = text.inherit(loaded.meta.get("tokenizer"), beside if os.path.isfile(beside) else loaded.name)
         embedding = Embedding(loaded.matrix[: options.top], options.unknown_vector)

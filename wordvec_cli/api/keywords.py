@@ -8,10 +8,8 @@ from collections.abc import Callable, Collection
 from typing import Any, NamedTuple
 
 from wordvec_cli.core.messages import OptionError
-from wordvec_cli.core.options.base import Options, Spec
+from wordvec_cli.core.options.base import SECOND_NAMES, Options, Spec
 
-# Where two groups have a field of one name, the later one is spelled as its flag is.
-_SECOND_NAMES = {"delimiter": "token_delimiter", "encoding": "vectors_encoding", "errors": "vectors_errors"}
 _OURS_FOR_GENSIMS = {
     "vector_size": "dim",
     "size": "dim",
@@ -52,7 +50,7 @@ def option_keywords(function: Callable[..., Any]) -> dict[str, Keyword]:
     for parameter in (parameters := inspect.signature(function).parameters).values():
         group: Any = next(iter(typing.get_args(parameter.annotation)), None)
         for spec in group.specs() if isinstance(group, type) and issubclass(group, Options) else ():
-            name = _SECOND_NAMES.get(spec.name, spec.name) if spec.name in keywords else spec.name
+            name = SECOND_NAMES.get(spec.name, spec.name) if spec.name in keywords else spec.name
             if name not in parameters:
                 keywords.setdefault(name, Keyword(parameter.name, group, spec))
     return keywords

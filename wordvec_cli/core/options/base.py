@@ -7,11 +7,22 @@ import os
 import re
 import types
 import typing
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Literal, Self
 
 from wordvec_cli.core.limits import MAX_THREADS
 from wordvec_cli.core.messages import FLAGS, OptionError, log, quoted
+
+# Where one command has two fields of one name, the later one goes by its second name.
+SECOND_NAMES = {"delimiter": "token_delimiter", "encoding": "vectors_encoding", "errors": "vectors_errors"}
+
+
+def with_second_names(message: str, fields: Iterable[str]) -> str:
+    """Reword a message so that it calls the flags of `fields` by their second names."""
+    for field in fields:
+        message = re.sub(rf"--{field}\b", f"--{SECOND_NAMES[field].replace('_', '-')}", message)
+    return message
 
 
 @dataclass(frozen=True)
@@ -97,19 +108,15 @@ class Options:
 
     @classmethod
     def from_user(cls, values: dict[str, Any]) -> Self:
-        """Build the group from flags or keywords, with a warning for each one that will have no effect.
-
-        A field may come under a second name, such as `token_delimiter`. An error then uses that name.
-        """
-        names = {name.removeprefix("vectors_").removeprefix("token_"): name for name in values}
+        """Build the group from flags or keywords, with a warning for each one that will have no effect."""
+        renamed = {name: field for field, name in SECOND_NAMES.items() if name in values}
+        values = {renamed.get(name, name): value for name, value in values.items()}
         try:
-            group = cls(**{field: values[name] for field, name in names.items()})
+            group = cls(**values)
         except OptionError as error:
-            for field, name in names.items():
-                error.args = (error.args[0].replace(f"--{field} ", f"--{name.replace('_', '-')} "),)
-            raise
+            raise OptionError(with_second_names(error.args[0], renamed.values())) from None
         for spec in cls.specs() if (reasons := group.without_effect()) else ():
-            if spec.name in names and spec.name in reasons:
+            if spec.name in values and spec.name in reasons:
                 log.warning(f"{spec.spelling} has no effect {reasons[spec.name]}")
         return group
 
