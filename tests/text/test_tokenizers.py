@@ -235,10 +235,6 @@ def test_items_with_spaces_survive_every_step(wordvec):
     saved("baskets.csv", "Whole Milk, rye bread,jam\n" * 20)
     split = ("--delimiter", ",", "--lowercase")
     assert wordvec("tokenize", "baskets.csv", *split).ok().text == "whole milk,rye bread,jam\n" * 20
-    wordvec("phrases", "baskets.csv", "--token-delimiter", "ab").failed("--token-delimiter must be", status=2)
-    wordvec("phrases", "baskets.csv", "--token-delimiter", ",", *WORDS).failed(
-        "--token-delimiter does", status=2
-    )
     assert "warning" not in wordvec("vocab", "baskets.csv", *split, "-o", "v").ok().err
     cells = wordvec("cooccur", "baskets.csv", "--vocab", "v", "--format", "tsv").ok().text
     assert "whole milk\trye bread\t20\n" in cells

@@ -54,6 +54,7 @@ class Command(click.Command):
 
     def _warn_of_repeats(self, ctx: click.Context) -> None:
         """Warn of an option repeated with different values, since Click silently keeps only the last."""
+        # Parsing again, as if each option could be repeated, recovers the earlier values.
         single = [copy.copy(one) for one in self.params if isinstance(one, click.Option) and not one.multiple]
         parser = self.make_parser(ctx)
         for option in single:

@@ -54,7 +54,10 @@ class Shuffles:
         self._in_second = np.ascontiguousarray(group_eras[self.orders.argsort()].T == 1, np.float32)
 
     def totals(self, deviations: Floats, scalars: Doubles) -> Doubles:
-        """Sum each era's groups in each shuffle: [0] is |sum of `deviations`|^2, [1:] sums of `scalars`."""
+        """Sum each era's groups in each shuffle, into an array of 3 x eras x shuffles.
+
+        First comes the squared length of the sum of `deviations`, then the sums of the two `scalars`.
+        """
         totals, width = np.empty((3, len(self.starts) - 1, SHUFFLES + 1)), deviations.shape[1]
         if len(self.starts) == 3:  # one product is faster, since one era's sum is minus the other's
             present = np.flatnonzero(scalars[:, 0])
