@@ -41,7 +41,7 @@ def test_a_bad_value_names_its_flag(values, message):
     ],
 )
 def test_the_default_export_follows_the_method(values, adds):
-    assert SgnsOptions(**values).adds_contexts is adds
+    assert (SgnsOptions(**values).context_weight(2_000_000 * 4) > 0.5) is adds
 
 
 @pytest.mark.parametrize(("text", "size"), [("500M", 500 << 20), ("1.5 gb", 3 << 29), ("2GiB", 2 << 30)])

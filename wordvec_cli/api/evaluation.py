@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from wordvec_cli.analysis.evaluation import Evaluation, Evaluator
 from wordvec_cli.api.vectors import Vectors, as_vectors
 from wordvec_cli.core.messages import WordvecError, log, wrong_type
+from wordvec_cli.core.options.base import flag_of
 from wordvec_cli.core.options.corpus import RunOptions, TextOptions
 from wordvec_cli.core.options.queries import ANALOGY_SETS, SIMILARITY_SETS, EvaluationOptions
 from wordvec_cli.core.options.vector_files import ReadOptions
@@ -70,10 +71,10 @@ def evaluate_each(
         if name in ("encoding", "errors"):  # with no corpus, they can only mean the vectors
             read = replace(ReadOptions.given(read), **{name: value})
         else:
-            log.warning(f"--{name.replace('_', '-')} has no effect without --held-out")
+            log.warning(f"{flag_of(name)} has no effect without --held-out")
     for name in ("case", "method", "keep_query_words") if held_out is not None else ():
         if name in options.explicit and not (analogies or similarity):
-            log.warning(f"--{name.replace('_', '-')} has no effect on --held-out")
+            log.warning(f"{flag_of(name)} has no effect on --held-out")
     if analogies or similarity or held_out is not None:
         questions = _read_sets(analogies, ANALOGY_SETS, read_questions, "questions")
         pairs = _read_sets(similarity, SIMILARITY_SETS, read_rated_pairs, "pairs")

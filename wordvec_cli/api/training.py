@@ -10,7 +10,7 @@ from wordvec_cli.api.vectors import Vectors, as_vectors, vector_inputs
 from wordvec_cli.backends.choice import training_backend
 from wordvec_cli.core.limits import require_memory
 from wordvec_cli.core.messages import OptionError, WordvecError, log
-from wordvec_cli.core.options.base import ThreadOptions, parse_size
+from wordvec_cli.core.options.base import ThreadOptions, flag_of, parse_size
 from wordvec_cli.core.options.corpus import TextOptions, VocabOptions
 from wordvec_cli.core.options.training import (
     CheckpointOptions,
@@ -176,7 +176,7 @@ def _load_start(
     if options.explicit.get("dim", old.dim) != old.dim:
         raise OptionError(f"{old.name}: has {old.dim:,} dimensions, not {options.dim:,}; leave out --dim")
     for name in sorted(options.explicit.keys() & {"export", "center", "context_share"}):
-        log.warning(f"--{name.replace('_', '-')} has no effect with --init")
+        log.warning(f"{flag_of(name)} has no effect with --init")
     if old.contexts is not None:
         log.warning(f"{old.name}: --init leaves out its context vectors; for 'wordvec predict', train afresh")
     if isinstance(options, SgnsOptions) and options.subwords is not None:

@@ -12,6 +12,7 @@ from click.core import ParameterSource
 from wordvec_cli.core.console import reporting_to_stderr
 from wordvec_cli.core.messages import log, quoted
 from wordvec_cli.core.options.base import Options, Spec
+from wordvec_cli.core.options.corpus import RunOptions, TextOptions
 from wordvec_cli.core.options.vector_files import ReadOptions
 
 # A flag has the same heading in every command. The everyday ones have none, and come first.
@@ -68,10 +69,10 @@ class Command(click.Command):
                 log.warning(f"{flags} was given {len(values)} times, and only the last{last} is used")
 
 
-def subcommand(*examples: str) -> Callable[[Callback], click.Command]:
+def subcommand(*examples: str, cls: type[Command] = Command) -> Callable[[Callback], click.Command]:
     """Make a command of a function's name, which takes `-q` and whose help ends with `examples`."""
     epilog = "\b\nExample:\n" + "\n".join(f"  {example}" for example in examples)
-    return lambda callback: quiet_option(click.command(cls=Command, epilog=epilog)(callback))
+    return lambda callback: quiet_option(click.command(cls=cls, epilog=epilog)(callback))
 
 
 quiet_option = click.option(
@@ -80,6 +81,12 @@ quiet_option = click.option(
 output_option = click.option(
     "-o", "--output", default="-", metavar="FILE", help="Where to write.  [default: standard output]"
 )
+
+
+def corpus_options(run: type[RunOptions] = RunOptions, **text: Any) -> Callable[[Callback], Callback]:
+    """Add CORPUS, with the flags for reading it and for running. `text` is as for `options`."""
+    argument = click.argument("corpus", nargs=-1, required=True)
+    return lambda callback: argument(options("text", TextOptions, **text)(options("run", run)(callback)))
 
 
 def vectors_options(*, spaced_words: bool) -> Callable[[Callback], Callback]:

@@ -1,17 +1,23 @@
 """The commands that work with documents."""
 
 import os
-from collections.abc import Callable, Sequence
 from functools import partial
-from itertools import chain
 from typing import Any
 
 import click
 
 from wordvec_cli import api
-from wordvec_cli.cli.building import options, output_option, subcommand, table_options, vectors_options
-from wordvec_cli.cli.querying import Replies, as_word, taking_words
+from wordvec_cli.cli.building import (
+    corpus_options,
+    options,
+    output_option,
+    subcommand,
+    table_options,
+    vectors_options,
+)
+from wordvec_cli.cli.querying import Replies, WordsCommand
 from wordvec_cli.core.messages import log
+from wordvec_cli.core.options.base import flag_of
 from wordvec_cli.core.options.corpus import RunOptions, TextOptions
 from wordvec_cli.core.options.documents import (
     DocumentOptions,
@@ -27,14 +33,12 @@ from wordvec_cli.core.options.vector_files import WriteOptions
     "wordvec index speeches/ -o speeches.index",
     "wordvec index articles.csv --field title --field body --id slug --show title -o articles.index",
 )
-@click.argument("corpus", nargs=-1, required=True)
 @output_option
 @click.option(
     "--vectors", metavar="FILE", help="Use these word vectors.  [default: train some on the corpus]"
 )
 @options("options", IndexOptions)
-@options("text", TextOptions, unused=("swap", "swap_seed"))
-@options("run", RunOptions)
+@corpus_options(unused=("swap", "swap_seed"))
 def index(**arguments: Any) -> None:
     """Build an index of documents for 'wordvec search'. It needs neither the corpus nor the vectors again.
 
@@ -44,30 +48,22 @@ def index(**arguments: Any) -> None:
     api.build_index(**arguments)
 
 
-@taking_words
 @subcommand(
     'wordvec search speeches.index "the price of bread" -n 3',
     "wordvec search speeches.index --like speeches/1862-Lincoln-1.txt",
     "wordvec search vectors.bin reviews.csv --field text --embedded reviews.npy < queries.txt",
+    cls=WordsCommand,
 )
 @click.argument("file", metavar="(INDEX | VECTORS CORPUS)")
 @click.argument("words", nargs=-1, metavar="[QUERY]")
 @click.option("--like", metavar="ID", help="List an index's documents that are like this one.")
 @options("ranking", RankOptions)
-@options("search", SearchOptions)
+@options("options", SearchOptions)
 @click.option("--embedded", metavar="FILE", help="What 'wordvec embed' wrote for CORPUS, to spare that work.")
 @table_options()
 @options("text", TextOptions, unused=("swap", "swap_seed"))
 @options("run", RunOptions)
-def search(
-    file: str,
-    words: tuple[str, ...],
-    like: str | None,
-    ranking: RankOptions,
-    output: str,
-    format: str,
-    **direct: Any,
-) -> None:
+def search(file: str, words: tuple[str, ...], like: str | None, ranking: RankOptions, **direct: Any) -> None:
     """List the documents that best match a query: the id, the score, any kept fields, and a passage.
 
     INDEX is what 'wordvec index' wrote. With VECTORS and CORPUS instead, lines or rows are ranked by their
@@ -75,12 +71,11 @@ def search(
 
     With no QUERY, each line of standard input is one, and each answer starts with its query.
     """
-    from wordvec_cli.documents.index import Index
     from wordvec_cli.formats.tensors import container_kind
     from wordvec_cli.streams import STANDARD, is_regular_file
 
-    replies = Replies(output, format)
-    count, text, embedded = direct["search"].count, direct["text"], direct["embedded"]
+    replies_to = partial(Replies, output=direct.pop("output"), format=direct.pop("format"))
+    asked, text, embedded = direct["options"], direct["text"], direct["embedded"]
     is_pipe = file == STANDARD or (os.path.exists(file) and not is_regular_file(file))
     is_index = not is_pipe and container_kind(file) == "index"
     for word in filter(os.path.isfile, words if is_index else words[1:]):
@@ -88,45 +83,26 @@ def search(
     if is_index:
         if like is not None and words:
             raise click.UsageError("give a QUERY or --like, not both")
-        fixed = [
-            *text.explicit,
-            *sorted(direct["search"].explicit.keys() - {"count"}),
-            embedded and "embedded",
-        ]
+        fixed = [*text.explicit, *sorted(asked.explicit.keys() - {"count"}), embedded and "embedded"]
         for name in filter(None, fixed):
-            log.warning(f"--{name.replace('_', '-')} means nothing to the search of an index, and is ignored")
-        replies.check_sources(words if like is None else [like], file)
-        index = Index(file)
-        find = partial(index.search if like is None else index.like, count=count, rank=ranking.rank)
-        _answer(words if like is None else [like], find, index.fields, replies)
+            log.warning(f"{flag_of(name)} means nothing to the search of an index, and is ignored")
+        replies, index = replies_to(words if like is None else [like], file), api.Index(file)
+        find = index.search if like is None else index.like
+        replies.about_documents(partial(find, count=asked.count, rank=ranking.rank), index.fields)
         return
     if not words or like is not None or ranking.explicit.get("rank", "vectors") != "vectors":
         needs = "--like and --rank need one" if words or like else "no CORPUS to search was given"
         raise click.UsageError(f"{file}: not an index, and {needs}; make one with 'wordvec index'")
-    corpus, words = words[0], words[1:]
-    replies.check_sources(words, file, embedded, corpus, *text.files)
-    with api.document_searcher(file, corpus, options=direct.pop("search"), **direct) as searcher:
+    replies = replies_to(words[1:], file, embedded, words[0], *text.files)
+    with api.document_searcher(file, words[0], **direct) as searcher:
         log.info("ranking by vectors alone; 'wordvec index' matches words too, and finds more")
-        _answer(words, partial(searcher.search, count=count), ("id", "score", "text"), replies)
-
-
-def _answer(
-    words: Sequence[str], find: Callable[[str], list[Any]], fields: Sequence[str], replies: Replies
-) -> None:
-    def hits(query: str) -> tuple[str, list[Any]]:
-        return query.strip(), find(query.strip())
-
-    batches = [[hits(as_word(" ".join(words)))]] if words else replies.batches(hits)
-    with replies.writing() as write:
-        for query, found in chain.from_iterable(batches):
-            write(query, [] if words else [query], [dict(zip(fields, hit, strict=True)) for hit in found])
+        replies.about_documents(partial(searcher.search, count=asked.count), api.Hit._fields)
 
 
 @subcommand(
     "wordvec classify tickets.csv --field text --label topic --id ticket --save topics.model",
     "wordvec classify new.txt --model topics.model --check gender",
 )
-@click.argument("corpus", nargs=-1, required=True)
 @click.option("--label", metavar="FIELD", help="The field of the labels.  [default: fastText's __label__]")
 @click.option("--vectors", metavar="FILE", help="Word vectors to use.  [default: trained on every row]")
 @click.option("--save", metavar="MODEL", help="Keep the model in this file.")
@@ -138,8 +114,7 @@ def _answer(
 )
 @table_options()
 @options("options", DocumentOptions)
-@options("text", TextOptions)
-@options("run", RunOptions)
+@corpus_options()
 def classify(**arguments: Any) -> None:
     """Learn from the rows that have a label, and print a label and its probability for the others.
 
@@ -155,12 +130,10 @@ def classify(**arguments: Any) -> None:
     "wordvec embed vectors.bin reviews.csv --field text --id review_id -o reviews.safetensors",
 )
 @click.argument("vectors")
-@click.argument("corpus", nargs=-1, required=True)
 @output_option
 @options("options", DocumentOptions)
-@options("text", TextOptions)
+@corpus_options()
 @options("write", WriteOptions)
-@options("run", RunOptions)
 def embed(**arguments: Any) -> None:
     """Write a vector for each line of a corpus, or for each row of a table, in order.
 
@@ -174,16 +147,14 @@ def embed(**arguments: Any) -> None:
     "wordvec encode reviews.txt --vocab vocab.txt --length 50",
     "wordvec encode reviews.txt --vectors vectors.bin --length 200 -o ids.npy --matrix embedding.npy",
 )
-@click.argument("corpus", nargs=-1, required=True)
 @click.option("--vocab", metavar="FILE", help="Take the words from a vocabulary.")
 @click.option("--vectors", metavar="FILE", help="Take the words from vectors.")
 @click.option("--length", type=int, required=True, metavar="N", help="Ids in each row.")
 @click.option("--matrix", metavar="FILE", help="Also write the embedding matrix, a row for each id, as .npy.")
 @options("options", EncodeOptions)
 @output_option
-@options("text", TextOptions)
+@corpus_options()
 @vectors_options(spaced_words=False)
-@options("run", RunOptions)
 def encode(**arguments: Any) -> None:
     """Turn each line of text into a row of ids: 0 is padding, 1 an unknown word, and words start at 2.
 

@@ -8,7 +8,7 @@ import click
 
 from wordvec_cli import api
 from wordvec_cli.cli.building import options, output_option, subcommand, table_options, vectors_options
-from wordvec_cli.cli.querying import as_word, taking_words
+from wordvec_cli.cli.querying import as_word, query_command
 from wordvec_cli.core.messages import log, one_line
 from wordvec_cli.core.options.corpus import RunOptions, TextOptions
 from wordvec_cli.core.options.queries import ANALOGY_SETS, SIMILARITY_SETS, EvaluationOptions, PlotOptions
@@ -117,13 +117,11 @@ def _cell(score: "Score", column: str) -> str:
     return f"{value:.1%}" if column == "coverage" else str(value) if column in _COUNTS else f"{value:.4f}"
 
 
-@taking_words
-@subcommand(
+@query_command(
+    "[WORD]...",
     "wordvec plot vectors.txt cat piano france -o words.png",
     "wordvec plot vectors.txt --pair man woman --pair king queen -o pairs.svg",
 )
-@click.argument("vectors")
-@click.argument("words", nargs=-1, type=as_word, metavar="[WORD]...")
 @click.option("--words", "word_file", metavar="FILE", help="More words, one a line.")
 @click.option(
     "--pair",
@@ -136,14 +134,7 @@ def _cell(score: "Score", column: str) -> str:
 @options("options", PlotOptions)
 @output_option
 @options("read", ReadOptions)
-def plot(
-    words: tuple[str, ...],
-    word_file: str | None,
-    pair: tuple[tuple[str, str], ...],
-    pair_file: str | None,
-    output: str,
-    **arguments: Any,
-) -> None:
+def plot(words: tuple[str, ...], word_file: str | None, pair_file: str | None, **arguments: Any) -> None:
     """Draw words and their neighbours in two dimensions, with arrows for pairs, as PNG or SVG.
 
     Needs the 'plot' extra.
@@ -151,7 +142,7 @@ def plot(
     from wordvec_cli.formats.word_lists import read_pairs, read_words
     from wordvec_cli.streams import check_files
 
-    check_files([arguments["vectors"], word_file, pair_file], {"-o": output})
+    check_files([arguments["vectors"], word_file, pair_file], {"-o": arguments["output"]})
     chosen = [*words, *(read_words(word_file) if word_file else ())]
-    pairs = [*pair, *(read_pairs(pair_file) if pair_file else ())]
-    api.plot_words(words=chosen, output=output, pairs=pairs, **arguments)
+    pairs = [*arguments.pop("pair"), *(read_pairs(pair_file) if pair_file else ())]
+    api.plot_words(words=chosen, pairs=pairs, **arguments)

@@ -113,16 +113,12 @@ def run(arguments: list[str]) -> int:
     except click.UsageError as error:
         command = error.ctx.command_path if error.ctx else "wordvec"
         return _fail(f"{' '.join(error.format_message().split())} (see '{command} --help')", 2)
-    except OptionError as error:
-        return _fail(str(error), 2)
-    except WordvecError as error:
-        return _fail(str(error), 1)
     except MemoryError as error:
         return _fail(f"out of memory ({error or 'no size known'}); use fewer words or dimensions", 1)
     except BrokenPipeError:
         return 141  # what a shell reports for a program that SIGPIPE ended
-    except OSError as error:
-        return _fail(str(error), 1)
+    except (WordvecError, OSError) as error:
+        return _fail(str(error), 2 if isinstance(error, OptionError) else 1)
     except KeyboardInterrupt:
         return 130
     return 0

@@ -1,17 +1,21 @@
 """The commands that answer queries about words."""
 
+from typing import Any
+
 import click
 
-from wordvec_cli.cli.building import options, subcommand, table_options
-from wordvec_cli.cli.querying import Replies, among_option, as_word, check_words, taking_words
+from wordvec_cli import api
+from wordvec_cli.cli.building import options, table_options
+from wordvec_cli.cli.querying import Replies, among_option, as_word, query_command
 from wordvec_cli.core.options.queries import AnalogyOptions, PredictOptions, QueryOptions
 from wordvec_cli.core.options.vector_files import ReadOptions
 
 
-@taking_words
-@subcommand("wordvec neighbors vectors.txt frog", "wordvec neighbors vectors.txt apple --minus fruit -n 5")
-@click.argument("vectors")
-@click.argument("words", nargs=-1, type=as_word, metavar="[WORD]...")
+@query_command(
+    "[WORD]...",
+    "wordvec neighbors vectors.txt frog",
+    "wordvec neighbors vectors.txt apple --minus fruit -n 5",
+)
 @click.option(
     "--minus", multiple=True, type=as_word, metavar="WORD", help="A word to subtract. May be repeated."
 )
@@ -19,64 +23,46 @@ from wordvec_cli.core.options.vector_files import ReadOptions
 @click.option(
     "--in", "other", metavar="OTHER", help="Take the answers from other vectors, aligned with VECTORS."
 )
-@options("query", QueryOptions)
+@options("options", QueryOptions)
 @table_options()
 @options("read", ReadOptions)
 def neighbors(
-    vectors: str,
-    words: tuple[str, ...],
-    minus: tuple[str, ...],
-    among: str | None,
-    other: str | None,
-    query: QueryOptions,
-    output: str,
-    format: str,
-    read: ReadOptions,
+    vectors: str, words: tuple[str, ...], minus: tuple[str, ...], output: str, format: str, **given: Any
 ) -> None:
     """List the words nearest to a word, or to the sum of several, with their cosines.
 
     With no WORD, each line of standard input is a query, and each answer starts with its query's words.
     """
-    replies = Replies(output, format)
-    replies.check_sources(words, vectors, among, other)
+    replies = Replies(words, vectors, given["among"], given["other"], output=output, format=format)
     from wordvec_cli.api.queries import searcher_among
 
-    search = searcher_among(vectors, among, other, query, read)
+    search = searcher_among(vectors, **given)
     if not words:
         search.unit_vectors(minus)  # an unknown one would fail every line
-    replies.answer(search.lookup, words, lambda asked: search.sum_query(asked, minus), search.answers)
+    replies.about_words(search.lookup, lambda asked: search.sum_query(asked, minus), search.answers)
 
 
-@taking_words
-@subcommand(
+@query_command(
+    "[A B C]",
     "wordvec analogy vectors.txt man king woman",
     "wordvec analogy vectors.safetensors -n 1 --method mul < queries.txt",
 )
-@click.argument("vectors")
-@click.argument("words", nargs=-1, type=as_word, metavar="[A B C]")
-@options("query", AnalogyOptions)
+@options("options", AnalogyOptions)
 @table_options()
 @options("read", ReadOptions)
-def analogy(
-    vectors: str, words: tuple[str, ...], query: AnalogyOptions, output: str, format: str, read: ReadOptions
-) -> None:
+def analogy(vectors: str, words: tuple[str, ...], output: str, format: str, **given: Any) -> None:
     """A is to B as C is to what? Lists words and scores, best first.
 
     With no words, each line of standard input is a query, and each answer starts with its query's words.
     """
-    check_words(words, "A B C")
-    replies = Replies(output, format)
-    replies.check_sources(words, vectors)
-    from wordvec_cli.api.queries import searcher
-
-    search = searcher(vectors, options=query, read=read)
-    replies.answer(search.lookup, words, search.analogy_query, search.answers, width=3)
+    replies = Replies(words, vectors, output=output, format=format, names="A B C")
+    search = api.searcher(vectors, **given)
+    replies.about_words(search.lookup, search.analogy_query, search.answers)
 
 
-@taking_words
-@subcommand("wordvec similarity vectors.txt coffee tea", "wordvec similarity vectors.safetensors < pairs.txt")
-@click.argument("vectors")
-@click.argument("words", nargs=-1, type=as_word, metavar="[A B]")
+@query_command(
+    "[A B]", "wordvec similarity vectors.txt coffee tea", "wordvec similarity vectors.safetensors < pairs.txt"
+)
 @table_options()
 @options("read", ReadOptions)
 def similarity(vectors: str, words: tuple[str, ...], output: str, format: str, read: ReadOptions) -> None:
@@ -84,37 +70,25 @@ def similarity(vectors: str, words: tuple[str, ...], output: str, format: str, r
 
     With no words, each line of standard input is a pair, and each cosine follows its pair's words.
     """
-    check_words(words, "A B")
-    replies = Replies(output, format)
-    replies.check_sources(words, vectors)
-    from wordvec_cli.api.vectors import load_vectors
-    from wordvec_cli.text.query_words import word_lookup
-
-    lookup = word_lookup(load_vectors(vectors, read))
-    replies.answer(lookup, words, lambda pair: lookup.similarity(*pair), list, width=2)
+    replies = Replies(words, vectors, output=output, format=format, names="A B")
+    lookup = api.searcher(vectors, read=read).lookup
+    replies.about_words(lookup, lambda pair: lookup.similarity(*pair), list)
 
 
-@taking_words
-@subcommand(
+@query_command(
+    "[WORD]...",
     "wordvec predict items.safetensors flour sugar",
     "wordvec predict items.safetensors --popularity 0.5 --among in-stock.txt < baskets.tsv",
 )
-@click.argument("vectors")
-@click.argument("words", nargs=-1, type=as_word, metavar="[WORD]...")
 @among_option
-@options("query", PredictOptions)
+@options("options", PredictOptions)
 @table_options()
-def predict(
-    vectors: str, words: tuple[str, ...], among: str | None, query: PredictOptions, output: str, format: str
-) -> None:
+def predict(vectors: str, words: tuple[str, ...], output: str, format: str, **given: Any) -> None:
     """List the words most likely to occur with those given, with their probabilities.
 
     VECTORS is a .safetensors file trained with --keep-contexts or --preset items. With no WORD, each line of
     standard input is a query, and each answer starts with its query's words.
     """
-    replies = Replies(output, format)
-    replies.check_sources(words, vectors, among)
-    from wordvec_cli.api.queries import predictor
-
-    model = predictor(vectors, among=among, options=query)
-    replies.answer(model.lookup, words, model.query, model.answers)
+    replies = Replies(words, vectors, given["among"], output=output, format=format)
+    model = api.predictor(vectors, **given)
+    replies.about_words(model.lookup, model.query, model.answers)

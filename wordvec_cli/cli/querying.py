@@ -3,13 +3,12 @@
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, TypeVar
+from itertools import chain
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from wordvec_cli.cli.building import Command
+from wordvec_cli.cli.building import Callback, Command, subcommand
 from wordvec_cli.core.messages import QueryError, log, quoted
 
 if TYPE_CHECKING:
@@ -28,7 +27,9 @@ def as_word(argument: str) -> str:
 among_option = click.option("--among", metavar="FILE", help="Take the answers from this list of words only.")
 
 
-class _WordsCommand(Command):
+class WordsCommand(Command):
+    """A command whose arguments may start with a dash, unless they spell one of its own flags."""
+
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         """Move the arguments behind `--`, or Click would read `-ish` as `-i -s -h`."""
         values_taken = {
@@ -51,102 +52,98 @@ class _WordsCommand(Command):
         return super().parse_args(ctx, [*flags, "--", *arguments, *rest[::-1]])
 
 
-def taking_words(command: click.Command) -> click.Command:
-    """Let arguments start with a dash, unless they spell one of the command's own flags."""
-    return _WordsCommand(
-        command.name, command.context_settings, command.callback, command.params, command.help, command.epilog
+def query_command(words: str, *examples: str) -> Callable[[Callback], click.Command]:
+    """Make a command whose arguments are VECTORS, and then the `words` that its usage line shows."""
+    asked = click.argument("words", nargs=-1, type=as_word, metavar=words)
+    return lambda callback: subcommand(*examples, cls=WordsCommand)(
+        click.argument("vectors")(asked(callback))
     )
 
 
-def check_words(words: Sequence[str], names: str) -> None:
-    if len(words) not in (0, len(names.split())):
-        raise click.UsageError(f"expected the words {names}, or none, but got: {quoted(' '.join(words))}")
-
-
-@dataclass
 class Replies:
-    """Reads a batch of queries, and writes the answers to `output` as tsv, csv or json."""
+    """Answers the query `words` or, if there are none, each line of standard input, as tsv, csv or json.
 
-    output: str
-    format: str
-    failed: bool = False
+    It checks at once that the output harms none of `inputs`, and that there is a word for each of `names`.
+    """
 
-    def check_sources(self, words: Sequence[str], *inputs: str | None) -> None:
+    def __init__(
+        self, words: Sequence[str], *inputs: str | None, output: str, format: str, names: str = ""
+    ) -> None:
         from wordvec_cli.api.vectors import vector_inputs
         from wordvec_cli.streams import STANDARD, check_files
 
-        check_files(vector_inputs(*inputs, None if words else STANDARD), {"-o": self.output})
+        self._words, self._width = list(words), len(names.split()) or None
+        self._output, self._format, self._failed = output, format, False
+        if words and self._width not in (None, len(words)):
+            raise click.UsageError(f"expected the words {names}, or none, but got: {quoted(' '.join(words))}")
+        check_files(vector_inputs(*inputs, None if words else STANDARD), {"-o": output})
 
-    def batches(self, parse: Callable[[str], Parsed]) -> Iterator[list[Parsed]]:
+    def about_words(
+        self,
+        lookup: "Lookup",
+        look_up: Callable[[list[str]], Parsed],
+        solve: Callable[[list[Parsed]], Iterable["list[Answer] | float"]],
+    ) -> None:
+        """`look_up` finds one query's words. `solve` answers all the queries that have arrived, together."""
+        settings, width, words = lookup.vectors.meta.get("tokenizer"), self._width, self._words
+        delimiter = (settings.get("delimiter") if isinstance(settings, dict) else None) or " "
+
+        def parse(line: str) -> tuple[list[str], Parsed]:
+            from wordvec_cli.formats.queries import split_query
+
+            query = split_query(line, width, delimiter, lambda text: lookup.index.exact(text) is not None)
+            if width not in (None, len(query)):
+                raise QueryError(f"expected {width} words, found {len(query)}; give one query a line")
+            return query, look_up(query)
+
+        self._write(
+            (query, [one._asdict() for one in reply] if isinstance(reply, list) else reply)
+            for batch in ([[(words, look_up(words))]] if words else self._batches(parse))
+            for (query, _), reply in zip(batch, solve([found for _, found in batch]), strict=True)
+        )
+
+    def about_documents(self, find: Callable[[str], list[Any]], fields: Sequence[str]) -> None:
+        """`find` takes a whole query as text, and returns hits that have the `fields`."""
+
+        def hits(query: str) -> tuple[str, Reply]:
+            return query.strip(), [dict(zip(fields, hit, strict=True)) for hit in find(query.strip())]
+
+        batches = [[hits(as_word(" ".join(self._words)))]] if self._words else self._batches(hits)
+        self._write(chain.from_iterable(batches))
+
+    def _batches(self, parse: Callable[[str], Parsed]) -> Iterator[list[Parsed]]:
         """Parse the lines of standard input as they arrive. Those that fail are reported and skipped."""
         from wordvec_cli.formats.queries import read_query_lines
-        from wordvec_cli.streams import STANDARD
 
         if sys.stdin is not None and sys.stdin.isatty():
             log.info("Type one query a line, and end with Ctrl-D.")
-        for lines in read_query_lines(STANDARD):
+        for lines in read_query_lines():
             batch = []
             for number, line in lines:
                 try:
                     batch += [parse(line)] if line.strip(" \t") else []
                 except QueryError as error:
                     log.error("standard input: line %d: %s", number, str(error))
-                    self.failed = True
+                    self._failed = True
             yield batch
 
-    @contextmanager
-    def writing(self) -> Iterator[Callable[[object, list[str], Reply], None]]:
-        """Yield `write(query, prefix, reply)`, where `prefix` starts each row. Exit 1 if a line failed."""
+    def _write(self, replies: Iterable[tuple[str | list[str], Reply]]) -> None:
+        """Write each query's reply as it comes. Exit 1 if a line failed."""
         from wordvec_cli.formats.tables import open_table
 
-        def write(query: object, prefix: list[str], reply: Reply) -> None:
-            answers = [{"score": reply}] if isinstance(reply, float) else reply
-            if self.format != "json":
-                table.write([*prefix, *map(_cell, answer.values())] for answer in answers)
-                return
-            rounded = [{key: _rounded(value) for key, value in answer.items()} for answer in answers]
-            fields = rounded[0] if isinstance(reply, float) else {"answers": rounded}
-            table.write_json({"version": 1, "query": query, **fields})
-
-        with open_table(self.output, self.format) as table:
-            yield write
-        if self.failed:
+        with open_table(self._output, self._format) as table:
+            for query, reply in replies:
+                answers = [{"score": reply}] if isinstance(reply, float) else reply
+                if self._format == "json":
+                    rounded = [{key: _rounded(value) for key, value in one.items()} for one in answers]
+                    fields = rounded[0] if isinstance(reply, float) else {"answers": rounded}
+                    table.write_json({"version": 1, "query": query, **fields})
+                    continue
+                # Every line of a batch has the same number of columns.
+                cells = [query] if isinstance(query, str) else query if self._width else [" ".join(query)]
+                table.write([*([] if self._words else cells), *map(_cell, one.values())] for one in answers)
+        if self._failed:
             raise click.exceptions.Exit(1)
-
-    def answer(
-        self,
-        lookup: "Lookup",
-        words: Sequence[str],
-        look_up: Callable[[list[str]], Parsed],
-        solve: Callable[[list[Parsed]], Iterable["list[Answer] | float"]],
-        width: int | None = None,
-    ) -> None:
-        """Answer `words` or, if there are none, each line of standard input. `width` is a query's length.
-
-        `look_up` finds one query's words. `solve` answers all the queries that have arrived, together.
-        """
-        settings = lookup.vectors.meta.get("tokenizer")
-        delimiter = settings.get("delimiter") if isinstance(settings, dict) else None
-
-        def parse(line: str) -> tuple[list[str], Parsed]:
-            from wordvec_cli.formats.queries import split_query
-
-            query = split_query(
-                line, width, delimiter or " ", lambda text: lookup.index.exact(text) is not None
-            )
-            if width not in (None, len(query)):
-                raise QueryError(f"expected {width} words, found {len(query)}; give one query a line")
-            return query, look_up(query)
-
-        batches = [[(list(words), look_up(list(words)))]] if words else self.batches(parse)
-        with self.writing() as write:
-            for batch in batches:
-                for (query, _), reply in zip(batch, solve([found for _, found in batch]), strict=True):
-                    # Every line of a batch has the same number of columns.
-                    prefix = [] if words else query if width else [" ".join(query)]
-                    write(
-                        query, prefix, [one._asdict() for one in reply] if isinstance(reply, list) else reply
-                    )
 
 
 def _cell(value: str | float) -> str:

@@ -6,12 +6,11 @@ from typing import Any
 import click
 
 from wordvec_cli import api
-from wordvec_cli.cli.building import options, output_option, subcommand
+from wordvec_cli.cli.building import corpus_options, options, output_option, subcommand
 from wordvec_cli.core.options.corpus import (
     ClusterOptions,
     CooccurOptions,
     PhraseOptions,
-    RunOptions,
     TextOptions,
     VocabOptions,
 )
@@ -28,17 +27,14 @@ _TEXT_FLAGS = [
     "wordvec tokenize corpus.txt --tokenizer words --lowercase | head",
     "wordvec tokenize novels/ --encoding cp932 --tokenizer ja --dictionary-forms -o tokens.txt",
 )
-@click.argument("corpus", nargs=-1, required=True)
 @output_option
-@options("text", TextOptions)
-@options("run", RunOptions)
+@corpus_options()
 def tokenize(**arguments: Any) -> None:
     """Show the tokens that the trainers will see: UTF-8, single-spaced, a line for a line."""
     api.tokenize(**arguments)
 
 
 @subcommand("wordvec phrases corpus.txt --tokenizer words --lowercase --passes 2 -o phrased.txt")
-@click.argument("corpus", nargs=-1, required=True)
 @output_option
 @click.option("--list", "listing", metavar="FILE", help="Also write each phrase with its count and score.")
 @click.option(
@@ -47,8 +43,7 @@ def tokenize(**arguments: Any) -> None:
     help="The format of --list. csv is safe to open in a spreadsheet.  [default: by suffix, else tsv]",
 )
 @options("options", PhraseOptions)
-@options("text", TextOptions, flags=_TEXT_FLAGS)
-@options("run", RunOptions)
+@corpus_options(flags=_TEXT_FLAGS)
 def phrases(**arguments: Any) -> None:
     """Join collocations, such as new_york, and write the tokenised text, a line for a line.
 
@@ -61,7 +56,6 @@ def phrases(**arguments: Any) -> None:
     "wordvec vocab corpus.txt --tokenizer words --lowercase -o vocab.txt",
     "wordvec vocab news.csv --field title --field body --tokenizer words",
 )
-@click.argument("corpus", nargs=-1, required=True)
 @output_option
 @click.option(
     "--format",
@@ -69,8 +63,7 @@ def phrases(**arguments: Any) -> None:
     help="Stanford's lines, or CSV that is safe to open in a spreadsheet.  [default: by suffix, else text]",
 )
 @options("options", VocabOptions)
-@options("text", TextOptions)
-@options("run", ClusterOptions)
+@corpus_options(ClusterOptions)
 def vocab(**arguments: Any) -> None:
     """Count the words of a corpus, and write `word count` lines, the most frequent first.
 
@@ -82,7 +75,6 @@ def vocab(**arguments: Any) -> None:
 
 
 @subcommand("wordvec cooccur corpus.txt --vocab vocab.txt --window 15 -o cooccur.bin")
-@click.argument("corpus", nargs=-1, required=True)
 @click.option(
     "--vocab",
     "vocabulary_path",
@@ -92,8 +84,7 @@ def vocab(**arguments: Any) -> None:
 )
 @output_option
 @options("options", CooccurOptions)
-@options("text", TextOptions)
-@options("run", ClusterOptions)
+@corpus_options(ClusterOptions)
 def cooccur(**arguments: Any) -> None:
     """Count how often words occur near each other, for train-glove and train-svd.
 

@@ -6,10 +6,10 @@ from typing import Any
 import click
 
 from wordvec_cli import api
-from wordvec_cli.cli.building import options, output_option, subcommand
+from wordvec_cli.cli.building import corpus_options, options, output_option, subcommand
 from wordvec_cli.core.messages import OptionError
 from wordvec_cli.core.options.base import ThreadOptions
-from wordvec_cli.core.options.corpus import TextOptions, VocabOptions
+from wordvec_cli.core.options.corpus import VocabOptions
 from wordvec_cli.core.options.training import (
     CheckpointOptions,
     GloveOptions,
@@ -37,14 +37,14 @@ def train_and_save(
     train: Callable[..., Any], inputs: list[object], output: str, writing: WriteOptions, **arguments: Any
 ) -> None:
     """Call `train` and save its vectors. An output that would harm an input is refused first."""
-    from wordvec_cli.api.vectors import check_vector_output, save_vectors
+    from wordvec_cli.api.vectors import check_vector_output
     from wordvec_cli.streams import check_files
 
     inputs = [arguments["vocab"], *inputs]
     check_vector_output(output, writing, inputs=inputs, source=arguments.get("init"), same_words=False)
     if "checkpoints" in arguments:
         check_files([], {"-o": output, "--checkpoint": arguments["checkpoints"].checkpoint})
-    save_vectors(train(**arguments), output, writing, threads=arguments["run"].threads)
+    train(**arguments).save(output, writing, threads=arguments["run"].threads)
 
 
 @subcommand(
@@ -52,17 +52,15 @@ def train_and_save(
     "wordvec train-sgns corpus.txt --preset best -o vectors.safetensors",
     "wordvec train-sgns notes.txt --init published.bin --freeze -o more.bin",
 )
-@click.argument("corpus", nargs=-1, required=True)
 @output_option
 @click.option("--vocab", metavar="FILE", help="Train these words.  [default: count them from the corpus]")
 @options("limits", VocabOptions)
 @options("options", SgnsOptions)
-@options("text", TextOptions)
+@corpus_options(TrainRunOptions)
 @init_option
 @options("moving", InitOptions)
 @options("writing", WriteOptions)
 @options("checkpoints", CheckpointOptions)
-@options("run", TrainRunOptions)
 def train_sgns(output: str, writing: WriteOptions, **arguments: Any) -> None:
     """Train word2vec or fastText vectors on a corpus.
 

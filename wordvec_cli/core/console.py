@@ -38,15 +38,12 @@ def _bar(label: str, total: int | None, unit: str) -> Iterator[Advance]:
 
 def show_progress() -> AbstractContextManager[None]:
     """Within this block, long work draws progress bars and prints its notes, as the commands do."""
-    return _reporting(quiet=False, bars=sys.stderr is not None)
-
-
-def reporting_to_stderr(quiet: bool) -> AbstractContextManager[None]:
-    return _reporting(quiet, bars=not quiet and sys.stderr is not None and sys.stderr.isatty())
+    return reporting_to_stderr(quiet=False, as_terminal=True)
 
 
 @contextmanager
-def _reporting(quiet: bool, bars: bool) -> Iterator[None]:
+def reporting_to_stderr(quiet: bool, as_terminal: bool = False) -> Iterator[None]:
+    bars = not quiet and sys.stderr is not None and (as_terminal or sys.stderr.isatty())
     handler, level = _Handler(bars), log.level
     log.addHandler(handler)
     log.setLevel(logging.WARNING if quiet else logging.INFO)

@@ -10,7 +10,7 @@ import logging
 import re
 import sys
 from collections.abc import Callable, Collection, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
 from itertools import islice
 from types import ModuleType
@@ -110,12 +110,8 @@ Advance = Callable[[int], object]
 BarFactory = Callable[[str, int | None, str], AbstractContextManager[Advance]]
 
 
-@contextmanager
-def _no_bar(label: str, total: int | None, unit: str) -> Iterator[Advance]:
-    yield lambda amount: None
-
-
-bar_factory: ContextVar[BarFactory] = ContextVar("bar_factory", default=_no_bar)
+# Without a terminal, a bar is a block whose function does nothing.
+bar_factory = ContextVar[BarFactory]("bar_factory", default=lambda *_: nullcontext(lambda amount: None))
 
 
 def progress(label: str, total: int | None, unit: str) -> AbstractContextManager[Advance]:

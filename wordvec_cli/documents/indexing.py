@@ -59,7 +59,7 @@ def index_documents(
     """Write the index, and return the number of documents."""
     stemmer, text = _language(options.language, text)
     with Scratch(run.temp_dir) as texts, Scratch(run.temp_dir) as ids, Scratch(run.temp_dir) as rows:
-        documents = Documents(options.id or text.group_by, texts, options.show or ())
+        documents = Documents(options.id or text.group_by, texts, list(dict.fromkeys(options.show or ())))
         prose = _prose(text, vectors)
         sources = documents.reading(sources, prose, run, options.per_file)
         text = _prose(text, vectors, sources.sample)

@@ -3,16 +3,16 @@
 from collections.abc import Callable, Iterator
 
 from wordvec_cli.formats.lists import SEPARATORS, split_cells
-from wordvec_cli.streams import PathLike, open_input
+from wordvec_cli.streams import STANDARD, open_input
 from wordvec_cli.streams.inputs import decoded, whole_lines
 
 _MAX_LINE_BYTES = 1 << 20
 _READ_BYTES = 1 << 16
 
 
-def read_query_lines(path: PathLike) -> Iterator[list[tuple[int, str]]]:
-    """Yield the lines that have arrived so far, with their numbers. It waits only when there are none."""
-    with open_input(path) as stream:
+def read_query_lines() -> Iterator[list[tuple[int, str]]]:
+    """Yield the numbered lines that standard input has so far. It waits only when there are none."""
+    with open_input(STANDARD) as stream:
         # A bad byte makes an unknown word, so that the other queries are still answered.
         chunks = decoded(
             iter(lambda: stream.read1(_READ_BYTES), b""), stream.label, errors="backslashreplace"

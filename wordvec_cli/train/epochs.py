@@ -11,6 +11,7 @@ import numpy as np
 
 from wordvec_cli.core.arrays import Flags, Floats
 from wordvec_cli.core.messages import OptionError, WordvecError, log, progress
+from wordvec_cli.core.options.base import flag_of
 from wordvec_cli.core.options.training import CheckpointOptions, GloveOptions, ModelOptions, SgnsOptions
 from wordvec_cli.core.vocabulary import Vocabulary
 from wordvec_cli.formats.checkpoint import Checkpoint, check_is_checkpoint, read_checkpoint, write_checkpoint
@@ -53,7 +54,7 @@ class Checkpointer:
             )
         for name, value in self._options.items():
             if found.options.get(name) != value:
-                flag = "--" + name.replace("_", "-")
+                flag = flag_of(name)
                 was, now = ("unset" if one is None else one for one in (found.options.get(name), value))
                 raise WordvecError(f"{self._path}: made with {flag} {was}, not {now}; {_REMEDY}")
 

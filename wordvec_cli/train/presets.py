@@ -8,6 +8,7 @@ import numpy as np
 
 from wordvec_cli.core.arrays import Int32s
 from wordvec_cli.core.messages import log
+from wordvec_cli.core.options.base import flag_of
 from wordvec_cli.core.options.training import PRESETS, SgnsOptions
 from wordvec_cli.kernels.text.interning import LINE_END
 from wordvec_cli.streams import Scratch
@@ -42,7 +43,7 @@ def settled(options: SgnsOptions, corpus: TokenIds) -> SgnsOptions:
 
 
 def as_flags(values: Mapping[str, Any]) -> str:
-    flags = {"--" + name.replace("_", "-"): value for name, value in values.items()}
+    flags = {flag_of(name): value for name, value in values.items()}
     return " ".join(flag if value is True else f"{flag} {value}" for flag, value in flags.items())
 
 

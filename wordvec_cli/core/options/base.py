@@ -7,9 +7,9 @@ import os
 import re
 import types
 import typing
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, dataclass_transform
 
 from wordvec_cli.core.limits import MAX_THREADS
 from wordvec_cli.core.messages import FLAGS, OptionError, log, quoted
@@ -18,10 +18,14 @@ from wordvec_cli.core.messages import FLAGS, OptionError, log, quoted
 SECOND_NAMES = {"delimiter": "token_delimiter", "encoding": "vectors_encoding", "errors": "vectors_errors"}
 
 
+def flag_of(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
 def with_second_names(message: str, fields: Iterable[str]) -> str:
     """Reword a message so that it calls the flags of `fields` by their second names."""
     for field in fields:
-        message = re.sub(rf"--{field}\b", f"--{SECOND_NAMES[field].replace('_', '-')}", message)
+        message = re.sub(rf"--{field}\b", flag_of(SECOND_NAMES[field]), message)
     return message
 
 
@@ -42,19 +46,36 @@ class Spec:
     metavar: str | None = None
     shown_default: str | None = None
     repeatable: bool = False
+    check: Callable[[Any], object] | None = None  # raises for a bad value of the right type
+    # From Python some options take a collection too. This converts one, or raises.
+    from_collection: Callable[[str, Any], Any] | None = None
 
     @property
     def spelling(self) -> str:
-        return self.flag or "--" + self.name.replace("_", "-")
+        return self.flag or flag_of(self.name)
 
     def checked(self, value: Any) -> Any:
         """Validate a value and return it as a built-in type, as if it came from the command line."""
+        if value is None and self.optional:
+            return None
+        if self.from_collection and not isinstance(value, str | os.PathLike):
+            value = self.from_collection(self.name, value)
+            if not self.repeatable:
+                return value
+        if self.repeatable:
+            is_several = isinstance(value, Iterable) and not isinstance(value, str | bytes)
+            return tuple(map(self._checked_one, value if is_several else [value])) or None
+        return self._checked_one(value)
+
+    def _checked_one(self, value: Any) -> Any:
         if isinstance(value, os.PathLike):
             value = os.fspath(value)
         elif type(value).__module__ == "numpy" and getattr(value, "ndim", None) == 0:
             value = value.item()
-        if not (value is None and self.optional) and (demand := self._unmet_demand(value)):
+        if demand := self._unmet_demand(value):
             raise OptionError(f"{self.spelling} must be {demand}, not {quoted(value)}")
+        if self.check:
+            self.check(value)
         return value
 
     def _unmet_demand(self, value: Any) -> str | None:
@@ -79,11 +100,16 @@ def option(default: Any, help: str, **details: Any) -> Any:
     return dataclasses.field(default=default, metadata={"help": help, **details})
 
 
+@dataclass_transform(frozen_default=True, kw_only_default=True)
 @dataclass(frozen=True, kw_only=True)
 class Options:
-    """Base of every group of options. Values are checked as the group is built."""
+    """Base of every group of options. Each is a frozen dataclass, whose values are checked as it is built."""
 
     __slots__ = ("_given",)  # kept out of `vars()`, which goes into metadata
+
+    def __init_subclass__(cls) -> None:
+        if cls.__module__.startswith(__package__):  # a user's subclass brings its own decorator
+            dataclass(frozen=True, kw_only=True)(cls)
 
     def __new__(cls, *positional: Any, **values: Any) -> Self:
         group = super().__new__(cls)
@@ -101,6 +127,10 @@ class Options:
     def __post_init__(self) -> None:
         for spec in self.specs():
             object.__setattr__(self, spec.name, spec.checked(getattr(self, spec.name)))
+        self._check_mix()
+
+    def _check_mix(self) -> None:
+        """Refuse values that are valid alone but not together, and complete those that depend on others."""
 
     def without_effect(self) -> dict[str, str]:
         """The fields that the other values leave with no effect, each with why, as in "without --swap"."""
@@ -151,11 +181,11 @@ def _read_hint(hint: Any) -> dict[str, Any]:
     return {"kind": hint, "optional": optional}
 
 
-def parse_size(text: str, flag: str = "--memory") -> int:
+def parse_size(text: str) -> int:
     """Bytes in a size such as `500M` or `1.5GB`. Units are powers of 1,024."""
     match = re.fullmatch(r"(\d{1,15}(?:\.\d*)?|\.\d+) *(?:([KMGT])I?)?(B?)", text.strip().upper())
     if not match or not (match[2] or match[3]) or float(match[1]) == 0:
-        raise OptionError(f"{flag} must be a size with its unit, such as 500M or 2G, not {quoted(text)}")
+        raise OptionError(f"--memory must be a size with its unit, such as 500M or 2G, not {quoted(text)}")
     return math.ceil(float(match[1]) * (1 << 10 * " KMGT".index(match[2] or " ")))
 
 
@@ -168,7 +198,6 @@ def check_encoding(name: str) -> None:
         ) from None
 
 
-@dataclass(frozen=True, kw_only=True)
 class ThreadOptions(Options):
     threads: int | None = option(
         None, "Threads to use.", minimum=1, maximum=MAX_THREADS, shown_default="all usable processors"

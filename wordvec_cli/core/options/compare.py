@@ -3,7 +3,6 @@
 import itertools
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from typing import Literal
 
 from wordvec_cli.core.messages import OptionError, quoted
@@ -30,11 +29,13 @@ PARTS_OF_SPEECH = {
 WORD_CLASSES = {"numbers", "人名", "地名", *PARTS_OF_SPEECH, *itertools.chain(*PARTS_OF_SPEECH.values())}
 
 
-@dataclass(frozen=True, kw_only=True)
 class CompareOptions(Options):
     by: str | None = option(None, "Take the eras from this field of one table.", metavar="FIELD")
     cut: str | Sequence[float] | None = option(
-        None, "Bin the numbers or dates of --by: an era starts at each of these.", metavar="N,N,..."
+        None,
+        "Bin the numbers or dates of --by: an era starts at each of these.",
+        metavar="N,N,...",
+        from_collection=lambda _, cuts: ",".join(map(str, cuts if isinstance(cuts, Iterable) else [cuts])),
     )
     frequency: bool = option(False, "Test how often words are used, and not how.")
     quotes: int = option(
@@ -54,11 +55,7 @@ class CompareOptions(Options):
     count: int = option(5, "Nearest words to list for each era.", minimum=0, maximum=MAX_NEAREST, flag="-n")
     seed: int = option(1, "Seed of all random choices.", minimum=0, maximum=2**32 - 1)
 
-    def __post_init__(self) -> None:
-        if isinstance(self.cut, Iterable | float | int) and not isinstance(self.cut, str):
-            several = self.cut if isinstance(self.cut, Iterable) else [self.cut]
-            object.__setattr__(self, "cut", ",".join(map(str, several)))
-        super().__post_init__()
+    def _check_mix(self) -> None:
         if self.cuts and self.by is None:
             raise OptionError("--cut needs --by FIELD")
 

@@ -4,12 +4,11 @@ import dataclasses
 import os
 import re
 from collections.abc import Iterable, Mapping, Sequence, Set
-from dataclasses import dataclass
 from typing import Any, Literal, Self
 
 from wordvec_cli.core.limits import MAX_WINDOW, MAX_WORDS
 from wordvec_cli.core.messages import OptionError, WordvecError, quoted, wrong_type
-from wordvec_cli.core.options.base import Options, ThreadOptions, check_encoding, option, parse_size
+from wordvec_cli.core.options.base import Options, ThreadOptions, check_encoding, flag_of, option, parse_size
 
 _UNSET_MEANS = {"tokenizer": "whitespace", "lowercase": False, "dictionary_forms": False}
 _RECORDED_IF_SET = ("normalize", "delimiter", "user_dict")
@@ -25,7 +24,19 @@ _LISTS = {
 _THRESHOLDS = {"word2phrase": 100.0, "npmi": 0.5}
 
 
-@dataclass(frozen=True, kw_only=True)
+def _as_tuple(name: str, value: Any) -> tuple[Any, ...]:
+    """Return a collection as a tuple, since a run may read it more than once."""
+    if not isinstance(value, Iterable) or isinstance(value, bytes) or hasattr(value, "read"):
+        raise wrong_type(name, _LISTS[name], value)
+    if isinstance(value, Mapping) and name == "where":
+        return tuple(f"{field}={wanted}" for field, wanted in value.items())
+    if isinstance(value, Mapping) and name == "swap":
+        return tuple(value.items())
+    if hasattr(value, "columns"):  # a data frame
+        value = value.to_numpy().tolist()  # type: ignore[attr-defined]
+    return tuple(sorted(value, key=str) if isinstance(value, Set) else value)
+
+
 class TextOptions(Options):
     """How to read and tokenise a corpus.
 
@@ -37,11 +48,13 @@ class TextOptions(Options):
         "Take the text from this field of CSV, TSV, JSON Lines or Parquet. Repeat it for more fields.",
         metavar="NAME",
         repeatable=True,
+        from_collection=_as_tuple,
     )
     where: str | Sequence[str] | None = option(
         None,
         "Keep the rows that meet this condition. It may use != < <= > or >= too, in quotes, and be repeated.",
         metavar="FIELD=VALUE",
+        from_collection=_as_tuple,
         repeatable=True,
     )
     group_by: str | None = option(
@@ -73,11 +86,13 @@ class TextOptions(Options):
         None,
         "With --tokenizer ja or zh, keep these words whole: a list, or MeCab's or jieba's own file.",
         metavar="FILE",
+        from_collection=_as_tuple,
     )
     swap: str | os.PathLike[str] | Iterable[Sequence[str]] | None = option(
         None,
         "Exchange paired words in half of the lines: a file of pairs, or a built-in axis such as gender.",
         metavar="PAIRS",
+        from_collection=_as_tuple,
     )
     swap_seed: int = option(1, "Chooses the lines for --swap.", minimum=0, maximum=2**63 - 1)
     encoding: str = option("utf-8", "The corpus's encoding, such as cp932 or utf-16.", metavar="NAME")
@@ -85,25 +100,12 @@ class TextOptions(Options):
         "strict", "What to do with bytes that the encoding does not allow."
     )
 
-    def __post_init__(self) -> None:
-        for spec in TextOptions.specs():
-            value = getattr(self, spec.name)
-            checked = _path_or_list(spec.name, value) if spec.name in _LISTS else spec.checked(value)
-            object.__setattr__(self, spec.name, checked)
-        for name in ("field", "where"):
-            value = getattr(self, name)
-            strings = (value,) if isinstance(value, str) else value or ()
-            if not all(isinstance(string, str) for string in strings):
-                raise wrong_type(name, _LISTS[name], value)
-            object.__setattr__(self, name, strings or None)
+    def _check_mix(self) -> None:
+        check_encoding(self.encoding)
         for condition in self.where or ():
             parse_condition(condition)
         if self.delimiter == r"\t":
-            object.__setattr__(self, "delimiter", "\t")
-        self._check_mix()
-
-    def _check_mix(self) -> None:
-        check_encoding(self.encoding)
+            vars(self)["delimiter"] = "\t"
         if self.dictionary_forms and self.tokenizer not in (None, "ja"):
             raise OptionError("--dictionary-forms needs --tokenizer ja")
         if self.user_dict and self.tokenizer not in (None, "ja", "zh"):
@@ -116,7 +118,7 @@ class TextOptions(Options):
             raise OptionError("--field needs a table; leave out --input-format text")
         for name in ("where", "group_by"):
             if getattr(self, name) is not None and not self.field:
-                raise OptionError(f"{_spelled(name)} needs a table, and --field to name its text")
+                raise OptionError(f"{flag_of(name)} needs a table, and --field to name its text")
         if self.delimiter is None:
             return
         if not re.fullmatch("[^\n\r\0\ufeff\ud800-\udfff]", self.delimiter):
@@ -210,37 +212,15 @@ def parse_condition(condition: str) -> tuple[str, str, str]:
     return field, sign, value
 
 
-def _path_or_list(name: str, value: Any) -> Any:
-    """Return a path as a string, or a collection as a tuple, since a run may read it more than once."""
-    if value is None or isinstance(value, str | os.PathLike):
-        return value if value is None else os.fspath(value)
-    if not isinstance(value, Iterable) or isinstance(value, bytes) or hasattr(value, "read"):
-        raise wrong_type(name, _LISTS[name], value)
-    if isinstance(value, Mapping) and name == "where":
-        value = [f"{field}={wanted}" for field, wanted in value.items()]
-    elif isinstance(value, Mapping) and name == "swap":
-        value = value.items()
-    elif hasattr(value, "columns"):  # a data frame
-        value = value.to_numpy().tolist()  # type: ignore[attr-defined]
-    elif isinstance(value, Set):
-        value = sorted(value, key=str)
-    return tuple(value)
-
-
-def _spelled(name: str) -> str:
-    return "--" + name.replace("_", "-")
-
-
 def _flag(name: str, value: object) -> str:
     """A setting as it is written on the command line."""
     if value is None:
-        return f"no {_spelled(name)}"
+        return f"no {flag_of(name)}"
     if isinstance(value, bool):
-        return _spelled(name if value else f"no_{name}")
-    return f"{_spelled(name)} {value if name in ('tokenizer', 'normalize') else quoted(value)}"
+        return flag_of(name if value else f"no_{name}")
+    return f"{flag_of(name)} {value if name in ('tokenizer', 'normalize') else quoted(value)}"
 
 
-@dataclass(frozen=True, kw_only=True)
 class VocabOptions(Options):
     min_count: int = option(5, "Leave out words that occur fewer times than this.", minimum=1)
     max_vocab: int | None = option(
@@ -252,7 +232,6 @@ class VocabOptions(Options):
     )
 
 
-@dataclass(frozen=True, kw_only=True)
 class CooccurOptions(Options):
     window: int = option(10, "Greatest distance between two words of a pair.", minimum=1, maximum=MAX_WINDOW)
     context: Literal["symmetric", "left"] = option(
@@ -262,7 +241,10 @@ class CooccurOptions(Options):
     )
     weighting: Literal["distance", "flat"] = option("distance", "A pair adds 1/distance, or 1.")
     memory: str = option(
-        "2G", "Memory for counting. A corpus too long for it is counted in parts, on disk.", metavar="SIZE"
+        "2G",
+        "Memory for counting. A corpus too long for it is counted in parts, on disk.",
+        metavar="SIZE",
+        check=parse_size,
     )
     format: Literal["binary", "tsv", "csv"] | None = option(
         None,
@@ -271,12 +253,7 @@ class CooccurOptions(Options):
         shown_default="by suffix, else binary",
     )
 
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        parse_size(self.memory)
 
-
-@dataclass(frozen=True, kw_only=True)
 class PhraseOptions(Options):
     score: Literal["word2phrase", "npmi"] = option("word2phrase", "How to score two neighbouring tokens.")
     threshold: float | None = option(
@@ -292,8 +269,7 @@ class PhraseOptions(Options):
     )
     delimiter: str = option("_", "What goes between the words of a phrase.", metavar="TEXT")
 
-    def __post_init__(self) -> None:
-        super().__post_init__()
+    def _check_mix(self) -> None:
         if self.score == "npmi" and not -1 <= self.least_score < 1:
             raise OptionError(
                 f"--threshold for --score npmi must be from -1 to below 1, not {self.threshold}"
@@ -308,14 +284,12 @@ class PhraseOptions(Options):
         return _THRESHOLDS[self.score] if self.threshold is None else self.threshold
 
 
-@dataclass(frozen=True, kw_only=True)
 class RunOptions(ThreadOptions):
     temp_dir: str | None = option(
         None, "Folder for temporary files.", metavar="FOLDER", shown_default="the system's"
     )
 
 
-@dataclass(frozen=True, kw_only=True)
 class ClusterOptions(RunOptions):
     scheduler: str | None = option(
         None,

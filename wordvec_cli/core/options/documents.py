@@ -1,7 +1,6 @@
 """How documents are named, indexed, searched and encoded."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Literal
 
 from wordvec_cli.core.messages import OptionError
@@ -10,7 +9,6 @@ from wordvec_cli.core.options.base import Options, option
 MAX_LENGTH = 1_000_000
 
 
-@dataclass(frozen=True, kw_only=True)
 class DocumentOptions(Options):
     id: str | None = option(
         None, "Name each row of a table by this field.", metavar="FIELD", shown_default="numbers from 1"
@@ -22,7 +20,6 @@ class DocumentOptions(Options):
     )
 
 
-@dataclass(frozen=True, kw_only=True)
 class IndexOptions(DocumentOptions):
     show: str | Sequence[str] | None = option(
         None,
@@ -37,26 +34,17 @@ class IndexOptions(DocumentOptions):
         shown_default="english",
     )
 
-    def __post_init__(self) -> None:
-        shown = [self.show] if isinstance(self.show, str) else self.show or ()
-        object.__setattr__(self, "show", None)  # The shared check knows no lists.
-        super().__post_init__()
-        object.__setattr__(self, "show", tuple(dict.fromkeys(map(str, shown))) or None)
 
-
-@dataclass(frozen=True, kw_only=True)
 class SearchOptions(DocumentOptions):
     count: int = option(10, "Documents to list.", minimum=1, flag="-n")
 
 
-@dataclass(frozen=True, kw_only=True)
 class RankOptions(Options):
     rank: Literal["both", "words", "vectors"] = option(
         "both", "Rank an index's documents by BM25 and vectors together, or by one of them."
     )
 
 
-@dataclass(frozen=True, kw_only=True)
 class EncodeOptions(Options):
     per_row: bool = option(False, "Give a table's row one row of ids, however many lines and fields it has.")
     pad: Literal["post", "pre"] = option("post", "Put the zeros after a short line, or before it.")
@@ -75,7 +63,6 @@ class EncodeOptions(Options):
         "mean", "The vector of id 1: the mean of the words' vectors, or zeros."
     )
 
-    def __post_init__(self) -> None:
-        super().__post_init__()
+    def _check_mix(self) -> None:
         if self.format == "text" and self.form != "ids":
             raise OptionError(f"--as {self.form} is written only as a NumPy array; leave out --format text")

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from typing import Any, Literal
 
 from wordvec_cli.core.messages import OptionError, wrong_type
@@ -23,7 +22,17 @@ METHOD_OPTIONS = {
 }
 
 
-@dataclass(frozen=True, kw_only=True)
+def _entries(name: str, value: Any) -> Any:
+    """Accept a list's entries, unchecked until it is read. Options may serve twice, so empty a generator."""
+    if isinstance(value, bytes) or not isinstance(value, Iterable):
+        raise wrong_type(name, "a file's path, or its entries in a list or a mapping", value)
+    return tuple(value) if isinstance(value, Iterator) and not hasattr(value, "read") else value
+
+
+def _list_option(help: str, shown_default: str | None = None) -> Any:
+    return option(None, help, metavar="FILE", shown_default=shown_default, from_collection=_entries)
+
+
 class AxisOptions(Options):
     axis: str | Sequence[str] | None = option(
         None,
@@ -33,23 +42,15 @@ class AxisOptions(Options):
         repeatable=True,
         shown_default="gender, or gender-ja for Japanese vectors",
     )
-    pairs: ListOption = option(
-        None,
+    pairs: ListOption = _list_option(
         "Pairs that define the axis, one a line, the clearest first. Column 1 is the positive side.",
-        metavar="FILE",
-        shown_default="the axis's",
+        "the axis's",
     )
-    groups: ListOption = option(
-        None,
+    groups: ListOption = _list_option(
         "In place of --pairs, a table: its header names two or more groups, and each row has matching words.",
-        metavar="FILE",
     )
-    keep: ListOption = option(
-        None, "More words to leave unchanged, such as 'queen', one a line.", metavar="FILE"
-    )
-    words: ListOption = option(
-        None, "Words to measure, one a line.", metavar="FILE", shown_default="the axis's professions"
-    )
+    keep: ListOption = _list_option("More words to leave unchanged, such as 'queen', one a line.")
+    words: ListOption = _list_option("Words to measure, one a line.", "the axis's professions")
     direction: Literal["pca", "mean"] = option(
         "pca", "Take the first principal component of the pairs' differences, or their mean."
     )
@@ -62,22 +63,9 @@ class AxisOptions(Options):
         1, "Seed for the samples of words, and for the topics of transport.", minimum=0, maximum=2**32 - 1
     )
 
-    def __post_init__(self) -> None:
-        (spec,) = (spec for spec in self.specs() if spec.name == "axis")
-        listed = self.axis if isinstance(self.axis, list | tuple) else [self.axis]
-        axes = tuple(dict.fromkeys(map(spec.checked, listed)))
-        # The shared check knows no lists, so these values stand aside while it runs.
-        values: dict[str, Any] = {"axis": axes if len(axes) > 1 else next(iter(axes), None)}
-        vars(self)["axis"] = None
-        for name, value in self.lists().items():
-            if isinstance(value, bytes) or not isinstance(value, str | os.PathLike | Iterable):
-                raise wrong_type(name, "a file's path, or its entries in a list or a mapping", value)
-            if not isinstance(value, str | os.PathLike):
-                # Options may serve twice, so a generator is emptied here. The reader checks the entries.
-                is_generator = isinstance(value, Iterator) and not hasattr(value, "read")
-                values[name], vars(self)[name] = tuple(value) if is_generator else value, None
-        super().__post_init__()
-        vars(self).update(values)
+    def _check_mix(self) -> None:
+        axes = tuple(dict.fromkeys(self.axes))
+        vars(self)["axis"] = axes[0] if len(axes) == 1 else axes or None
         if self.pairs is not None and self.groups is not None:
             raise OptionError("--pairs and --groups both define the axis; give one of them")
 
@@ -91,19 +79,16 @@ class AxisOptions(Options):
         return {name: value for name in names if (value := getattr(self, name)) is not None}
 
 
-@dataclass(frozen=True, kw_only=True)
 class DebiasOptions(AxisOptions):
     method: Literal["hard", "soft", "inlp", "leace", "transport"] = option(
         "hard",
         "hard removes each word's projection on the direction, and soft shrinks it. inlp and leace also hide "
         "the bias from linear classifiers, and transport from non-linear ones too.",
     )
-    equalize: ListOption = option(
-        None,
+    equalize: ListOption = _list_option(
         "hard, transport: pairs, or a table like --groups, to set at equal distances from every neutral "
         "word, beside the axis's own.",
-        metavar="FILE",
-        shown_default="the axis's, or else --pairs",
+        "the axis's, or else --pairs",
     )
     components: int | None = option(
         None, "Principal components to remove.", minimum=1, shown_default="one fewer than the groups"
@@ -120,8 +105,8 @@ class DebiasOptions(AxisOptions):
         minimum=0,
     )
 
-    def __post_init__(self) -> None:
-        super().__post_init__()
+    def _check_mix(self) -> None:
+        super()._check_mix()
         if (self.components or 1) > 1 and self.direction == "mean":
             raise OptionError(
                 "--direction mean gives one component, or one fewer than the groups; drop --components"
@@ -132,13 +117,10 @@ class DebiasOptions(AxisOptions):
                 raise OptionError(f"--{name} applies only to --method {' or '.join(methods)}")
 
 
-@dataclass(frozen=True, kw_only=True)
 class BiasOptions(AxisOptions):
-    scores: ListOption = option(
-        None,
+    scores: ListOption = _list_option(
         "A word and a number a line, from outside the vectors, such as census shares: reports how well the "
         "vectors predict them.",
-        metavar="FILE",
-        shown_default="for gender, a crowd's scores of professions",
+        "for gender, a crowd's scores of professions",
     )
     show: int = option(10, "Most leaning and nearest words to list for each group.", minimum=0)

@@ -1,6 +1,5 @@
 """How queries about words are answered, scored and drawn."""
 
-from dataclasses import dataclass
 from typing import Literal
 
 from wordvec_cli.core.options.base import Options, ThreadOptions, option
@@ -11,17 +10,14 @@ SIMILARITY_SETS = ("wordsim353", "men", "jwsd")
 MAX_PLOTTED = 1_000
 
 
-@dataclass(frozen=True, kw_only=True)
 class ExclusionOptions(Options):
     keep_query_words: bool = option(False, "Allow the words of a query as its answers.")
 
 
-@dataclass(frozen=True, kw_only=True)
 class MethodOptions(ExclusionOptions):
     method: Literal["add", "mul"] = option("add", "How analogies are solved: 3CosAdd or 3CosMul.")
 
 
-@dataclass(frozen=True, kw_only=True)
 class QueryOptions(ThreadOptions, ExclusionOptions):
     count: int = option(10, "Answers to list.", minimum=1, flag="-n")
     top: int | None = option(
@@ -29,19 +25,16 @@ class QueryOptions(ThreadOptions, ExclusionOptions):
     )
 
 
-@dataclass(frozen=True, kw_only=True)
 class AnalogyOptions(MethodOptions, QueryOptions):
     pass
 
 
-@dataclass(frozen=True, kw_only=True)
 class PredictOptions(QueryOptions):
     popularity: float = option(
         1.0, "From 1, the likeliest words, to 0, those most particular to the query.", minimum=0, maximum=1
     )
 
 
-@dataclass(frozen=True, kw_only=True)
 class EvaluationOptions(MethodOptions):
     top: int = option(
         30_000,
@@ -62,7 +55,6 @@ class EvaluationOptions(MethodOptions):
         return self.top if "top" in self.explicit else 0
 
 
-@dataclass(frozen=True, kw_only=True)
 class PlotOptions(Options):
     count: int = option(8, "Neighbours to add for each WORD.", minimum=0, maximum=MAX_PLOTTED, flag="-n")
     projection: Literal["pca", "tsne"] = option(

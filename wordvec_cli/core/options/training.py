@@ -3,7 +3,6 @@
 import dataclasses
 import math
 import re
-from dataclasses import dataclass
 from typing import Any, ClassVar, Literal, Self
 
 from wordvec_cli.core.limits import MAX_DIM, MAX_EPOCHS, MAX_NEGATIVE, MAX_NGRAM, MAX_WINDOW, MAX_WORDS
@@ -31,7 +30,6 @@ PRESETS: dict[str, dict[str, Any]] = {
 }
 
 
-@dataclass(frozen=True, kw_only=True)
 class ModelOptions(Options):
     # Options that change no weight themselves, which a resumed run may therefore change.
     _FINISHING: ClassVar[tuple[str, ...]] = ("export", "center", "context_share", "keep_contexts", "preset")
@@ -52,7 +50,6 @@ class ModelOptions(Options):
         return {k: v for k, v in vars(self).items() if v is not None or k not in self._RECORDED_IF_SET}
 
 
-@dataclass(frozen=True, kw_only=True)
 class SgnsOptions(ModelOptions):
     preset: Literal["best", "items"] | None = option(
         None,
@@ -97,8 +94,7 @@ class SgnsOptions(ModelOptions):
         shown_default="8M to 64M, by the vocabulary",
     )
 
-    def __post_init__(self) -> None:
-        super().__post_init__()
+    def _check_mix(self) -> None:
         for name, value in PRESETS.get(self.preset or "", {}).items():
             is_overruled = name == "context_share" and (self.export or self.loss == "hierarchical")
             if name not in self.explicit and not is_overruled:
@@ -136,13 +132,6 @@ class SgnsOptions(ModelOptions):
         """Whether this is skip-gram with negative sampling, which runs on the block schedule."""
         return (self.model, self.loss) == ("skipgram", "negative")
 
-    @property
-    def adds_contexts(self) -> bool:
-        """Whether context vectors are added. With n-grams they are not: they dilute the spelling."""
-        if self.export is None:
-            return self.subwords is None and self.loss != "hierarchical"
-        return self.export == "sum"
-
     def context_weight(self, tokens: int) -> float:
         """Return the share of the context vectors to add. On little text they hurt syntactic analogies."""
         if self.context_share is not None:
@@ -150,10 +139,10 @@ class SgnsOptions(ModelOptions):
         if self.export is None and self.runs_in_blocks:
             share = min(max(math.log2(tokens / _FEWEST_TOKENS_FOR_CONTEXTS) / 2, 0.0), 1.0)
             return share if self.subwords is None else share * _CONTEXTS_BESIDE_NGRAMS
-        return float(self.adds_contexts)
+        has_plain_contexts = self.subwords is None and self.loss != "hierarchical"  # they dilute n-grams
+        return float(self.export == "sum" if self.export else has_plain_contexts)
 
 
-@dataclass(frozen=True, kw_only=True)
 class GloveOptions(ModelOptions):
     epochs: int = option(15, "Passes over the co-occurrences.", minimum=1, maximum=MAX_EPOCHS)
     x_max: float = option(10.0, "Counts from here up get the full weight.", above=0)
@@ -163,7 +152,6 @@ class GloveOptions(ModelOptions):
     center: bool = option(False, _CENTER_HELP)
 
 
-@dataclass(frozen=True, kw_only=True)
 class SvdOptions(ModelOptions):
     smoothing: float = option(0.75, "Exponent on the contexts' counts.", above=0, maximum=1)
     shift: float = option(1.0, "Subtract the logarithm of this from each PMI; 1 is no shift.", minimum=1)
@@ -173,7 +161,6 @@ class SvdOptions(ModelOptions):
     iterations: int = option(4, "Power iterations of the randomised SVD.", minimum=0, maximum=100)
 
 
-@dataclass(frozen=True, kw_only=True)
 class InitOptions(Options):
     freeze: bool = option(False, "With --init: keep every old vector exactly, and learn only new words.")
     drift: float = option(
@@ -187,7 +174,6 @@ class InitOptions(Options):
         return {"drift": "with --freeze"} if self.freeze else {}
 
 
-@dataclass(frozen=True, kw_only=True)
 class CheckpointOptions(Options):
     checkpoint: str | None = option(
         None, "Save the state of training here after each epoch.", metavar="FILE", shown_default="none"
@@ -197,8 +183,7 @@ class CheckpointOptions(Options):
     )
     resume: bool = option(False, "Go on from the checkpoint, if there is one yet.")
 
-    def __post_init__(self) -> None:
-        super().__post_init__()
+    def _check_mix(self) -> None:
         if self.resume and self.checkpoint is None:
             raise OptionError("--resume needs --checkpoint FILE")
 
@@ -206,7 +191,6 @@ class CheckpointOptions(Options):
         return {} if self.checkpoint else {"checkpoint_every": "without --checkpoint"}
 
 
-@dataclass(frozen=True, kw_only=True)
 class TrainRunOptions(ClusterOptions):
     device: Literal["cpu", "cuda"] = option(
         "cpu",
@@ -214,16 +198,12 @@ class TrainRunOptions(ClusterOptions):
         "simulated, but not yet run on hardware.",
     )
 
-    def __post_init__(self) -> None:
-        super().__post_init__()
+    def _check_mix(self) -> None:
         if self.device == "cuda" and self.scheduler is not None:
             raise OptionError("--device cuda cannot run on a cluster; leave out --scheduler or --device")
 
 
-@dataclass(frozen=True, kw_only=True)
 class GloveRunOptions(TrainRunOptions):
-    memory: str = option("2G", "Memory for the cells; any more stay in a temporary file.", metavar="SIZE")
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        parse_size(self.memory)
+    memory: str = option(
+        "2G", "Memory for the cells; any more stay in a temporary file.", metavar="SIZE", check=parse_size
+    )

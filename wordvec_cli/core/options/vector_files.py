@@ -1,6 +1,5 @@
 """How vector files are read and written."""
 
-from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from wordvec_cli.core.options.base import Options, check_encoding, option
@@ -36,9 +35,10 @@ FORMATS = {
 SUFFIXES = {kind.suffix: name for name, kind in FORMATS.items() if kind.suffix}
 
 
-@dataclass(frozen=True, kw_only=True)
 class ReadOptions(Options):
-    encoding: str = option("utf-8", "Encoding of the words in a vector file.", metavar="NAME")
+    encoding: str = option(
+        "utf-8", "Encoding of the words in a vector file.", metavar="NAME", check=check_encoding
+    )
     errors: Literal["strict", "replace", "ignore"] = option(
         "strict", "What to do with bytes that are not valid in that encoding."
     )
@@ -46,12 +46,7 @@ class ReadOptions(Options):
         False, "In text vectors, take all that precedes the values as the word, even 'Apollo 11'."
     )
 
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        check_encoding(self.encoding)
 
-
-@dataclass(frozen=True, kw_only=True)
 class WriteOptions(Options):
     format: str | None = option(
         None,

@@ -21,14 +21,7 @@ from wordvec_cli.core.arrays import LANES
 from wordvec_cli.kernels.jit import inline
 from wordvec_cli.kernels.numba_internals import pack_tuple, register_typing, unpack_tuple
 from wordvec_cli.kernels.processor import has_x86_feature
-from wordvec_cli.kernels.simd.primitives import (
-    I32,
-    I64,
-    Primitive,
-    call_llvm,
-    element_address,
-    primitive,
-)
+from wordvec_cli.kernels.simd.primitives import I32, I64, Primitive, call_llvm, element_address, primitive
 
 # How kernels annotate these values, which exist only in compiled code.
 Lanes = Any
