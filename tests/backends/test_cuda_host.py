@@ -11,7 +11,7 @@ from tests.backends.contract import TRAINERS, prepare
 from tests.corpora import C
 from tests.kernels.cuda.devices import need_extra
 from wordvec_cli.core.options.training import SgnsOptions
-from wordvec_cli.train.word2vec.plan import plan_corpus
+from wordvec_cli.train.word2vec.plan import CorpusPlan
 
 
 @pytest.mark.parametrize(
@@ -65,7 +65,7 @@ def test_only_common_words_are_slowed_and_only_among_many_warps():
     from wordvec_cli.backends.cuda.skipgram import rate_ceilings
 
     counts, options = 10**7 // np.arange(1, 100_001), SgnsOptions()
-    plan = plan_corpus(options, counts, counts, int(counts.sum()))
+    plan = CorpusPlan(options, counts, counts, int(counts.sum()))
     assert np.min(rate_ceilings(plan, 1)) > 1e30
     for ceilings, halved in zip(rate_ceilings(plan, 1_001), rate_ceilings(plan, 2_001), strict=True):
         assert halved[0] < options.lr < halved[1_000:].min()

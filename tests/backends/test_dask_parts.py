@@ -13,7 +13,7 @@ from wordvec_cli.core.options.corpus import TextOptions
 from wordvec_cli.core.options.training import SgnsOptions
 from wordvec_cli.text.sources import find_sources
 from wordvec_cli.train.word2vec.classes import plan_classes
-from wordvec_cli.train.word2vec.plan import plan_corpus
+from wordvec_cli.train.word2vec.plan import CorpusPlan
 
 
 def write_files(folder, contents):
@@ -66,7 +66,7 @@ def test_collect_copies_the_wanted_rows():
 def test_short_rounds_get_a_note_whose_length_ends_it(workers):
     def advice(commonest, threads, **options):
         counts = commonest // np.arange(1, 100_001)
-        plan = plan_corpus(SgnsOptions(**options), counts, counts, int(counts.sum()))
+        plan = CorpusPlan(SgnsOptions(**options), counts, counts, int(counts.sum()))
         return round_advice(plan_classes(plan), threads)
 
     *_, flag, length = advice(10**8, [16] * workers).split()

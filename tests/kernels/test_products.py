@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from tests.kernels.test_negative import random_rows
-from wordvec_cli.kernels.train.products import Groups, add_sums, add_totals, multiply_matrices
+from wordvec_cli.kernels.text.bags import Bags, add_bags
+from wordvec_cli.kernels.train.products import add_sums, multiply_matrices
 from wordvec_cli.train.word2vec import subwords
 
 
@@ -16,13 +17,13 @@ def test_the_dense_product(rows):
 
 def test_the_sparse_products():
     rng = np.random.default_rng(0)
-    groups = Groups(np.array([0, 3, 3, 4]), np.int32([2, 0, 2, 4]), np.float32([1, 1, 1, 0.5]))
+    groups = Bags(np.array([0, 3, 3, 4]), np.int32([2, 0, 2, 4]), np.float32([1, 1, 1, 0.5]))
     ones = np.array([[1, 0, 2, 0, 0], [0, 0, 0, 0, 0], [0, 0, 0, 0, 0.5]])
     source, out, factors = random_rows(rng, 5, 20), random_rows(rng, 3, 20), np.float32([2, 3, 4])
     expected = out + factors[:, None] * (ones @ source)
     add_sums(groups, source, factors, out)
     np.testing.assert_allclose(out, expected, atol=1e-5)
-    add_totals(groups, np.float32([1, 2, 3, 4, 5]), factors)
+    assert add_bags(groups, np.float32([1, 2, 3, 4, 5])[:, None], factors[:, None]).tolist() == [3, 0, 0.5]
     assert factors.tolist() == [9, 3, 6.5]
 
 

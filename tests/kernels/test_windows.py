@@ -6,7 +6,7 @@ from wordvec_cli.core.options.training import SgnsOptions
 from wordvec_cli.schedule.team import ThreadTeam
 from wordvec_cli.streams import Scratch
 from wordvec_cli.train.word2vec import classes
-from wordvec_cli.train.word2vec.plan import Sampler, keep_chances, plan_corpus
+from wordvec_cli.train.word2vec.plan import CorpusPlan, Sampler, keep_chances
 from wordvec_cli.train.word2vec.skipgram import PairDrawer
 
 WORDS, CLASSES = 40, 4
@@ -28,7 +28,7 @@ def test_jobs_draw_the_pairs_of_the_whole_corpus(monkeypatch, options, line_ends
         np.int32
     )
     counts = np.bincount(ids[ids >= 0], minlength=WORDS)
-    plan = plan_corpus(options, counts, counts, len(ids))
+    plan = CorpusPlan(options, counts, counts, len(ids))
     for name, value in ("_FEWEST_CLASS_WORDS", WORDS / CLASSES), ("_FEWEST_BLOCK_PAIRS", 1e-9):
         monkeypatch.setattr(classes, name, value)
     monkeypatch.setattr(classes, "_HEAVIEST_PART_OF_CLASS", CLASSES)  # no copies
@@ -60,7 +60,7 @@ def test_a_heavy_words_tokens_are_shared_evenly_among_its_copies():
     rng = np.random.default_rng(0)
     ids = np.int32(np.where(rng.random(200_000) < 0.3, 5, rng.integers(1000, size=200_000)))
     counts = np.bincount(ids)
-    planned = classes.plan_classes(plan_corpus(SgnsOptions(sample=0), counts, counts, len(ids)))
+    planned = classes.plan_classes(CorpusPlan(SgnsOptions(sample=0), counts, counts, len(ids)))
     with Scratch() as store:
         store.write(ids)
         sampler = Sampler(planned.corpus, store, planned.sampling)

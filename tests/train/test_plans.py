@@ -10,13 +10,13 @@ from wordvec_cli.schedule.team import block_order
 from wordvec_cli.train.protocol import Totals
 from wordvec_cli.train.word2vec.classes import plan_classes, whole_noise_table
 from wordvec_cli.train.word2vec.model import huffman_links, path_lengths
-from wordvec_cli.train.word2vec.plan import plan_corpus
-from wordvec_cli.train.word2vec.word_rows import plan_word_rows
+from wordvec_cli.train.word2vec.plan import CorpusPlan
+from wordvec_cli.train.word2vec.word_rows import WordRows
 
 
 def zipf_plan(words=5000, **options):
     counts = 2_000_000 // np.arange(1, words + 1)
-    return plan_corpus(SgnsOptions(**options), counts, counts, int(counts.sum()))
+    return CorpusPlan(SgnsOptions(**options), counts, counts, int(counts.sum()))
 
 
 def table_chances(table, words):
@@ -108,12 +108,11 @@ def test_the_hash_is_fasttexts():
 
 
 @pytest.mark.parametrize("lengths", ["3-6", "1-2", "4"])
-def test_training_and_queries_agree_on_ngrams(lengths):
-    words, options = (
-        ["where", "a", "</s>", "女王様", "café", "<>"],
-        SgnsOptions(subwords=lengths, buckets=1000),
-    )
-    planned = plan_word_rows(words, options)
+def test_training_and_queries_agree_on_ngrams(monkeypatch, lengths):
+    monkeypatch.setattr("wordvec_cli.core.vectors._HASHED_AT_ONCE", 2)
+    words = ["where", "a", "</s>", "</s>", "女王様", "café", "<>", "", "😀x", "</s>"]
+    options = SgnsOptions(subwords=lengths, buckets=1000)
+    planned = WordRows(words, *options.ngram_lengths, options.buckets)
     for index, word in enumerate(words):
         own, *ngrams = planned.rows[planned.starts[index] : planned.starts[index + 1]]
         assert own == index
@@ -130,7 +129,7 @@ def test_totals_stay_exact_when_kernels_report_in_32_bits():
 
 def test_a_corpus_that_a_few_words_fill_gets_short_rounds():
     counts = 2_000_000 // np.arange(1, 50_001)
-    plans = [plan_corpus(SgnsOptions(sample=one), counts, counts, int(counts.sum())) for one in (0, 1e-3)]
+    plans = [CorpusPlan(SgnsOptions(sample=one), counts, counts, int(counts.sum())) for one in (0, 1e-3)]
     assert [round(plan.epoch_pairs / plan.rounds / 1e6) for plan in plans] == [1, 8]
     assert [plan_classes(plan).classes for plan in plans] == [32, 128]
 

@@ -7,7 +7,7 @@ from wordvec_cli import api
 from wordvec_cli.backends.local import LocalBackend
 from wordvec_cli.train.protocol import SgnsJob
 from wordvec_cli.train.word2vec.subwords import _merge_rows
-from wordvec_cli.train.word2vec.word_rows import plan_word_rows
+from wordvec_cli.train.word2vec.word_rows import WordRows
 
 OPTIONS = api.SgnsOptions(dim=5, subwords="2-3", buckets=1000)
 
@@ -28,7 +28,7 @@ def test_rows_merge_only_if_they_have_the_same_owners_as_often():
 
 
 def test_a_checkpoint_with_unequal_rows_keeps_every_words_vector(trainer):
-    planned = plan_word_rows(trainer.vocabulary.words, OPTIONS)
+    planned = WordRows(trainer.vocabulary.words, *OPTIONS.ngram_lengths, OPTIONS.buckets)
     given = {name: rows.copy() for name, rows in trainer.weights().items()}
     given["inputs"] = np.random.default_rng(0).normal(size=given["inputs"].shape).astype(np.float32)
     trainer.restore(given)

@@ -9,11 +9,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 
-from wordvec_cli.core.arrays import AnyArray, Floats, Int64s
+from wordvec_cli.core.arrays import AnyArray, Floats, Int32s, Int64s
 from wordvec_cli.core.messages import OptionError, UnknownWordError, quoted, quoted_list, wrong_type
 from wordvec_cli.core.storage import CompactRows, MatrixField, Rows, stored_values
 
-END_OF_LINE = "</s>"
+END_OF_LINE = "</s>"  # fastText's word for it, which has no n-grams
+_FNV_START, _FNV_PRIME = 2166136261, 16777619
+_HASHED_AT_ONCE = 1 << 12  # words
 
 Point = str | AnyArray
 Terms = Point | Iterable[Point | tuple[Point, float]]
@@ -21,23 +23,51 @@ Terms = Point | Iterable[Point | tuple[Point, float]]
 
 def fnv1a(data: bytes) -> int:
     """32-bit FNV-1a with fastText's sign-extended bytes, on which its released models depend."""
-    state = 2166136261
+    state = _FNV_START
     for byte in data:
-        state = ((state ^ (byte | 0xFFFFFF00 if byte >= 0x80 else byte)) * 16777619) & 0xFFFFFFFF
+        state = ((state ^ (byte | 0xFFFFFF00 if byte >= 0x80 else byte)) * _FNV_PRIME) & 0xFFFFFFFF
     return state
 
 
 def ngram_buckets(word: str, shortest: int, longest: int, buckets: int) -> list[int]:
     """The bucket of each n-gram of `<word>`, repeats kept."""
-    if word == END_OF_LINE:
-        return []
-    marked = f"<{word}>"
+    marked = "" if word == END_OF_LINE else f"<{word}>"
     return [
         fnv1a(marked[start : start + size].encode(errors="surrogateescape")) % buckets
         for start in range(len(marked))
         for size in range(shortest, min(longest, len(marked) - start) + 1)
         if size > 1 or 0 < start < len(marked) - 1
     ]
+
+
+def all_ngram_buckets(words: list[bytes], shortest: int, longest: int, buckets: int) -> tuple[Int64s, Int32s]:
+    """`ngram_buckets` for many words: where each word's buckets start, with the end last, and the buckets."""
+    firsts = range(0, len(words) or 1, _HASHED_AT_ONCE)
+    parts = [_hash_ngrams(words[first : first + _HASHED_AT_ONCE], shortest, longest) for first in firsts]
+    counts, hashes = map(np.concatenate, zip(*parts, strict=True))
+    return np.append(0, counts.cumsum()), np.remainder(hashes, buckets, out=hashes).view(np.int32)
+
+
+def _hash_ngrams(words: list[bytes], shortest: int, longest: int) -> tuple[Int64s, AnyArray]:
+    """Return the number of each word's n-grams, and their hashes."""
+    marked = [b"" if word == END_OF_LINE.encode() else b"<%b>" % word for word in words]
+    data = np.frombuffer(b"".join([*marked, b" "]), np.int8)
+    is_inner, wide = data < -64, data.astype(np.uint32)  # an inner byte continues a character
+    characters = np.flatnonzero(~is_inner)[:-1]
+    edges = characters.searchsorted(np.cumsum([0, *map(len, marked)]))  # of the words, in characters
+    left = np.repeat(edges[1:], np.diff(edges)) - np.arange(len(characters))  # from here to the word's end
+    # Row c has the n-grams that start at character c. Each column adds a character to the one before.
+    sizes = np.arange(1, min(longest, left.max(initial=1)) + 1)
+    state, hashes = np.full(len(left), _FNV_START, np.uint32), np.empty((len(left), len(sizes)), np.uint32)
+    for column in range(len(sizes)):
+        rows, at = np.arange(len(left) - column), characters[column:]
+        while len(at):
+            state[rows] = (state[rows] ^ wide[at]) * _FNV_PRIME
+            rows, at = rows[goes_on := is_inner[at + 1]], at[goes_on] + 1
+        hashes[:, column] = state
+    exists = (sizes >= shortest) & (sizes <= left[:, None])
+    exists[(left == 1) | (np.roll(left, 1) == 1), 0] = False  # `<` or `>` alone
+    return np.diff(np.append(0, exists.sum(axis=1).cumsum())[edges]), hashes[exists]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -49,9 +79,7 @@ class Subwords:
     matrix: MatrixField = MatrixField()  # noqa: RUF009
 
     if TYPE_CHECKING:
-
-        @property
-        def stored(self) -> Rows: ...
+        stored: Rows = field(init=False)
 
     def __repr__(self) -> str:
         return f"<Subwords: {self.shortest} to {self.longest} characters, in {len(self.stored):,} buckets>"
@@ -106,11 +134,8 @@ class WordVectors:
     # `dataclasses.replace` passes the old counts and contexts with new words. This says whose they were.
     _before: tuple[list[str], object, object] | None = field(default=None, kw_only=True)
 
-    if TYPE_CHECKING:
-
-        @property
-        def stored(self) -> Rows:
-            """The rows as they are held, which may be as float16 or int8. `MatrixField` sets it."""
+    if TYPE_CHECKING:  # the rows as `MatrixField` holds them, which may be as float16 or int8
+        stored: Rows = field(init=False)
 
     def __post_init__(self) -> None:
         words = self.words if type(self.words) is list else word_list(self.words, "words")

@@ -69,7 +69,7 @@ class Classifier:
         """Return the number of each document's likeliest label, and its probability."""
         bags = self.terms.bags(tokens)
         scores = np.tile(self.weights[-1], (len(bags.starts) - 1, 1))
-        add_bags(bags, self.weights, scores, np.zeros(len(scores)))
+        add_bags(bags, self.weights, scores)
         best = scores.argmax(axis=1)
         scores -= np.take_along_axis(scores, best[:, None], axis=1)
         return best, 1 / np.exp(scores, out=scores).sum(axis=1)

@@ -17,19 +17,19 @@ from wordvec_cli.core.messages import QueryError, WordvecError, log, quoted, quo
 from wordvec_cli.core.options.corpus import RunOptions, TextOptions
 from wordvec_cli.core.options.documents import SearchOptions
 from wordvec_cli.core.spelling import lower_case, prose_words
-from wordvec_cli.core.vectors import Subwords, WordVectors
+from wordvec_cli.core.vectors import WordVectors
 from wordvec_cli.core.vocabulary import estimated_counts, smooth_inverse_frequency
 from wordvec_cli.documents.collection import Documents, document_ends
 from wordvec_cli.formats.vectors.saving import StoredRows
 from wordvec_cli.kernels.text.bags import Bags, add_bags
 from wordvec_cli.kernels.text.interning import LINE_END, UNKNOWN
-from wordvec_cli.kernels.train.ngrams import ngram_rows
 from wordvec_cli.streams import Scratch
 from wordvec_cli.text.blocks import Block
 from wordvec_cli.text.scanning import Tokens, WordCounter, scan, tokenize_block
 from wordvec_cli.text.sources import Sources
 from wordvec_cli.text.tokenizers import Tokenizer
 from wordvec_cli.text.word_table import spelled_words, split_words
+from wordvec_cli.train.word2vec.word_rows import composed
 
 CHECKSUM_KEY, VECTORS_KEY = "documents_crc32", "word_vectors_crc32"
 
@@ -76,7 +76,11 @@ class Embedder:
 
     def __init__(self, vectors: WordVectors) -> None:
         self.name, self.has_ngrams = vectors.name, vectors.subwords is not None
-        self.dim, self._matrix, self._subwords = vectors.dim, _read_only(vectors.matrix), vectors.subwords
+        self.dim, self._matrix, self._subwords = (
+            vectors.dim,
+            np.ascontiguousarray(vectors.matrix),
+            vectors.subwords,
+        )
         words, rows = vectors.words, np.arange(len(vectors), dtype=np.int32)
         if not all(words) or _IN_NO_TOKEN.search("".join(words)):
             rows = rows[[bool(word) and not _IN_NO_TOKEN.search(word) for word in words]]
@@ -106,14 +110,19 @@ class Embedder:
         terms = [(Bags(starts, self._rows[ids][tokens.ids], self._weights[ids][tokens.ids]), self._matrix)]
         if self._subwords is not None and len(unknown):
             words = split_words(tokens.spelled)
-            composed = _composed([words[at] for at in unknown.tolist()], self._subwords)
-            rows, has_vector = np.full(len(ids), UNKNOWN, np.int32), composed.any(axis=1)
+            spelt = composed(self._subwords, [words[at] for at in unknown.tolist()])
+            rows, has_vector = np.full(len(ids), UNKNOWN, np.int32), spelt.any(axis=1)
             rows[unknown[has_vector]], unknown = np.flatnonzero(has_vector), unknown[~has_vector]
             rarest = np.ones(len(tokens.ids), np.float32)
-            terms.append((Bags(starts, rows[tokens.ids], rarest), _read_only(composed)))
-        pieces = (_summed(terms, part) for part in row_ranges(len(ends), self.dim, _VALUES_AT_ONCE))
+            terms.append((Bags(starts, rows[tokens.ids], rarest), spelt))
+
+        def summed(part: slice) -> Sums:
+            sums = np.zeros((part.stop - part.start, self.dim), np.float32)
+            return Sums(sums, np.sum([add_bags(bags.part(part), matrix, sums) for bags, matrix in terms], 0))
+
+        pieces = (summed(part) for part in row_ranges(len(ends), self.dim, _VALUES_AT_ONCE))
         first = list(islice(pieces, 1))  # This thread sums the first piece, usually the only one.
-        rest, counts = _summed(terms, slice(len(ends), len(ends) + 1)), tokens.counts
+        rest, counts = summed(slice(len(ends), len(ends) + 1)), tokens.counts
         totals = (int(some.sum()) for some in (counts, counts[unknown], counts[capitals]))
         return SummedBlock(tokens.block, chain(first, pieces), rest, *totals)
 
@@ -129,38 +138,8 @@ class Embedder:
                     raise WordvecError(
                         f"{self.name}: values too large to add up, or not finite; rescale them"
                     )
-                yield _divided(piece)
+                yield piece.sums / np.where(piece.totals > 0, piece.totals, 1).astype(np.float32)[:, None]
             begun, begun_total = begun + summed.rest.sums[0], begun_total + summed.rest.totals[0]
-
-
-def _read_only(matrix: Floats) -> Floats:
-    """A read-only view, like a mapped file's, so that one compiled kernel serves both."""
-    view = np.ascontiguousarray(matrix).view()
-    view.flags.writeable = False
-    return view
-
-
-def _summed(terms: list[tuple[Bags, Floats]], part: slice) -> Sums:
-    count = part.stop - part.start
-    result = Sums(np.zeros((count, terms[0][1].shape[1]), np.float32), np.zeros(count))
-    for bags, matrix in terms:
-        add_bags(bags._replace(starts=bags.starts[part.start : part.stop + 1]), matrix, *result)
-    return result
-
-
-def _composed(words: list[str], subwords: Subwords) -> Floats:
-    """The vector of each word, made from its n-grams as `Subwords.compose` makes it."""
-    table = _read_only(subwords.matrix)
-    starts, rows = ngram_rows(words, (subwords.shortest, subwords.longest), len(table))
-    buckets = rows - np.int32(len(words))  # The words' own rows go negative, and are skipped.
-    bags = Bags(starts, buckets, np.ones(len(buckets), np.float32))
-    return _divided(_summed([(bags, table)], slice(0, len(words))))
-
-
-def _divided(summed: Sums) -> Floats:
-    sums, totals = summed
-    sums /= np.where(totals > 0, totals, 1).astype(np.float32)[:, None]
-    return sums
 
 
 def document_text_options(text: TextOptions, vectors: WordVectors) -> TextOptions:

@@ -25,7 +25,7 @@ from wordvec_cli.core.vocabulary import estimated_counts
 from wordvec_cli.train.epochs import Checkpointer, train
 from wordvec_cli.train.export import warn_of_untrained
 from wordvec_cli.train.protocol import Totals, Trainer, Weights
-from wordvec_cli.train.word2vec.word_rows import fit_ngrams
+from wordvec_cli.train.word2vec.word_rows import composed, fit_ngrams
 
 _FITTING_SHARE = 0.2
 # Old vectors come at any scale, and are trained at the length that the learning rates suit.
@@ -137,7 +137,7 @@ class ContinuingTrainer(Trainer):
         with threadpool_limits(1):  # BLAS rounds differently at each thread count
             first[~known] = _from_contexts(unit_rows(sum_contexts(first)), known, first, np.log1p(counts))
         if subwords is not None:
-            spelt = _composed(subwords, self._new_words)
+            spelt = composed(subwords, self._new_words)
             share = (_SPELLING_USES / (_SPELLING_USES + counts[~known]))[:, None]
             first[~known] += share * spelt
         return first
@@ -165,13 +165,8 @@ class ContinuingTrainer(Trainer):
         """Refit the n-grams to reproduce the old words' changes and the new words' vectors."""
         old = self._old
         rows = np.union1d(self._old_rows, np.arange(min(len(old), _MOST_SPELT_WORDS)))
-        changes = [matrix[rows] - old.stored[rows], matrix[len(old) :] - _composed(subwords, self._new_words)]
+        changes = [matrix[rows] - old.stored[rows], matrix[len(old) :] - composed(subwords, self._new_words)]
         fit_ngrams(subwords, [old.words[row] for row in rows] + self._new_words, np.concatenate(changes))
-
-
-def _composed(subwords: Subwords, words: list[str]) -> Floats:
-    rows = np.array([subwords.compose(word) for word in words], np.float32)
-    return rows.reshape(len(words), subwords.matrix.shape[1])
 
 
 def _from_contexts(contexts: Floats, known: Flags, goals: Floats, weights: Floats) -> Floats:

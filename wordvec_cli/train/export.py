@@ -10,10 +10,10 @@ from wordvec_cli.core.arrays import Flags, Floats, row_ranges
 from wordvec_cli.core.messages import log, quoted_list
 from wordvec_cli.core.options.training import GloveOptions, SgnsOptions
 from wordvec_cli.core.vectors import Contexts, Subwords, WordVectors
-from wordvec_cli.kernels.train.ngrams import average_rows
+from wordvec_cli.kernels.text.bags import Bags, add_bags
 from wordvec_cli.train.epochs import Trained
 from wordvec_cli.train.word2vec.plan import keep_chances
-from wordvec_cli.train.word2vec.word_rows import plan_word_rows
+from wordvec_cli.train.word2vec.word_rows import WordRows
 
 # `predict --popularity 0` divides by a count to this power. The whole count would favour the rarest words.
 _POPULARITY_EXPONENT = 0.75
@@ -27,10 +27,11 @@ def word2vec_vectors(trained: Trained, options: SgnsOptions, keep_ngrams: bool) 
     subwords, context_weight, learnt_share = None, options.context_weight(trained.units), learnt.astype(float)
     warn_of_untrained(words, ~learnt, "random" if options.subwords is None else "made of n-grams alone")
     if options.subwords is not None:
-        rows, matrix = plan_word_rows(words, options), np.zeros((len(words), options.dim), np.float32)
+        rows = WordRows(words, *options.ngram_lengths, options.buckets)
+        sizes, matrix = np.diff(rows.starts), np.zeros((len(words), options.dim), np.float32)
         inputs[len(words) :][~ngram_learnt] = 0
-        average_rows(rows.starts, rows.rows, inputs, matrix)
-        learnt_share = np.add.reduceat(trained.moved[rows.rows], rows.starts[:-1]) / np.diff(rows.starts)
+        add_bags(Bags(rows.starts, rows.rows, np.repeat(1 / sizes, sizes).astype(np.float32)), inputs, matrix)
+        learnt_share = np.add.reduceat(trained.moved[rows.rows], rows.starts[:-1]) / sizes
         if keep_ngrams:
             ngrams, table = inputs[len(words) :], np.zeros((options.buckets, options.dim), np.float32)
             ngrams -= _mean_row(matrix, learnt) * options.center

@@ -12,7 +12,7 @@ from wordvec_cli.kernels.train.windows import KEEP_ALWAYS
 from wordvec_cli.train.glove import reference as plain_glove
 from wordvec_cli.train.glove.plan import GloveModel
 from wordvec_cli.train.word2vec import reference as plain
-from wordvec_cli.train.word2vec.plan import plan_corpus
+from wordvec_cli.train.word2vec.plan import CorpusPlan
 
 LANES = 4 if SIMULATED else 32
 KEY = 2**62 + 12345
@@ -124,7 +124,7 @@ class TestSteps:
         kept, lengths = np.zeros((runs, run_ids + 2 * margin, 3), np.int32), np.zeros(runs, np.int32)
         padded = np.pad(ids, (margin + 7, margin + span_ids), constant_values=-1)
         spans = Spans(padded, np.column_stack([starts, starts + 7]), span_ids)
-        plan = plan_corpus(SgnsOptions(window=3), *np.ones((2, WORDS), np.int64), len(ids))
+        plan = CorpusPlan(SgnsOptions(window=3), *np.ones((2, WORDS), np.int64), len(ids))
         sampling = plan.sampling._replace(keep=keep, shortest=shortest, margin=margin)
         drawing = (spans, sampling, KEY, Runs(kept, lengths))
         tokens, _, _ = run_kernel(gpu, draw_runs, runs // LANES + 1, *drawing)

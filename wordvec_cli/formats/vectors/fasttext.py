@@ -9,7 +9,7 @@ from wordvec_cli.core.arrays import Floats, Int64s, row_ranges
 from wordvec_cli.core.limits import MAX_TOKEN_BYTES
 from wordvec_cli.core.messages import WordvecError, progress
 from wordvec_cli.core.parallel import ordered_map
-from wordvec_cli.core.vectors import END_OF_LINE, WordVectors
+from wordvec_cli.core.vectors import WordVectors, all_ngram_buckets
 from wordvec_cli.formats.meta import Meta
 from wordvec_cli.formats.vectors.rows import MAX_STORED_NGRAM, checked_vectors
 from wordvec_cli.formats.vectors.source import Content, Detected, Source
@@ -55,14 +55,8 @@ def read(source: Source, found: Detected, meta: Meta, top: int | None) -> WordVe
     if not buckets or shortest > longest or (version, model) == (11, _SUPERVISED):
         return checked_vectors(source, words, stored[: len(words)].copy(), counts=counts, unit="word")
     ngrams = (shortest, longest, stored[size:])
-    return checked_vectors(
-        source,
-        words,
-        _compose_all(keys, stored, *ngrams, source.threads),
-        ngrams=ngrams,
-        counts=counts,
-        unit="word",
-    )
+    matrix = _compose_all(keys, stored, *ngrams, source.threads)
+    return checked_vectors(source, words, matrix, ngrams=ngrams, counts=counts, unit="word")
 
 
 def _read_dictionary(source: Source, content: Content, entries: int) -> tuple[list[bytes], Int64s, int]:
@@ -101,12 +95,12 @@ def _compose_all(
     opaque = ngrams.view(f"V{4 * dim}")[:, 0]
 
     def compose(rows: slice) -> int:
-        hashes, counts = hash_ngrams(keys[rows], shortest, longest)
-        order = np.argsort(-counts)  # so that the words which have a k-th n-gram are a prefix
-        starts, counts, total = (counts.cumsum() - counts)[order], counts[order], own[rows][order]
+        starts, buckets = all_ngram_buckets(keys[rows], shortest, longest, len(ngrams))
+        order = np.argsort(-np.diff(starts))  # so that the words which have a k-th n-gram are a prefix
+        starts, counts, total = starts[order], np.diff(starts)[order], own[rows][order]
         with np.errstate(all="ignore"):
             for rank in range(counts[0]):
-                chosen = hashes[starts[counts > rank] + rank] % len(ngrams)
+                chosen = buckets[starts[counts > rank] + rank]
                 total[: len(chosen)] += opaque[chosen].view("<f4").reshape(-1, dim)
             composed[rows][order] = total / (counts[:, None] + 1).astype(np.float32)
         return len(order)
@@ -115,36 +109,3 @@ def _compose_all(
         for done in ordered_map(compose, row_ranges(len(keys), max(dim, 64)), threads):
             advance(done)
     return composed
-
-
-def hash_ngrams(keys: list[bytes], shortest: int, longest: int) -> tuple[Int64s, Int64s]:
-    """Return the hashes of all the words' n-grams, word after word, and how many each word has.
-
-    This is `core.vectors.ngram_buckets` for millions of words: every n-gram grows by a byte at each step.
-    """
-    marked = [b"" if key == END_OF_LINE.encode() else b"<%b>" % key for key in keys]
-    lengths = np.fromiter(map(len, marked), np.int64, len(marked))
-    data = np.frombuffer(b"".join(marked), np.int8)
-    starts_character = np.append(data >= -64, True)
-    ends_word = np.zeros(len(data) + 1, np.bool_)
-    ends_word[lengths.cumsum()] = ends_word[0] = True
-
-    at = np.flatnonzero(starts_character[:-1])
-    owner = np.repeat(np.arange(len(keys)), lengths)[at]
-    opens_word, size = ends_word[at], np.zeros(len(at), np.int64)
-    state = np.full(len(at), 2166136261, np.uint32)
-    hashes, owners = [state[:0]], [owner[:0]]
-    while len(at):
-        state = (state ^ data[at].astype(np.uint32)) * np.uint32(16777619)
-        at = at + 1
-        whole, last = starts_character[at], ends_word[at]
-        size += whole
-        found = whole & (size >= shortest) & ((size > 1) | ~(opens_word | last))
-        hashes.append(state[found])
-        owners.append(owner[found])
-        growing = ~last & (size < longest)
-        at, owner, opens_word = at[growing], owner[growing], opens_word[growing]
-        size, state = size[growing], state[growing]
-    owner = np.concatenate(owners)
-    by_word = np.concatenate(hashes)[np.argsort(owner, kind="stable")]
-    return by_word.astype(np.int64), np.bincount(owner, minlength=len(keys))

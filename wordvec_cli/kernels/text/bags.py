@@ -20,10 +20,12 @@ class Bags(NamedTuple):
     rows: Int32s
     weights: Floats
 
+    def part(self, bags: slice) -> "Bags":
+        return self._replace(starts=self.starts[bags.start : bags.stop + 1])
+
 
 @kernel
-def add_bags(bags: Bags, matrix: Floats, sums: Floats, totals: Doubles) -> None:
-    """Add each bag's weighted rows to its row of `sums`, and their weights to its total."""
+def _add_bags(bags: Bags, matrix: Floats, sums: Floats, totals: Doubles) -> None:
     starts, rows, weights = bags
     for bag in range(len(starts) - 1):
         for entry in range(starts[bag], starts[bag + 1]):
@@ -32,6 +34,14 @@ def add_bags(bags: Bags, matrix: Floats, sums: Floats, totals: Doubles) -> None:
                 totals[bag] += weight
                 for column in range(sums.shape[1]):
                     sums[bag, column] += weight * matrix[np.uint64(row), column]
+
+
+def add_bags(bags: Bags, matrix: Floats, sums: Floats) -> Doubles:
+    """Add each bag's weighted rows of `matrix` to its row of `sums`. Return the bags' total weights."""
+    view, totals = matrix.view(), np.zeros(len(sums))
+    view.flags.writeable = False  # like a mapped file, so that one compiled kernel serves both
+    _add_bags(bags, view, sums, totals)
+    return totals
 
 
 @kernel

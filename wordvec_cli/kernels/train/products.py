@@ -1,10 +1,8 @@
 """Matrix products and copies of rows. Unlike BLAS, they add in the same order everywhere. Rows are padded."""
 
-from typing import NamedTuple
-
 import numpy as np
 
-from wordvec_cli.core.arrays import LANES, Floats, Int32s, Int64s
+from wordvec_cli.core.arrays import LANES, Floats, Int32s
 from wordvec_cli.kernels.jit import kernel
 from wordvec_cli.kernels.simd.lanes import (
     REGISTER,
@@ -17,20 +15,13 @@ from wordvec_cli.kernels.simd.lanes import (
     store,
 )
 from wordvec_cli.kernels.simd.primitives import keep_rolled, prefetch
+from wordvec_cli.kernels.text.bags import Bags
 
 _ROWS_AHEAD = 6
 
 
-class Groups(NamedTuple):
-    """A sparse matrix. Group g has `members[starts[g]:starts[g + 1]]`, each with a weight."""
-
-    starts: Int64s
-    members: Int32s
-    weights: Floats
-
-
 @kernel
-def add_sums(groups: Groups, source: Floats, factors: Floats, out: Floats) -> None:
+def add_sums(groups: Bags, source: Floats, factors: Floats, out: Floats) -> None:
     """Add to each row of `out` its factor times the weighted sum of its group's rows of `source`."""
     starts, members, weights = groups
     for group in range(len(out)):
@@ -42,14 +33,6 @@ def add_sums(groups: Groups, source: Floats, factors: Floats, out: Floats) -> No
                 keep_rolled()
                 prefetch(coming, column)
                 add_product(own, column, load(member, column), factor)
-
-
-@kernel
-def add_totals(groups: Groups, values: Floats, totals: Floats) -> None:
-    for group in range(len(totals)):
-        for at in range(groups.starts[group], groups.starts[group + 1]):
-            keep_rolled()
-            totals[group] += groups.weights[np.uint64(at)] * values[np.uint32(groups.members[np.uint64(at)])]
 
 
 @kernel

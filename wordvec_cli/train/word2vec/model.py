@@ -48,16 +48,8 @@ def corpus_data(corpus: TokenIds, plan: CorpusPlan, copied: Int32s) -> TrainingD
             untrained = math.log(len(corpus.vocabulary))
     # The loss comes from a sample, and few pairs may hold nothing to learn but their own noise.
     tolerance = 1.02 + 2 / math.sqrt(max(plan.epoch_pairs, 1))
-    return TrainingData(
-        corpus.vocabulary,
-        corpus.tokens,
-        plan.rounds,
-        corpus.digest,
-        untrained,
-        tolerance,
-        copied,
-        plan.options,
-    )
+    basics = corpus.vocabulary, corpus.tokens, plan.rounds, corpus.digest
+    return TrainingData(*basics, untrained, tolerance, copied, plan.options)
 
 
 class CorpusTrainer(Trainer):

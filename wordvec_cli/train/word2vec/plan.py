@@ -1,7 +1,6 @@
 """How an epoch reads a corpus: in shuffled *jobs* of consecutive token ids, which are grouped in *rounds*."""
 
 import math
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -49,32 +48,33 @@ class RoundPlan(NamedTuple):
     noise_key: int
 
 
-@dataclass(frozen=True)
 class CorpusPlan:
-    options: SgnsOptions
-    length: int  # ids, line ends included
-    job_size: int
-    rounds: int
-    kept_tokens: float  # in an epoch, after subsampling
-    epoch_pairs: float  # an upper estimate
-    keep: Int32s  # per word, out of KEEP_ALWAYS
-    shares: Doubles  # per word: its share of the tokens that subsampling leaves
-    noise: Doubles  # per word: its share of the noise
-    _shuffled: dict[int, Int64s] = field(default_factory=dict, repr=False)
+    """The jobs and rounds for a corpus of `length` ids, line ends included.
 
-    @property
-    def margin(self) -> int:
-        """The extra ids read on each side of a job: almost surely enough for a window, after subsampling."""
-        return 8 * self.options.window + 24
+    The vocabulary's `counts` set the sampling, and the corpus's `occurrences` size the work. Subsampling
+    leaves `kept_tokens` in an epoch. `shares` has each word's share of those, and `noise` of the noise.
+    """
 
-    @property
-    def reach(self) -> tuple[int, int]:
-        """The shortest and longest window."""
-        return self.options.window if self.options.fixed_window else 1, self.options.window
+    def __init__(self, options: SgnsOptions, counts: Int64s, occurrences: Int64s, length: int) -> None:
+        self.options, self.length = options, length
+        chances = keep_chances(counts, options.sample)
+        kept, noise = occurrences * chances, np.maximum(counts, 1).astype(float) ** options.noise_exponent
+        self.kept_tokens, self.shares, self.noise = float(kept.sum()), kept / kept.sum(), noise / noise.sum()
+        self.reach = options.window if options.fixed_window else 1, options.window  # shortest and longest
+        self.epoch_pairs = self.kept_tokens * sum(self.reach)  # an upper estimate
+        # A job is read with this many more ids on each side: almost surely a window, after subsampling.
+        self.margin = 8 * options.window + 24
+        keep = np.ceil(chances * KEEP_ALWAYS).astype(np.int32)
+        self.sampling = Sampling(keep, *self.reach, self.margin, np.array([[1, 0]], np.int32))
 
-    @property
-    def sampling(self) -> Sampling:
-        return Sampling(self.keep, *self.reach, self.margin, np.array([[1, 0]], np.int32))
+        self.job_size = min(_JOB_IDS, max(_SMALLEST_JOB, length // _JOBS_IN_SHORT_CORPUS))
+        self._jobs, self._shuffled = -(-length // self.job_size), dict[int, Int64s]()
+        fewest, per_word = _SUBWORD_ROUND if options.subwords else (_ROUND_PAIRS, _ROUND_PAIRS_PER_WORD)
+        if options.runs_in_blocks and kept.max() > _SKEWED_SHARE * kept.sum():
+            fewest, per_word = _SKEWED_ROUND
+        round_pairs = options.round_pairs or min(max(fewest, per_word * len(counts)), _MOST_ROUND_PAIRS)
+        wanted = max(math.ceil(self.epoch_pairs / round_pairs), 1 if options.round_pairs else _FEWEST_ROUNDS)
+        self.rounds = min(wanted, self._jobs)
 
     @property
     def loss_mask(self) -> int:
@@ -83,12 +83,10 @@ class CorpusPlan:
         return (1 << int(predictions / _LOSS_SAMPLES / 2).bit_length()) - 1
 
     def job_starts(self, epoch: int, number: int) -> Int64s:
-        jobs = -(-self.length // self.job_size)
         if epoch not in self._shuffled:
-            self._shuffled.clear()
-            self._shuffled[epoch] = seeded(self.options.seed, "jobs", epoch).permutation(jobs)
-        chosen = self._shuffled[epoch][jobs * number // self.rounds : jobs * (number + 1) // self.rounds]
-        return chosen * self.job_size
+            self._shuffled = {epoch: seeded(self.options.seed, "jobs", epoch).permutation(self._jobs)}
+        first, stop = (self._jobs * edge // self.rounds for edge in (number, number + 1))
+        return self._shuffled[epoch][first:stop] * self.job_size
 
     def round(self, epoch: int, number: int, steps: int | None = None) -> RoundPlan:
         """Plan a round, with a learning rate for each of `steps`, or else for each job."""
@@ -106,34 +104,7 @@ class CorpusPlan:
 
 def plan_walk(options: SgnsOptions, corpus: TokenIds) -> CorpusPlan:
     corpus.require_pairs()
-    return plan_corpus(settled(options, corpus), corpus.vocabulary.counts, corpus.occurrences, corpus.length)
-
-
-def plan_corpus(options: SgnsOptions, counts: Int64s, occurrences: Int64s, length: int) -> CorpusPlan:
-    """Plan the rounds. The vocabulary's `counts` set the sampling, and `occurrences` size the work."""
-    chances = keep_chances(counts, options.sample)
-    kept = occurrences * chances
-    noise = np.maximum(counts, 1).astype(np.float64) ** options.noise_exponent
-    epoch_pairs = float(kept.sum()) * (2 * options.window if options.fixed_window else options.window + 1)
-    job_size = min(_JOB_IDS, max(_SMALLEST_JOB, length // _JOBS_IN_SHORT_CORPUS))
-    fewest, per_word = (_ROUND_PAIRS, _ROUND_PAIRS_PER_WORD) if options.subwords is None else _SUBWORD_ROUND
-    if options.runs_in_blocks and kept.max() > _SKEWED_SHARE * kept.sum():
-        fewest, per_word = _SKEWED_ROUND
-    round_pairs = min(max(fewest, per_word * len(counts)), _MOST_ROUND_PAIRS)
-    wanted = math.ceil(epoch_pairs / (options.round_pairs or round_pairs))
-    rounds = min(max(1 if options.round_pairs else _FEWEST_ROUNDS, wanted), -(-length // job_size))
-    keep = np.ceil(chances * KEEP_ALWAYS).astype(np.int32)
-    return CorpusPlan(
-        options,
-        length,
-        job_size,
-        rounds,
-        float(kept.sum()),
-        epoch_pairs,
-        keep,
-        kept / kept.sum(),
-        noise / noise.sum(),
-    )
+    return CorpusPlan(settled(options, corpus), corpus.vocabulary.counts, corpus.occurrences, corpus.length)
 
 
 class Sampler:

@@ -18,11 +18,12 @@ import numpy as np
 from wordvec_cli.core.arrays import Floats, Int32s, Int64s, aligned_zeros, padded_width, row_ranges
 from wordvec_cli.core.limits import require_memory
 from wordvec_cli.core.messages import Advance
-from wordvec_cli.kernels.train.products import Groups, add_sums, add_totals, multiply_matrices
+from wordvec_cli.kernels.text.bags import Bags, add_bags
+from wordvec_cli.kernels.train.products import add_sums, multiply_matrices
 from wordvec_cli.schedule.team import ThreadTeam
 from wordvec_cli.train.protocol import Totals, Trainer, Weights, fill_uniform
 from wordvec_cli.train.word2vec.plan import CorpusPlan
-from wordvec_cli.train.word2vec.word_rows import plan_word_rows
+from wordvec_cli.train.word2vec.word_rows import WordRows
 
 _CURVATURE = 0.008  # about that of the flattest directions
 _CURVATURE_PER_MOMENT = 0.7
@@ -36,8 +37,10 @@ class SubwordTrainer(Trainer):
         options, words, width = plan.options, inner.vocabulary.words, padded_width(plan.options.dim)
         # In alphabetical order, words that follow one another share rows, which are then in the cache.
         self._order = np.array(sorted(range(len(words)), key=words.__getitem__))
-        planned = plan_word_rows(words, options)
-        require_memory((planned.row_count + len(words)) * width, "the n-grams", "lower --buckets or --dim")
+        planned = WordRows(words, *options.ngram_lengths, options.buckets)
+        require_memory(
+            (len(planned.buckets) + 2 * len(words)) * width, "the n-grams", "lower --buckets or --dim"
+        )
         sizes = np.diff(planned.starts)
         owners = np.repeat(np.argsort(self._order), sizes)
         self._stored = _merge_rows(planned.rows, owners)
@@ -72,7 +75,7 @@ class SubwordTrainer(Trainer):
     def _compose(self, inputs: Floats) -> None:
         def compose(part: slice) -> None:
             self._composed[part] = 0
-            add_sums(_some(self._parts, part), self._rows, self._part_shares[part], self._composed[part])
+            add_sums(self._parts.part(part), self._rows, self._part_shares[part], self._composed[part])
             inputs[self._order[part]] = self._composed[part]
 
         self._team.map(compose, row_ranges(len(self._composed), inputs.shape[1], 1 << 16))
@@ -93,8 +96,8 @@ class SubwordTrainer(Trainer):
 
     def _spread(self, progress: Floats) -> None:
         def spread(part: slice) -> None:
-            owners, total_progress = _some(self._owners, part), np.zeros_like(self._row_rates[part])
-            add_totals(owners, progress, total_progress)
+            owners, total_progress = self._owners.part(part), np.zeros_like(self._row_rates[part])
+            add_bags(owners, progress[:, None], total_progress[:, None])
             rates: Floats = self._row_rates[part] / total_progress.clip(1)
             add_sums(owners, self._composed, rates, self._rows[part])
 
@@ -129,15 +132,11 @@ def _merge_rows(rows: Int32s, owners: Int64s) -> Int64s:
     return numbers
 
 
-def _grouped(groups: Int64s, members: Int64s) -> Groups:
+def _grouped(groups: Int64s, members: Int64s) -> Bags:
     """Group the members, each weighted by the number of times that its group lists it."""
     pairs, counts = np.unique(groups << 32 | members, return_counts=True)
     starts = np.append(0, np.bincount(pairs >> 32).cumsum())
-    return Groups(starts, pairs.astype(np.int32), counts.astype(np.float32))
-
-
-def _some(groups: Groups, part: slice) -> Groups:
-    return groups._replace(starts=groups.starts[part.start : part.stop + 1])
+    return Bags(starts, pairs.astype(np.int32), counts.astype(np.float32))
 
 
 def _preconditioner(outputs: Floats, dim: int) -> Floats:

@@ -1,38 +1,40 @@
-"""Which input rows make up each word, its own and those of its n-grams, and how to fit those to vectors."""
-
-from dataclasses import dataclass
+"""Which rows make up each word, its own and those of its n-grams, and how to fit those to vectors."""
 
 import numpy as np
 
 from wordvec_cli.core.arrays import Floats, Int32s, Int64s
-from wordvec_cli.core.options.training import SgnsOptions
-from wordvec_cli.core.vectors import Subwords
-from wordvec_cli.kernels.train.ngrams import ngram_rows
+from wordvec_cli.core.vectors import Subwords, all_ngram_buckets
+from wordvec_cli.kernels.text.bags import Bags, add_bags
 
 _PASSES = 8
 
 
-@dataclass(frozen=True)
+def _hashed(words: list[str], shortest: int, longest: int, buckets: int) -> tuple[Int64s, Int32s]:
+    encoded = [word.encode(errors="surrogateescape") for word in words]
+    return all_ngram_buckets(encoded, shortest, longest, buckets)
+
+
 class WordRows:
     """Word w owns `rows[starts[w]:starts[w + 1]]`. After the words' own rows come those of `buckets`.
 
     Only buckets that some word uses get a row, which is most often a small part of them.
     """
 
-    starts: Int64s
-    rows: Int32s
-    buckets: Int64s
+    def __init__(self, words: list[str], shortest: int, longest: int, buckets: int) -> None:
+        starts, hashed = _hashed(words, shortest, longest, buckets)
+        is_used = np.zeros(buckets, np.bool_)
+        is_used[hashed] = True
+        ngram_rows = (len(words) - 1 + np.cumsum(is_used, dtype=np.int32))[hashed]
+        self.rows: Int32s = np.insert(ngram_rows, starts[:-1], np.arange(len(words)))
+        self.starts, self.buckets = starts + np.arange(len(starts)), np.flatnonzero(is_used)
 
-    @property
-    def row_count(self) -> int:
-        return len(self.starts) - 1 + len(self.buckets)
 
-
-def plan_word_rows(words: list[str], options: SgnsOptions) -> WordRows:
-    count, (starts, rows) = len(words), ngram_rows(words, options.ngram_lengths, options.buckets)
-    used = np.zeros(count + options.buckets, np.bool_)
-    used[rows] = True
-    return WordRows(starts, np.cumsum(used, dtype=np.int32)[rows] - 1, np.flatnonzero(used[count:]))
+def composed(subwords: Subwords, words: list[str]) -> Floats:
+    """Return what `Subwords.compose` would for each word."""
+    starts, rows = _hashed(words, subwords.shortest, subwords.longest, len(table := subwords.matrix))
+    sums = np.zeros((len(words), table.shape[1]), np.float32)
+    counts = add_bags(Bags(starts, rows, np.ones(len(rows), np.float32)), table, sums)
+    return sums / counts.clip(1).astype(np.float32)[:, None]
 
 
 def fit_ngrams(subwords: Subwords, words: list[str], changes: Floats) -> None:
@@ -42,10 +44,8 @@ def fit_ngrams(subwords: Subwords, words: list[str], changes: Floats) -> None:
     """
     from scipy import sparse  # slow to import, and seldom needed
 
-    lengths, table = f"{subwords.shortest}-{subwords.longest}", subwords.matrix
-    planned = plan_word_rows(words, SgnsOptions(subwords=lengths, buckets=len(table)))
-    entries = np.ones(len(planned.rows), np.float32), planned.rows, planned.starts
-    has = sparse.csr_array(entries)[:, len(words) :]  # words x n-grams
+    starts, rows = _hashed(words, subwords.shortest, subwords.longest, len(table := subwords.matrix))
+    has = sparse.csr_array((np.ones(len(rows), np.float32), rows, starts), (len(words), len(table)))
     sizes = has.sum(axis=1).clip(1)[:, None]
     free = np.flatnonzero(has.T @ changes.any(axis=1))
     has = has[:, free]
@@ -53,4 +53,4 @@ def fit_ngrams(subwords: Subwords, words: list[str], changes: Floats) -> None:
     moves = np.zeros((len(free), table.shape[1]), np.float32)
     for _ in range(_PASSES):
         moves += has.T @ (changes - has @ moves / sizes) / uses
-    table[planned.buckets[free]] += moves
+    table[free] += moves
