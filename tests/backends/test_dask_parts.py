@@ -35,7 +35,7 @@ def joined(blocks):
 def test_shards_hold_each_line_once(tmp_path, texts, encoding, workers):
     files = write_files(tmp_path, [text.encode(encoding, "ignore") for text in texts])
     paths, text = [path for path, _ in files], TextOptions(encoding=encoding)
-    parts = [read_shard(shard, text, joined) for shard in cut_shards(paths, files, workers)]
+    parts = [read_shard(shard, text, joined) for shard in cut_shards(find_sources(paths), files, workers)]
     assert b"".join(parts) == joined(find_sources(paths).blocks(text))
     assert all(part.endswith(b"\n") for part in parts if part)
 

@@ -82,7 +82,7 @@ def test_a_batch_of_neighbors(wordvec):
 @pytest.mark.parametrize("end", [b"\r", b"\r\n", b"\n"])
 @pytest.mark.parametrize("piece", [1, 6, 1 << 16])
 def test_a_batch_takes_any_line_ends(wordvec, monkeypatch, end, piece):
-    monkeypatch.setattr("wordvec_cli.formats.queries._READ_BYTES", piece)
+    monkeypatch.setattr("wordvec_cli.formats.word_lists._READ_BYTES", piece)
     outcome = wordvec("analogy", "v.txt", "-n", 1, stdin=end.join([b"a b c", b"a b nope", b"b a d", b""]))
     assert [line[:5] for line in outcome.text.splitlines()] == ["a\tb\tc", "b\ta\td"]
     outcome.failed("line 2:")

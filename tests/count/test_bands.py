@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from tests.text.corpora import reference_cells
 from wordvec_cli.core.options.corpus import CooccurOptions
 from wordvec_cli.count import cooccurrences
-from wordvec_cli.count.cooccurrences import RowSummer, as_records, load_chunk, plan_counting
+from wordvec_cli.count.cooccurrences import CountingPlan, RowSummer, as_records, load_chunk
 from wordvec_cli.streams import Scratch
 
 # On both sides of the edges of the bitmap's words and groups.
@@ -24,7 +24,7 @@ def sent(value):
 @given(st.lists(st.sampled_from([-1, *IDS]), max_size=60), st.integers(1, 6), st.integers(1, 20))
 def test_chunks_counted_anywhere_merge_to_the_reference(entries, window, step):
     ids = np.array([0, *entries, -1], np.int32)
-    plan = sent(plan_counting(np.bincount(ids[ids >= 0], minlength=8192), CooccurOptions(window=window)))
+    plan = sent(CountingPlan(np.bincount(ids[ids >= 0], minlength=8192), CooccurOptions(window=window)))
     with Scratch() as store:
         store.write(ids)
         starts = range(0, len(ids), step)
@@ -39,7 +39,7 @@ def test_chunks_counted_anywhere_merge_to_the_reference(entries, window, step):
 
 
 def counted(ids, options, stopping=None):
-    plan = plan_counting(np.bincount(ids[ids >= 0]), options)
+    plan = CountingPlan(np.bincount(ids[ids >= 0]), options)
     with Scratch() as store:
         store.write(ids)
         chunk = load_chunk(plan, store, 0, len(ids), 2)
@@ -65,6 +65,6 @@ def test_a_long_row_is_given_up_when_the_run_stops():
 
 @pytest.mark.parametrize("window", [1, 15, 40, 1000])
 def test_sums_fit_for_a_word_that_occurs_a_hundred_billion_times(window):
-    plan = plan_counting(np.array([10**11, 1]), CooccurOptions(window=window))
+    plan = CountingPlan(np.array([10**11, 1]), CooccurOptions(window=window))
     assert 2 * 10**11 * int(plan.weights.sum()) < 2**63
     assert plan.weights[1:] / plan.scale == pytest.approx(1 / np.arange(1, window + 1), rel=1e-3)

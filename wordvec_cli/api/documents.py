@@ -63,7 +63,7 @@ def write_document_vectors(
     embedder, text = _embedder(vectors, sources, text, run)
     with embed_corpus(embedder, *_documents(sources, options, text, run), text, run) as stored:
         write_vectors(stored, output, write, thread_count(run.threads))
-        return len(stored)
+        return stored.stored.shape[0]
 
 
 @contextmanager

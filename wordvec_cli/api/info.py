@@ -14,7 +14,7 @@ from wordvec_cli.core.options.vector_files import ReadOptions
 from wordvec_cli.core.storage import CompactRows
 from wordvec_cli.formats import checkpoint, cooccurrences, vocabulary
 from wordvec_cli.formats.meta import Meta, read_meta, stored_meta
-from wordvec_cli.formats.tensors import is_safetensors, read_container, read_layout
+from wordvec_cli.formats.tensors import TensorHeader, is_safetensors, read_container
 from wordvec_cli.formats.vectors.loading import NotVectors, is_word_counts, read_source
 from wordvec_cli.formats.vectors.source import Source, open_source
 from wordvec_cli.streams import META_SUFFIX, PathLike, check_path, is_regular_file
@@ -61,7 +61,7 @@ def _meta_of(path: PathLike) -> Meta:
 def _kind_by_content(source: Source) -> str:
     head = source.head
     if is_safetensors(head):
-        kind = read_layout(head, source.label).metadata.get("kind", "")
+        kind = TensorHeader(head, source.label).kind
         return kind if kind in (checkpoint.KIND, *_CONTAINER_VERSIONS) else "vectors"
     if len(head) >= 16:
         word1, word2, value = struct.unpack_from("<iid", head)
@@ -72,7 +72,7 @@ def _kind_by_content(source: Source) -> str:
 
 def _vectors(source: Source) -> dict[str, Any]:
     try:
-        vectors, format_name = read_source(source)
+        vectors = read_source(source)
     except NotVectors as error:
         raise source.error(
             f"not vectors, a vocabulary, co-occurrences or a checkpoint: {error.cause}"
@@ -80,7 +80,7 @@ def _vectors(source: Source) -> dict[str, Any]:
     blocks = (vectors.stored[rows].astype(np.float64) for rows in row_ranges(len(vectors), vectors.dim))
     norms = np.concatenate([np.sqrt(np.vecdot(block, block)) for block in blocks])
     spread = {"min": norms.min(), "median": np.median(norms), "max": norms.max()}
-    facts = {"kind": "vectors", "format": format_name, "words": len(vectors), "dim": vectors.dim}
+    facts = {"kind": "vectors", "format": source.format, "words": len(vectors), "dim": vectors.dim}
     if isinstance(vectors.stored, CompactRows):
         facts["dtype"] = vectors.stored.values.dtype.name
     if vectors.counts is not None:
@@ -88,11 +88,8 @@ def _vectors(source: Source) -> dict[str, Any]:
     if vectors.contexts is not None:
         facts["contexts"] = True
     if ngrams := vectors.subwords:
-        facts["ngrams"] = {
-            "shortest": ngrams.shortest,
-            "longest": ngrams.longest,
-            "buckets": len(ngrams.stored),
-        }
+        lengths = {"shortest": ngrams.shortest, "longest": ngrams.longest}
+        facts["ngrams"] = lengths | {"buckets": len(ngrams.stored)}
     return facts | {
         "norms": {name: float(f"{norm:.6g}") for name, norm in spread.items()},
         "zero_vectors": int((norms == 0).sum()),

@@ -15,9 +15,8 @@ from wordvec_cli.core.options.corpus import (
     VocabOptions,
 )
 from wordvec_cli.core.vocabulary import Vocabulary
-from wordvec_cli.count.cooccurrences import CooccurJob
 from wordvec_cli.count.phrases import Phrase, join_collocations
-from wordvec_cli.formats.cooccurrences import wants_tsv
+from wordvec_cli.formats.cooccurrences import CooccurJob, cooccurrence_format
 from wordvec_cli.formats.tables import open_table
 from wordvec_cli.formats.vocabulary import (
     VocabularySource,
@@ -131,13 +130,12 @@ def count_cooccurrences(
 ) -> int:
     """Write how often the vocabulary's words occur near each other, and return the number of cells."""
     options, run = CooccurOptions.given(options), ClusterOptions.given(run)
-    check_output(output, binary=not wants_tsv(output, options))
+    check_output(output, binary=cooccurrence_format(output, options) == "binary")
     sources = find_sources_for(corpus, TextOptions.given(text), {"-o": output}, vocabulary_path)
     vocabulary, text = load_vocabulary(vocabulary_path, text)
     check_output(output, inputs=text.files)
     warn_if_swapped_otherwise(vocabulary, text)
-    tokens, cells = cpu_backend(run).write_cooccurrences(
-        CooccurJob(sources, vocabulary, text, options, output)
-    )
+    job = CooccurJob(vocabulary, text, options)
+    tokens, cells = cpu_backend(run).write_cooccurrences(sources, job, output)
     log.info(f"{tokens:,} tokens, {len(vocabulary):,} words, {cells:,} cells")
     return cells

@@ -13,8 +13,8 @@ from wordvec_cli.core.options.queries import QueryOptions
 from wordvec_cli.core.options.vector_files import ReadOptions, WriteOptions
 from wordvec_cli.core.parallel import thread_count
 from wordvec_cli.core.vectors import Answer, Point, Terms, WordVectors, word_list
-from wordvec_cli.formats.vectors.loading import read_vectors
-from wordvec_cli.formats.vectors.source import word_lists_beside
+from wordvec_cli.formats.vectors.loading import read_source
+from wordvec_cli.formats.vectors.source import open_source, word_lists_beside
 from wordvec_cli.streams import PathLike, check_output, check_path, is_regular_file
 from wordvec_cli.text.query_words import word_lookup
 
@@ -158,7 +158,8 @@ def load_vectors(
     """
     check_path(path, "path")
     top, threads = whole_number(top, "top"), ThreadOptions(threads=threads).threads
-    return Vectors.of(read_vectors(path, ReadOptions.given(options), top, threads))
+    with open_source(path, ReadOptions.given(options), threads) as source:
+        return Vectors.of(read_source(source, top))
 
 
 def as_vectors(

@@ -2,11 +2,14 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 
 from wordvec_cli.core.options.corpus import RunOptions, TextOptions, VocabOptions
 from wordvec_cli.core.parallel import thread_count
-from wordvec_cli.count.cooccurrences import CellCount, CooccurJob, write_cooccurrences
+from wordvec_cli.count.cooccurrences import count_cooccurrences
+from wordvec_cli.formats.cooccurrences import CooccurJob, save_cooccurrences
 from wordvec_cli.schedule.team import ThreadTeam
+from wordvec_cli.streams import PathLike
 from wordvec_cli.text.scanning import WordCount, count_words
 from wordvec_cli.text.sources import Sources
 from wordvec_cli.text.token_ids import read_token_ids
@@ -21,8 +24,12 @@ class LocalBackend:
     def count_words(self, sources: Sources, limits: VocabOptions, text: TextOptions) -> WordCount:
         return count_words(sources, limits, text, self._run)
 
-    def write_cooccurrences(self, job: CooccurJob) -> CellCount:
-        return write_cooccurrences(job, self._run)
+    def write_cooccurrences(self, sources: Sources, job: CooccurJob, output: PathLike) -> tuple[int, int]:
+        """Return the numbers of tokens and of cells."""
+        with read_token_ids(sources, job.vocabulary, job.text, VocabOptions(), self._run) as ids:
+            ids.require_pairs()
+            bands = partial(count_cooccurrences, ids.store, ids.occurrences, job.options, self._run)
+            return ids.tokens, save_cooccurrences(output, job, bands)
 
     @contextmanager
     def sgns(self, job: SgnsJob) -> Iterator[Trainer]:

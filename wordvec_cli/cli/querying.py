@@ -89,7 +89,7 @@ class Replies:
         delimiter = (settings.get("delimiter") if isinstance(settings, dict) else None) or " "
 
         def parse(line: str) -> tuple[list[str], Parsed]:
-            from wordvec_cli.formats.queries import split_query
+            from wordvec_cli.formats.word_lists import split_query
 
             query = split_query(line, width, delimiter, lambda text: lookup.index.exact(text) is not None)
             if width not in (None, len(query)):
@@ -113,7 +113,7 @@ class Replies:
 
     def _batches(self, parse: Callable[[str], Parsed]) -> Iterator[list[Parsed]]:
         """Parse the lines of standard input as they arrive. Those that fail are reported and skipped."""
-        from wordvec_cli.formats.queries import read_query_lines
+        from wordvec_cli.formats.word_lists import read_query_lines
 
         if sys.stdin is not None and sys.stdin.isatty():
             log.info("Type one query a line, and end with Ctrl-D.")

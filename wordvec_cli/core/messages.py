@@ -9,11 +9,12 @@ import importlib
 import logging
 import re
 import sys
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
 from itertools import islice
 from types import ModuleType
+from typing import TypeVar
 
 # The keyword of each flag, and its choices. Option groups add theirs as they are first used.
 FLAGS: dict[str, tuple[str, tuple[str, ...]]] = {
@@ -106,6 +107,7 @@ def _reword(record: logging.LogRecord) -> bool:
 log = logging.getLogger("wordvec_cli")
 log.addFilter(_reword)
 
+Item = TypeVar("Item")
 Advance = Callable[[int], object]
 BarFactory = Callable[[str, int | None, str], AbstractContextManager[Advance]]
 
@@ -117,6 +119,14 @@ bar_factory = ContextVar[BarFactory]("bar_factory", default=lambda *_: nullconte
 def progress(label: str, total: int | None, unit: str) -> AbstractContextManager[Advance]:
     """Open a progress bar, and get a function that moves it on."""
     return bar_factory.get()(label, total, unit)
+
+
+def tracked(label: str, items: Iterable[Item], total: int, unit: str) -> Iterator[Item]:
+    """Yield the items under a progress bar."""
+    with progress(label, total, unit) as advance:
+        for item in items:
+            advance(1)
+            yield item
 
 
 @contextmanager

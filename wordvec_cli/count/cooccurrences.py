@@ -7,25 +7,21 @@ and a band's counts from different chunks add up exactly, in any order.
 import math
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
 from itertools import pairwise
-from typing import NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
-from wordvec_cli.core.arrays import RECORD, Cooccurrences, Int32s, Int64s, UInt32s, sort_cursors
-from wordvec_cli.core.messages import log, progress
+from wordvec_cli.core.arrays import RECORD, Cooccurrences, Int64s, UInt32s, sort_cursors
+from wordvec_cli.core.messages import log, tracked
 from wordvec_cli.core.options.base import parse_size
-from wordvec_cli.core.options.corpus import CooccurOptions, RunOptions, TextOptions, VocabOptions
+from wordvec_cli.core.options.corpus import CooccurOptions, RunOptions
 from wordvec_cli.core.parallel import ordered_map, thread_count
-from wordvec_cli.core.vocabulary import Vocabulary
-from wordvec_cli.formats.cooccurrences import create_cooccurrences
 from wordvec_cli.kernels.text import cooccurrence
 from wordvec_cli.kernels.text.cooccurrence import SUMMED, Band, InvertedChunk, Summed
 from wordvec_cli.kernels.text.interning import LINE_END
-from wordvec_cli.streams import PathLike, Scratch
-from wordvec_cli.text.sources import Corpus
-from wordvec_cli.text.token_ids import ID_BYTES, IdStore, read_token_ids
+from wordvec_cli.streams import Scratch
+from wordvec_cli.text.token_ids import ID_BYTES, IdStore
 
 BAND_CELLS = 1 << 18
 _PAIRS_PER_CELL = 16  # counting this many pairs takes about as long as writing one cell
@@ -39,45 +35,31 @@ _STEPS_BETWEEN_STOPS = 1 << 22  # ids or pairs in one call, which Ctrl-C must wa
 Result = TypeVar("Result")
 
 
-@dataclass(frozen=True)
 class CountingPlan:
-    """How to count a corpus. A pair at distance d adds `weights[d]`, in units of 1/`scale`."""
+    """How to count a corpus, given how often each word occurs in the whole of it.
 
-    words: int
-    weights: Int64s
-    scale: int
-    symmetric: bool
-    bands: list[Band]
+    A pair at distance d adds `weights[d]`, in units of 1/`scale`.
+    """
 
-    @property
-    def window(self) -> int:
-        return len(self.weights) - 1
+    def __init__(self, occurrences: Int64s, options: CooccurOptions) -> None:
+        self.words, self.window, self.symmetric = len(occurrences), options.window, options.context != "left"
+        self.pairs_per_token, self.memory = self.window * (1 + self.symmetric), parse_size(options.memory)
+        divisors = range(1, self.window + 1) if options.weighting == "distance" else [1] * self.window
+        # Every 1/d is exact if their common denominator leaves room for the greatest possible sum.
+        room = 2**62 // math.ceil(2 * sum(1 / divisor for divisor in divisors) * int(occurrences.max()))
+        self.scale = scale = min(math.lcm(*divisors), 1 << room.bit_length() - 1)
+        self.weights = np.array([0, *((scale + divisor // 2) // divisor for divisor in divisors)], np.int64)
 
-    @property
-    def pairs_per_token(self) -> int:
-        return self.window * (1 + self.symmetric)
-
-
-def plan_counting(occurrences: Int64s, options: CooccurOptions) -> CountingPlan:
-    """Choose weights and bands from how often each word occurs in the whole corpus."""
-    words, symmetric = len(occurrences), options.context == "symmetric"
-    divisors = range(1, options.window + 1) if options.weighting == "distance" else [1] * options.window
-    # Every 1/d is exact if their common denominator leaves room for the greatest possible sum.
-    room = 2**62 // math.ceil(2 * sum(1 / divisor for divisor in divisors) * int(occurrences.max()))
-    scale = min(math.lcm(*divisors), 1 << room.bit_length() - 1)
-    weights = np.array([0, *((scale + divisor // 2) // divisor for divisor in divisors)], np.int64)
-
-    pairs = occurrences * (options.window * (1 + symmetric))
-    cells = np.minimum(pairs, words)
-    band_of_row = np.cumsum(cells + pairs // _PAIRS_PER_CELL) // BAND_CELLS
-    edges = [0, *(np.flatnonzero(np.diff(band_of_row)) + 1).tolist(), words]
-    bands = [Band(start, stop, int(cells[start:stop].sum())) for start, stop in pairwise(edges)]
-    return CountingPlan(words, weights, scale, symmetric, bands)
+        pairs = occurrences * self.pairs_per_token
+        cells = np.minimum(pairs, self.words)
+        band_of_row = np.cumsum(cells + pairs // _PAIRS_PER_CELL) // BAND_CELLS
+        edges = [0, *(np.flatnonzero(np.diff(band_of_row)) + 1).tolist(), self.words]
+        self.bands = [Band(start, stop, int(cells[start:stop].sum())) for start, stop in pairwise(edges)]
 
 
-def share_memory(budget: int, length: int, plan: CountingPlan, threads: int) -> tuple[int, int]:
-    """How many threads fit in half the budget, and how many tokens in the rest."""
-    per_thread = _BYTES_PER_THREAD + _BYTES_PER_THREAD_AND_WORD * plan.words
+def share_memory(plan: CountingPlan, length: int, threads: int) -> tuple[int, int]:
+    """How many threads fit in half of `--memory`, and how many of a corpus's `length` ids in the rest."""
+    budget, per_thread = plan.memory, _BYTES_PER_THREAD + _BYTES_PER_THREAD_AND_WORD * plan.words
     threads = max(min(threads, budget // (2 * per_thread)), 1)
     tokens = max(budget - threads * per_thread, budget // 2) // _BYTES_PER_TOKEN
     # A budget of a few kilobytes must not turn a long corpus into millions of runs.
@@ -92,12 +74,8 @@ def load_chunk(plan: CountingPlan, store: IdStore, start: int, stop: int, thread
     wanted = ids[margin - before : -1]
     for first in range(0, len(wanted), _STEPS_BETWEEN_STOPS):
         store.read_into(wanted[first : first + _STEPS_BETWEEN_STOPS], (start - before + first) * ID_BYTES)
-    return invert(plan, ids, threads)
 
-
-def invert(plan: CountingPlan, ids: Int32s, threads: int) -> InvertedChunk:
-    """List the positions of each word, by a counting sort. `ids` has a margin of window + 1 at each end."""
-    margin = plan.window + 1
+    # A counting sort lists the positions.
     parts = max(min(threads, len(ids) // (16 * plan.words)), 1)  # keeps the cursors small beside the ids
     edges = np.linspace(margin, len(ids) - margin, parts + 1).astype(np.int64).tolist()
     cursors = np.zeros((parts, plan.words), np.uint32)
@@ -106,7 +84,9 @@ def invert(plan: CountingPlan, ids: Int32s, threads: int) -> InvertedChunk:
         stopping = threading.Event()
 
         def place(part: int) -> None:
-            for start, stop in _stretches(edges[part], edges[part + 1], _STEPS_BETWEEN_STOPS, stopping):
+            for start, stop in _stretches(
+                range(edges[part], edges[part + 1], _STEPS_BETWEEN_STOPS), stopping
+            ):
                 cooccurrence.place_positions(ids, start, stop, cursors[part], positions)
 
         list(ordered_map(place, range(parts), threads, stopping))
@@ -117,13 +97,11 @@ def invert(plan: CountingPlan, ids: Int32s, threads: int) -> InvertedChunk:
     return InvertedChunk(ids, place_all(np.empty(starts[-1], np.uint32)), starts.astype(np.uint32))
 
 
-def _stretches(
-    start: int, stop: int, step: int, stopping: threading.Event | None
-) -> Iterator[tuple[int, int]]:
-    for first in range(start, stop, step):
+def _stretches(starts: range, stopping: threading.Event | None) -> Iterator[tuple[int, int]]:
+    for start in starts:
         if stopping and stopping.is_set():
             return
-        yield first, min(first + step, stop)
+        yield start, min(start + starts.step, starts.stop)
 
 
 class RowSummer(threading.local):
@@ -139,14 +117,13 @@ class RowSummer(threading.local):
         weighting, out = (plan.weights, plan.symmetric), np.empty(band.most_cells + 1, SUMMED)
         tokens = np.diff(chunk.starts[band.start : band.stop + 1])
         is_long = tokens > max(plan.words, _FEWEST_LONG_ROW_PAIRS) // plan.pairs_per_token
-        first, size = band.start, 0
+        first, size, step = band.start, 0, max(_STEPS_BETWEEN_STOPS // plan.pairs_per_token, 1)
         for row in [*(band.start + np.flatnonzero(is_long)).tolist(), band.stop]:
             short_rows = band._replace(start=first, stop=row)
             size += cooccurrence.count_rows(chunk, short_rows, *weighting, self._scratch, out[size:])
             if row < band.stop:
-                step = max(_STEPS_BETWEEN_STOPS // plan.pairs_per_token, 1)
                 for start, stop in _stretches(
-                    int(chunk.starts[row]), int(chunk.starts[row + 1]), step, stopping
+                    range(chunk.starts[row], chunk.starts[row + 1], step), stopping
                 ):
                     cooccurrence.sum_windows(chunk, start, stop, *weighting, sums)
                 size += cooccurrence.emit_sums(row, sums, out[size:])
@@ -180,29 +157,6 @@ def as_records(plan: CountingPlan, summed: Summed) -> Cooccurrences:
     return records
 
 
-@dataclass(frozen=True)
-class CooccurJob:
-    corpus: Corpus
-    vocabulary: Vocabulary
-    text: TextOptions
-    options: CooccurOptions
-    output: PathLike
-
-
-class CellCount(NamedTuple):
-    tokens: int
-    cells: int
-
-
-def write_cooccurrences(job: CooccurJob, run: RunOptions) -> CellCount:
-    with read_token_ids(job.corpus, job.vocabulary, job.text, VocabOptions(), run) as ids:
-        ids.require_pairs()
-        with create_cooccurrences(job.output, job.vocabulary, job.options, job.text.settings()) as writer:
-            for band in count_cooccurrences(ids.store, ids.occurrences, job.options, run, writer.encode):
-                writer.write(band)
-    return CellCount(ids.tokens, writer.records)
-
-
 def count_cooccurrences(
     store: IdStore,
     occurrences: Int64s,
@@ -211,51 +165,39 @@ def count_cooccurrences(
     finish: Callable[[Cooccurrences], Result],
 ) -> Iterator[Result]:
     """Count a stream of ids. Pass the sorted records, in bands, through `finish` on the threads."""
-    plan, length = plan_counting(occurrences, options), store.size // ID_BYTES
-    threads, chunk_length = share_memory(parse_size(options.memory), length, plan, thread_count(run.threads))
-    summer = RowSummer(plan)
+    plan, length = CountingPlan(occurrences, options), store.size // ID_BYTES
+    threads, chunk_length = share_memory(plan, length, thread_count(run.threads))
+    summer, stopping = RowSummer(plan), threading.Event()
+    chunks, bands = -(-length // chunk_length), range(len(plan.bands))
 
-    def each_band(label: str, work: Callable[[int, threading.Event], Summed]) -> Iterator[Result]:
-        stopping = threading.Event()
+    def each_band(label: str, work: Callable[[int], Any]) -> Iterator[Any]:
+        stopping.clear()
+        return tracked(label, ordered_map(work, bands, threads, stopping), len(bands), "bands")
 
-        def task(index: int) -> Result:
-            return finish(as_records(plan, work(index, stopping)))
+    def count(chunk: InvertedChunk, label: str, use: Callable[[Summed], Any]) -> Iterator[Any]:
+        return each_band(label, lambda at: use(summer.count(chunk, plan.bands[at], stopping)))
 
-        with progress(label, len(plan.bands), "bands") as advance:
-            for result in ordered_map(task, range(len(plan.bands)), threads, stopping):
-                advance(1)
-                yield result
-
-    if length <= chunk_length:
-        chunk = load_chunk(plan, store, 0, length, threads)
-        yield from each_band("counting", lambda at, stopping: summer.count(chunk, plan.bands[at], stopping))
+    if chunks == 1:
+        whole = load_chunk(plan, store, 0, length, threads)
+        yield from count(whole, "counting", lambda cells: finish(as_records(plan, cells)))
         return
-
-    chunks = -(-length // chunk_length)
     log.info(f"counting in {chunks:,} parts, to keep to --memory {options.memory}")
     with Scratch(run.temp_dir, in_memory=0) as spilled:
 
+        def store_run(cells: Summed) -> tuple[int, int]:
+            return spilled.write(cells.view(np.uint8)), len(cells)
+
         def spill(part: int) -> Int64s:
-            """Where each band's run lies in `spilled`, and its number of cells."""
+            """Count one chunk. Return where each band's run lies in `spilled`, and its number of cells."""
             chunk = load_chunk(plan, store, length * part // chunks, length * (part + 1) // chunks, threads)
-            stopping = threading.Event()
+            return np.array(list(count(chunk, f"counting {part + 1}/{chunks}", store_run)), np.int64)
 
-            def task(band: Band) -> tuple[int, int]:
-                cells = summer.count(chunk, band, stopping)
-                return spilled.write(cells.view(np.uint8)), len(cells)
-
-            places = []
-            for place in ordered_map(task, plan.bands, threads, stopping):
-                advance(1)
-                places.append(place)
-            return np.array(places, np.int64)
-
-        def runs(index: int) -> Iterator[Summed]:
-            for offset, size in places[:, index].tolist():
-                cells = np.empty(size, SUMMED)
-                spilled.read_into(cells.view(np.uint8), offset)
+        def runs(band: int) -> Iterator[Summed]:
+            for offset, size in places[:, band].tolist():
+                spilled.read_into((cells := np.empty(size, SUMMED)).view(np.uint8), offset)
                 yield cells
 
-        with progress("counting", chunks * len(plan.bands), "bands") as advance:
-            places = np.array([spill(part) for part in range(chunks)])
-        yield from each_band("merging", lambda at, _: summer.merge(runs(at), plan.bands[at]))
+        places = np.array([spill(part) for part in range(chunks)])
+        yield from each_band(
+            "merging", lambda at: finish(as_records(plan, summer.merge(runs(at), plan.bands[at])))
+        )

@@ -9,10 +9,10 @@ import numpy as np
 
 from wordvec_cli.core.arrays import Floats, Int32s, Int64s
 from wordvec_cli.documents.collection import document_ends
-from wordvec_cli.formats.tensors import checksum, damaged, read_container, write_container
+from wordvec_cli.formats.tensors import checking, checksum, read_container, require, write_container
 from wordvec_cli.kernels.text.bags import SLOT_BITS, Bags, add_bags, find_pairs, weigh_terms
 from wordvec_cli.kernels.text.interning import LINE_END
-from wordvec_cli.streams import PathLike, check_path, input_name, open_output
+from wordvec_cli.streams import PathLike, check_path, input_name
 from wordvec_cli.text.scanning import Tokens, WordCounter
 
 KIND, FORMAT_VERSION = "classifier", 1
@@ -81,21 +81,17 @@ class Classifier:
         sizes = {"words": len(self.terms.words), "pairs": len(self.terms.pair_slots)}
         scores = {score.method: score[1:] for score in self.validation}
         meta = json.dumps({"labels": self.labels, **sizes, "validation": scores, "tokenizer": self.tokenizer})
-        with open_output(path, binary=True) as stream:
-            write_container(stream, KIND, FORMAT_VERSION, arrays, meta=meta, crc32=checksum(meta, arrays))
+        write_container(path, KIND, FORMAT_VERSION, arrays, meta=meta, crc32=checksum(meta, arrays))
 
 
 def read_classifier(path: PathLike) -> Classifier:
     check_path(path, "model")
     arrays, meta = read_container(path, KIND, FORMAT_VERSION)
-    try:  # The kernels check no bounds, so every size is checked here.
+    with checking(input_name(path)):  # The kernels check no bounds, so every size is checked here.
         words, labels = str(arrays["words"].data, "utf-8").split("\0"), list(map(str, meta["labels"]))
         slots, size = arrays["pair_slots"].astype(np.int32), len(words) + len(arrays["pair_slots"])
         terms = Terms(words, slots, arrays["idf"].astype(np.float32).reshape(size))
         weights = arrays["weights"].astype(np.float32).reshape(size + 1, len(labels))
-        if labels and all(words) and slots.ndim == 1 and not (slots >> SLOT_BITS).any():
-            scores = [Validation(method, *values) for method, values in dict(meta["validation"]).items()]
-            return Classifier(labels, scores, dict(meta["tokenizer"]), terms, weights)
-    except (KeyError, TypeError, ValueError):
-        pass
-    raise damaged(input_name(path))
+        require(labels and all(words) and slots.ndim == 1 and not (slots >> SLOT_BITS).any())
+        scores = [Validation(method, *values) for method, values in dict(meta["validation"]).items()]
+        return Classifier(labels, scores, dict(meta["tokenizer"]), terms, weights)

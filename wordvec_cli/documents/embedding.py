@@ -24,6 +24,7 @@ from wordvec_cli.formats.vectors.saving import StoredRows
 from wordvec_cli.kernels.text.bags import Bags, add_bags
 from wordvec_cli.kernels.text.interning import LINE_END, UNKNOWN
 from wordvec_cli.streams import Scratch
+from wordvec_cli.streams.temporary import StoredArray
 from wordvec_cli.text.blocks import Block
 from wordvec_cli.text.scanning import Tokens, WordCounter, scan, tokenize_block
 from wordvec_cli.text.sources import Sources
@@ -185,17 +186,15 @@ def embed_corpus(
             empty += len(rows) - int(np.count_nonzero(rows.any(axis=1)))
             store.write(rows)
         meta = {CHECKSUM_KEY: documents.checksum, VECTORS_KEY: embedder.checksum(text)}
-        stored = StoredRows(store, embedder.dim, documents.ids(), meta)
-        log.info(
-            f"embedded {len(stored):,} documents; {unknown / tokens:.1%} of {tokens:,} tokens are unknown"
-        )
+        matrix = StoredArray(store, np.dtype(np.float32), (embedder.dim,))
+        size = matrix.shape[0]
+        log.info(f"embedded {size:,} documents; {unknown / tokens:.1%} of {tokens:,} tokens are unknown")
         warn_of_unknown_tokens(sources.label, tokens, unknown, capitals)
         if empty:
             log.warning(
-                f"{sources.label}: no known word in {empty:,} of {len(stored):,} documents, "
-                "whose vectors are zeros"
+                f"{sources.label}: no known word in {empty:,} of {size:,} documents, whose vectors are zeros"
             )
-        yield stored
+        yield StoredRows(matrix, documents.ids(), meta)
 
 
 class Hit(NamedTuple):

@@ -15,7 +15,7 @@ from wordvec_cli.core.options.documents import RankOptions, SearchOptions
 from wordvec_cli.core.spelling import fold, normalized
 from wordvec_cli.core.storage import check_unchanged
 from wordvec_cli.formats.index import UNIT_LENGTH, Strings, read_index
-from wordvec_cli.formats.tensors import damaged
+from wordvec_cli.formats.tensors import checking
 from wordvec_cli.streams import PathLike, check_path, input_name
 from wordvec_cli.text.query_words import query_tokens
 
@@ -59,12 +59,10 @@ class Index:
             Strings(self._arrays[name], self._arrays[f"{name}_stops"])
             for name in ("terms", "texts", "ids", "cells", "forms")
         )
-        try:
+        with checking(self.name):
             self._settings, self._stemmer = TextOptions(**meta["tokenizer"]).settings(), meta["stemmer"]
             stems([], self._stemmer)
             columns = [name + "_" * (name in ("id", "score", "passage")) for name in meta["columns"]]
-        except (KeyError, TypeError, ValueError):
-            raise damaged(self.name) from None
         self._is_segmented = self._settings["tokenizer"] in ("ja", "zh")
         self.fields = ["id", "score", *columns, "passage"]
         self._hit: Any = namedtuple("Hit", self.fields, rename=True)  # type: ignore[misc]
@@ -96,12 +94,9 @@ class Index:
         rank = RankOptions(rank=rank).rank
         width = len(self.fields) - 3
         check_unchanged(self._arrays["vectors"])
-        try:
-            with np.errstate(invalid="raise", divide="raise"):
-                query = self._query(text.replace("\0", " "), own)
-                scores, listed = self._scores(query, rank)
-        except (IndexError, ValueError, FloatingPointError):
-            raise damaged(self.name) from None
+        with checking(self.name), np.errstate(invalid="raise", divide="raise"):
+            query = self._query(text.replace("\0", " "), own)
+            scores, listed = self._scores(query, rank)
         if not listed.any():
             what = "vector for any" if rank == "vectors" else "document with any"
             asked = quoted(text) if own is None else f"the document {quoted(self._id(own))}"

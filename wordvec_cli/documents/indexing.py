@@ -1,9 +1,8 @@
 """Build a search index: read the documents once, train vectors for their stems, and write the postings."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 import Stemmer
@@ -24,6 +23,7 @@ from wordvec_cli.formats.index import UNIT_LENGTH, Strings, write_index
 from wordvec_cli.formats.tensors import Sliceable
 from wordvec_cli.kernels.text.interning import LINE_END
 from wordvec_cli.streams import PathLike, Scratch
+from wordvec_cli.streams.temporary import StoredArray
 from wordvec_cli.text.blocks import Block
 from wordvec_cli.text.scanning import Tokens, WordCounter, scan
 from wordvec_cli.text.sources import Sources
@@ -32,20 +32,6 @@ from wordvec_cli.text.token_ids import ID_BYTES, IDS_AT_ONCE, TokenIds, read_ids
 _SEGMENTERS = {"japanese": "ja", "ja": "ja", "chinese": "zh", "zh": "zh"}
 _TOKENS_TO_TRAIN = 6_000_000  # Fewer than for labels, because BM25 does most of the work here.
 _WORDS_BEYOND_COLLECTION = 100_000  # So many of the given vectors' first words can be asked for.
-
-
-@dataclass(frozen=True)
-class _StoredArray:
-    """An array in a temporary file, from which runs of rows can be read."""
-
-    store: Scratch
-    dtype: np.dtype[Any]
-    shape: tuple[int, ...]
-
-    def __getitem__(self, part: slice) -> AnyArray:
-        rows = np.empty((len(range(self.shape[0])[part]), *self.shape[1:]), self.dtype)
-        self.store.read_into(rows, part.start * rows[0].nbytes)
-        return rows
 
 
 def index_documents(
@@ -82,8 +68,8 @@ def index_documents(
             "term_counts": np.pad(corpus.occurrences, beyond),
             "term_vectors": table.astype(np.float16),
             "lengths": (np.diff(stops) - 1).astype(np.int32),
-            "vectors": _StoredArray(rows, np.dtype(np.int8), (len(documents), table.shape[1])),
-            "texts": _StoredArray(texts, np.dtype(np.uint8), (texts.size,)),
+            "vectors": StoredArray(rows, np.dtype(np.int8), table.shape[1:]),
+            "texts": StoredArray(texts, np.dtype(np.uint8)),
         }
         meta = {"documents": len(documents), "terms": len(terms), "dim": table.shape[1], "stemmer": stemmer}
         settings = replace(text, user_dict=None).settings()

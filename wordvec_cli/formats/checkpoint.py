@@ -8,8 +8,15 @@ from typing import Any
 
 from wordvec_cli.core.arrays import AnyArray
 from wordvec_cli.core.messages import WordvecError
-from wordvec_cli.formats.tensors import checksum, container_kind, damaged, read_container, write_container
-from wordvec_cli.streams import PathLike, input_name, open_output
+from wordvec_cli.formats.tensors import (
+    checking,
+    checksum,
+    container_kind,
+    read_container,
+    require,
+    write_container,
+)
+from wordvec_cli.streams import PathLike, input_name
 
 KIND = "checkpoint"
 FORMAT_VERSION = 2  # version 1 had GloVe's AdaGrad sums by coordinate
@@ -30,8 +37,7 @@ class Checkpoint:
 
 def write_checkpoint(path: PathLike, checkpoint: Checkpoint, weights: Mapping[str, AnyArray]) -> None:
     state = json.dumps(dataclasses.asdict(checkpoint), sort_keys=True)
-    with open_output(path, binary=True) as stream:
-        write_container(stream, KIND, FORMAT_VERSION, weights, state=state, crc32=checksum(state, weights))
+    write_container(path, KIND, FORMAT_VERSION, weights, state=state, crc32=checksum(state, weights))
 
 
 def check_is_checkpoint(path: PathLike) -> None:
@@ -46,11 +52,8 @@ def read_checkpoint(path: PathLike) -> tuple[Checkpoint, dict[str, AnyArray]]:
     is_whole = all(array.ndim == 2 for array in weights.values())
     if not is_whole or metadata.get("crc32") != checksum(state, weights):
         raise WordvecError(f"{label}: a damaged checkpoint; delete it to train from the start")
-    try:
+    with checking(label):
         checkpoint = Checkpoint(**json.loads(state))
-    except (TypeError, ValueError, RecursionError):
-        raise damaged(label) from None
-    numbers = (checkpoint.epoch, checkpoint.round, checkpoint.rounds)
-    if not (isinstance(checkpoint.options, dict) and all(type(n) is int and n >= 0 for n in numbers)):
-        raise damaged(label)
+        numbers = (checkpoint.epoch, checkpoint.round, checkpoint.rounds)
+        require(isinstance(checkpoint.options, dict) and all(type(n) is int and n >= 0 for n in numbers))
     return checkpoint, weights

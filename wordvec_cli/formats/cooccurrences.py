@@ -2,16 +2,16 @@
 
 import os
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import Any, BinaryIO
+from typing import NamedTuple
 
 import numpy as np
 
 from wordvec_cli.core.arrays import RECORD, Cooccurrences
 from wordvec_cli.core.limits import MAX_WORDS
 from wordvec_cli.core.messages import WordvecError, quoted
-from wordvec_cli.core.options.corpus import CooccurOptions
+from wordvec_cli.core.options.corpus import CooccurOptions, TextOptions
 from wordvec_cli.core.vocabulary import Vocabulary
 from wordvec_cli.formats.meta import Meta, open_with_meta, read_meta
 from wordvec_cli.formats.tables import csv_cell
@@ -23,6 +23,16 @@ _FOLD = 512  # records side by side in the quick check
 _CHECKED_AT_ONCE = 64 * _FOLD  # few enough to stay in the cache between its two passes
 _INFINITY_HIGH_BITS = 0x7FF00000
 _REMEDY = "run 'wordvec cooccur' again"
+
+Encoded = tuple[int, memoryview]  # some records' number, and their bytes in the file
+
+
+class CooccurJob(NamedTuple):
+    """What to count in a corpus, and how."""
+
+    vocabulary: Vocabulary
+    text: TextOptions
+    options: CooccurOptions
 
 
 class CooccurrenceReader:
@@ -170,52 +180,33 @@ def open_cooccurrences(
         yield CooccurrenceReader(stream, path, vocabulary, vocabulary_path)
 
 
-class CooccurrenceWriter:
-    """Writes records in two steps, so that many threads can `encode` while one of them writes."""
-
-    def __init__(self, stream: BinaryIO, render: Callable[[Cooccurrences], memoryview]) -> None:
-        self._stream, self._render = stream, render
-        self.records = 0
-
-    def encode(self, records: Cooccurrences) -> tuple[int, memoryview]:
-        return len(records), self._render(records)
-
-    def write(self, encoded: tuple[int, memoryview]) -> None:
-        self.records += encoded[0]
-        self._stream.write(encoded[1])
-
-
-@contextmanager
-def create_cooccurrences(
-    path: PathLike, vocabulary: Vocabulary, options: CooccurOptions, tokenizer: dict[str, Any]
-) -> Iterator[CooccurrenceWriter]:
-    """Open an output for records or their table. The metadata file says how they were counted."""
-    name = _output_format(path, options, warn=True)
-    as_tsv = name != "binary"
-    with open_with_meta(path, KIND, binary=not as_tsv) as (stream, meta):
-        writer = CooccurrenceWriter(stream, _table_renderer(vocabulary, name) if as_tsv else _record_bytes)
-        yield writer
-        meta.update(
-            format="tsv" if as_tsv else "binary",
-            records=writer.records,
-            words=len(vocabulary),
-            vocabulary_digest=vocabulary.digest,
-            tokenizer=tokenizer,
-            options={"window": options.window, "context": options.context, "weighting": options.weighting},
-        )
-
-
-def wants_tsv(path: PathLike, options: CooccurOptions) -> bool:
-    """Tell whether the output is a table of words, in TSV or CSV, and not binary records."""
-    return _output_format(path, options) != "binary"
-
-
-def _output_format(path: PathLike, options: CooccurOptions, warn: bool = False) -> str:
+def cooccurrence_format(path: PathLike, options: CooccurOptions, warn: bool = False) -> str:
     return choose_format(path, options.format, {".tsv": "tsv", ".csv": "csv"}, "binary", warn=warn)
 
 
-def _record_bytes(records: Cooccurrences) -> memoryview:
-    return records.view(np.uint8).data
+def save_cooccurrences(
+    path: PathLike, job: CooccurJob, bands: Callable[[Callable[[Cooccurrences], Encoded]], Iterable[Encoded]]
+) -> int:
+    """Write records or their table, and return their number. The metadata file says how they were counted.
+
+    `bands` is given a function that encodes records, on any thread, and yields its results in order.
+    """
+    vocabulary, options, name = job.vocabulary, job.options, cooccurrence_format(path, job.options, warn=True)
+    render = _table_renderer(vocabulary, name) if name != "binary" else lambda band: band.view(np.uint8).data
+    with open_with_meta(path, KIND, binary=name == "binary") as (stream, meta):
+        records = 0
+        for count, data in bands(lambda band: (len(band), render(band))):
+            records += count
+            stream.write(data)
+        meta.update(
+            format="binary" if name == "binary" else "tsv",
+            records=records,
+            words=len(vocabulary),
+            vocabulary_digest=vocabulary.digest,
+            tokenizer=job.text.settings(),
+            options={"window": options.window, "context": options.context, "weighting": options.weighting},
+        )
+    return records
 
 
 def _table_renderer(vocabulary: Vocabulary, name: str) -> Callable[[Cooccurrences], memoryview]:

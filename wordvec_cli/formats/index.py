@@ -8,8 +8,15 @@ from typing import Any
 import numpy as np
 
 from wordvec_cli.core.arrays import AnyArray
-from wordvec_cli.formats.tensors import Sliceable, damaged, read_container, write_container
-from wordvec_cli.streams import PathLike, input_name, open_output
+from wordvec_cli.formats.tensors import (
+    Shapes,
+    Sliceable,
+    checking,
+    read_container,
+    require_shapes,
+    write_container,
+)
+from wordvec_cli.streams import PathLike, input_name
 
 KIND, FORMAT_VERSION = "index", 1
 UNIT_LENGTH = 127  # A document's vector is stored as int8, at this length.
@@ -46,16 +53,13 @@ class Strings:
         return {name: np.frombuffer(self.data, np.uint8), f"{name}_stops": np.asarray(self.stops)}
 
 
-def _shapes(arrays: dict[str, AnyArray], meta: dict[str, Any]) -> dict[str, tuple[str, tuple[int, ...]]]:
+def _shapes(arrays: dict[str, AnyArray], meta: dict[str, Any]) -> Shapes:
     documents, terms, postings = meta["documents"], meta["terms"], arrays["postings_stops"][-1]
     forms = len(arrays["form_documents"])  # words that occur once, and share their stem with others
-    shapes: dict[str, tuple[str, tuple[int, ...]]] = {
+    shapes: Shapes = {
         "alphabetical": ("int32", (terms,)),  # the terms' numbers, in the order of their spelling
         "term_counts": ("int64", (terms,)),
-        "term_vectors": (
-            "float16",
-            (len(arrays["term_vectors"]), meta["dim"]),
-        ),  # weighted; rare terms have none
+        "term_vectors": ("float16", (len(arrays["term_vectors"]), meta["dim"])),  # weighted; none if rare
         "postings_stops": ("int64", (terms + 1,)),
         "postings": ("int32", (postings,)),  # for each term, the documents that have it
         "frequencies": ("uint8", (postings,)),  # and how often, up to 255
@@ -73,17 +77,12 @@ def _shapes(arrays: dict[str, AnyArray], meta: dict[str, Any]) -> dict[str, tupl
 
 
 def write_index(path: PathLike, arrays: Mapping[str, Sliceable], meta: Mapping[str, Any]) -> None:
-    aligned = dict(sorted(arrays.items(), key=lambda item: -item[1].dtype.itemsize))
-    with open_output(path, binary=True) as stream:
-        write_container(stream, KIND, FORMAT_VERSION, aligned, meta=json.dumps(meta, sort_keys=True))
+    write_container(path, KIND, FORMAT_VERSION, arrays, meta=json.dumps(meta, sort_keys=True))
 
 
 def read_index(path: PathLike) -> tuple[dict[str, AnyArray], dict[str, Any]]:
     """Map an index into memory, and return its arrays and its metadata."""
     arrays, meta = read_container(path, KIND, FORMAT_VERSION)
-    try:
-        if _shapes(arrays, meta) == {name: (one.dtype.name, one.shape) for name, one in arrays.items()}:
-            return arrays, meta
-    except (KeyError, IndexError, TypeError, ValueError):
-        pass
-    raise damaged(input_name(path))
+    with checking(input_name(path)):
+        require_shapes(arrays, _shapes(arrays, meta))
+    return arrays, meta

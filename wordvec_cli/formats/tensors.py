@@ -7,19 +7,19 @@ need a memory map, and the same bytes on every run.
 import json
 import math
 import re
-import sys
 import zlib
-from collections.abc import Mapping
-from typing import Any, BinaryIO, NamedTuple, Protocol
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any, BinaryIO
 
 import numpy as np
 
 from wordvec_cli.core.arrays import AnyArray
 from wordvec_cli.core.limits import MAX_RECORD_BYTES
 from wordvec_cli.core.messages import WordvecError, quoted
-from wordvec_cli.core.storage import MappedFile
 from wordvec_cli.core.version import VERSION
-from wordvec_cli.streams import Input, PathLike, open_input, reporting
+from wordvec_cli.streams import Input, PathLike, open_input, open_output
+from wordvec_cli.streams.temporary import StoredArray
 
 _DTYPES = {"F64": "<f8", "F32": "<f4", "I64": "<i8", "I32": "<i4", "U64": "<u8", "U32": "<u4", "U8": "|u1"}
 _DTYPES |= {"F16": "<f2", "I8": "|i1"}
@@ -28,30 +28,8 @@ _ALIGNMENT = 64
 _WRITE_BYTES = 1 << 20
 _ROWS_AT_ONCE = 1 << 10
 
-
-class Sliceable(Protocol):
-    """An array, or something too large to hold that gives its rows as one."""
-
-    @property
-    def dtype(self) -> np.dtype[Any]: ...
-
-    @property
-    def shape(self) -> tuple[int, ...]: ...
-
-    def __getitem__(self, rows: slice, /) -> AnyArray: ...
-
-
-class Tensor(NamedTuple):
-    dtype: str
-    shape: tuple[int, ...]
-    start: int
-    end: int
-
-
-class Layout(NamedTuple):
-    metadata: dict[str, str]
-    tensors: dict[str, Tensor]
-    size: int
+Sliceable = AnyArray | StoredArray
+Shapes = dict[str, tuple[str, tuple[int, ...]]]  # each array's type and shape
 
 
 def is_safetensors(head: bytes) -> bool:
@@ -62,50 +40,66 @@ def header_end(head: bytes) -> int:
     return _LENGTH_BYTES + int.from_bytes(head[:_LENGTH_BYTES], "little")
 
 
-def damaged(label: str) -> WordvecError:
-    return WordvecError(f"{label}: a damaged or cut safetensors file; get a whole copy")
-
-
-def read_layout(head: bytes, label: str) -> Layout:
-    """Parse the header, which must lie within `head`."""
-    data = header_end(head)
+@contextmanager
+def checking(label: str) -> Iterator[None]:
+    """Within this block, a missing or unfit value means that the file is damaged. See `require`."""
     try:
-        entries = json.loads(head[_LENGTH_BYTES:data])
-        metadata = entries.pop("__metadata__", None) or {}
-        tensors = {
-            name: Tensor(entry["dtype"], tuple(entry["shape"]), *(data + at for at in entry["data_offsets"]))
-            for name, entry in entries.items()
-        }
-        numbers = [number for _, shape, *span in tensors.values() for number in (*shape, *span)]
-        texts = [*metadata.values(), *(tensor.dtype for tensor in tensors.values())]
-    except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
-        raise damaged(label) from None
-    if not (all(type(n) is int and n >= 0 for n in numbers) and all(type(text) is str for text in texts)):
-        raise damaged(label)
-    size = data
-    for start, end in sorted((tensor.start, tensor.end) for tensor in tensors.values()):
-        if start != size or end < start:
-            raise damaged(label)
-        size = end
-    return Layout(metadata, tensors, size)
+        yield
+    except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, RecursionError):
+        raise WordvecError(f"{label}: a damaged or cut safetensors file; get a whole copy") from None
 
 
-def map_tensors(layout: Layout, content: Any, label: str) -> dict[str, AnyArray]:
-    """Return views of the arrays in `content`, a buffer of the whole file."""
-    if len(content) != layout.size:
-        raise damaged(label)
-    arrays = {}
-    for name, (code, shape, start, end) in layout.tensors.items():
-        if code not in _DTYPES or math.prod(shape) * np.dtype(_DTYPES[code]).itemsize != end - start:
-            raise damaged(label)
-        arrays[name] = np.frombuffer(content, _DTYPES[code], math.prod(shape), start).reshape(shape)
-    return arrays
+def require(condition: object) -> None:
+    if not condition:
+        raise ValueError
+
+
+def require_shapes(arrays: Mapping[str, AnyArray], shapes: Shapes) -> None:
+    require(shapes == {name: (array.dtype.name, array.shape) for name, array in arrays.items()})
+
+
+class TensorHeader:
+    """A safetensors file's header, which must lie within `head`."""
+
+    def __init__(self, head: bytes, label: str) -> None:
+        self._label, self._end = label, header_end(head)
+        with checking(label):
+            self.tensors = json.loads(head[_LENGTH_BYTES : self._end])
+            self.metadata: dict[str, str] = self.tensors.pop("__metadata__", None) or {}
+            require(all(type(text) is str for text in self.metadata.values()))
+        self.kind = self.metadata.get("kind", "unknown")
+
+    def check(self, kind: str, version: int) -> None:
+        """Refuse a file of another kind, or in a format newer than `version`."""
+        if self.kind != kind:
+            raise WordvecError(
+                f"{self._label}: its kind is {quoted(self.kind)}, not '{kind}'; give the right file"
+            )
+        with checking(self._label):
+            require(re.fullmatch("[0-9]{1,9}", self.metadata["format_version"]))
+        if int(self.metadata["format_version"]) > version:
+            raise WordvecError(f"{self._label}: written by a newer wordvec; upgrade to read it")
+
+    def arrays(self, content: Any) -> dict[str, AnyArray]:
+        """Return views of the arrays, which must fill `content`, a buffer of the whole file."""
+        arrays, size = {}, 0
+        with checking(self._label):
+            for name, entry in sorted(self.tensors.items(), key=lambda item: item[1]["data_offsets"]):
+                require(all(type(length) is int and length >= 0 for length in entry["shape"]))
+                values = np.frombuffer(
+                    content, _DTYPES[entry["dtype"]], math.prod(entry["shape"]), self._end + size
+                )
+                require(entry["data_offsets"] == [size, size := size + values.nbytes])
+                arrays[name] = values.reshape(entry["shape"])
+            require(self._end + size == len(content))
+        return arrays
 
 
 def write_container(
-    stream: BinaryIO, kind: str, version: int, arrays: Mapping[str, Sliceable], **metadata: str
+    path: PathLike, kind: str, version: int, arrays: Mapping[str, Sliceable], **metadata: str
 ) -> None:
-    """Write a file in our format `kind`. The arrays keep their order, and are aligned if wider types lead."""
+    """Write a file in our format `kind`. The widest types go first, which keeps every array aligned."""
+    arrays = dict(sorted(arrays.items(), key=lambda item: -item[1].dtype.itemsize))
     ours = {"kind": kind, "format_version": str(version), "written_by": f"wordvec {VERSION}"}
     codes = {dtype: code for code, dtype in _DTYPES.items()}
     entries: dict[str, Any] = {"__metadata__": ours | metadata}
@@ -115,9 +109,10 @@ def write_container(
         entries[name] = {"dtype": codes[array.dtype.str], "shape": array.shape, "data_offsets": span}
     header = json.dumps(entries, separators=(",", ":")).encode()
     header += b" " * (-(_LENGTH_BYTES + len(header)) % _ALIGNMENT)
-    stream.write(len(header).to_bytes(_LENGTH_BYTES, "little") + header)
-    for array in arrays.values():
-        write_array(stream, array)
+    with open_output(path, binary=True) as stream:
+        stream.write(len(header).to_bytes(_LENGTH_BYTES, "little") + header)
+        for array in arrays.values():
+            write_array(stream, array)
 
 
 def checksum(text: str, arrays: Mapping[str, AnyArray]) -> str:
@@ -129,45 +124,29 @@ def checksum(text: str, arrays: Mapping[str, AnyArray]) -> str:
     return f"{crc:08x}"
 
 
-def check_container(layout: Layout, label: str, kind: str, version: int) -> None:
-    """Refuse a file of another kind, or in a format newer than `version`."""
-    if (found := layout.metadata.get("kind", "unknown")) != kind:
-        raise WordvecError(f"{label}: its kind is {quoted(found)}, not '{kind}'; give the right file")
-    if not re.fullmatch("[0-9]{1,9}", layout.metadata.get("format_version", "")):
-        raise damaged(label)
-    if int(layout.metadata["format_version"]) > version:
-        raise WordvecError(f"{label}: written by a newer wordvec; upgrade to read it")
-
-
 def read_container(path: PathLike, kind: str, version: int) -> tuple[dict[str, AnyArray], dict[str, Any]]:
     """Return the arrays of one of our files, mapped if possible, and its metadata with "meta" unpacked."""
     with open_input(path) as stream:
-        label, head = stream.label, _read_head(stream)
-        if not is_safetensors(head):
-            raise WordvecError(f"{label}: not a wordvec {kind}; give the right file")
-        layout = read_layout(head, label)
-        check_container(layout, label, kind, version)
-        can_map = stream.plain_size and sys.platform != "win32"  # Windows cannot replace a mapped file
-        with reporting(label, "map into memory"):
-            content = MappedFile.of(stream.fileno(), label) if can_map else head + stream.read()
-    arrays, text = map_tensors(layout, content, label), layout.metadata.pop("meta", None)
-    if text and "crc32" in layout.metadata and layout.metadata["crc32"] != checksum(text, arrays):
-        raise damaged(label)
-    try:
-        return arrays, json.loads(text or "{}") | layout.metadata
-    except (ValueError, TypeError, RecursionError):
-        raise damaged(label) from None
+        if not is_safetensors(head := read_head(stream)):
+            raise WordvecError(f"{stream.label}: not a wordvec {kind}; give the right file")
+        header = TensorHeader(head, stream.label)
+        header.check(kind, version)
+        arrays = header.arrays(stream.mapped() or head + stream.read())
+    with checking(stream.label):
+        if (text := header.metadata.pop("meta", None)) and "crc32" in header.metadata:
+            require(header.metadata["crc32"] == checksum(text, arrays))
+        return arrays, json.loads(text or "{}") | header.metadata
 
 
 def container_kind(path: PathLike) -> str | None:
-    """Return the kind of one of our safetensors files, or None for any other file."""
+    """Return the kind of a safetensors file, or None for any other file."""
     with open_input(path) as stream:
-        head = _read_head(stream)
-        return read_layout(head, stream.label).metadata.get("kind") if is_safetensors(head) else None
+        return TensorHeader(head, stream.label).kind if is_safetensors(head := read_head(stream)) else None
 
 
-def _read_head(stream: Input) -> bytes:
-    head = stream.read(_LENGTH_BYTES + 2)
+def read_head(stream: Input, size: int = _LENGTH_BYTES + 2) -> bytes:
+    """Read a file's first `size` bytes or, if it has a longer safetensors header, all of that."""
+    head = stream.read(size)
     rest = min(header_end(head), MAX_RECORD_BYTES) - len(head) if is_safetensors(head) else 0
     return head + stream.read(max(rest, 0))
 

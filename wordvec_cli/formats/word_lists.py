@@ -1,10 +1,10 @@
-"""The kinds of list: words, pairs, groups, scores, named sets, analogy questions and rated pairs.
+"""The kinds of list: words, pairs, groups, scores, named sets, analogy questions, rated pairs and queries.
 
-Only the last two have sections, opened by `: name`, and `# ` comments. Elsewhere `#tag` is a word.
+Only questions and rated pairs have sections, opened by `: name`, and `# ` comments.
 """
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
 from itertools import zip_longest
 from statistics import fmean
 
@@ -22,7 +22,8 @@ from wordvec_cli.formats.lists import (
     source_name,
     split_cells,
 )
-from wordvec_cli.streams import is_path
+from wordvec_cli.streams import STANDARD, is_path, open_input
+from wordvec_cli.streams.inputs import decoded, whole_lines
 
 NamedSets = list[tuple[str, list[str]]]
 
@@ -52,6 +53,9 @@ _RATED_PAIRS = Shape(
     scored=True,
     sectioned=True,
 )
+
+_MAX_LINE_BYTES = 1 << 20
+_READ_BYTES = 1 << 16
 
 
 def read_words(source: ListSource) -> list[str]:
@@ -128,3 +132,31 @@ def read_rated_pairs(source: ListSource) -> RatedPairs:
     for (first, second), score, section in ListReader(source, _RATED_PAIRS).entries:
         sections.setdefault(section, []).append((first, second, score))
     return sections
+
+
+def read_query_lines() -> Iterator[list[tuple[int, str]]]:
+    """Yield the numbered lines that standard input has so far. It waits only when there are none."""
+    with open_input(STANDARD) as stream:
+        # A bad byte makes an unknown word, so that the other queries are still answered.
+        chunks = decoded(
+            iter(lambda: stream.read1(_READ_BYTES), b""), stream.label, errors="backslashreplace"
+        )
+        for data, numbers in whole_lines(chunks, stream.label, _MAX_LINE_BYTES, "give one query a line"):
+            yield list(zip(numbers, data.decode().split("\n"), strict=False))
+
+
+def split_query(
+    line: str, width: int | None, delimiter: str = " ", is_word: Callable[[str], bool] = lambda text: False
+) -> list[str]:
+    """Split a line at tabs or, if it has none, at delimiters. A whole line may be one known word.
+
+    If queries are known to have `width` words, a spreadsheet's separators and quotes are understood too.
+    """
+    cells = (cell.strip(" ") for cell in line.split("\t" if "\t" in line else delimiter))
+    words = [cell for cell in cells if cell]
+    if width is None:
+        return [line.strip(" ")] if len(words) > 1 and is_word(line.strip(" ")) else words
+    if words and len(words) != width:
+        splits = (list(filter(None, split_cells(line, separator))) for separator in SEPARATORS)
+        return next((split for split in splits if len(split) == width), words)
+    return words

@@ -18,27 +18,3 @@ from wordvec_cli.streams.paths import (
     reporting,
 )
 from wordvec_cli.streams.temporary import Scratch
-
-__all__ = [
-    "META_SUFFIX",
-    "STANDARD",
-    "Input",
-    "PathLike",
-    "Scratch",
-    "check_files",
-    "check_one_standard_input",
-    "check_output",
-    "check_path",
-    "choose_format",
-    "format_suffix",
-    "input_name",
-    "is_path",
-    "is_regular_file",
-    "is_replaceable",
-    "meta_path",
-    "open_input",
-    "open_output",
-    "output_name",
-    "replacing",
-    "reporting",
-]

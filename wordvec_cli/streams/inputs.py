@@ -18,6 +18,7 @@ import numpy as np
 from xopen import xopen
 
 from wordvec_cli.core.messages import WordvecError
+from wordvec_cli.core.storage import MappedFile
 from wordvec_cli.streams.paths import BUFFER_BYTES, STANDARD, PathLike, input_name, is_regular_file, reporting
 
 _ARCHIVES = {
@@ -40,6 +41,13 @@ class Input(io.BufferedReader):
 
     def chunks(self, size: int) -> Iterator[bytes]:
         return iter(lambda: self.read(size), b"")
+
+    def mapped(self) -> MappedFile | None:
+        """Map a plain file into memory. Windows cannot replace a mapped file, so there it gives None too."""
+        if not self.plain_size or sys.platform == "win32":
+            return None
+        with reporting(self.label, "map into memory"):
+            return MappedFile.of(self.fileno(), self.label)
 
 
 def shrank(label: str) -> WordvecError:

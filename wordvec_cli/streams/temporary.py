@@ -4,6 +4,7 @@ A run holds a lock on `.wordvec-ID.lock` for as long as it uses any `.wordvec-ID
 when its holder dies, and never before, which a process id or an age could not promise.
 """
 
+import math
 import os
 import re
 import shutil
@@ -12,8 +13,12 @@ import tempfile
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from typing import Any, Self
 
+import numpy as np
+
+from wordvec_cli.core.arrays import AnyArray
 from wordvec_cli.streams.paths import reporting
 
 _LOCK = ".lock"
@@ -43,7 +48,13 @@ def claim_drafts(folder: str, label: str, action: str) -> Iterator[str]:
                 descriptor = _create_locked(stem + _LOCK)
         yield stem
     finally:
-        _remove(stem, descriptor)
+        try:
+            _remove_drafts(stem)
+        finally:
+            if descriptor is not None:
+                os.close(descriptor)
+        with suppress(OSError):
+            os.unlink(stem + _LOCK)
 
 
 @contextmanager
@@ -89,16 +100,6 @@ def remove_abandoned(folder: str) -> None:
                 if sys.platform == "win32":  # it cannot remove an open file
                     file.close()
                 os.unlink(path)
-
-
-def _remove(stem: str, descriptor: int | None) -> None:
-    try:
-        _remove_drafts(stem)
-    finally:
-        if descriptor is not None:
-            os.close(descriptor)
-    with suppress(OSError):
-        os.unlink(stem + _LOCK)
 
 
 def _remove_drafts(stem: str) -> None:
@@ -150,3 +151,22 @@ class Scratch:
         with self._lock, reporting(self._label, "read a temporary file"):
             self._file.seek(offset)
             return int(self._file.readinto(buffer))
+
+
+@dataclass(frozen=True)
+class StoredArray:
+    """An array that fills a temporary file, from which runs of rows can be read."""
+
+    store: Scratch
+    dtype: np.dtype[Any]
+    row_shape: tuple[int, ...] = ()
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.store.size // (math.prod(self.row_shape) * self.dtype.itemsize), *self.row_shape
+
+    def __getitem__(self, part: slice) -> AnyArray:
+        chosen = range(self.shape[0])[part]
+        rows = np.empty((len(chosen), *self.row_shape), self.dtype)
+        self.store.read_into(rows, chosen.start * rows[:1].nbytes)
+        return rows

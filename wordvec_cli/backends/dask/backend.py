@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from wordvec_cli.backends.dask.cluster import connect
 from wordvec_cli.backends.dask.cooccur import count_records, publish
-from wordvec_cli.backends.dask.corpus import Reading, digest_ids
+from wordvec_cli.backends.dask.corpus import Reading
 from wordvec_cli.backends.dask.glove import Glove, sort_records
 from wordvec_cli.backends.dask.skipgram import SkipGram, round_advice
 from wordvec_cli.backends.dask.trainer import ClusterTrainer
@@ -15,11 +15,12 @@ from wordvec_cli.core.messages import OptionError, log
 from wordvec_cli.core.options.corpus import ClusterOptions, TextOptions, VocabOptions
 from wordvec_cli.core.options.training import SgnsOptions
 from wordvec_cli.core.parallel import thread_count
-from wordvec_cli.count.cooccurrences import CellCount, CooccurJob
+from wordvec_cli.formats.cooccurrences import CooccurJob
 from wordvec_cli.schedule.team import ThreadTeam
-from wordvec_cli.streams import is_replaceable, output_name
+from wordvec_cli.streams import PathLike, is_replaceable, output_name
 from wordvec_cli.text.scanning import WordCount
 from wordvec_cli.text.sources import Sources, find_sources
+from wordvec_cli.text.token_ids import TokenIds
 from wordvec_cli.train.glove.plan import GloveModel
 from wordvec_cli.train.protocol import GloveJob, SgnsJob, Trainer
 from wordvec_cli.train.word2vec.classes import plan_classes
@@ -36,22 +37,21 @@ class DaskBackend:
         with connect(self._address) as cluster:
             return Reading(cluster, sources, text, self._run).count_words(limits)
 
-    def write_cooccurrences(self, job: CooccurJob) -> CellCount:
-        if not is_replaceable(job.output):
+    def write_cooccurrences(self, sources: Sources, job: CooccurJob, output: PathLike) -> tuple[int, int]:
+        if not is_replaceable(output):
             raise OptionError(
-                f"{output_name(job.output)}: a cluster's workers write the co-occurrences themselves; "
+                f"{output_name(output)}: a cluster's workers write the co-occurrences themselves; "
                 "give -o FILE on storage that they all see"
             )
-        sources = find_sources(job.corpus)
         with connect(self._address) as cluster:
             reading = Reading(cluster, sources, job.text, self._run)
             folder = cluster.shared_folder(self._run.temp_dir)
-            beside_output = cluster.shared_folder(os.path.dirname(os.path.realpath(job.output)), "-o")
+            beside_output = cluster.shared_folder(os.path.dirname(os.path.realpath(output)), "-o")
             ids = reading.token_ids(job.vocabulary, VocabOptions(), folder)
             ids.require_pairs()
-            records = count_records(cluster, folder, job, ids)
-            publish(cluster, beside_output, job, records)
-        return CellCount(ids.tokens, records.size // RECORD.itemsize)
+            records = count_records(cluster, folder, job.options, ids)
+            publish(cluster, beside_output, job, records, output)
+        return ids.tokens, records.size // RECORD.itemsize
 
     @contextmanager
     def sgns(self, job: SgnsJob) -> Iterator[Trainer]:
@@ -65,11 +65,9 @@ class DaskBackend:
             classes, threads = plan_classes(plan), thread_count(self._run.threads)
             if advice := round_advice(classes, list(cluster.threads().values())):
                 log.info(advice)
-
-            def digest() -> str:
-                return str(cluster.result(cluster.submit(None, digest_ids, cluster.share(ids))))
-
-            data = corpus_data(ids, plan, classes.copied)._replace(digest=digest)
+            data = corpus_data(ids, plan, classes.copied)._replace(
+                digest=lambda: cluster.call(TokenIds.digest, cluster.share(ids))
+            )
             method, start = SkipGram(classes, ids.store), CorpusModel(data, plan.options, threads)
             trainer = ClusterTrainer(cluster, folder, method, start, data, plan.options.epochs)
             with ThreadTeam(threads) as team:

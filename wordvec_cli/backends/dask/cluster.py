@@ -15,17 +15,17 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass
-from typing import Any, BinaryIO, TypeVar
+from typing import Any, BinaryIO, TypeVar, cast
 
 import dask
 import numpy as np
+from dask.utils import funcname
 from distributed import Client, KilledWorker, get_worker
 from distributed.comm import CommClosedError
 from distributed.versions import VersionMismatchWarning
 
 from wordvec_cli.core.arrays import AnyArray, Int64s
-from wordvec_cli.core.messages import OptionError, WordvecError, log, progress
+from wordvec_cli.core.messages import OptionError, WordvecError, log, tracked
 from wordvec_cli.core.version import VERSION
 from wordvec_cli.kernels import processor
 from wordvec_cli.streams import PathLike, input_name, is_regular_file, reporting
@@ -35,6 +35,7 @@ Result = TypeVar("Result")
 
 _abandoned_runs: set[str] = set()
 _one_at_a_time = threading.Lock()
+_current_run = ""  # that of the one task which this worker is running
 
 Future = Any
 
@@ -43,23 +44,21 @@ _POLL_SECONDS = 2.0
 _CHATTY_LOGGERS = ("distributed", "tornado", "asyncio")
 
 
-@dataclass(frozen=True)
-class TaskContext:
-    """The run and thread count passed to each task. A task uses all threads, so a worker runs only one."""
+def task_threads() -> int:
+    """The threads that a task may use: all of its worker's, which therefore runs one task at a time."""
+    return int(get_worker().state.nthreads)
 
-    run: str
-    threads: int
 
-    def stop_if_abandoned(self) -> None:
-        """Raise if the client has given up. Dask cannot interrupt a task, so long ones call this."""
-        if self.run in _abandoned_runs:
-            raise WordvecError("the run was cancelled")
+def _stop_if_abandoned() -> None:
+    if _current_run in _abandoned_runs:
+        raise WordvecError("the run was cancelled")
 
-    def watch(self, items: Iterable[Result]) -> Iterator[Result]:
-        """Yield `items` until the run is abandoned."""
-        for item in items:
-            self.stop_if_abandoned()
-            yield item
+
+def watch(items: Iterable[Result]) -> Iterator[Result]:
+    """Yield `items` until the client gives up on the run. Dask itself cannot interrupt a task."""
+    for item in items:
+        _stop_if_abandoned()
+        yield item
 
 
 def abandon(run: str) -> None:
@@ -81,17 +80,18 @@ def processor_fault(with_it: str, without_it: str) -> WordvecError:
 def run_task(
     run: str, version: str, has_fma: bool | None, function: Callable[..., Result], *arguments: Any
 ) -> Result:
-    """Call `function(task, *arguments)`. The checks catch a worker that joined after the client's."""
+    """Call `function` on this worker, after checking it: it may have joined after the client's checks."""
+    global _current_run
     worker = get_worker()
     if version != VERSION:
         raise version_fault(f"worker {worker.address}", VERSION, version)
     if has_fma not in (None, processor.has_fused_multiply_add()):
         ours, theirs = f"worker {worker.address}", "the rest of the cluster"
         raise processor_fault(*((theirs, ours) if has_fma else (ours, theirs)))
-    task = TaskContext(run, worker.state.nthreads)
     with _one_at_a_time:
-        task.stop_if_abandoned()
-        return function(task, *arguments)
+        _current_run = run
+        _stop_if_abandoned()
+        return function(*arguments)
 
 
 @contextmanager
@@ -223,9 +223,8 @@ class Cluster:
     def shared_folder(self, parent: str | None, flag: str = "--temp-dir") -> str:
         """A new folder in `parent`, which lasts as long as this connection."""
         folder = self._cleanup.enter_context(temporary_folder(parent, f"hold temporary files ({flag})"))
-        for worker, usable in self._ask_workers(
-            lambda: os.access(folder, os.R_OK | os.W_OK | os.X_OK)
-        ).items():
+        answers = self._ask_workers(lambda: os.access(folder, os.R_OK | os.W_OK | os.X_OK))
+        for worker, usable in answers.items():
             if not usable:
                 raise WordvecError(
                     f"{os.path.dirname(folder)}: worker {worker} cannot write to this folder; point {flag} "
@@ -247,9 +246,9 @@ class Cluster:
         return sorted(self.threads())
 
     def submit(self, worker: str | None, function: Callable[..., Any], *arguments: Any) -> Future:
-        """Call `function(task, *arguments)`, on `worker` for as long as that lives."""
+        """Start `function(*arguments)`, on `worker` for as long as that lives."""
         self._submitted += 1
-        key = (f"{function.__name__}-{self._run}", self._submitted)
+        key = (f"{funcname(function)}-{self._run}", self._submitted)
         place = {"workers": [worker], "allow_other_workers": True} if worker else {}
         call = self._run, VERSION, self._has_fma, function, *arguments
         return self._client.submit(run_task, *call, key=key, **place)
@@ -261,16 +260,11 @@ class Cluster:
 
     def map(self, label: str, function: Callable[..., Any], calls: Sequence[Sequence[Any]]) -> list[Any]:
         """Run a task for each row of arguments, under a progress bar, and return the results."""
-        results = []
-        with progress(label, len(calls), "parts") as advance:
-            for result in self.results(self.spread(function, calls)):
-                results.append(result)
-                advance(1)
-        return results
+        return list(tracked(label, self.results(self.spread(function, calls)), len(calls), "parts"))
 
     def share(self, value: object) -> Future:
         """Send a value once. Unlike scattered data, it survives the workers that hold it."""
-        return self.submit(None, _unpickle, pickle.dumps(value, pickle.HIGHEST_PROTOCOL))
+        return self.submit(None, pickle.loads, pickle.dumps(value, pickle.HIGHEST_PROTOCOL))
 
     def results(self, futures: Iterable[Future]) -> Iterator[Any]:
         """Yield results in order, so that the first fault in the input is raised, as in a local run."""
@@ -284,6 +278,10 @@ class Cluster:
 
     def result(self, future: Future) -> Any:
         return next(self.results([future]))
+
+    def call(self, function: Callable[..., Result], *arguments: Any) -> Result:
+        """Run one task on any worker, and wait for its result."""
+        return cast(Result, self.result(self.submit(None, function, *arguments)))
 
     def abandon(self) -> None:
         with suppress(Exception):  # the scheduler's loss may be the very cause
@@ -301,10 +299,6 @@ def _first_unseen(files: list[tuple[str, int]]) -> int | None:
         if not os.access(path, os.R_OK) or os.path.getsize(path) != size:
             return index
     return None
-
-
-def _unpickle(_: object, data: bytes) -> Any:
-    return pickle.loads(data)
 
 
 @contextmanager

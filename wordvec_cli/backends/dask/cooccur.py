@@ -4,7 +4,6 @@ import itertools
 import math
 import os
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from pathlib import PurePath
 from typing import Any
 
@@ -13,130 +12,106 @@ import numpy as np
 from wordvec_cli.backends.dask.cluster import (
     Cluster,
     JoinedFiles,
-    TaskContext,
     even_ranges,
     fill,
     remove,
+    task_threads,
+    watch,
     write_arrays,
 )
-from wordvec_cli.core.arrays import RECORD, AnyArray, Int64s
-from wordvec_cli.core.options.base import parse_size
+from wordvec_cli.core.arrays import RECORD, AnyArray, Cooccurrences, Int64s
+from wordvec_cli.core.options.corpus import CooccurOptions
 from wordvec_cli.core.parallel import ordered_map
 from wordvec_cli.count.cooccurrences import (
     BAND_CELLS,
-    CooccurJob,
     CountingPlan,
     RowSummer,
     as_records,
     load_chunk,
-    plan_counting,
     share_memory,
 )
-from wordvec_cli.formats.cooccurrences import create_cooccurrences
+from wordvec_cli.formats.cooccurrences import CooccurJob, save_cooccurrences
 from wordvec_cli.kernels.text.cooccurrence import SUMMED, Summed
-from wordvec_cli.streams import meta_path, open_input, output_name, replacing, reporting
+from wordvec_cli.streams import PathLike, meta_path, open_input, output_name, replacing, reporting
 from wordvec_cli.text.token_ids import ID_BYTES, IdStore, TokenIds
 
 _MERGES_PER_WORKER = 4
 _OFFSET_BYTES = 8
 
 
-@dataclass(frozen=True)
 class Counting:
-    plan: CountingPlan
-    ids: IdStore
-    memory: int
-    folder: str
+    """The tasks that count one corpus's `ids`. Each writes some bands, end to end, to a file in `folder`."""
 
-    def split_memory(self, threads: int) -> tuple[int, int]:
-        """The threads that fit a worker's budget, and the ids that it may invert at once."""
-        return share_memory(self.memory, self.ids.size // ID_BYTES, self.plan, threads)
+    def __init__(self, plan: CountingPlan, ids: IdStore, folder: str) -> None:
+        self._plan, self._ids, self._length, self._folder = plan, ids, ids.size // ID_BYTES, folder
 
-    def write_bands(
-        self, task: TaskContext, bands: range, work: Callable[[int], AnyArray]
-    ) -> tuple[str, Int64s]:
-        """Write `work(band)` for each band, as `write_arrays` does."""
-        return write_arrays(
-            self.folder, task.watch(ordered_map(work, bands, self.split_memory(task.threads)[0]))
-        )
+    def _write(self, bands: range, work: Callable[[int], AnyArray]) -> tuple[str, Int64s]:
+        threads, _ = share_memory(self._plan, self._length, task_threads())
+        return write_arrays(self._folder, watch(ordered_map(work, bands, threads)))
 
+    def count_bands(self, bands: range) -> tuple[str, Int64s]:
+        """Write the records of some bands, from a corpus that fits in memory."""
+        plan, summer = self._plan, RowSummer(self._plan)
+        chunk = load_chunk(plan, self._ids, 0, self._length, task_threads())
+        return self._write(bands, lambda at: as_records(plan, summer.count(chunk, plan.bands[at])))
 
-def count_bands(task: TaskContext, counting: Counting, bands: range) -> tuple[str, int]:
-    """Write the records of some bands, from a corpus that fits in memory."""
-    plan, summer = counting.plan, RowSummer(counting.plan)
-    chunk = load_chunk(plan, counting.ids, 0, counting.ids.size // ID_BYTES, task.threads)
-    path, starts = counting.write_bands(
-        task, bands, lambda band: as_records(plan, summer.count(chunk, plan.bands[band]))
-    )
-    return path, int(starts[-1])
+    def count_chunk(self, ids: range) -> tuple[str, str]:
+        """Count one chunk of the corpus. Return the paths of its sorted runs and of their offsets."""
+        plan, summer = self._plan, RowSummer(self._plan)
+        chunk = load_chunk(plan, self._ids, ids.start, ids.stop, task_threads())
+        path, starts = self._write(range(len(plan.bands)), lambda at: summer.count(chunk, plan.bands[at]))
+        return path, write_arrays(self._folder, [starts])[0]
 
+    def merge_bands(self, bands: range, chunks: list[tuple[str, str]]) -> tuple[str, Int64s]:
+        """Write the records of some bands, from their runs."""
+        plan, summer, offset = self._plan, RowSummer(self._plan), bands.start * _OFFSET_BYTES
+        edges = [fill(np.empty(len(bands) + 1, np.int64), index, offset) for _, index in chunks]
 
-def count_chunk(task: TaskContext, counting: Counting, ids: range) -> tuple[str, str]:
-    """Count one chunk of the corpus. Return the paths of its sorted runs and their index."""
-    plan, summer = counting.plan, RowSummer(counting.plan)
-    chunk = load_chunk(plan, counting.ids, ids.start, ids.stop, task.threads)
-    path, starts = counting.write_bands(
-        task, range(len(plan.bands)), lambda band: summer.count(chunk, plan.bands[band])
-    )
-    return path, write_arrays(counting.folder, [starts])[0]
+        def runs(band: int) -> Iterator[Summed]:
+            for (path, _), starts in zip(chunks, edges, strict=True):
+                start, stop = starts[band - bands.start :][:2]
+                yield fill(np.empty(stop - start, np.uint8), path, start).view(SUMMED)
+
+        return self._write(bands, lambda at: as_records(plan, summer.merge(runs(at), plan.bands[at])))
 
 
-def merge_bands(
-    task: TaskContext, counting: Counting, bands: range, chunks: list[tuple[str, str]]
-) -> tuple[str, int]:
-    """Write the records of some bands, from their runs."""
-    plan, summer = counting.plan, RowSummer(counting.plan)
-    edges = [
-        fill(np.empty(len(bands) + 1, np.int64), index, bands.start * _OFFSET_BYTES) for _, index in chunks
-    ]
+def count_records(cluster: Cluster, folder: str, options: CooccurOptions, ids: TokenIds) -> JoinedFiles:
+    """Count co-occurrences on the workers, and return the sorted records, which lie in the shared folder."""
+    plan, threads = CountingPlan(ids.occurrences, options), cluster.threads()
+    counting, workers = cluster.share(Counting(plan, ids.store, folder)), len(threads)
+    chunks = math.ceil(ids.length / min(share_memory(plan, ids.length, one)[1] for one in threads.values()))
 
-    def runs(at: int) -> Iterator[Summed]:
-        for (path, _), starts in zip(chunks, edges, strict=True):
-            yield fill(np.empty(starts[at + 1] - starts[at], np.uint8), path, starts[at]).view(SUMMED)
+    def run(label: str, task: Callable[..., Any], length: int, parts: int, *more: object) -> list[Any]:
+        return cluster.map(label, task, [(counting, part, *more) for part in even_ranges(length, parts)])
 
-    path, starts = counting.write_bands(
-        task, bands, lambda band: as_records(plan, summer.merge(runs(band - bands.start), plan.bands[band]))
-    )
-    return path, int(starts[-1])
+    if chunks == 1:
+        files = run("counting", Counting.count_bands, len(plan.bands), workers)
+    else:
+        runs = run("counting", Counting.count_chunk, ids.length, workers * math.ceil(chunks / workers))
+        files = run("merging", Counting.merge_bands, len(plan.bands), _MERGES_PER_WORKER * workers, runs)
+        remove(list(itertools.chain.from_iterable(runs)))
+    return JoinedFiles([(path, int(starts[-1])) for path, starts in files])
 
 
-def write_output(task: TaskContext, job: CooccurJob, records: JoinedFiles, folder: str) -> str:
-    """Write the whole file and its metadata file in `folder`, under a name with the output's suffixes."""
-    name = os.urandom(8).hex() + "".join(PurePath(job.output).suffixes[-2:])
-    path, step = os.path.join(folder, name), BAND_CELLS * RECORD.itemsize
-    with create_cooccurrences(path, job.vocabulary, job.options, job.text.settings()) as writer:
+def write_output(job: CooccurJob, records: JoinedFiles, folder: str, suffixes: str) -> str:
+    """Write the whole file and its metadata file under a new name in `folder`, and return its path."""
+    path, step = os.path.join(folder, os.urandom(8).hex() + suffixes), BAND_CELLS * RECORD.itemsize
 
-        def encode(offset: int) -> tuple[int, memoryview]:
-            piece = np.empty(step, np.uint8)
-            return writer.encode(piece[: records.read_into(piece, offset)].view(RECORD))
+    def read(offset: int) -> Cooccurrences:
+        piece = np.empty(step, np.uint8)
+        return piece[: records.read_into(piece, offset)].view(RECORD)
 
-        for encoded in task.watch(ordered_map(encode, range(0, records.size, step), task.threads)):
-            writer.write(encoded)
+    offsets, threads = watch(range(0, records.size, step)), task_threads()
+    save_cooccurrences(path, job, lambda encode: ordered_map(lambda at: encode(read(at)), offsets, threads))
     return path
 
 
-def count_records(cluster: Cluster, folder: str, job: CooccurJob, ids: TokenIds) -> JoinedFiles:
-    """Count co-occurrences on the workers, and return the sorted records, which lie in the shared folder."""
-    plan, threads = plan_counting(ids.occurrences, job.options), cluster.threads()
-    counting = Counting(plan, ids.store, parse_size(job.options.memory), folder)
-    shared, workers = cluster.share(counting), len(threads)
-    chunks = math.ceil(ids.length / min(counting.split_memory(count)[1] for count in threads.values()))
-
-    def run(label: str, task: Callable[..., Any], shares: list[range], *more: object) -> list[Any]:
-        return cluster.map(label, task, [(shared, share, *more) for share in shares])
-
-    if chunks == 1:
-        return JoinedFiles(run("counting", count_bands, even_ranges(len(plan.bands), workers)))
-    runs = run("counting", count_chunk, even_ranges(ids.length, workers * math.ceil(chunks / workers)))
-    merged = run("merging", merge_bands, even_ranges(len(plan.bands), _MERGES_PER_WORKER * workers), runs)
-    remove(list(itertools.chain.from_iterable(runs)))
-    return JoinedFiles(merged)
-
-
-def publish(cluster: Cluster, beside_output: str, job: CooccurJob, records: JoinedFiles) -> None:
+def publish(cluster: Cluster, folder: str, job: CooccurJob, records: JoinedFiles, output: PathLike) -> None:
     """Have a worker write the output, and rename it here, so that an abandoned run never replaces it."""
-    written = cluster.result(cluster.submit(None, write_output, cluster.share(job), records, beside_output))
+    written = cluster.call(
+        write_output, cluster.share(job), records, folder, "".join(PurePath(output).suffixes[-2:])
+    )
     with open_input(meta_path(written)) as stream:
         meta = stream.read()
-    with replacing(job.output, lambda: meta) as draft, reporting(output_name(job.output), "write"):
+    with replacing(output, lambda: meta) as draft, reporting(output_name(output), "write"):
         os.replace(written, draft)

@@ -4,10 +4,11 @@ import codecs
 import dataclasses
 import itertools
 import math
+import operator
 import os
 from collections import Counter, deque
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import BinaryIO, NamedTuple, TypeVar
 
 import numpy as np
@@ -16,10 +17,11 @@ from wordvec_cli.backends.dask.cluster import (
     Cluster,
     Future,
     JoinedFiles,
-    TaskContext,
     new_file,
     noting_warnings,
     remove,
+    task_threads,
+    watch,
 )
 from wordvec_cli.core.arrays import Int32s, Int64s
 from wordvec_cli.core.messages import OptionError, WordvecError, log, progress
@@ -30,7 +32,7 @@ from wordvec_cli.streams import open_input, reporting
 from wordvec_cli.streams.inputs import count_byte
 from wordvec_cli.text.blocks import BLOCK_BYTES, Block, cut_blocks
 from wordvec_cli.text.reading import Reader, RowCounts, Source, file_sources, report_rows
-from wordvec_cli.text.scanning import WordCounter, check_reading, scan_blocks
+from wordvec_cli.text.scanning import WordCount, WordCounter, check_reading, scan_blocks
 from wordvec_cli.text.sources import Sources
 from wordvec_cli.text.swapping import with_pairs_read
 from wordvec_cli.text.tables import table_kind
@@ -48,35 +50,31 @@ _CUTTABLE = ("utf-8", "ascii", "iso8859-", "cp125", "cp932", "shift_jis")
 _MERGED_AT_ONCE = 8
 
 
-@dataclass(frozen=True)
-class Part:
+class Part(NamedTuple):
     """The lines of a file that begin in the bytes from `start` to `stop`."""
 
     path: str
     label: str
     start: int
     stop: int
-    relative_path: str = ""
+    relative_path: str
 
 
 Shard = list[Part]
+Job = tuple[str, TextOptions, str | None]  # the corpus's name, how to read it, and --temp-dir
+IdFile = tuple[str, int]  # the path and size of a shard's ids, which end on a line end and so can be joined
 
 
-def cut_shards(
-    labels: Sequence[str],
-    files: Sequence[tuple[str, int]],
-    workers: int,
-    relative_paths: Mapping[str, str] | None = None,
-) -> list[Shard]:
+def cut_shards(sources: Sources, files: Sequence[tuple[str, int]], workers: int) -> list[Shard]:
     """Cut the files into shards of equal size, the same number for each worker."""
     total = sum(size for _, size in files)
     count = workers * max(math.ceil(total / workers / _MOST_SHARD_BYTES), 1)
     step, before = max(math.ceil(total / count), 1), 0
     shards: list[Shard] = [[] for _ in range(count)]
-    for label, (path, size) in zip(labels, files, strict=True):
+    for label, (path, size) in zip(sources.files, files, strict=True):
         edges = [0, *range(step - before % step, size, step), size] if size else []
         for start, stop in itertools.pairwise(edges):
-            part = Part(path, label, start, stop, (relative_paths or {}).get(label, ""))
+            part = Part(path, label, start, stop, sources.relative_paths.get(label, ""))
             shards[(before + start) // step].append(part)
         before += size
     return shards
@@ -150,115 +148,73 @@ def _chunks(file: BinaryIO, start: int, stop: int) -> Iterator[bytes]:
         yield file.read(min(BLOCK_BYTES, stop - at))
 
 
-class Stream(NamedTuple):
-    """The file of a shard's ids. It ends on a line end, so such files can be joined."""
-
-    path: str
-    size: int
-
-
-class Job(NamedTuple):
-    """How to read the corpus `label`."""
-
-    label: str
-    text: TextOptions
-    temp_dir: str | None
-
-
 class Summary(NamedTuple):
     """What the client needs to know of a tokenised shard."""
 
-    stream: Stream | None
+    ids: IdFile | None
     tokens: int
     swaps: Counter[str]
     warnings: list[str]
     rows: RowCounts
 
 
-class Scanned(NamedTuple):
-    """A tokenised shard, which stays on the workers. Its words' ids may differ between attempts."""
-
-    words: WordTable
-    summary: Summary
+# A shard's words and its summary. The words stay on the workers, and their ids may differ between attempts.
+Scanned = tuple[WordTable, Summary]
 
 
-def count_lines(task: TaskContext, shard: Shard, text: TextOptions) -> int:
-    return read_shard(
-        shard, text, lambda blocks: sum(count_byte(one.data, "\n") for one in task.watch(blocks))
-    )
+def count_lines(shard: Shard, text: TextOptions) -> int:
+    return read_shard(shard, text, lambda blocks: sum(count_byte(one.data, "\n") for one in watch(blocks)))
 
 
 def scan_shard(
-    task: TaskContext,
-    shard: Shard,
-    lines_before: int,
-    job: Job,
-    known: list[str] | None,
-    folder: str | None,
+    shard: Shard, first_line: int, job: Job, known: list[str] | None, folder: str | None
 ) -> Scanned:
-    """Count all words, or only the `known` ones. With a folder, write the ids there."""
-    text = job.text
-    reader = Reader(text, RunOptions(threads=task.threads, temp_dir=job.temp_dir))
+    """Count all words, or only the `known` ones if any are given. With a `folder`, write the ids there."""
+    label, text, temp_dir = job
+    reader = Reader(text, RunOptions(threads=task_threads(), temp_dir=temp_dir))
 
     def scan(blocks: Iterator[Block]) -> Scanned:
-        counter, stream = WordCounter(known), None
+        counter, ids = WordCounter(known), None
         work = counter.count if folder is None else counter.encode
         with noting_warnings() as warnings:
-            pieces = scan_blocks(task.watch(blocks), text, task.threads, work, lines_before=lines_before)
+            pieces = scan_blocks(watch(blocks), text, task_threads(), work, lines_before=first_line)
             if folder is None:
                 deque(pieces, maxlen=0)
             else:
-                stream = _write_stream(pieces, folder)
-        return Scanned(counter.table, Summary(stream, counter.tokens, counter.swaps, warnings, reader.counts))
+                ids = _write_ids(pieces, folder)
+        return counter.table, Summary(ids, counter.tokens, counter.swaps, warnings, reader.counts)
 
-    return read_shard(shard, text, scan, reader, job.label)
+    return read_shard(shard, text, scan, reader, label)
 
 
-def _write_stream(pieces: Iterator[Int32s], folder: str) -> Stream:
+def _write_ids(pieces: Iterator[Int32s], folder: str) -> IdFile:
     with new_file(folder) as file:
         append_ids(file, pieces)
-        return Stream(file.name, file.tell())
+        return file.name, file.tell()
 
 
-def summarise(_: TaskContext, scanned: Scanned) -> Summary:
-    return scanned.summary
+def merge_words(parts: list[Scanned]) -> tuple[WordTable, None]:
+    table = WordTable(max(len(words) for words, _ in parts) * 2)
+    for words, _ in parts:
+        table.merge(words)
+    return table, None
 
 
-def merge_words(_: TaskContext, parts: list[Scanned]) -> Scanned:
-    table = WordTable(max(len(part.words) for part in parts) * 2)
-    for part in parts:
-        table.merge(part.words)
-    return Scanned(table, Summary(None, 0, Counter(), [], RowCounts()))
+def choose_words(merged: Scanned, limits: VocabOptions, label: str) -> tuple[Vocabulary, int]:
+    return merged[0].most_frequent(limits, label)[0], merged[0].distinct
 
 
-def choose_words(_: TaskContext, merged: Scanned, limits: VocabOptions, label: str) -> tuple[Vocabulary, int]:
-    return merged.words.most_frequent(limits, label)[0], merged.words.distinct
+def count_known(merged: Scanned) -> Int64s:
+    return merged[0].counts
 
 
-def count_known(_: TaskContext, merged: Scanned) -> Int64s:
-    return merged.words.counts
-
-
-def renumber_shard(task: TaskContext, scanned: Scanned, words: list[str], folder: str) -> Stream:
-    assert scanned.summary.stream
-    table = WordTable(len(words))
+def renumber_shard(scanned: Scanned, words: list[str], folder: str) -> IdFile:
+    (own_words, summary), table = scanned, WordTable(len(words))
+    assert summary.ids
     table.add_words(words)
-    new_ids = table.merge(scanned.words)
+    new_ids = np.append(table.merge(own_words), np.int32(LINE_END))
     new_ids[new_ids >= len(words)] = UNKNOWN
-    first = JoinedFiles([scanned.summary.stream])
-    return _write_stream(renumbered(first, np.append(new_ids, np.int32(LINE_END)), task.threads), folder)
-
-
-def digest_ids(_: TaskContext, ids: TokenIds) -> str:
-    return ids.digest()
-
-
-def _with_lists_read(text: TextOptions) -> TextOptions:
-    """The options with their lists in place of paths, so that the workers need not see those files."""
-    text = with_pairs_read(text, bool(text.field))
-    if is_compiled(text.user_dict):
-        return dataclasses.replace(text, user_dict=os.path.abspath(str(text.user_dict)))
-    return dataclasses.replace(text, user_dict=dictionary_words(text.user_dict)) if text.user_dict else text
+    return _write_ids(renumbered(JoinedFiles([summary.ids]), new_ids, task_threads()), folder)
 
 
 class Reading:
@@ -271,38 +227,38 @@ class Reading:
                 "save it as a file that they all see, or leave out the scheduler"
             )
         self._cluster, self._sources, self._label = cluster, sources, sources.label
-        self._text = _with_lists_read(text.resolved())
-        self._job = Job(sources.label, self._text, os.path.abspath(run.temp_dir) if run.temp_dir else None)
+        self._temp_dir = os.path.abspath(run.temp_dir) if run.temp_dir else None
+        # Lists take the place of their paths, so that the workers need not see those files.
+        self._text = with_pairs_read(text.resolved(), bool(text.field))
+        if source := text.user_dict:
+            words = os.path.abspath(str(source)) if is_compiled(source) else dictionary_words(source)
+            self._text = dataclasses.replace(self._text, user_dict=words)
         files = cluster.shared_inputs(sources.files)
-        self._shards = cut_shards(sources.files, files, len(cluster.workers()), sources.relative_paths)
+        self._shards = cut_shards(sources, files, len(cluster.workers()))
         if text.group_by is not None:  # A group's rows may lie in any of the files.
             self._shards = [[part for shard in self._shards for part in shard]]
 
-    def _scan(self, known: Future | None, folder: str | None) -> tuple[list[Future], list[Future]]:
-        """Start a `scan_shard` for each shard. Return the futures of those, and of their summaries."""
+    def _scan(self, known: Future | None, folder: str | None) -> list[Future]:
+        """Start a `scan_shard` for each shard."""
         cluster, lines_before = self._cluster, [0] * len(self._shards)
         if self._text.swap is not None:  # It needs the lines' numbers, which take one more reading.
             counts = cluster.spread(count_lines, [(shard, self._text) for shard in self._shards[:-1]])
             lines_before[1:] = itertools.accumulate(cluster.results(counts))
-        placed = zip(self._shards, lines_before, strict=True)
-        scans = cluster.spread(scan_shard, [(*place, self._job, known, folder) for place in placed])
-        return scans, cluster.spread(summarise, [(scan,) for scan in scans])
+        job, placed = (self._label, self._text, self._temp_dir), zip(self._shards, lines_before, strict=True)
+        return cluster.spread(scan_shard, [(*place, job, known, folder) for place in placed])
 
-    def _merged(self, parts: list[Future]) -> Future:
-        while len(parts) > 1:
-            batches = range(0, len(parts), _MERGED_AT_ONCE)
-            parts = [
-                self._cluster.submit(None, merge_words, parts[at : at + _MERGED_AT_ONCE]) for at in batches
-            ]
-        return parts[0]
-
-    def _follow(self, summaries: list[Future]) -> tuple[list[Stream], int]:
-        """Wait for the shards in order, and repeat their warnings. Return the streams and tokens."""
+    def _count(self, scans: list[Future], use: Callable[..., Result]) -> tuple[Result, list[IdFile], int]:
+        """Merge the scans, and repeat their warnings. Return `use` of them, the ids' files and the tokens."""
+        cluster = self._cluster
+        summaries = cluster.spread(operator.getitem, [(one, 1) for one in scans])
+        while len(scans) > 1:  # Unless the caller keeps them, each shard's words go once they are merged.
+            firsts = range(0, len(scans), _MERGED_AT_ONCE)
+            scans = [cluster.submit(None, merge_words, scans[at : at + _MERGED_AT_ONCE]) for at in firsts]
+        chosen = cluster.submit(None, use, scans[0])
         sizes = [sum(part.stop - part.start for part in shard) for shard in self._shards]
-        done: list[Summary] = []
-        causes: set[str] = set()
+        done, causes = list[Summary](), set[str]()
         with progress("reading", sum(sizes), "bytes") as advance:
-            for size, summary in zip(sizes, self._cluster.results(summaries), strict=True):
+            for size, summary in zip(sizes, cluster.results(summaries), strict=True):
                 for warning in summary.warnings:
                     if (cause := warning.partition(": ")[2]) not in causes:  # Each is said of one file only.
                         log.warning(warning)
@@ -313,35 +269,22 @@ class Reading:
         report_rows(self._label, self._text, [summary.rows for summary in done])
         tokens = sum(summary.tokens for summary in done)
         check_reading(self._label, self._text, tokens > 0, sum((one.swaps for one in done), Counter()))
-        return [summary.stream for summary in done if summary.stream], tokens
+        return cluster.result(chosen), [summary.ids for summary in done if summary.ids], tokens
 
-    def count_words(self, limits: VocabOptions) -> tuple[Vocabulary, int, int]:
-        """The vocabulary, and the numbers of tokens and of distinct words."""
-        scans, summaries = self._scan(None, None)
-        chosen = self._choose(scans, limits)
-        del scans  # so that each shard's words go once they are merged
-        _, tokens = self._follow(summaries)
-        vocabulary, distinct = self._cluster.result(chosen)
+    def count_words(self, limits: VocabOptions) -> WordCount:
+        choose = partial(choose_words, limits=limits, label=self._label)
+        (vocabulary, distinct), _, tokens = self._count(self._scan(None, None), choose)
         return vocabulary, tokens, distinct
-
-    def _choose(self, scans: list[Future], limits: VocabOptions) -> Future:
-        return self._cluster.submit(None, choose_words, self._merged(scans), limits, self._label)
 
     def token_ids(self, vocabulary: Vocabulary | None, limits: VocabOptions, folder: str) -> TokenIds:
         """As `read_token_ids`, with the ids in the shared folder."""
         cluster = self._cluster
         if vocabulary is not None:
-            scans, summaries = self._scan(cluster.share(vocabulary.words), folder)
-            counted = cluster.submit(None, count_known, self._merged(scans))
-            del scans
-            streams, _ = self._follow(summaries)
-            return known_token_ids(vocabulary, JoinedFiles(streams), cluster.result(counted), self._label)
-        scans, summaries = self._scan(None, folder)
-        chosen = self._choose(scans, limits)
-        first_streams, _ = self._follow(summaries)
-        found: Vocabulary = cluster.result(chosen)[0]
+            counts, files, _ = self._count(self._scan(cluster.share(vocabulary.words), folder), count_known)
+            return known_token_ids(vocabulary, JoinedFiles(files), counts, self._label)
+        scans, choose = self._scan(None, folder), partial(choose_words, limits=limits, label=self._label)
+        (found, _), first_files, _ = self._count(scans, choose)
         words = cluster.share(found.words)
-        renumbering = cluster.spread(renumber_shard, [(scan, words, folder) for scan in scans])
-        streams = list(cluster.results(renumbering))
-        remove([stream.path for stream in first_streams])
-        return TokenIds(found, JoinedFiles(streams), found.counts, self._label)
+        files = list(cluster.results(cluster.spread(renumber_shard, [(one, words, folder) for one in scans])))
+        remove([path for path, _ in first_files])
+        return TokenIds(found, JoinedFiles(files), found.counts, self._label)

@@ -6,7 +6,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wordvec_cli.backends.dask.cluster import Cluster, TaskContext, even_ranges, fill, remove, write_arrays
+from wordvec_cli.backends.dask.cluster import (
+    Cluster,
+    even_ranges,
+    fill,
+    remove,
+    task_threads,
+    watch,
+    write_arrays,
+)
 from wordvec_cli.backends.dask.superblocks import SQUARE_SIDE, Method, RowShard, Superblock, places_of
 from wordvec_cli.core.arrays import RECORD, AnyArray, Int64s, sort_cursors
 from wordvec_cli.formats.cooccurrences import open_cooccurrences
@@ -37,7 +45,7 @@ def sort_records(cluster: Cluster, folder: str, job: GloveJob, path: str) -> tup
         is_plain, count = reader.has_ranges, reader.records or 0
     shared_job, workers = cluster.share(job), len(cluster.workers())
     if not is_plain:
-        path, count = cluster.result(cluster.submit(None, unpack_records, shared_job, path, folder))
+        path, count = cluster.call(unpack_records, shared_job, path, folder)
     room = max(min(job.memory // BLOCK_CELL.itemsize, _MOST_RUN_CELLS), _FEWEST_RUN_CELLS)
     parts = even_ranges(count, workers * math.ceil(count / room / workers))
     sorting = [(shared_job, path, part, folder) for part in parts]
@@ -53,20 +61,18 @@ def sort_records(cluster: Cluster, folder: str, job: GloveJob, path: str) -> tup
     return data, Cells(list(paths), np.array(starts))
 
 
-def unpack_records(task: TaskContext, job: GloveJob, path: str, folder: str) -> tuple[str, int]:
+def unpack_records(job: GloveJob, path: str, folder: str) -> tuple[str, int]:
     """Copy compressed or text records to a plain file. Return its path and their number."""
     with open_cooccurrences(path, job.vocabulary, job.vocabulary_name) as reader:
-        plain, starts = write_arrays(folder, task.watch(reader.blocks()))
+        plain, starts = write_arrays(folder, watch(reader.blocks()))
     return plain, int(starts[-1]) // RECORD.itemsize
 
 
-def sort_part(
-    task: TaskContext, job: GloveJob, path: str, part: range, folder: str
-) -> tuple[str, int, float]:
+def sort_part(job: GloveJob, path: str, part: range, folder: str) -> tuple[str, int, float]:
     """Write a sorted run: block offsets, then cells. Return its path, checksum and untrained loss."""
     with (
         open_cooccurrences(path, job.vocabulary, job.vocabulary_name) as reader,
-        ThreadTeam(task.threads) as team,
+        ThreadTeam(task_threads()) as team,
     ):
         records = Records(reader.read_range, reader.records or 0, len(job.vocabulary), team)
         sizes, checksum = records.survey(part)
@@ -75,9 +81,7 @@ def sort_part(
     return write_arrays(folder, [starts, cells])[0], checksum, untrained_loss(cells, job.options)
 
 
-def join_classes(
-    task: TaskContext, runs: tuple[str, ...], chosen: range, classes: int, folder: str
-) -> list[tuple[str, Int64s]]:
+def join_classes(runs: tuple[str, ...], chosen: range, classes: int, folder: str) -> list[tuple[str, Int64s]]:
     """Write each chosen input class's blocks: the cells of all the runs, in training order."""
     header = (classes**2 + 1) * _OFFSET_BYTES
 
@@ -87,12 +91,12 @@ def join_classes(
         return np.split(cells, edges[1:-1] - edges[0])
 
     def join(input_class: int) -> tuple[str, Int64s]:
-        parts = [read_blocks(run, input_class) for run in task.watch(runs)]
+        parts = [read_blocks(run, input_class) for run in watch(runs)]
         return write_arrays(
             folder, (order_block(np.concatenate(block)) for block in zip(*parts, strict=True))
         )
 
-    with ThreadTeam(task.threads) as team:
+    with ThreadTeam(task_threads()) as team:
         return team.map(join, chosen)
 
 
@@ -103,18 +107,16 @@ class Glove(Method):
         self.input_class = locations >> PLACE_BITS
         self._cells, self._options = cells, job.options
 
-    def train(
-        self, task: TaskContext, drawn: None, superblock: Superblock, inputs: RowShard, outputs: RowShard
-    ) -> Totals:
+    def train(self, drawn: None, superblock: Superblock, inputs: RowShard, outputs: RowShard) -> Totals:
         order, losses = superblock.blocks(), np.zeros(self.classes**2)
         sizes = np.diff(self._cells.starts).ravel()[order] // BLOCK_CELL.itemsize
         sides, hyper = (self._side(inputs), self._side(outputs)), hyperparameters(self._options)
         count = int(sizes.sum())
-        step = SQUARE_SIDE**2 * (_SQUARES_PER_THREAD * task.threads if task.threads > 1 else 1)
+        step = SQUARE_SIDE**2 * (_SQUARES_PER_THREAD * task_threads() if task_threads() > 1 else 1)
         spans = [slice(first, first + step) for first in range(0, len(order), step)]
         buffer = np.empty(max(sizes[span].sum() for span in spans), BLOCK_CELL)
-        with ThreadTeam(min(task.threads, superblock.width)) as team:
-            for span in task.watch(spans):
+        with ThreadTeam(min(task_threads(), superblock.width)) as team:
+            for span in watch(spans):
                 batch = Batch(order[span], np.concatenate([[0], sizes[span].cumsum()]), buffer)
                 self._read(team, batch)
                 train_batch(team, sides, hyper, batch, losses)

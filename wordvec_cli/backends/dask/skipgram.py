@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordvec_cli.backends.dask.cluster import TaskContext
+from wordvec_cli.backends.dask.cluster import task_threads
 from wordvec_cli.backends.dask.superblocks import Method, RowShard, Superblock, places_of
 from wordvec_cli.core.arrays import Int32s, padded_width
 from wordvec_cli.kernels.train.draws import OWN
@@ -76,7 +76,7 @@ class SkipGram(Method):
     def output_class(self, now: RoundPlan) -> Int32s:
         return self._plan.assign(now.class_key).output_class
 
-    def draw(self, task: TaskContext, now: RoundPlan, superblock: Superblock) -> tuple[Int32s, Drawn]:
+    def draw(self, now: RoundPlan, superblock: Superblock) -> tuple[Int32s, Drawn]:
         """Draw one group's pairs. They and the noise tables name a word by its row within its group."""
         assigned, size = self._plan.assign(now.class_key), len(self.input_class)
         input_row = places_of(superblock.members(self.input_class, superblock.input_group), size)
@@ -85,16 +85,14 @@ class SkipGram(Method):
             members = superblock.members(assigned.output_class, group)
             output_row[members] = np.arange(len(members))
         assigned.tables[:, :, OWN:] = output_row[assigned.tables[:, :, OWN:]]
-        with ThreadTeam(task.threads) as team:
+        with ThreadTeam(task_threads()) as team:
             drawn = PairDrawer(self._plan, self._ids, input_row, team).draw(now, assigned, output_row)
         return assigned.output_class, drawn
 
-    def train(
-        self, task: TaskContext, drawn: Drawn, superblock: Superblock, inputs: RowShard, outputs: RowShard
-    ) -> Totals:
+    def train(self, drawn: Drawn, superblock: Superblock, inputs: RowShard, outputs: RowShard) -> Totals:
         (blocks, tokens), options = drawn, self._plan.corpus.options
         model = Model(inputs.values, outputs.values, options.dim)
-        with ThreadTeam(min(task.threads, superblock.width)) as team:
+        with ThreadTeam(min(task_threads(), superblock.width)) as team:
             works = [new_workspace(options.negative) for _ in range(team.size)]
             totals = train_pair_blocks(model, blocks, superblock.blocks(), works, team)
         is_first = superblock.input_group == superblock.turn == 0  # every partition has read the same tokens

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from wordvec_cli.backends.dask.cluster import TaskContext, write_arrays
+from wordvec_cli.backends.dask.cluster import write_arrays
 from wordvec_cli.core.arrays import Floats, Int32s, Int64s, aligned_zeros
 from wordvec_cli.kernels.train.products import copy_rows
 from wordvec_cli.schedule.team import block_order
@@ -53,9 +53,7 @@ def save_rows(rows: RowShard, folder: str) -> str:
 def map_rows(path: str) -> RowShard:
     """Memory-map saved rows, so that a reader fetches only the pages that it needs."""
     with reporting(path, "read a temporary file"):
-        cells = np.asarray(
-            np.memmap(path, np.int32, "c")
-        )  # kernels would compile again for a read-only array
+        cells = np.asarray(np.memmap(path, np.int32, "c"))  # kernels would compile again if it were read-only
     _, words, values = np.split(cells, [1, 1 + cells[0]])
     return RowShard(words, values.view(np.float32).reshape(len(words), -1))
 
@@ -105,14 +103,12 @@ class Method(ABC):
     def output_class(self, round_plan: Any) -> Int32s:
         return self.input_class
 
-    def draw(self, task: TaskContext, round_plan: Any, superblock: Superblock) -> tuple[Int32s, Any]:
+    def draw(self, round_plan: Any, superblock: Superblock) -> tuple[Int32s, Any]:
         """The round's output classes, and whatever the superblocks of one input group need for it."""
         return self.input_class, None
 
     @abstractmethod
-    def train(
-        self, task: TaskContext, drawn: Any, superblock: Superblock, inputs: RowShard, outputs: RowShard
-    ) -> Totals:
+    def train(self, drawn: Any, superblock: Superblock, inputs: RowShard, outputs: RowShard) -> Totals:
         """Train a superblock, changing only the rows."""
 
 
@@ -128,16 +124,14 @@ class Work(NamedTuple):
     drawn: Any
 
 
-def draw_round(
-    task: TaskContext, method: Method, round_plans: list[Any], superblock: Superblock, _after: object
-) -> Work:
+def draw_round(method: Method, round_plans: list[Any], superblock: Superblock, _after: object) -> Work:
     """Draw a round, given its plan and the next one's. `_after` keeps Dask from drawing too far ahead."""
-    output_class, drawn = method.draw(task, round_plans[0], superblock)
+    output_class, drawn = method.draw(round_plans[0], superblock)
     return Work(output_class, method.output_class(round_plans[1]), drawn)
 
 
 def load_partition(
-    _: TaskContext, method: Method, round_plan: Any, snapshot: list[Saved], superblock: Superblock
+    method: Method, round_plan: Any, snapshot: list[Saved], superblock: Superblock
 ) -> Partition:
     """Load one group's rows from a snapshot, which may have been saved by any number of groups."""
 
@@ -149,7 +143,6 @@ def load_partition(
 
 
 def train_superblock(
-    task: TaskContext,
     method: Method,
     work: Work,
     superblock: Superblock,
@@ -162,21 +155,16 @@ def train_superblock(
     outputs = collect(
         superblock.members(work.output_class, superblock.output_group), [partition.outputs, *arrivals], size
     )
-    totals = method.train(task, work.drawn, superblock, inputs, outputs)
+    totals = method.train(work.drawn, superblock, inputs, outputs)
     return Partition(inputs, outputs, partition.totals + totals if superblock.turn else totals)
 
 
-def pick(_: TaskContext, partition: Partition, field: str) -> Any:
-    """Return one field of a partition, so that Dask sends only that field."""
-    return getattr(partition, field)
-
-
-def reassign_rows(_: TaskContext, work: Work, partition: Partition, receiver: Superblock) -> RowShard:
+def reassign_rows(work: Work, partition: Partition, receiver: Superblock) -> RowShard:
     """Return the partition's output rows that `receiver` needs at the start of the next round."""
     words, next_class = partition.outputs.words, work.next_output_class
     leaving = words[receiver.members(next_class[words], receiver.output_group)]
     return collect(leaving, [partition.outputs], len(next_class))
 
 
-def save_partition(_: TaskContext, partition: Partition, folder: str) -> Saved:
+def save_partition(partition: Partition, folder: str) -> Saved:
     return save_rows(partition.inputs, folder), save_rows(partition.outputs, folder)

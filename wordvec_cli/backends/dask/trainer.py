@@ -113,8 +113,7 @@ class ClusterTrainer(Trainer):
             if turn:
                 shift = turn ^ (turn - 1)
                 moves = {
-                    (one, one ^ shift): submit(one, superblocks.pick, partitions[one], "outputs")
-                    for one in groups
+                    (one, one ^ shift): submit(one, getattr, partitions[one], "outputs") for one in groups
                 }
             partitions = [train(group, turn) for group in groups]
         moves = {
@@ -123,7 +122,7 @@ class ClusterTrainer(Trainer):
             )
             for one, other in itertools.permutations(groups, 2)
         }
-        totals = [submit(one, superblocks.pick, partitions[one], "totals") for one in groups]
+        totals = [submit(one, getattr, partitions[one], "totals") for one in groups]
         return _Round(partitions, moves, totals)
 
     def _save(self) -> list[Saved]:

@@ -29,7 +29,7 @@ FORMATS = {
         holds_meta=True,
     ),
     "npy": VectorFormat("npy", ".npy", rb"\x93NUMPY", binary=True, separators="\n\r", word_list=".words.txt"),
-    "projector": VectorFormat("projector", ".tsv", separators="\n\r\t", word_list=".words.tsv"),
+    "projector": VectorFormat("text", ".tsv", separators="\n\r\t", word_list=".words.tsv"),
     "fasttext": VectorFormat("fasttext", magic=rb"\xba\x16O/", written=False),
 }
 SUFFIXES = {kind.suffix: name for name, kind in FORMATS.items() if kind.suffix}

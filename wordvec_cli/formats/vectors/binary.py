@@ -15,9 +15,8 @@ from wordvec_cli.core.arrays import Floats, Int64s, row_ranges
 from wordvec_cli.core.limits import MAX_TOKEN_BYTES
 from wordvec_cli.core.options.vector_files import WriteOptions
 from wordvec_cli.core.vectors import WordVectors
-from wordvec_cli.formats.meta import Meta
 from wordvec_cli.formats.vectors.rows import RowCollector
-from wordvec_cli.formats.vectors.source import Detected, Header, Source
+from wordvec_cli.formats.vectors.source import Header, Source
 
 _SAMPLED_BYTES = 64  # of a row's first values
 _LEAST_LIKELY, _MOST_LIKELY = 1e-12, 1e8
@@ -37,8 +36,8 @@ class _Split(NamedTuple):
     end: int
 
 
-def read(source: Source, found: Detected, meta: Meta, top: int | None) -> WordVectors:
-    header = cast(Header, found.header)
+def read(source: Source, top: int | None) -> WordVectors:
+    header = cast(Header, source.header)
     width = 4 * header.dim
     rows = RowCollector(source, header.dim, "row", top, min(header.rows, (source.size or 0) // width))
     rest = b""

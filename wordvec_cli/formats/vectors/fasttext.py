@@ -10,9 +10,8 @@ from wordvec_cli.core.limits import MAX_TOKEN_BYTES
 from wordvec_cli.core.messages import WordvecError, progress
 from wordvec_cli.core.parallel import ordered_map
 from wordvec_cli.core.vectors import WordVectors, all_ngram_buckets
-from wordvec_cli.formats.meta import Meta
 from wordvec_cli.formats.vectors.rows import MAX_STORED_NGRAM, checked_vectors
-from wordvec_cli.formats.vectors.source import Content, Detected, Source
+from wordvec_cli.formats.vectors.source import Content, Source
 
 # version, dim, model, buckets, shortest and longest n-gram, entries, words, pruned n-grams
 _HEADER = struct.Struct("<4x i i 24x i i i i 12x i i 12x q")
@@ -33,7 +32,7 @@ def _quantised(source: Source) -> WordvecError:
     )
 
 
-def read(source: Source, found: Detected, meta: Meta, top: int | None) -> WordVectors:
+def read(source: Source, top: int | None) -> WordVectors:
     if len(source.head) < _HEADER.size:
         raise _damaged(source, "it ends in its header")
     version, dim, model, buckets, shortest, longest, entries, size, pruned = _HEADER.unpack_from(source.head)

@@ -10,18 +10,10 @@ from itertools import chain, islice, takewhile
 from types import ModuleType
 
 from wordvec_cli.core.messages import WordvecError, log, quoted
-from wordvec_cli.core.options.vector_files import FORMATS, SUFFIXES, ReadOptions
+from wordvec_cli.core.options.vector_files import FORMATS, SUFFIXES
 from wordvec_cli.core.vectors import WordVectors
 from wordvec_cli.formats.meta import checked_against_words, read_meta
-from wordvec_cli.formats.vectors.source import (
-    HEAD_BYTES,
-    Detected,
-    Header,
-    Source,
-    find_header,
-    open_source,
-    word_list_path,
-)
+from wordvec_cli.formats.vectors.source import HEAD_BYTES, Header, Source, find_header, word_list_path
 from wordvec_cli.streams import PathLike, format_suffix, meta_path
 
 _SAMPLE_LINES = 16
@@ -45,11 +37,11 @@ class NotVectors(WordvecError):
         self.cause = cause
 
 
-def detect(source: Source, expected: str | None) -> Detected:
-    """Find a file's format. `expected`, from its name or metadata, decides only where content cannot."""
+def detect(source: Source, expected: str | None) -> tuple[str, Header | None, int]:
+    """Find a file's format, header and dimension. `expected` decides only where content cannot."""
     for name, kind in FORMATS.items():
         if kind.magic and re.match(kind.magic, source.head, re.DOTALL):
-            return Detected(name)
+            return name, None, 0
     source.recode_wide_text()
     header = find_header(source.head)
     two_columns = all(len(fields) == 2 for fields in _sample(source.head))
@@ -59,12 +51,9 @@ def detect(source: Source, expected: str | None) -> Detected:
         )
     if header and not (two_columns and expected in _HEADERLESS):
         source.check_shape(header.rows, header.dim)
-        binary = _is_binary(source.head[header.end :], expected == "binary")
-        return (
-            Detected("binary", header, header.dim)
-            if binary
-            else Detected("text", header, _text_dim(source, header))
-        )
+        if _is_binary(source.head[header.end :], expected == "binary"):
+            return "binary", header, header.dim
+        return "text", header, _text_dim(source, header)
     return _detect_headerless(source, expected)
 
 
@@ -110,7 +99,7 @@ def _is_binary(body: bytes, expected: bool) -> bool:
     return _NOT_TEXT.search(text) is not None or (expected and not any(numeric))
 
 
-def _detect_headerless(source: Source, expected: str | None) -> Detected:
+def _detect_headerless(source: Source, expected: str | None) -> tuple[str, None, int]:
     from wordvec_cli.formats.vectors.text import is_number
 
     lines = _sample(source.head)
@@ -118,7 +107,7 @@ def _detect_headerless(source: Source, expected: str | None) -> Detected:
         raise source.error("is empty; check the step that made it")
     firsts = [fields[0] for fields in lines]
     if expected == "projector" and all(map(is_number, firsts)):
-        return Detected("projector", dim=len(lines[0]))
+        return "projector", None, len(lines[0])
 
     # The lines vote on the dimension, and a misspelt number counts, so that the parser can name the fault.
     def is_value(field: bytes) -> bool:
@@ -136,7 +125,7 @@ def _detect_headerless(source: Source, expected: str | None) -> Detected:
         if all(map(is_number, firsts)) and (b"." in b"".join(firsts) or len(set(firsts)) < len(firsts)):
             raise NotVectors(source.label, "holds numbers but no words; start each line with its word")
     source.check_shape(1, dim)
-    return Detected("glove", dim=dim)
+    return "glove", None, dim
 
 
 def _other_kind(head: bytes) -> str:
@@ -172,23 +161,18 @@ def _is_old_fasttext(head: bytes) -> bool:
     return all(0 <= size < 1 << 16 for size in sizes) and sizes[2] > 0 and 1 <= loss <= 3 and 1 <= model <= 3
 
 
-def read_vectors(path: PathLike, options: ReadOptions, top: int | None, threads: int | None) -> WordVectors:
-    with open_source(path, options, threads) as source:
-        return read_source(source, top)[0]
-
-
-def read_source(source: Source, top: int | None = None) -> tuple[WordVectors, str]:
-    """Return the vectors, and the name of their format."""
-    meta = read_meta(source.path, format=str, words=int, dim=int, tokenizer=dict) or {}
+def read_source(source: Source, top: int | None = None) -> WordVectors:
+    source.meta = meta = read_meta(source.path, format=str, words=int, dim=int, tokenizer=dict) or {}
     meta_name = meta_path(source.path)
     if meta.get("kind", "vectors") != "vectors":
         raise source.error(
             f"not vectors: {meta_name} gives its kind as {quoted(meta['kind'])}; give the trained vectors, "
             "or delete that metadata file if it is out of date"
         )
-    found = detect(source, meta.get("format") or _suggested_by_name(source.path))
-    vectors: WordVectors = format_module(found.format).read(source, found, meta, top)
-    if FORMATS[found.format].holds_meta:
+    expected = meta.get("format") or _named_format(source.path)
+    source.format, source.header, source.dim = detect(source, expected)
+    vectors: WordVectors = format_module(source.format).read(source, top)
+    if FORMATS[source.format].holds_meta:
         meta = dict(vectors.meta)
     else:
         words = meta.get("words", len(vectors))
@@ -198,15 +182,14 @@ def read_source(source: Source, top: int | None = None) -> tuple[WordVectors, st
                 f"{meta.get('dim', vectors.dim)}; get a whole copy or, after an edit, delete that file"
             )
         meta = checked_against_words(source.path, meta, vectors.words)
-    return vectors.described({key: meta[key] for key in meta if key not in FILE_KEYS}), found.format
+    return vectors.described({key: meta[key] for key in meta if key not in FILE_KEYS})
 
 
 def format_module(name: str) -> ModuleType:
     return importlib.import_module(f"{__package__}.{FORMATS[name].module}")
 
 
-def _suggested_by_name(path: PathLike) -> str | None:
+def _named_format(path: PathLike) -> str | None:
     name = SUFFIXES.get(format_suffix(path))
-    return (
-        None if name and FORMATS[name].word_list and not os.path.exists(word_list_path(path, name)) else name
-    )
+    lacks_words = name and FORMATS[name].word_list and not os.path.exists(word_list_path(path, name))
+    return None if lacks_words else name

@@ -10,29 +10,26 @@ from typing import BinaryIO
 
 import numpy as np
 from numpy.lib import format as npy_format
+from numpy.typing import DTypeLike
 
 from wordvec_cli.core.arrays import AnyArray, Floats
 from wordvec_cli.core.messages import WordvecError, progress
 from wordvec_cli.core.options.vector_files import WriteOptions
 from wordvec_cli.core.vectors import WordVectors
-from wordvec_cli.formats.meta import Meta
 from wordvec_cli.formats.tensors import write_array
 from wordvec_cli.formats.vectors.rows import checked_vectors
-from wordvec_cli.formats.vectors.source import Detected, Source, read_word_list
+from wordvec_cli.formats.vectors.source import Source, read_word_list
 from wordvec_cli.streams import PathLike, format_suffix, is_replaceable, output_name
 
 _BYTES_AT_ONCE = 4 << 20
 
 
-def read(source: Source, found: Detected, meta: Meta, top: int | None) -> WordVectors:
+def read(source: Source, top: int | None) -> WordVectors:
     head = io.BytesIO(source.head)
     try:
         with warnings.catch_warnings(action="ignore"):
-            first_version = npy_format.read_magic(head) == (1, 0)
-            read_header = (
-                npy_format.read_array_header_1_0 if first_version else npy_format.read_array_header_2_0
-            )
-            shape, by_column, dtype = read_header(head)
+            readers = npy_format.read_array_header_2_0, npy_format.read_array_header_1_0
+            shape, by_column, dtype = readers[npy_format.read_magic(head) == (1, 0)](head)
     except Exception:  # NumPy lets its tokeniser's and parser's errors through
         raise source.error("a damaged or cut .npy file; get a whole copy") from None
     if len(shape) != 2 or dtype.kind != "f":
@@ -41,7 +38,7 @@ def read(source: Source, found: Detected, meta: Meta, top: int | None) -> WordVe
         )
     rows, dim = shape
     source.check_shape(rows, dim)
-    words = read_word_list(source, "npy", rows, meta)
+    words = read_word_list(source, rows)
     content = source.content()
     if len(content) != head.tell() + rows * dim * dtype.itemsize:
         raise source.error(
@@ -52,8 +49,9 @@ def read(source: Source, found: Detected, meta: Meta, top: int | None) -> WordVe
         return checked_vectors(source, words[:top], np.ascontiguousarray(stored[:top], np.float32))
 
 
-def write_header(stream: BinaryIO, rows: int, dim: int) -> None:
-    npy_format.write_array_header_1_0(stream, {"descr": "<f4", "fortran_order": False, "shape": (rows, dim)})
+def write_header(stream: BinaryIO, shape: tuple[int, ...], dtype: DTypeLike = np.float32) -> None:
+    header = {"descr": np.dtype(dtype).newbyteorder("<").str, "fortran_order": False, "shape": shape}
+    npy_format.write_array_header_1_0(stream, header)
 
 
 def write(stream: BinaryIO, keys: list[bytes], matrix: Floats, options: WriteOptions, threads: int) -> None:
@@ -70,8 +68,7 @@ def write_npy(
     count, sample = math.prod(shape), items(0, 1)
     whole = (*shape, *sample.shape[1:])
     _check_room(path, whole, count * sample.nbytes)
-    header = {"descr": sample.dtype.newbyteorder("<").str, "fortran_order": False, "shape": whole}
-    npy_format.write_array_header_1_0(stream, header)
+    write_header(stream, whole, sample.dtype)
     step = max(_BYTES_AT_ONCE // sample.nbytes, 1)
     with progress("writing", count * sample.nbytes, "bytes") as advance:
         for start in range(0, count, step):

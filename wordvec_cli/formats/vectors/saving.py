@@ -6,26 +6,24 @@ from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from wordvec_cli.core.arrays import Floats, row_ranges
 from wordvec_cli.core.messages import OptionError, WordvecError, log, quoted
 from wordvec_cli.core.options.vector_files import FORMATS, SUFFIXES, WriteOptions
 from wordvec_cli.core.vectors import WordVectors
 from wordvec_cli.formats.meta import Meta, open_with_meta
-from wordvec_cli.formats.vectors import npy, projector
+from wordvec_cli.formats.vectors import npy, text
 from wordvec_cli.formats.vectors.loading import FILE_KEYS, format_module
 from wordvec_cli.formats.vectors.rows import first_non_finite
 from wordvec_cli.formats.vectors.source import word_list_path
 from wordvec_cli.streams import (
     PathLike,
-    Scratch,
     check_output,
     choose_format,
     is_replaceable,
     open_output,
     output_name,
 )
+from wordvec_cli.streams.temporary import StoredArray
 
 _VALUES_AT_ONCE = 1 << 21
 
@@ -34,22 +32,13 @@ _VALUES_AT_ONCE = 1 << 21
 class StoredRows:
     """Finite float32 vectors that wait in a temporary file. Without `keys` they are numbered from 1."""
 
-    store: Scratch
-    dim: int
+    stored: StoredArray
     keys: list[str] | None
     meta: Meta
 
-    def __len__(self) -> int:
-        return self.store.size // (4 * self.dim)
-
-    def rows(self, part: slice) -> Floats:
-        rows = np.empty((part.stop - part.start, self.dim), np.float32)
-        self.store.read_into(rows, part.start * 4 * self.dim)
-        return rows
-
     def whole(self) -> WordVectors:
-        keys = self.keys or list(map(str, range(1, len(self) + 1)))
-        return WordVectors(keys, self.rows(slice(0, len(self))), name="the documents", meta=self.meta)
+        keys = self.keys or list(map(str, range(1, self.stored.shape[0] + 1)))
+        return WordVectors(keys, self.stored[:], name="the documents", meta=self.meta)
 
 
 def output_format(path: PathLike, options: WriteOptions, *, warn: bool = False) -> str:
@@ -85,17 +74,17 @@ def write_vectors(
         )
     if kind.holds_meta:  # its words follow its values, which it may have to rescale, so it takes all at once
         whole = vectors if isinstance(vectors, WordVectors) else vectors.whole()
-        with open_output(path, binary=True) as stream:
-            write(stream, _encoded(whole.words, name, label), whole, options, threads)
+        write(path, _encoded(whole.words, name, label), whole, options.dtype)
         return
+    size, dim = vectors.stored.shape
     with ExitStack() as stack:
         # The word list is put in place last. Its hash lets a reader catch a kill between the two files.
         word_list = stack.enter_context(open_output(word_list_path(path, name))) if kind.word_list else None
         stream, meta = stack.enter_context(open_with_meta(path, "vectors", binary=kind.binary))
         if name == "npy":
-            npy.write_header(stream, len(vectors), vectors.dim)
+            npy.write_header(stream, (size, dim))
         elif name in ("text", "binary"):
-            stream.write(b"%d %d\n" % (len(vectors), vectors.dim))
+            stream.write(b"%d %d\n" % (size, dim))
         digest = hashlib.sha256()
         for number, (keys, rows) in enumerate(_pieces(vectors, name, label)):
             if not number and keys[0].startswith(codecs.BOM_UTF8) and (word_list or name == "glove"):
@@ -106,7 +95,7 @@ def write_vectors(
                 word_list.flush()
                 digest.update(b"\n" * (number > 0) + b"\n".join(keys))
         meta |= {key: value for key, value in vectors.meta.items() if key not in FILE_KEYS}
-        meta |= {"format": name, "words": len(vectors), "dim": vectors.dim}
+        meta |= {"format": name, "words": size, "dim": dim}
         meta |= {} if kind.binary else {"digits": options.digits}
         meta |= {"words_sha256": digest.hexdigest()} if word_list else {}
 
@@ -116,14 +105,14 @@ def _pieces(vectors: WordVectors | StoredRows, name: str, label: str) -> Iterato
     if isinstance(vectors, WordVectors):
         yield _encoded(vectors.words, name, label), vectors.matrix
         return
-    keys = _encoded(vectors.keys or [], name, label)
-    for part in row_ranges(len(vectors), max(vectors.dim, 32), _VALUES_AT_ONCE):
-        yield keys[part] or [b"%d" % (row + 1) for row in range(part.start, part.stop)], vectors.rows(part)
+    keys, (size, dim) = _encoded(vectors.keys or [], name, label), vectors.stored.shape
+    for part in row_ranges(size, max(dim, 32), _VALUES_AT_ONCE):
+        yield keys[part] or [b"%d" % (row + 1) for row in range(part.start, part.stop)], vectors.stored[part]
 
 
 def _encoded(words: list[str], name: str, label: str) -> list[bytes]:
     """Return the words in UTF-8, with `_` for what the format cannot hold. Distinct words stay distinct."""
-    words = projector.visible_labels(words, label) if name == "projector" else words
+    words = text.visible_labels(words, label) if name == "projector" else words
     separators, joined = FORMATS[name].separators, "".join(words)
     if any(separator in joined for separator in separators) or not all(words):
         table, taken = str.maketrans(separators, "_" * len(separators)), {*words, ""}

@@ -3,28 +3,19 @@
 import codecs
 import os
 import re
-import sys
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from itertools import chain
 from typing import NamedTuple
 
-from wordvec_cli.core.limits import MAX_DIM, MAX_RECORD_BYTES, MAX_WORDS
+from wordvec_cli.core.limits import MAX_DIM, MAX_WORDS
 from wordvec_cli.core.messages import WordvecError, progress, quoted
 from wordvec_cli.core.options.vector_files import FORMATS, ReadOptions
 from wordvec_cli.core.parallel import thread_count
 from wordvec_cli.core.storage import MappedFile
 from wordvec_cli.formats.meta import Meta
-from wordvec_cli.formats.tensors import header_end, is_safetensors
-from wordvec_cli.streams import (
-    Input,
-    PathLike,
-    format_suffix,
-    is_regular_file,
-    meta_path,
-    open_input,
-    reporting,
-)
+from wordvec_cli.formats.tensors import read_head
+from wordvec_cli.streams import Input, PathLike, format_suffix, is_regular_file, meta_path, open_input
 from wordvec_cli.streams.inputs import decoded
 
 HEAD_BYTES = 1 << 20
@@ -41,14 +32,6 @@ class Header(NamedTuple):
     end: int
 
 
-class Detected(NamedTuple):
-    """A file's format. `header` and `dim` are set for the formats that are read a row at a time."""
-
-    format: str
-    header: Header | None = None
-    dim: int = 0
-
-
 def find_header(head: bytes) -> Header | None:
     match = _HEADER.match(head)
     return Header(int(match[1]), int(match[2]), match.end()) if match else None
@@ -61,13 +44,14 @@ class Source:
         self, path: PathLike, stream: Input, options: ReadOptions, threads: int | None, cleanup: ExitStack
     ) -> None:
         self.path, self.label, self.size = path, stream.label, stream.plain_size
-        self.head = stream.read(HEAD_BYTES)
-        if is_safetensors(self.head) and len(self.head) < header_end(self.head) <= MAX_RECORD_BYTES:
-            self.head += stream.read(header_end(self.head) - len(self.head))
-        self.options, self._threads = options, threads
+        self.head, self.options, self._threads = read_head(stream, HEAD_BYTES), options, threads
         self._stream, self._cleanup = stream, cleanup
         self._encoding = codecs.lookup(options.encoding).name.removesuffix("-sig")
         self._rest: Iterator[bytes] = stream.chunks(HEAD_BYTES)
+        # `loading` sets these. Only the formats that are read a row at a time have a header or a dimension.
+        self.meta: Meta = {}
+        self.header: Header | None = None
+        self.format, self.dim = "", 0
 
     @property
     def threads(self) -> int:
@@ -99,10 +83,8 @@ class Source:
 
     def content(self) -> Content:
         """Return all the bytes, mapped if they lie in a plain file."""
-        # Windows cannot replace a mapped file, and an output may be the input itself.
-        if self.size and sys.platform != "win32":
-            with reporting(self.label, "map into memory"):
-                return MappedFile.of(self._stream.fileno(), self.label)
+        if mapped := self._stream.mapped():
+            return mapped
         whole = bytearray()
         for block in self.blocks():
             whole += block
@@ -154,12 +136,12 @@ def word_lists_beside(path: PathLike) -> list[str]:
     return [beside for name in own if os.path.isfile(beside := word_list_path(path, name))]
 
 
-def read_word_list(matrix: Source, format_name: str, rows: int, meta: Meta) -> list[str]:
+def read_word_list(matrix: Source, rows: int) -> list[str]:
     import hashlib  # a query on safetensors need not load OpenSSL
 
     if not is_regular_file(matrix.path):
         raise matrix.error("a matrix with no words; give its file's name, so that its word list can be found")
-    path = word_list_path(matrix.path, format_name)
+    path = word_list_path(matrix.path, matrix.format)
     if not os.path.exists(path):
         raise matrix.error(f"a matrix with no words; put them in {path}, one a line")
     with open_source(path, matrix.options) as source:
@@ -169,7 +151,7 @@ def read_word_list(matrix: Source, format_name: str, rows: int, meta: Meta) -> l
             keys = [key for key in keys if key]
         if len(keys) != rows:
             raise matrix.error(f"has {rows:,} rows, but {path} has {len(keys):,} words; write both again")
-        if meta.get("words_sha256") not in (None, hashlib.sha256(b"\n".join(keys)).hexdigest()):
+        if matrix.meta.get("words_sha256") not in (None, hashlib.sha256(b"\n".join(keys)).hexdigest()):
             raise matrix.error(
                 f"was written with other words than {path} has; write both again or, if you edited the "
                 f"words, delete {meta_path(matrix.path)}"

@@ -1,4 +1,4 @@
-"""word2vec text and GloVe text: a word and its values on each line, with or without a header.
+"""Text vectors, a row a line: word2vec's, GloVe's with no header, and the projector's with no words.
 
 A compiled parser takes regular blocks of lines, and a careful one the rest.
 """
@@ -16,9 +16,8 @@ from wordvec_cli.core.messages import log, progress, quoted
 from wordvec_cli.core.options.vector_files import WriteOptions
 from wordvec_cli.core.parallel import ordered_map
 from wordvec_cli.core.vectors import WordVectors
-from wordvec_cli.formats.meta import Meta
-from wordvec_cli.formats.vectors.rows import RowCollector
-from wordvec_cli.formats.vectors.source import HEAD_BYTES, Detected, Source
+from wordvec_cli.formats.vectors.rows import RowCollector, checked_vectors
+from wordvec_cli.formats.vectors.source import HEAD_BYTES, Source, read_word_list
 from wordvec_cli.streams.inputs import whole_lines
 
 MAX_LINE_BYTES = HEAD_BYTES
@@ -40,8 +39,12 @@ class Parsed(NamedTuple):
     unfinished: bool = False
 
 
-def read(source: Source, found: Detected, meta: Meta, top: int | None) -> WordVectors:
-    _, header, dim = found
+def read(source: Source, top: int | None) -> WordVectors:
+    header, dim = source.header, source.dim
+    if source.format == "projector":
+        source.check_shape(1, dim)
+        matrix = np.concatenate([parsed.values for parsed in parse_blocks(source, 0, dim, keyed=False)])
+        return checked_vectors(source, read_word_list(source, len(matrix))[:top], matrix[:top])
     expected = min(header.rows, (source.size or 0) // (2 * dim)) if header else 0
     rows = RowCollector(source, dim, "line", top, expected)
     for parsed in parse_blocks(source, header.end if header else 0, dim):
@@ -85,13 +88,9 @@ def _whole_lines(source: Source, start: int) -> Iterator[tuple[bytes, range]]:
 
 
 def write(stream: BinaryIO, keys: list[bytes], matrix: Floats, options: WriteOptions, threads: int) -> None:
-    write_lines(stream, [key + b" " for key in keys], matrix, b" ", options.digits, threads)
-
-
-def write_lines(
-    stream: BinaryIO, prefixes: list[bytes], matrix: Floats, separator: bytes, digits: int, threads: int
-) -> None:
-    """Write each row after its prefix, the values as `%g` would."""
+    """Write a line for each row, with the values as `%g` would."""
+    separator, digits = b"\t" if options.format == "projector" else b" ", options.digits
+    prefixes = [b""] * len(keys) if options.format == "projector" else [key + b" " for key in keys]
     if matrix.size < _KERNEL_VALUES:
         template = b"%b" + separator.join([b"%%.%dg" % digits] * matrix.shape[1]) + b"\n"
         stream.writelines(
@@ -205,24 +204,19 @@ def parse_compiled(block: bytes, lines: range, dim: int) -> Parsed | None:
     separator = "\t" if b"\t" in first else " "
     if separator == "\t" and first.count(b"\t") < dim:  # a tab after the word, then spaces
         block, separator = block.replace(b"\t", b" "), " "
+    pool = pyarrow.system_memory_pool()  # the default pool holds on to tens of megabytes a thread
     try:
         table = csv.read_csv(
-            pyarrow.py_buffer(block), *_csv_options(dim, separator, first[-1:].isspace()), _memory_pool()
+            pyarrow.py_buffer(block), *_csv_options(dim, separator, first[-1:].isspace()), pool
         )
         (batch,) = table.to_batches()
-        values = np.asarray(batch.select(range(1, dim + 1)).to_tensor(memory_pool=_memory_pool()))
+        values = np.asarray(batch.select(range(1, dim + 1)).to_tensor(memory_pool=pool))
     except (pyarrow.ArrowInvalid, pyarrow.ArrowTypeError, ValueError):
         return None
     keys = batch.column(0).to_pylist()
     if len(keys) != len(lines) or b" ".join(keys).split() != keys:  # whitespace needs the careful parser
         return None
     return Parsed(keys, values, lines)
-
-
-def _memory_pool() -> Any:
-    import pyarrow
-
-    return pyarrow.system_memory_pool()  # the default pool holds on to tens of megabytes a thread
 
 
 @cache
@@ -237,3 +231,16 @@ def _csv_options(dim: int, separator: str, trailing_separator: bool) -> tuple[An
         csv.ParseOptions(delimiter=separator, quote_char=False, ignore_empty_lines=False),
         csv.ConvertOptions(column_types=columns, null_values=[""]),
     )
+
+
+def visible_labels(words: list[str], label: str) -> list[str]:
+    """Spell out blank words, as `U+00A0`. The projector would skip them, and shift all later labels."""
+    blank = [row for row, word in enumerate(words) if word and not word.replace("\ufeff", "").strip()]
+    labels = list(words)
+    for row in blank:
+        labels[row] = "".join(f"U+{ord(char):04X}" for char in words[row])
+    if blank:
+        log.warning(
+            f"{label}: the projector skips blank words, so they are spelled out, as {labels[blank[0]]}"
+        )
+    return labels
