@@ -18,7 +18,7 @@ from wordvec_cli import api
 from wordvec_cli.api.vectors import Vectors, load_vectors, save_vectors
 from wordvec_cli.core.arrays import unit_rows
 from wordvec_cli.fairness.audit import Auditor
-from wordvec_cli.fairness.axis import Lexicon, find_axis, poles_of
+from wordvec_cli.fairness.axis import Axis, Lexicon, poles_of
 from wordvec_cli.fairness.measures import Probes, Scores
 from wordvec_cli.fairness.removal import METHODS
 from wordvec_cli.fairness.rows import cosines
@@ -95,7 +95,7 @@ def census_shares(path: Path) -> dict[str, float]:
 def auditor_of(original: Vectors, changed: Vectors, top: int = 50_000) -> Auditor:
     """It labels words by the first vectors, and measures only the second."""
     options = api.BiasOptions(top=top)
-    axis = find_axis(Lexicon(original, vector_index(original)), read_axis_lists(options)[0], options)
+    axis = Axis(Lexicon(original, vector_index(original)), read_axis_lists(options)[0], options)
     auditor = Auditor(axis, None, options)
     auditor._controls = []  # they would triple the time
     auditor.matrices = [changed.matrix]

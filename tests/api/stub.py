@@ -42,6 +42,13 @@ def with_keywords(function, imports):
     for argument in (*node.args.args, *node.args.kwonlyargs):
         if isinstance(argument.annotation, ast.Constant):  # in quotes
             argument.annotation = ast.parse(argument.annotation.value, mode="eval").body
+    arguments, groups = node.args, {keyword.parameter for keyword in option_keywords(function).values()}
+    optional = arguments.args[len(arguments.args) - len(arguments.defaults) :]
+    for listed, defaults in (optional, arguments.defaults), (arguments.kwonlyargs, arguments.kw_defaults):
+        for at, argument in enumerate(listed):
+            if argument.arg in groups:  # the wrapper takes None for these
+                defaults[at] = ast.Constant(None)
+                argument.annotation = ast.BinOp(argument.annotation, ast.BitOr(), defaults[at])
     imports |= imports_for([node], function.__module__)
     for name, (_, group, spec) in option_keywords(function).items():
         owner = next(one for one in group.__mro__ if spec.name in inspect.get_annotations(one))

@@ -5,7 +5,7 @@ from contextlib import ExitStack, contextmanager
 import numpy as np
 
 from wordvec_cli import api
-from wordvec_cli.compare.corpora import join_eras
+from wordvec_cli.compare.corpora import JointCorpus
 from wordvec_cli.compare.eras import EraReader
 from wordvec_cli.streams import Scratch
 from wordvec_cli.text.sources import find_sources
@@ -33,4 +33,4 @@ def joined(*corpora):
 
         reader = EraReader(api.TextOptions(), api.RunOptions(threads=1), new_store, None)
         texts = [reader.corpus(find_sources(corpus), str(at)) for at, corpus in enumerate(corpora)]
-        yield join_eras(texts, reader.counter.table, api.CompareOptions(min_count=2), new_store())
+        yield JointCorpus(texts, reader.counter.table, api.CompareOptions(min_count=2), new_store())

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from wordvec_cli.analysis.lookup import Lookup, weighted_terms
 from wordvec_cli.core.arrays import AnyArray, Floats, Int64s, best_first, row_ranges, unit_rows
 from wordvec_cli.core.messages import OptionError, QueryError, WordvecError, progress, quoted, wrong_type
 from wordvec_cli.core.options.queries import AnalogyOptions, QueryOptions
-from wordvec_cli.core.parallel import ordered_map
+from wordvec_cli.core.parallel import Item, ordered_map
 from wordvec_cli.core.storage import check_unchanged, stored_values
 from wordvec_cli.core.vectors import Answer, Point, Terms, WordVectors, word_list
 
@@ -21,7 +21,6 @@ _PRODUCT_VALUES = 1 << 20
 _SHARE_VALUES = 4 << 20  # the least that is worth a thread
 _SAFE_SQUARES = 1e-30, 1e30  # outside these, float32 sums lose digits or overflow
 
-Item = TypeVar("Item")
 
 _CANCELLED = 1e-6
 _FEWEST_FOR_A_PRODUCT = 4
@@ -61,18 +60,15 @@ class Candidates:
         check_unchanged(matrix)
         list(ordered_map(scan, range(threads), threads) if threads > 1 else map(scan, [0]))
         self._squares = squares
-        return self._divided(cosines, targets, squares, None)
+        return self._divided(cosines, targets)
 
     def exact_at(self, targets: Floats, chosen: Int64s) -> Floats:
-        """Return the cosines with the `chosen` rows, equal to the bit to those of `exact`."""
+        """After `rough`, return the cosines with the `chosen` rows, equal to the bit to those of `exact`."""
         cosines = np.empty((len(targets), len(chosen)), np.float32)
-        squares = np.empty(len(chosen), np.float32)
         with np.errstate(all="ignore"):
             for block in row_ranges(len(chosen), self.vectors.dim):
-                rows = _wide(self._matrix[chosen[block]])
-                np.vecdot(rows, rows, out=squares[block])
-                np.vecdot(targets[:, None], rows, out=cosines[:, block])
-        return self._divided(cosines, targets, squares, chosen)
+                np.vecdot(targets[:, None], _wide(self._matrix[chosen[block]]), out=cosines[:, block])
+        return self._divided(cosines, targets, chosen)
 
     def rough(self, targets: Floats) -> Floats:
         """Return the cosines by a matrix product, which is far quicker but whose last digits may vary."""
@@ -80,17 +76,18 @@ class Candidates:
 
         if self._squares is None:
             self.exact(targets[:0])
-        assert self._squares is not None
         check_unchanged(self._matrix)
         cosines = np.empty((len(targets), len(self)), np.float32)
         with threadpool_limits(self._threads), np.errstate(all="ignore"):
             for block in row_ranges(len(self), self.vectors.dim, _PRODUCT_VALUES):
                 np.matmul(targets, _wide(self._matrix[block]).T, out=cosines[:, block])
-        return self._divided(cosines, targets, self._squares, None)
+        return self._divided(cosines, targets)
 
-    def _divided(self, dots: Floats, targets: Floats, squares: Floats, chosen: Int64s | None) -> Floats:
+    def _divided(self, dots: Floats, targets: Floats, chosen: Int64s | None = None) -> Floats:
         """Turn dot products into cosines. Very long and very short rows are computed again, in float64."""
         check_unchanged(self._matrix)
+        assert self._squares is not None
+        squares = self._squares if chosen is None else self._squares[chosen]
         safe = (squares > _SAFE_SQUARES[0]) & (squares < _SAFE_SQUARES[1])
         dots /= np.sqrt(np.where(safe, squares, np.float32(1)))
         unsafe = np.flatnonzero(~safe)

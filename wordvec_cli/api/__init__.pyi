@@ -124,11 +124,10 @@ def align_vectors(source: Vectors | PathLike, target: Vectors | PathLike, output
     N-grams and context vectors are rotated too, unless `output` is of a format that cannot hold them.
     """
 
-def analogy(vectors: Vectors | PathLike, a: str, b: str, c: str, *,
-        options: AnalogyOptions | QueryOptions | None=None, read: ReadOptions | None=None,
-        keep_query_words: bool=False, threads: int | None=None, count: int=10, top: int | None=None,
-        method: Literal['add', 'mul']='add', encoding: str='utf-8', errors: Literal['strict', 'replace',
-        'ignore']='strict', spaced_words: bool=False) -> list[Answer]:
+def analogy(vectors: Vectors | PathLike, a: str, b: str, c: str, *, options: QueryOptions | None=None,
+        read: ReadOptions | None=None, keep_query_words: bool=False, threads: int | None=None, count: int=10,
+        top: int | None=None, method: Literal['add', 'mul']='add', encoding: str='utf-8',
+        errors: Literal['strict', 'replace', 'ignore']='strict', spaced_words: bool=False) -> list[Answer]:
     """A is to B as C is to what? Gives `(word, score)` tuples, best first."""
 
 def build_index(corpus: Corpus, output: PathLike, *, vectors: Vectors | PathLike | None=None,

@@ -12,7 +12,7 @@ from wordvec_cli.core.messages import wrong_type
 from wordvec_cli.core.options.fairness import BiasOptions, DebiasOptions
 from wordvec_cli.core.options.vector_files import ReadOptions, WriteOptions
 from wordvec_cli.fairness.audit import find_auditors, with_shared_words
-from wordvec_cli.fairness.axis import Lexicon, find_axis
+from wordvec_cli.fairness.axis import Axis, Lexicon
 from wordvec_cli.fairness.findings import BiasReport
 from wordvec_cli.fairness.removal import Removal, remove_bias
 from wordvec_cli.figures.bias_report import draw_bias, report_page, write_report
@@ -33,8 +33,8 @@ def measure_bias(
     format: Literal["tsv", "csv", "json", "html"] | None = None,
     weat: PathLike | Iterable[Any] = (),
     plot: PathLike | bool | None = None,
-    options: BiasOptions | None = None,
-    read: ReadOptions | None = None,
+    options: BiasOptions = BiasOptions(),
+    read: ReadOptions = ReadOptions(),
 ) -> BiasReport:
     """Measure a bias, by default gender bias, and compare with the debiased vectors `after`.
 
@@ -42,7 +42,7 @@ def measure_bias(
     mappings of four sets. `plot` is a PNG or SVG file to draw, or True to draw only the result's `.figure`.
     `output` gets the report, in the `format` that its suffix names. In a notebook the result shows as a page.
     """
-    options, weat = BiasOptions.given(options), axes.listed_tests(weat)
+    weat = axes.listed_tests(weat)
     inputs = [*vector_inputs(vectors, after), *weat, *options.lists().values()]
     picture = None if plot is None or isinstance(plot, bool) else plot
     if picture is not None and not is_path(picture):
@@ -73,9 +73,7 @@ def measure_bias(
         if kind == "html" or output is None:
             flags = [] if after is None else ["--after", after]
             flags += [part for test in weat for part in ("--weat", test)]
-            command = command_line(
-                "bias", vectors, *flags, options, ReadOptions.given(read), "-o", "bias.html"
-            )
+            command = command_line("bias", vectors, *flags, options, read, "-o", "bias.html")
             digests: dict[str, str | None] = {one.name: None for one in (first, second) if one}
             digests |= {str(path): digest for path in inputs if (digest := file_digest(path))}
             vars(report)["page"] = page = report_page(report, auditors, command, digests)
@@ -95,16 +93,15 @@ def debias(
     vectors: Vectors | PathLike,
     output: PathLike | None = None,
     *,
-    options: DebiasOptions | None = None,
-    read: ReadOptions | None = None,
-    write: WriteOptions | None = None,
+    options: DebiasOptions = DebiasOptions(),
+    read: ReadOptions = ReadOptions(),
+    write: WriteOptions = WriteOptions(),
 ) -> Debiased:
     """Remove a bias, by default gender bias, and write the result to `output` if that is given.
 
     The words keep their order, and `vectors` is not changed. The new vectors are the result's `.vectors`.
     Several axes, as in `axis=["gender", "race"]`, are removed together.
     """
-    options = DebiasOptions.given(options)
     check_one_standard_input(vectors, *options.lists().values())
     if output is not None:
         check_vector_output(output, write, inputs=options.lists().values(), source=vectors)
@@ -112,7 +109,7 @@ def debias(
     vectors = as_vectors(vectors, read)
     lexicon, lists = Lexicon(vectors, vector_index(vectors)), in_language_of(vectors, lists, options)
     with threadpool_limits(1):  # how BLAS splits a sum among threads would show in the last digits
-        axes = [find_axis(lexicon, one, options, options.components) for one in lists]
+        axes = [Axis(lexicon, one, options, options.components) for one in lists]
         changed, removal = remove_bias(axes, options)
     del vectors, lexicon, axes  # the writer may use their memory
     result = Debiased(vectors=Vectors.of(changed), **vars(removal))

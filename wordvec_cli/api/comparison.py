@@ -27,9 +27,9 @@ def compare_corpora(
     format: str | None = None,
     plot: PathLike | None = None,
     plot_word: str | None = None,
-    options: CompareOptions | None = None,
-    text: TextOptions | None = None,
-    run: RunOptions | None = None,
+    options: CompareOptions = CompareOptions(),
+    text: TextOptions = TextOptions(),
+    run: RunOptions = RunOptions(),
 ) -> Comparison:
     """Test each word that is common enough, or only `words`, for a change in its use between eras.
 
@@ -38,8 +38,7 @@ def compare_corpora(
     `output` names a file for the table or, as `format` or its suffix says, for a page of HTML.
     `plot` names a file for a picture of `plot_word`, by default the most changed.
     """
-    options, run = CompareOptions.given(options), RunOptions.given(run)
-    text, skipped = TextOptions.given(text).resolved(), skip_values(skip)
+    text, skipped = text.resolved(), skip_values(skip)
     given = [corpus_a, *([] if corpus_b is None else [corpus_b]), *more]
     named = corpus_a if isinstance(corpus_a, Mapping) and len(given) == 1 and options.by is None else {}
     count = len(named or given)

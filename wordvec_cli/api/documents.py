@@ -12,21 +12,14 @@ from wordvec_cli.core.options.documents import DocumentOptions, IndexOptions, Se
 from wordvec_cli.core.options.vector_files import WriteOptions
 from wordvec_cli.core.parallel import thread_count
 from wordvec_cli.documents.classifier import Classifier, read_classifier
-from wordvec_cli.documents.collection import Documents
-from wordvec_cli.documents.embedding import (
-    DocumentSearcher,
-    Embedder,
-    Hit,
-    document_text_options,
-    embed_corpus,
-)
+from wordvec_cli.documents.embedding import DocumentSearcher, EmbeddedCorpus, Hit
 from wordvec_cli.documents.labelling import SwapCheck, SwapChecker, learn, open_labelled, predict
 from wordvec_cli.documents.learning import prose_options
 from wordvec_cli.formats.lists import ListSource, source_name
 from wordvec_cli.formats.tables import open_table, table_format
 from wordvec_cli.formats.vectors.saving import write_vectors
-from wordvec_cli.streams import PathLike, Scratch, check_one_standard_input, check_output
-from wordvec_cli.text.sources import Corpus, Sources, find_sources, find_sources_for
+from wordvec_cli.streams import PathLike, Scratch, check_output
+from wordvec_cli.text.sources import Corpus, find_sources_for
 from wordvec_cli.text.swapping import swap_partners
 from wordvec_cli.text.tokenizers import Tokenizer
 
@@ -35,14 +28,13 @@ def embed_documents(
     vectors: Vectors | PathLike,
     corpus: Corpus,
     *,
-    options: DocumentOptions | None = None,
-    text: TextOptions | None = None,
-    run: RunOptions | None = None,
+    options: DocumentOptions = DocumentOptions(),
+    text: TextOptions = TextOptions(),
+    run: RunOptions = RunOptions(),
 ) -> Vectors:
     """A vector for each line, row of a table or list of tokens, in order. The `words` are numbers or ids."""
-    options, run, sources = DocumentOptions.given(options), RunOptions.given(run), find_sources(corpus)
-    embedder, text = _embedder(vectors, sources, TextOptions.given(text), run)
-    with embed_corpus(embedder, *_documents(sources, options, text, run), text, run) as stored:
+    sources = find_sources_for(corpus, text, {}, vectors)
+    with EmbeddedCorpus(_load_beside_corpus(vectors, run), sources, options, text, run).stored() as stored:
         return Vectors.of(stored.whole())
 
 
@@ -51,17 +43,15 @@ def write_document_vectors(
     corpus: Corpus,
     output: PathLike,
     *,
-    options: DocumentOptions | None = None,
-    text: TextOptions | None = None,
-    write: WriteOptions | None = None,
-    run: RunOptions | None = None,
+    options: DocumentOptions = DocumentOptions(),
+    text: TextOptions = TextOptions(),
+    write: WriteOptions = WriteOptions(),
+    run: RunOptions = RunOptions(),
 ) -> int:
     """Write what `embed_documents` would give, without holding it. Returns the number of documents."""
-    options, run, sources = DocumentOptions.given(options), RunOptions.given(run), find_sources(corpus)
-    text, write = TextOptions.given(text), WriteOptions.given(write)
+    sources = find_sources_for(corpus, text, {}, vectors)
     check_vector_output(output, write, inputs=[*vector_inputs(vectors), *sources.given, *text.files])
-    embedder, text = _embedder(vectors, sources, text, run)
-    with embed_corpus(embedder, *_documents(sources, options, text, run), text, run) as stored:
+    with EmbeddedCorpus(_load_beside_corpus(vectors, run), sources, options, text, run).stored() as stored:
         write_vectors(stored, output, write, thread_count(run.threads))
         return stored.stored.shape[0]
 
@@ -72,30 +62,20 @@ def document_searcher(
     corpus: Corpus,
     *,
     embedded: Vectors | PathLike | None = None,
-    options: DocumentOptions | None = None,
-    text: TextOptions | None = None,
-    run: RunOptions | None = None,
+    options: DocumentOptions = DocumentOptions(),
+    text: TextOptions = TextOptions(),
+    run: RunOptions = RunOptions(),
 ) -> Iterator[DocumentSearcher]:
     """Open a corpus for many queries, in a `with` block, which keeps its text in a temporary file.
 
     `embedded` are the corpus's document vectors, if they have been made before from these `vectors`.
     """
-    options, run, sources = DocumentOptions.given(options), RunOptions.given(run), find_sources(corpus)
-    check_one_standard_input(vectors, embedded, *sources.files)
-    embedder, text = _embedder(vectors, sources, TextOptions.given(text), run)
-    with Scratch(run.temp_dir) as store, Tokenizer(text) as tokenizer:
-        sources, documents = _documents(sources, options, text, run, store)
-        if embedded is None:
-            with embed_corpus(embedder, sources, documents, text, run) as stored:
-                rows = Vectors.of(stored.whole())
-        else:
-            rows = load_beside_corpus(embedded, run)
-            for block in sources.blocks(text, run):
-                documents.add(block)
-        searcher = DocumentSearcher(embedder, tokenizer, documents, rows, run)
-        if embedded is not None:
-            searcher.check_saved(sources.label, text)
-        yield searcher
+    sources = find_sources_for(corpus, text, {}, vectors, embedded)
+    with Scratch(run.temp_dir) as texts:
+        documents = EmbeddedCorpus(_load_beside_corpus(vectors, run), sources, options, text, run, texts)
+        with Tokenizer(documents.text) as tokenizer:
+            saved = None if embedded is None else _load_beside_corpus(embedded, run)
+            yield DocumentSearcher(documents, tokenizer, saved)
 
 
 def search_documents(
@@ -104,16 +84,13 @@ def search_documents(
     query: str,
     *,
     embedded: Vectors | PathLike | None = None,
-    options: SearchOptions | None = None,
-    text: TextOptions | None = None,
-    run: RunOptions | None = None,
+    options: SearchOptions = SearchOptions(),
+    text: TextOptions = TextOptions(),
+    run: RunOptions = RunOptions(),
 ) -> list[Hit]:
     """The lines or rows nearest to `query`, as `(id, score, text)` tuples, best first."""
-    options = SearchOptions.given(options)
-    with document_searcher(
-        vectors, corpus, embedded=embedded, options=options, text=text, run=run
-    ) as searcher:
-        return searcher.search(query, options.count)
+    with document_searcher(vectors, corpus, embedded=embedded, options=options, text=text, run=run) as found:
+        return found.search(query, options.count)
 
 
 def build_index(
@@ -121,9 +98,9 @@ def build_index(
     output: PathLike,
     *,
     vectors: Vectors | PathLike | None = None,
-    options: IndexOptions | None = None,
-    text: TextOptions | None = None,
-    run: RunOptions | None = None,
+    options: IndexOptions = IndexOptions(),
+    text: TextOptions = TextOptions(),
+    run: RunOptions = RunOptions(),
 ) -> int:
     """Write a search index of raw documents, for `Index(path)` to open. Returns the number of documents.
 
@@ -131,40 +108,21 @@ def build_index(
     """
     from wordvec_cli.documents.indexing import index_documents
 
-    options, text, run = IndexOptions.given(options), TextOptions.given(text), RunOptions.given(run)
     sources = find_sources_for(corpus, text, {"-o": output}, *vector_inputs(vectors))
     check_output(output, binary=True)
-    given = None if vectors is None else load_beside_corpus(vectors, run)
+    given = None if vectors is None else _load_beside_corpus(vectors, run)
     return index_documents(sources, output, given, options, text, run)
 
 
-def _documents(
-    sources: Sources,
-    options: DocumentOptions,
-    text: TextOptions,
-    run: RunOptions,
-    store: Scratch | None = None,
-) -> tuple[Sources, Documents]:
-    documents = Documents(options.id or text.group_by, store)
-    return documents.reading(sources, text, run, bool(options.per_file)), documents
-
-
-def _embedder(
-    vectors: Vectors | PathLike, sources: Sources, text: TextOptions, run: RunOptions
-) -> tuple[Embedder, TextOptions]:
-    check_one_standard_input(vectors, *sources.files, *text.files)
-    loaded = load_beside_corpus(vectors, run)
-    return Embedder(loaded), document_text_options(text, loaded)
-
-
-def load_beside_corpus(vectors: Vectors | PathLike, run: RunOptions) -> Vectors:
+def _load_beside_corpus(vectors: Vectors | PathLike, run: RunOptions) -> Vectors:
     """Load vectors as UTF-8, since `--encoding` and `--errors` belong to the corpus here."""
     try:
-        return as_vectors(vectors, None, threads=run.threads)
+        return as_vectors(vectors, threads=run.threads)
     except WordvecError as error:
-        if "--encoding" not in (message := error.args[0]) and "--errors" not in message:
+        if "--encoding" not in error.args[0]:
             raise
-        raise WordvecError(f"{message} to 'wordvec convert' first; here they apply to the corpus") from None
+        fault = error.args[0].rpartition("; ")[0]
+        raise WordvecError(f"{fault}; make a UTF-8 copy with: wordvec convert --encoding NAME") from None
 
 
 class LabelledRow(NamedTuple):
@@ -198,15 +156,14 @@ def classify(
     save: PathLike | None = None,
     check: ListSource | None = None,
     format: str | None = None,
-    options: DocumentOptions | None = None,
-    text: TextOptions | None = None,
-    run: RunOptions | None = None,
+    options: DocumentOptions = DocumentOptions(),
+    text: TextOptions = TextOptions(),
+    run: RunOptions = RunOptions(),
 ) -> Classification:
     """Learn from the rows that have the field `label`, and label the others. With `model`, label every row.
 
     `check` names pairs of words, or an axis such as "gender": they are exchanged, and the flips counted.
     """
-    options, text, run = DocumentOptions.given(options), TextOptions.given(text), RunOptions.given(run)
     if model is not None and any(value is not None for value in (label, vectors, save, text.swap)):
         raise OptionError("--model is already trained; leave out --label, --vectors, --save and --swap")
     format = table_format(output, format)
@@ -214,7 +171,7 @@ def classify(
     sources = find_sources_for(corpus, text, named, model, check, *vector_inputs(vectors))
     if save is not None:
         check_output(save, binary=True)
-    loaded = None if vectors is None else load_beside_corpus(vectors, run)
+    loaded = None if vectors is None else _load_beside_corpus(vectors, run)
     documents, saved = open_labelled(sources, label, options, text, run), None
     if model is None:
         text = prose_options(text, loaded, documents.sample)

@@ -51,17 +51,16 @@ def encode_text(
     vocab: VocabularySource | None = None,
     vectors: Vectors | PathLike | None = None,
     matrix: PathLike | None = None,
-    options: EncodeOptions | None = None,
-    text: TextOptions | None = None,
-    read: ReadOptions | None = None,
-    run: RunOptions | None = None,
+    options: EncodeOptions = EncodeOptions(),
+    text: TextOptions = TextOptions(),
+    read: ReadOptions = ReadOptions(),
+    run: RunOptions = RunOptions(),
 ) -> Any:
     """Write each line as `length` ids: 0 for padding, 1 for an unknown word, and words from 2 on.
 
     The words are those of `vocab` or of `vectors`, in order. `matrix` names a `.npy` for each id's vector.
     It returns the counts, as `Encoded`. With no `output` it returns `EncodedArrays`, with a row for each row.
     """
-    options, text, run = EncodeOptions.given(options), TextOptions.given(text), RunOptions.given(run)
     _check_request(length, vocab is not None, vectors is not None, output, matrix, options)
     length = int(length)
     if output is not None:

@@ -33,10 +33,10 @@ def evaluate(
     analogies: ListSource = (),
     similarity: ListSource = (),
     held_out: "Corpus | None" = None,
-    options: EvaluationOptions | None = None,
-    text: TextOptions | None = None,
-    read: ReadOptions | None = None,
-    run: RunOptions | None = None,
+    options: EvaluationOptions = EvaluationOptions(),
+    text: TextOptions = TextOptions(),
+    read: ReadOptions = ReadOptions(),
+    run: RunOptions = RunOptions(),
 ) -> Evaluation:
     """Score vectors on the sets given, or on all the built-in ones if none is.
 
@@ -55,21 +55,20 @@ def evaluate_each(
     analogies: ListSource = (),
     similarity: ListSource = (),
     held_out: "Corpus | None" = None,
-    options: EvaluationOptions | None = None,
-    text: TextOptions | None = None,
-    read: ReadOptions | None = None,
-    run: RunOptions | None = None,
+    options: EvaluationOptions = EvaluationOptions(),
+    text: TextOptions = TextOptions(),
+    read: ReadOptions = ReadOptions(),
+    run: RunOptions = RunOptions(),
 ) -> list[Evaluation]:
     """`evaluate` for several files, with the sets read once and one file in memory at a time."""
-    options = EvaluationOptions.given(options)
     if is_path(sources) or isinstance(sources, Vectors) or not isinstance(sources, Iterable):
         raise wrong_type("sources", "a list of paths or Vectors", sources)
     analogies, similarity = _listed_sets(analogies, "analogies"), _listed_sets(similarity, "similarity")
-    sources, text, run = list(sources), TextOptions.given(text), RunOptions.given(run)
+    sources = list(sources)
     check_one_standard_input(*sources, *analogies, *similarity, held_out)
     for name, value in text.explicit.items() if held_out is None else ():
         if name in ("encoding", "errors"):  # with no corpus, they can only mean the vectors
-            read = replace(ReadOptions.given(read), **{name: value})
+            read = replace(read, **{name: value})
         else:
             log.warning(f"{flag_of(name)} has no effect without --held-out")
     for name in ("case", "method", "keep_query_words") if held_out is not None else ():

@@ -24,14 +24,13 @@ _SHOWN_WORDS = 10
 _CONTAINER_VERSIONS = {"classifier": 1, "index": 1}
 
 
-def describe_file(path: PathLike, options: ReadOptions | None = None) -> dict[str, Any]:
+def describe_file(path: PathLike, options: ReadOptions = ReadOptions()) -> dict[str, Any]:
     """Read and check vectors, a vocabulary, co-occurrences, a checkpoint, an index, a classifier or metadata.
 
     The result can be written as JSON. It has "kind", figures that depend on the kind, and under "meta"
     whatever was recorded about how the file was made.
     """
     check_path(path, "path")
-    options = ReadOptions.given(options)
     with open_source(path, options) as source:
         if os.fspath(path).endswith(META_SUFFIX):
             described = os.fspath(path).removesuffix(META_SUFFIX)

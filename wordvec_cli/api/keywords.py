@@ -3,7 +3,6 @@
 import difflib
 import functools
 import inspect
-import typing
 from collections.abc import Callable, Collection
 from typing import Any, NamedTuple
 
@@ -45,40 +44,43 @@ class Keyword(NamedTuple):
 
 
 def option_keywords(function: Callable[..., Any]) -> dict[str, Keyword]:
-    """Find the fields of each parameter that is annotated as an option group or None."""
+    """Find the fields of each parameter whose default is an option group."""
     keywords: dict[str, Keyword] = {}
     for parameter in (parameters := inspect.signature(function).parameters).values():
-        group: Any = next(iter(typing.get_args(parameter.annotation)), None)
-        for spec in group.specs() if isinstance(group, type) and issubclass(group, Options) else ():
+        for spec in parameter.default.specs() if isinstance(parameter.default, Options) else ():
             name = SECOND_NAMES.get(spec.name, spec.name) if spec.name in keywords else spec.name
             if name not in parameters:
-                keywords.setdefault(name, Keyword(parameter.name, group, spec))
+                keywords.setdefault(name, Keyword(parameter.name, type(parameter.default), spec))
     return keywords
 
 
 def taking_keywords(function: Callable[..., Any]) -> Callable[..., Any]:
-    """Wrap a function so that it takes its options as keywords too. A keyword wins over a group's value."""
+    """Wrap a function so that it checks its option groups, and takes their fields as keywords too.
+
+    None stands for a group's defaults. A keyword wins over a group's value.
+    """
     signature, keywords = inspect.signature(function), option_keywords(function)
+    groups = {keyword.parameter: keyword.group for keyword in keywords.values()}
 
     @functools.wraps(function)
     def call(*positional: Any, **named: Any) -> Any:
-        groups: dict[tuple[str, type[Options]], dict[str, Any]] = {}
+        values: dict[str, dict[str, Any]] = {parameter: {} for parameter in groups}
         for name in [name for name in named if name not in signature.parameters]:
             if name not in keywords:
                 raise _unknown_keyword(function.__name__, name, [*signature.parameters, *keywords])
-            parameter, group, _ = keywords[name]
-            groups.setdefault((parameter, group), {})[name] = named.pop(name)
+            values[keywords[name].parameter][name] = named.pop(name)
         bound = signature.bind(*positional, **named)
-        for (parameter, group), values in groups.items():
-            given = group.given(bound.arguments.get(parameter))
-            bound.arguments[parameter] = given.from_user(given.explicit | values)
+        for name, group in groups.items():
+            given = group.given(bound.arguments.get(name))
+            bound.arguments[name] = given.from_user(given.explicit | values[name]) if values[name] else given
         return function(*bound.args, **bound.kwargs)
 
-    added = [
-        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=keyword.spec.default)
-        for name, keyword in keywords.items()
+    shown = [
+        one.replace(default=None) if name in groups else one for name, one in signature.parameters.items()
     ]
-    vars(call)["__signature__"] = signature.replace(parameters=[*signature.parameters.values(), *added])
+    for name, keyword in keywords.items():
+        shown.append(inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=keyword.spec.default))
+    vars(call)["__signature__"] = signature.replace(parameters=shown)
     call.__module__ = str(__package__)  # where pickle looks for it
     return call
 

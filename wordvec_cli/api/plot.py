@@ -21,14 +21,13 @@ def plot_words(
     output: PathLike | None = None,
     *,
     pairs: ListSource = (),
-    options: PlotOptions | None = None,
-    read: ReadOptions | None = None,
+    options: PlotOptions = PlotOptions(),
+    read: ReadOptions = ReadOptions(),
 ) -> WordMap:
     """Draw `words` with their neighbours, and an arrow for each of `pairs`; save it if there is an `output`.
 
     A string is a word, and a `Path` a file of words. The result has the `figure`, and each word's point.
     """
-    options = PlotOptions.given(options)
     files = [words if isinstance(words, os.PathLike) else None, pairs if is_path(pairs) else None]
     check_files([*vector_inputs(vectors), *files], {"-o": output})
     is_file = isinstance(words, os.PathLike) or hasattr(words, "read")

@@ -24,12 +24,11 @@ def searcher(
     *,
     among: Among | None = None,
     other: Vectors | PathLike | None = None,
-    options: QueryOptions | None = None,
-    read: ReadOptions | None = None,
+    options: QueryOptions = QueryOptions(),
+    read: ReadOptions = ReadOptions(),
 ) -> Searcher:
     """Prepare for many queries. `among` and `other` are as in `neighbors`."""
     check_one_standard_input(vectors, among, other)
-    options = QueryOptions.given(options)
     if other is None and (isinstance(among, Vectors) or is_path(among)):
         with suppress(NotVectors):  # then it is a file of words
             other, among = as_vectors(among, read, options.top), None
@@ -41,7 +40,7 @@ def searcher_among(
     among: Among | None,
     other: Vectors | PathLike | None,
     options: QueryOptions,
-    read: ReadOptions | None,
+    read: ReadOptions,
 ) -> Searcher:
     """As `searcher`, where `among` can only be words."""
     vectors = as_vectors(vectors, read)
@@ -56,14 +55,14 @@ def predictor(
     vectors: Vectors | PathLike,
     *,
     among: Among | None = None,
-    options: PredictOptions | None = None,
-    read: ReadOptions | None = None,
+    options: PredictOptions = PredictOptions(),
+    read: ReadOptions = ReadOptions(),
 ) -> "Predictor":
     """Prepare for many predictions, with `.predict(words)` or `.predict_each(queries)`."""
     from wordvec_cli.analysis.prediction import Predictor
 
     check_one_standard_input(vectors, among)
-    options, vectors = PredictOptions.given(options), as_vectors(vectors, read)
+    vectors = as_vectors(vectors, read)
     return Predictor(word_lookup(vectors), options, _rows(vectors, among))
 
 
@@ -80,8 +79,8 @@ def predict(
     words: str | Iterable[str],
     *,
     among: Among | None = None,
-    options: PredictOptions | None = None,
-    read: ReadOptions | None = None,
+    options: PredictOptions = PredictOptions(),
+    read: ReadOptions = ReadOptions(),
 ) -> list[Answer]:
     """List the words most likely to occur with `words`, as `(word, probability)` tuples, best first.
 
@@ -96,8 +95,8 @@ def analogy(
     b: str,
     c: str,
     *,
-    options: AnalogyOptions | QueryOptions | None = None,
-    read: ReadOptions | None = None,
+    options: QueryOptions = AnalogyOptions(),
+    read: ReadOptions = ReadOptions(),
 ) -> list[Answer]:
     """A is to B as C is to what? Gives `(word, score)` tuples, best first."""
     return searcher(vectors, options=options, read=read).analogy(a, b, c)
@@ -110,8 +109,8 @@ def neighbors(
     minus: Terms = (),
     among: Among | None = None,
     other: Vectors | PathLike | None = None,
-    options: QueryOptions | None = None,
-    read: ReadOptions | None = None,
+    options: QueryOptions = QueryOptions(),
+    read: ReadOptions = ReadOptions(),
 ) -> list[Answer]:
     """List the words nearest to a word, a vector or a sum of them, as `(word, cosine)` tuples, best first.
 
@@ -121,6 +120,8 @@ def neighbors(
     return searcher(vectors, among=among, other=other, options=options, read=read).neighbors(words, minus)
 
 
-def similarity(vectors: Vectors | PathLike, a: Point, b: Point, *, read: ReadOptions | None = None) -> float:
+def similarity(
+    vectors: Vectors | PathLike, a: Point, b: Point, *, read: ReadOptions = ReadOptions()
+) -> float:
     """Return the cosine of two words or vectors."""
     return word_lookup(as_vectors(vectors, read)).similarity(a, b)

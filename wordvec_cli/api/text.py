@@ -30,12 +30,12 @@ from wordvec_cli.text.sources import Corpus, find_sources_for
 
 
 def tokenize(
-    corpus: Corpus, output: PathLike, *, text: TextOptions | None = None, run: RunOptions | None = None
+    corpus: Corpus, output: PathLike, *, text: TextOptions = TextOptions(), run: RunOptions = RunOptions()
 ) -> None:
     """Write the tokens that the trainers would see, with a line for each line of the corpus."""
-    text = TextOptions.given(text).resolved()
+    text = text.resolved()
     choose_format(output, None, {}, "text")
-    pieces = tokenized_text(find_sources_for(corpus, text, {"-o": output}), text, RunOptions.given(run))
+    pieces = tokenized_text(find_sources_for(corpus, text, {"-o": output}), text, run)
     with open_output(output) as stream:
         stream.writelines(pieces)
 
@@ -45,17 +45,16 @@ def join_phrases(
     output: PathLike,
     *,
     listing: PathLike | None = None,
-    options: PhraseOptions | None = None,
-    text: TextOptions | None = None,
-    run: RunOptions | None = None,
+    options: PhraseOptions = PhraseOptions(),
+    text: TextOptions = TextOptions(),
+    run: RunOptions = RunOptions(),
     format: Literal["tsv", "csv"] | None = None,
 ) -> list[Phrase]:
     """Write the tokenised corpus with its collocations joined, and return those, best first in each pass.
 
     `listing` names a file for them, as lines of phrase, count and score, in `format`.
     """
-    options, run = PhraseOptions.given(options), RunOptions.given(run)
-    text = TextOptions.given(text).resolved()
+    text = text.resolved()
     if format not in (None, "tsv", "csv") or (format and listing is None):
         raise OptionError("--format must be tsv or csv, and applies only to --list FILE")
     if text.delimiter and text.delimiter in options.delimiter:
@@ -72,13 +71,12 @@ def join_phrases(
 
 
 def load_vocabulary(
-    path: VocabularySource, text: TextOptions | None = None
+    path: VocabularySource, text: TextOptions = TextOptions()
 ) -> tuple[Vocabulary, TextOptions]:
     """Read a vocabulary, and complete `text` with the tokeniser that it records.
 
     In place of a file, it takes a `Vocabulary`, `{word: count}`, pairs of word and count, or words alone.
     """
-    text = TextOptions.given(text)
     if isinstance(path, str | os.PathLike):
         recorded = read_vocabulary_meta(path).get("tokenizer")
         text = text.inherit(recorded, meta_path(path))
@@ -97,14 +95,14 @@ def count_words(
     corpus: Corpus,
     output: PathLike | None = None,
     *,
-    options: VocabOptions | None = None,
-    text: TextOptions | None = None,
-    run: ClusterOptions | None = None,
+    options: VocabOptions = VocabOptions(),
+    text: TextOptions = TextOptions(),
+    run: ClusterOptions = ClusterOptions(),
     format: Literal["text", "csv"] | None = None,
 ) -> Vocabulary:
     """Build a corpus's vocabulary, the most frequent word first, and write it to `output` if given."""
-    options, text = VocabOptions.given(options), TextOptions.given(text).resolved()
-    backend = cpu_backend(ClusterOptions.given(run))
+    text = text.resolved()
+    backend = cpu_backend(run)
     if format not in (None, "text", "csv"):
         raise OptionError("--format must be one of text, csv")
     sources = find_sources_for(corpus, text, {"-o": output})
@@ -124,14 +122,13 @@ def count_cooccurrences(
     vocabulary_path: VocabularySource,
     output: PathLike,
     *,
-    options: CooccurOptions | None = None,
-    text: TextOptions | None = None,
-    run: ClusterOptions | None = None,
+    options: CooccurOptions = CooccurOptions(),
+    text: TextOptions = TextOptions(),
+    run: ClusterOptions = ClusterOptions(),
 ) -> int:
     """Write how often the vocabulary's words occur near each other, and return the number of cells."""
-    options, run = CooccurOptions.given(options), ClusterOptions.given(run)
     check_output(output, binary=cooccurrence_format(output, options) == "binary")
-    sources = find_sources_for(corpus, TextOptions.given(text), {"-o": output}, vocabulary_path)
+    sources = find_sources_for(corpus, text, {"-o": output}, vocabulary_path)
     vocabulary, text = load_vocabulary(vocabulary_path, text)
     check_output(output, inputs=text.files)
     warn_if_swapped_otherwise(vocabulary, text)

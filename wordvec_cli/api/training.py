@@ -41,16 +41,16 @@ _SMALL_CORPUS = 10_000_000  # tokens
 
 def train_sgns(
     corpus: Corpus,
-    options: SgnsOptions | None = None,
+    options: SgnsOptions = SgnsOptions(),
     *,
     vocab: VocabularySource | None = None,
-    limits: VocabOptions | None = None,
-    text: TextOptions | None = None,
-    checkpoints: CheckpointOptions | None = None,
-    run: TrainRunOptions | None = None,
+    limits: VocabOptions = VocabOptions(),
+    text: TextOptions = TextOptions(),
+    checkpoints: CheckpointOptions = CheckpointOptions(),
+    run: TrainRunOptions = TrainRunOptions(),
     keep_ngrams: bool = True,
     init: Vectors | PathLike | None = None,
-    moving: InitOptions | None = None,
+    moving: InitOptions = InitOptions(),
 ) -> Vectors:
     """Train skip-gram or CBOW vectors on files, folders, `-`, an open file or lists of tokens.
 
@@ -58,9 +58,6 @@ def train_sgns(
     With subwords, `keep_ngrams` puts the n-grams' table in the result, so that it answers for unseen words.
     `init` has vectors to start from, and `moving` says how far they may move.
     """
-    options, run, text = SgnsOptions.given(options), TrainRunOptions.given(run), TextOptions.given(text)
-    limits, moving = VocabOptions.given(limits), InitOptions.given(moving)
-    checkpoints = CheckpointOptions.given(checkpoints)
     if options.preset and (init is not None or run.device == "cuda"):  # the preset must not add n-grams there
         options = options.with_defaults(subwords=None)
     start, options = _load_start(init, moving, options, run)
@@ -109,19 +106,17 @@ def _limited_vocabulary(
 def train_glove(
     cooccurrences: PathLike,
     vocab: VocabularySource,
-    options: GloveOptions | None = None,
+    options: GloveOptions = GloveOptions(),
     *,
-    checkpoints: CheckpointOptions | None = None,
-    run: GloveRunOptions | None = None,
+    checkpoints: CheckpointOptions = CheckpointOptions(),
+    run: GloveRunOptions = GloveRunOptions(),
     init: Vectors | PathLike | None = None,
-    moving: InitOptions | None = None,
+    moving: InitOptions = InitOptions(),
 ) -> Vectors:
     """Train GloVe vectors on a file of co-occurrences and the vocabulary that it was counted with.
 
     `init` has vectors to start from, and `moving` says how far they may move.
     """
-    options, run = GloveOptions.given(options), GloveRunOptions.given(run)
-    checkpoints, moving = CheckpointOptions.given(checkpoints), InitOptions.given(moving)
     start, options = _load_start(init, moving, options, run)
     checkpointer = Checkpointer("train-glove", options, checkpoints, **describe_start(start))
     check_files([cooccurrences, vocab, *vector_inputs(init)], {"--checkpoint": checkpoints.checkpoint})
@@ -141,14 +136,14 @@ def train_glove(
 def train_svd(
     cooccurrences: PathLike,
     vocab: VocabularySource,
-    options: SvdOptions | None = None,
+    options: SvdOptions = SvdOptions(),
     *,
-    run: ThreadOptions | None = None,
+    run: ThreadOptions = ThreadOptions(),
 ) -> Vectors:
     """Factorise the positive PMI of a file of co-occurrences, into vectors of length 1."""
     from wordvec_cli.train.svd import factorise  # SciPy is slow to import
 
-    options, threads = SvdOptions.given(options), thread_count(ThreadOptions.given(run).threads)
+    threads = thread_count(run.threads)
     vocabulary, name, tokenizer = _counted_with(cooccurrences, vocab)
     vectors = factorise(cooccurrences, vocabulary, name, options, threads)
     return _described(vectors, "train-svd", options, tokenizer)
@@ -172,7 +167,7 @@ def _load_start(
     }
     for flag in filter(clashes.get, clashes):
         raise OptionError(f"--init cannot be used with {flag}; leave out one or the other")
-    old = as_vectors(init, None, threads=run.threads)
+    old = as_vectors(init, threads=run.threads)
     if options.explicit.get("dim", old.dim) != old.dim:
         raise OptionError(f"{old.name}: has {old.dim:,} dimensions, not {options.dim:,}; leave out --dim")
     for name in sorted(options.explicit.keys() & {"export", "center", "context_share"}):

@@ -55,15 +55,15 @@ def align_vectors(
     output: PathLike | None = None,
     *,
     pairs: ListSource | None = None,
-    read: ReadOptions | None = None,
-    write: WriteOptions | None = None,
-    run: ThreadOptions | None = None,
+    read: ReadOptions = ReadOptions(),
+    write: WriteOptions = WriteOptions(),
+    run: ThreadOptions = ThreadOptions(),
 ) -> Alignment:
     """Rotate `source` onto `target`, on their shared words or on `pairs` of a source and a target word.
 
     N-grams and context vectors are rotated too, unless `output` is of a format that cannot hold them.
     """
-    write, threads = WriteOptions.given(write), thread_count(ThreadOptions.given(run).threads)
+    threads = thread_count(run.threads)
     check_one_standard_input(source, target, pairs)
     if output is not None:
         check_vector_output(output, write, inputs=[*vector_inputs(target), pairs], source=source)
@@ -105,7 +105,7 @@ def shrink_vectors(
     *,
     dim: int | None = None,
     words: ListSource | Vocabulary | None = None,
-    read: ReadOptions | None = None,
+    read: ReadOptions = ReadOptions(),
 ) -> Vectors:
     """Keep only `words`, in the vectors' order, and then only the `dim` principal components of those.
 
@@ -120,8 +120,8 @@ def shrink_vectors(
 def convert_vectors(
     source: Vectors | PathLike,
     output: PathLike,
-    reading: ReadOptions | None = None,
-    writing: WriteOptions | None = None,
+    reading: ReadOptions = ReadOptions(),
+    writing: WriteOptions = WriteOptions(),
     *,
     top: int | None = None,
     dim: int | None = None,
@@ -149,7 +149,7 @@ def convert_vectors(
         vectors = vectors.taking(range(top))
     vectors = _shrunk(vectors, dim, wanted, words)
     save_vectors(vectors, output, writing, threads=threads)
-    name = output_format(output, WriteOptions.given(writing))
+    name = output_format(output, writing)
     log.info(f"wrote {len(vectors):,} words of {vectors.dim} dimensions to {output_name(output)}, as {name}")
 
 

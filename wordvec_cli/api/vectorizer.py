@@ -50,7 +50,7 @@ class DocumentVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Base
     def fit(self, texts: Iterable[Any], y: object = None) -> Self:
         sources, run = texts_as_corpus(texts), RunOptions(threads=self.threads)
         settings = {name: getattr(self, name) for name in _TRAINING if getattr(self, name) is not None}
-        given = None if self.vectors is None else as_vectors(self.vectors, None)
+        given = None if self.vectors is None else as_vectors(self.vectors)
         if given is not None and settings:
             raise OptionError(f"nothing is trained when vectors are given; leave out {', '.join(settings)}")
         text = TextOptions(tokenizer=self.tokenizer, lowercase=self.lowercase)

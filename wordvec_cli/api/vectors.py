@@ -150,7 +150,11 @@ def storable(vectors: WordVectors, path: PathLike, options: WriteOptions) -> Wor
 
 
 def load_vectors(
-    path: PathLike, options: ReadOptions | None = None, *, top: int | None = None, threads: int | None = None
+    path: PathLike,
+    options: ReadOptions = ReadOptions(),
+    *,
+    top: int | None = None,
+    threads: int | None = None,
 ) -> Vectors:
     """Read vectors from a file, a pipe or `-`, compressed or not. The content decides the format.
 
@@ -158,12 +162,15 @@ def load_vectors(
     """
     check_path(path, "path")
     top, threads = whole_number(top, "top"), ThreadOptions(threads=threads).threads
-    with open_source(path, ReadOptions.given(options), threads) as source:
+    with open_source(path, options, threads) as source:
         return Vectors.of(read_source(source, top))
 
 
 def as_vectors(
-    source: Vectors | PathLike, read: ReadOptions | None, top: int | None = None, threads: int | None = None
+    source: Vectors | PathLike,
+    read: ReadOptions = ReadOptions(),
+    top: int | None = None,
+    threads: int | None = None,
 ) -> Vectors:
     if isinstance(source, Vectors):
         return source
@@ -173,7 +180,7 @@ def as_vectors(
 
 
 def save_vectors(
-    vectors: Vectors, path: PathLike, options: WriteOptions | None = None, *, threads: int | None = None
+    vectors: Vectors, path: PathLike, options: WriteOptions = WriteOptions(), *, threads: int | None = None
 ) -> None:
     """Write vectors whole or not at all. The suffix picks the format and the compression.
 
@@ -192,9 +199,8 @@ def vector_inputs(*sources: object) -> list[object]:
 
 def check_vector_output(
     path: PathLike,
-    options: WriteOptions | None = None,
-    *,
-    inputs: Iterable[object] = (),
+    options: WriteOptions,
+    inputs: Iterable[object],
     source: object = None,
     same_words: bool = True,
 ) -> None:
@@ -207,7 +213,7 @@ def check_vector_output(
 
     check_path(path, "the output")
     inputs, sources = list(inputs), vector_inputs(source)
-    matrix, *lists = check_destination(path, WriteOptions.given(options))
+    matrix, *lists = check_destination(path, options)
     if isinstance(source, str | os.PathLike) and is_regular_file(source) and is_regular_file(path):
         sources = [] if os.path.samefile(source, path) else sources
     check_output(matrix, inputs=[*inputs, *sources])

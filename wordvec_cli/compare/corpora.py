@@ -15,7 +15,6 @@ from wordvec_cli.core.arrays import Flags, Int32s, Int64s, UInt32s
 from wordvec_cli.core.messages import WordvecError, log
 from wordvec_cli.core.options.compare import CompareOptions
 from wordvec_cli.core.options.corpus import VocabOptions
-from wordvec_cli.core.vocabulary import Vocabulary
 from wordvec_cli.kernels.text.contexts import FIRST_GROUP
 from wordvec_cli.kernels.text.interning import LINE_END
 from wordvec_cli.streams import Scratch
@@ -103,18 +102,11 @@ def _signatures(text: EraText, bounds: Int64s) -> UInt32s:
     return signatures.reshape(-1, 1 << _BIN_BITS)
 
 
-class Dependence(NamedTuple):
-    """Whether neighbouring documents are parts of longer texts, and whether those texts keep to one era.
+def dependence(eras: Sequence[Documents], counts: Int64s) -> tuple[bool, bool]:
+    """Tell whether neighbouring documents are parts of longer texts, and whether those keep to one era.
 
-    Only both together spoil the test. Paragraphs that were dealt to the eras one by one may be shuffled so.
+    Only both together spoil the test. The sign is a rare word, by `counts`, that only two documents share.
     """
-
-    is_serial: bool
-    is_within_eras: bool
-
-
-def dependence(eras: Sequence[Documents], counts: Int64s) -> Dependence:
-    """Detect related documents by rare words that only two of them share. `counts` has word totals."""
     sizes = [era.sizes for era in eras]
     firsts = np.cumsum([0, *map(len, sizes)])
     uses = [
@@ -125,13 +117,13 @@ def dependence(eras: Sequence[Documents], counts: Int64s) -> Dependence:
     words, documents = np.divmod(np.unique(np.concatenate(uses)), firsts[-1])
     pairs = documents[np.bincount(words)[words] == 2].reshape(-1, 2)
     if not len(links := np.unique(pairs, axis=0)):
-        return Dependence(False, False)
+        return False, False
     places = np.cumsum(np.concatenate(sizes)) / counts.sum()
     same_era = np.diff(np.searchsorted(firsts, links, "right"))[:, 0] == 0
     chance = sum((own.sum() / counts.sum()) ** 2 for own in sizes)
     near = np.mean(same_era & (np.diff(places[links])[:, 0] < 1 / (4 * _RUNS))) - 1 / (2 * _RUNS)
     noise = np.sqrt(chance * (1 - chance) / len(links))
-    return Dependence(near > _NEAR_SHARE, same_era.mean() - chance > max(near * (1 - chance) / 3, 3 * noise))
+    return near > _NEAR_SHARE, same_era.mean() - chance > max(near * (1 - chance) / 3, 3 * noise)
 
 
 def runs(eras: Sequence[Documents]) -> list[Int64s]:
@@ -157,19 +149,43 @@ class Era(NamedTuple):
     units: int
 
 
-@dataclass(frozen=True, eq=False)
 class JointCorpus:
-    """All eras' ids. In `stream`, `FIRST_GROUP - g` starts a document or run that is in group g."""
+    """All eras' ids, without copies and rare words, and with their documents dealt into groups.
 
-    eras: list[Era]
-    copies: list[int]  # the documents that each era lost
-    runs: list[int] | None  # in each era, if consecutive documents were joined
-    doubts: list[str]  # why the p-values cannot be trusted, if so
-    vocabulary: Vocabulary
-    counts: Int64s  # a row for each era
-    stream: Scratch
-    group_eras: Int64s
-    group_tokens: Int64s
+    In `stream`, `FIRST_GROUP - g` starts a document or run that is in group g. For each era, `counts` has a
+    row, `copies` has the documents that it lost and, if consecutive documents were joined, `runs` counts
+    those. `doubts` says why the p-values cannot be trusted, if so.
+    """
+
+    def __init__(
+        self, texts: Sequence[EraText], table: WordTable, options: CompareOptions, stream: Scratch
+    ) -> None:
+        self.stream, self.doubts, self.eras = stream, list[str](), list[Era]()
+        unit, documents = _documents(texts, options.unit, self.doubts)
+        every_word = np.arange(len(table), dtype=np.int32)
+        table.counts[:] = sum(era.counts(every_word, len(table)) for era in documents)
+        limits = VocabOptions(min_count=int(min(_TRAINED_FROM, options.min_count, table.counts.max())))
+        self.vocabulary, first_ids = table.most_frequent(limits, texts[0].label)
+        new_ids = np.full(len(table), -1, np.int32)
+        new_ids[first_ids] = np.arange(len(first_ids))
+        self.counts = np.stack([era.counts(new_ids, len(first_ids)) for era in documents])
+
+        joined = _runs_if_needed(documents, table.counts, unit or texts[0].unit, self.doubts)
+        numbers = joined or [np.arange(len(era.sizes)) for era in documents]
+        shuffled = np.array([own[-1] + 1 for own in numbers])
+        self.copies, self.runs = [era.copies for era in documents], shuffled.tolist() if joined else None
+        group_counts, group_tokens = _group_counts(shuffled), []
+        for at, era in enumerate(documents):
+            # Not in turn: groups that each took one line of every article would be more alike than the eras.
+            dealt = np.arange(shuffled[at])
+            if shuffled[at] > group_counts[at]:
+                dealt = seeded(options.seed, "groups", at).permutation(dealt) % group_counts[at]
+            _append_marked(era, new_ids, numbers[at], group_counts[:at].sum() + dealt, stream)
+            group_tokens.append(np.bincount(dealt[numbers[at]], era.sizes).astype(np.int64))
+            self.eras.append(Era(era.text.label, int(era.sizes.sum()), unit or era.text.unit, len(era.sizes)))
+        stream.write(np.array([LINE_END], np.int32))
+        self.group_eras = np.repeat(np.arange(len(documents)), group_counts)
+        self.group_tokens = np.concatenate(group_tokens)
 
     def counts_by_group(self, words: Int64s) -> Int32s:
         """Count each of `words` in each group."""
@@ -182,40 +198,6 @@ class JointCorpus:
             np.add.at(counts, (slots[ids[ids >= 0]], groups[ids >= 0]), 1)
             group = groups[-1]
         return counts[:-1]
-
-
-def join_eras(
-    texts: Sequence[EraText], table: WordTable, options: CompareOptions, stream: Scratch
-) -> JointCorpus:
-    """Drop the copies and the rare words, deal the documents into groups, and write all to `stream`."""
-    doubts: list[str] = []
-    unit, documents = _documents(texts, options.unit, doubts)
-    every_word = np.arange(len(table), dtype=np.int32)
-    table.counts[:] = sum(era.counts(every_word, len(table)) for era in documents)
-    limits = VocabOptions(min_count=int(min(_TRAINED_FROM, options.min_count, table.counts.max())))
-    vocabulary, first_ids = table.most_frequent(limits, texts[0].label)
-    new_ids = np.full(len(table), -1, np.int32)
-    new_ids[first_ids] = np.arange(len(first_ids))
-
-    joined = _runs_if_needed(documents, table.counts, unit or texts[0].unit, doubts)
-    numbers = joined or [np.arange(len(era.sizes)) for era in documents]
-    shuffled = np.array([own[-1] + 1 for own in numbers])
-    group_counts, eras, group_tokens = _group_counts(shuffled), [], []
-    for at, era in enumerate(documents):
-        # Not in turn: groups that each took one line of every article would be more alike than the eras.
-        dealt = np.arange(shuffled[at])
-        if shuffled[at] > group_counts[at]:
-            dealt = seeded(options.seed, "groups", at).permutation(dealt) % group_counts[at]
-        _append_marked(era, new_ids, numbers[at], group_counts[:at].sum() + dealt, stream)
-        group_tokens.append(np.bincount(dealt[numbers[at]], era.sizes).astype(np.int64))
-        eras.append(Era(era.text.label, int(era.sizes.sum()), unit or era.text.unit, len(era.sizes)))
-    stream.write(np.array([LINE_END], np.int32))
-    counts = np.stack([era.counts(new_ids, len(vocabulary)) for era in documents])
-    group_eras = np.repeat(np.arange(len(eras)), group_counts)
-    copies, run_counts = [era.copies for era in documents], shuffled.tolist() if joined else None
-    return JointCorpus(
-        eras, copies, run_counts, doubts, vocabulary, counts, stream, group_eras, np.concatenate(group_tokens)
-    )
 
 
 def _documents(
@@ -257,7 +239,7 @@ def _runs_if_needed(
     short, long = (eras[at].text.label for at in map(means.index, (min(means), max(means))))
     if max(means) > _LENGTH_RATIO * min(means):
         reason = f"the mean document has {min(means):,.0f} tokens in {short} and {max(means):,.0f} in {long}"
-        if min(means) < min(_SHORT_DOCUMENT, max(means) / 4) and not dependence(eras, counts).is_serial:
+        if min(means) < min(_SHORT_DOCUMENT, max(means) / 4) and not dependence(eras, counts)[0]:
             doubts.append(
                 f"{short}: its documents are far shorter than others, and are not parts of longer texts in "
                 "order, so the p-values cannot be trusted; compare texts of one kind"

@@ -19,7 +19,7 @@ from wordvec_cli.compare.changes import (
     whitened,
 )
 from wordvec_cli.compare.comparison import Comparison, Row, Space, Trace, table_row
-from wordvec_cli.compare.corpora import JointCorpus, join_eras
+from wordvec_cli.compare.corpora import JointCorpus
 from wordvec_cli.compare.eras import EraReader
 from wordvec_cli.compare.permutation import SIGNIFICANT, chance_of_same_split, false_discovery_rates
 from wordvec_cli.compare.quotes import SavedText, Targets, typical_quotes
@@ -173,7 +173,7 @@ def _read(
         texts = [reader.corpus(sources, name) for name, sources in corpora.items()]
     else:
         texts = reader.table(next(iter(corpora.values())), options)
-    joint = join_eras(texts, reader.counter.table, options, stream)
+    joint = JointCorpus(texts, reader.counter.table, options, stream)
     for text in texts:
         text.store.close()
     return [text.name for text in texts], joint

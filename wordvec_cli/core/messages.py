@@ -14,7 +14,7 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
 from itertools import islice
 from types import ModuleType
-from typing import TypeVar
+from typing import Any, TypeVar
 
 # The keyword of each flag, and its choices. Option groups add theirs as they are first used.
 FLAGS: dict[str, tuple[str, tuple[str, ...]]] = {
@@ -31,7 +31,6 @@ _commands_running = 0  # not a context variable, since a command's threads must 
 
 _LONGEST_QUOTE = 60
 _LONGEST_MESSAGE = 1_000
-_QUOTED_WORDS = 5
 _ENDLESS_NAME = re.compile(r"\S{301,}")
 # Control characters but tab and newline, line separators, and the marks that reorder a line.
 _ACTIVE = re.compile("[\0-\b\v-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
@@ -180,10 +179,15 @@ def quoted(text: object) -> str:
     return f"'{shown}'" if isinstance(text, str) else shown
 
 
-def quoted_list(words: Collection[object], most: int = _QUOTED_WORDS) -> str:
-    """The first few, as in `'a', 'b' and 12 more`. Long words make it fewer."""
-    shown = [quoted(word) for word in islice(words, most)]
-    while len(shown) > 1 and sum(map(len, shown)) > 2 * _LONGEST_QUOTE:
+def quoted_list(
+    words: Collection[Any],
+    most: int = 5,
+    width: int = 2 * _LONGEST_QUOTE,
+    show: Callable[[Any], str] = quoted,
+) -> str:
+    """The first few, as in `'a', 'b' and 12 more`. Fewer are shown if they take over `width` characters."""
+    shown = list(map(show, islice(words, most)))
+    while len(shown) > 1 and sum(map(len, shown)) > width:
         shown.pop()
     return ", ".join(shown) + (f" and {len(words) - len(shown):,} more" if len(words) > len(shown) else "")
 

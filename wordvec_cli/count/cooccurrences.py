@@ -8,7 +8,7 @@ import math
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from itertools import pairwise
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from wordvec_cli.core.arrays import RECORD, Cooccurrences, Int64s, UInt32s, sort
 from wordvec_cli.core.messages import log, tracked
 from wordvec_cli.core.options.base import parse_size
 from wordvec_cli.core.options.corpus import CooccurOptions, RunOptions
-from wordvec_cli.core.parallel import ordered_map, thread_count
+from wordvec_cli.core.parallel import Result, ordered_map, thread_count
 from wordvec_cli.kernels.text import cooccurrence
 from wordvec_cli.kernels.text.cooccurrence import SUMMED, Band, InvertedChunk, Summed
 from wordvec_cli.kernels.text.interning import LINE_END
@@ -31,8 +31,6 @@ _BYTES_PER_THREAD_AND_WORD = 32  # a row's sums, and its cells
 _LONGEST_CHUNK = 1 << 31
 _FEWEST_LONG_ROW_PAIRS = 1 << 12
 _STEPS_BETWEEN_STOPS = 1 << 22  # ids or pairs in one call, which Ctrl-C must wait for
-
-Result = TypeVar("Result")
 
 
 class CountingPlan:

@@ -12,10 +12,10 @@ from typing import NamedTuple
 import numpy as np
 
 from wordvec_cli.analysis.search import Candidates
-from wordvec_cli.core.arrays import Doubles, Flags, Floats, Int32s, best_first, row_ranges, unit_rows
+from wordvec_cli.core.arrays import Doubles, Flags, Floats, Int32s, Int64s, best_first, row_ranges, unit_rows
 from wordvec_cli.core.messages import QueryError, WordvecError, log, quoted, quoted_list, wrong_type
 from wordvec_cli.core.options.corpus import RunOptions, TextOptions
-from wordvec_cli.core.options.documents import SearchOptions
+from wordvec_cli.core.options.documents import DocumentOptions, SearchOptions
 from wordvec_cli.core.spelling import lower_case, prose_words
 from wordvec_cli.core.vectors import WordVectors
 from wordvec_cli.core.vocabulary import estimated_counts, smooth_inverse_frequency
@@ -54,9 +54,7 @@ class SummedBlock(NamedTuple):
     block: Block
     pieces: Iterator[Sums]
     rest: Sums
-    tokens: int
-    unknown_tokens: int
-    known_in_lower_case: int
+    totals: Int64s  # for `warn_of_unknown_tokens`
 
 
 def document_ids(tokens: Tokens) -> Int32s:
@@ -65,11 +63,6 @@ def document_ids(tokens: Tokens) -> Int32s:
     kept[document_ends(tokens.block, ~kept)] = True
     ids: Int32s = tokens.ids[kept]
     return ids
-
-
-def document_weights(vectors: WordVectors) -> Floats:
-    """Each word's weight in the vector of a document."""
-    return smooth_inverse_frequency(estimated_counts(vectors))
 
 
 class Embedder:
@@ -89,7 +82,9 @@ class Embedder:
         self._counter = WordCounter(words)
         # The last two entries are reached by the negative ids UNKNOWN and LINE_END.
         self._rows = np.append(rows, np.array([UNKNOWN, LINE_END], np.int32))
-        self._weights = np.append(document_weights(vectors)[rows], np.zeros(2, np.float32))
+        self._weights = np.append(
+            smooth_inverse_frequency(estimated_counts(vectors))[rows], np.zeros(2, np.float32)
+        )
 
     def knows(self, words: list[str]) -> Flags:
         """Whether each word is in the vocabulary."""
@@ -124,8 +119,8 @@ class Embedder:
         pieces = (summed(part) for part in row_ranges(len(ends), self.dim, _VALUES_AT_ONCE))
         first = list(islice(pieces, 1))  # This thread sums the first piece, usually the only one.
         rest, counts = summed(slice(len(ends), len(ends) + 1)), tokens.counts
-        totals = (int(some.sum()) for some in (counts, counts[unknown], counts[capitals]))
-        return SummedBlock(tokens.block, chain(first, pieces), rest, *totals)
+        totals = np.array([counts.sum(), counts[unknown].sum(), counts[capitals].sum()])
+        return SummedBlock(tokens.block, chain(first, pieces), rest, totals)
 
     def means(self, blocks: Iterable[SummedBlock]) -> Iterator[Floats]:
         """Yield the documents' vectors as matrices. A document with no known word gets zeros."""
@@ -158,43 +153,60 @@ def document_text_options(text: TextOptions, vectors: WordVectors) -> TextOption
     return text.inherit(recorded, vectors.name)
 
 
-def warn_of_unknown_tokens(label: str, tokens: int, unknown: int, known_in_lower_case: int) -> None:
-    if known_in_lower_case > _CAPITALS_TO_WARN * tokens:
-        share = known_in_lower_case / tokens
-        log.warning(f"{label}: {share:.1%} of the tokens are known only in lower case; give --lowercase")
+def warn_of_unknown_tokens(label: str, totals: Int64s) -> None:
+    """`totals` counts the tokens, the unknown ones, and those that are known only in lower case."""
+    tokens, unknown, capitals = totals
+    if capitals > _CAPITALS_TO_WARN * tokens:
+        log.warning(
+            f"{label}: {capitals / tokens:.1%} of the tokens are known only in lower case; give --lowercase"
+        )
     if 2 * unknown > tokens:
         log.warning(f"{label}: most tokens are unknown; check --tokenizer and --lowercase")
 
 
-@contextmanager
-def embed_corpus(
-    embedder: Embedder, sources: Sources, documents: Documents, text: TextOptions, run: RunOptions
-) -> Iterator[StoredRows]:
-    """Read the corpus once, into `documents` and a temporary file of its vectors."""
-    tokens = unknown = capitals = empty = 0
+class EmbeddedCorpus:
+    """A corpus's documents, opened to be read once with the vectors' tokeniser. `texts` gets their text."""
 
-    def summed_blocks() -> Iterator[SummedBlock]:
-        nonlocal tokens, unknown, capitals
-        for summed in scan(sources, text, run, embedder.sum_block):
+    def __init__(
+        self,
+        vectors: WordVectors,
+        sources: Sources,
+        options: DocumentOptions,
+        text: TextOptions,
+        run: RunOptions,
+        texts: Scratch | None = None,
+    ) -> None:
+        self.embedder, self.text, self.run = Embedder(vectors), document_text_options(text, vectors), run
+        self.documents = Documents(options.id or text.group_by, texts)
+        self.sources = self.documents.reading(sources, self.text, run, bool(options.per_file))
+
+    @contextmanager
+    def stored(self) -> Iterator[StoredRows]:
+        """Read the corpus, into `documents` and a temporary file of its vectors."""
+        embedder, documents, label = self.embedder, self.documents, self.sources.label
+        totals, empty = np.zeros(3, np.int64), 0
+
+        def noted(summed: SummedBlock) -> SummedBlock:
             documents.add(summed.block)
-            tokens, unknown = tokens + summed.tokens, unknown + summed.unknown_tokens
-            capitals += summed.known_in_lower_case
-            yield summed
+            totals[:] += summed.totals
+            return summed
 
-    with Scratch(run.temp_dir) as store:
-        for rows in embedder.means(summed_blocks()):
-            empty += len(rows) - int(np.count_nonzero(rows.any(axis=1)))
-            store.write(rows)
-        meta = {CHECKSUM_KEY: documents.checksum, VECTORS_KEY: embedder.checksum(text)}
-        matrix = StoredArray(store, np.dtype(np.float32), (embedder.dim,))
-        size = matrix.shape[0]
-        log.info(f"embedded {size:,} documents; {unknown / tokens:.1%} of {tokens:,} tokens are unknown")
-        warn_of_unknown_tokens(sources.label, tokens, unknown, capitals)
-        if empty:
-            log.warning(
-                f"{sources.label}: no known word in {empty:,} of {size:,} documents, whose vectors are zeros"
-            )
-        yield StoredRows(matrix, documents.ids(), meta)
+        with Scratch(self.run.temp_dir) as store:
+            for rows in embedder.means(
+                map(noted, scan(self.sources, self.text, self.run, embedder.sum_block))
+            ):
+                empty += len(rows) - int(np.count_nonzero(rows.any(axis=1)))
+                store.write(rows)
+            matrix = StoredArray(store, np.dtype(np.float32), (embedder.dim,))
+            size, (tokens, unknown, _) = matrix.shape[0], totals
+            log.info(f"embedded {size:,} documents; {unknown / tokens:.1%} of {tokens:,} tokens are unknown")
+            warn_of_unknown_tokens(label, totals)
+            if empty:
+                log.warning(
+                    f"{label}: no known word in {empty:,} of {size:,} documents, whose vectors are zeros"
+                )
+            meta = {CHECKSUM_KEY: documents.checksum, VECTORS_KEY: embedder.checksum(self.text)}
+            yield StoredRows(matrix, documents.ids(), meta)
 
 
 class Hit(NamedTuple):
@@ -206,21 +218,25 @@ class Hit(NamedTuple):
 
 
 class DocumentSearcher:
-    """Answers queries about one corpus."""
+    """Answers queries about one corpus. `saved` are its documents' vectors, if they were made before."""
 
-    def __init__(
-        self,
-        embedder: Embedder,
-        tokenizer: Tokenizer,
-        documents: Documents,
-        rows: WordVectors,
-        run: RunOptions,
-    ) -> None:
-        self._embedder, self._tokenizer, self._documents = embedder, tokenizer, documents
-        self._rows, self._ids = rows, documents.ids() or rows.words
-        self._candidates = Candidates(rows, None, run.threads)
+    def __init__(self, corpus: EmbeddedCorpus, tokenizer: Tokenizer, saved: WordVectors | None) -> None:
+        self._embedder, self._tokenizer, self._documents = corpus.embedder, tokenizer, corpus.documents
+        if saved is None:
+            with corpus.stored() as stored:
+                rows = stored.whole()
+        else:
+            rows = saved
+            for block in corpus.sources.blocks():
+                corpus.documents.add(block)
+        self._ids, self._candidates = (
+            corpus.documents.ids() or rows.words,
+            Candidates(rows, None, corpus.run.threads),
+        )
         parts = row_ranges(*rows.stored.shape)
         self._with_words = np.flatnonzero(np.concatenate([rows.stored[part].any(axis=1) for part in parts]))
+        if saved is not None:
+            self._check_saved(saved, corpus.sources.label, corpus.text)
 
     def search(self, query: str, count: int = 10) -> list[Hit]:
         """The nearest documents by cosine, best first. Ties go to the earlier document."""
@@ -264,9 +280,9 @@ class DocumentSearcher:
         unit: Floats = unit_rows(rows)[0]
         return unit
 
-    def check_saved(self, corpus: str, text: TextOptions) -> None:
+    def _check_saved(self, saved: WordVectors, corpus: str, text: TextOptions) -> None:
         """Refuse saved document vectors that came from another text or from other word vectors."""
-        saved, documents, remedy = self._rows, self._documents, "run 'wordvec embed' again"
+        documents, remedy = self._documents, "run 'wordvec embed' again"
         other = (
             f"{saved.name}: made from other word vectors than {self._embedder.name}, or with other word "
             f"counts or another tokeniser; {remedy}"

@@ -42,7 +42,7 @@ def line_ids(
         is_uneven |= block.row_ends is not None and int((ids == LINE_END).sum()) > len(block.row_ends)
         totals += np.array([(ids != LINE_END).sum(), (ids == UNKNOWN).sum(), capitals])
         yield ids
-    warn_of_unknown_tokens(sources.label, *totals.tolist())
+    warn_of_unknown_tokens(sources.label, totals)
     if is_uneven:
         log.warning(
             f"{sources.label}: some rows hold several lines or fields, and each of those is encoded alone, "

@@ -20,7 +20,6 @@ from wordvec_cli.fairness.axis import (
     AxisLists,
     Lexicon,
     MissingAxisError,
-    find_axis,
     pair_differences,
     poles_of,
     short,
@@ -59,7 +58,7 @@ def find_auditors(
     auditors, absent = [], dict[str, str]()
     for lists in axes:
         try:
-            auditors.append(Auditor(find_axis(lexicon, lists, options), after, options))
+            auditors.append(Auditor(Axis(lexicon, lists, options), after, options))
         except MissingAxisError as error:
             if len(absent) == len(axes) - 1:
                 raise

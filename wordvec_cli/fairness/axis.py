@@ -1,6 +1,7 @@
 """Finds an axis of bias in a set of vectors: its words, its direction, and the words that should be neutral.
 
-A word's *lean* is its cosine with a direction. A group's *pole* is the direction towards that group.
+A word's *lean* is its cosine with a direction. A group's *pole* is the direction towards that group, and a
+word's *side* is the group whose pole it is nearest to.
 """
 
 import math
@@ -11,7 +12,7 @@ from functools import cached_property
 import numpy as np
 
 from wordvec_cli.core.arrays import Doubles, Floats, Int64s, unit_rows
-from wordvec_cli.core.messages import WordvecError, log, one_line
+from wordvec_cli.core.messages import WordvecError, log, one_line, quoted_list
 from wordvec_cli.core.options.fairness import AxisOptions
 from wordvec_cli.core.spelling import WordIndex, lower_case
 from wordvec_cli.core.vectors import WordVectors
@@ -72,10 +73,7 @@ def short(word: str) -> str:
 
 def some(words: Sequence[str]) -> str:
     """The first few words, and a count of the rest, for a message."""
-    shown = list(map(short, words[:MOST_NAMED]))
-    while sum(map(len, shown)) > 4 * _LONGEST_NAMED:
-        shown.pop()
-    return ", ".join(shown) + (f" and {len(words) - len(shown):,} more" if len(words) > len(shown) else "")
+    return quoted_list(words, MOST_NAMED, 4 * _LONGEST_NAMED, short)
 
 
 class MissingAxisError(WordvecError):
@@ -137,7 +135,6 @@ class Direction:
         return self.pairs_used >= _FEWEST_PAIRS or self.pairs_used > self.pairs_given / 2
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
 class Axis:
     """An axis as found in one set of vectors. Words are given by their rows.
 
@@ -148,26 +145,97 @@ class Axis:
     `frequent` is the part of `neutral` within `--top`. `unmeasured` are missing words to measure.
     """
 
-    lexicon: Lexicon
-    lists: AxisLists
-    summary: Direction
-    basis: Doubles
-    poles: Doubles
-    leans: Doubles
-    erased: Doubles
-    pairs: list[PairRows]
-    equalize: list[PairRows]
-    further_pairs: list[PairRows]
-    clashes: list[PairRows]
-    forms: dict[int, int]
-    neutral: Int64s
-    frequent: Int64s
-    measured: Int64s
-    unmeasured: list[str]
+    def __init__(
+        self, lexicon: Lexicon, lists: AxisLists, options: AxisOptions, components: int | None = None
+    ) -> None:
+        self.lexicon, self.lists, self.vectors = lexicon, lists, lexicon.vectors
+        columns, names = _matched_names(lexicon, lists)
+        columns = columns if names else _present_groups(lexicon, lists)
+        # Names are matched at random, so only their mean difference says anything about the groups.
+        is_free = names and not components and "direction" not in options.explicit
+        self._find_direction(
+            columns, names, "mean" if is_free else options.direction, components or len(columns) - 1
+        )
+        further = (pair for pair in _narrowed(lists.all_pairs, lists, columns) if len(pair) == len(columns))
+        all_pairs, self.erased = lexicon.find_pairs(further)[0], span(self.leans)
+        has_room = self.vectors.dim > 2 * (len(self.erased) + len(columns) - 1)
+        if has_room and not set(all_pairs) <= set(self.pairs):
+            self.erased = span(
+                np.vstack([self.leans, pair_differences(self.vectors.matrix, all_pairs).mean(axis=0)])
+            )
+        self._sort_words(columns, all_pairs, options.top or len(self.vectors))
+        if not lists.keep and not lists.own_keep:
+            _warn_of_words_at_risk(self)
 
-    @property
-    def vectors(self) -> WordVectors:
-        return self.lexicon.vectors
+    def _find_direction(
+        self, columns: list[int], names: list[PairRows], method: str, components: int
+    ) -> None:
+        """Set `pairs`, `basis`, `poles`, `leans` and `summary`, from matched `names` or else the pairs."""
+        lists, vectors = self.lists, self.vectors
+        if components >= vectors.dim:
+            raise WordvecError(
+                f"{vectors.name}: a bias of {components} dimensions would take all {vectors.dim}; "
+                "give wider vectors, or lower --components"
+            )
+        listed = _narrowed(lists.pairs, lists, columns)
+        self.pairs, missing = (names, []) if names else _defining_pairs(self.lexicon, listed, lists.name)
+        differences = pair_differences(vectors.matrix, self.pairs)
+        self.basis = basis = _subspace(differences, method, components, lists.name)
+        explained = float(np.square(differences @ basis.T).sum() / np.square(differences).sum())
+        if explained < _CLEAR_DIRECTION and not names:
+            log.warning(
+                f"{lists.name}: the direction explains only {explained:.0%} of the pairs' variance, "
+                "so it may capture the axis poorly; try other pairs, or vectors from more text"
+            )
+        if len(columns) == 2 and not names:
+            sizes = np.linalg.norm(differences[:, 0], axis=1)
+            first = np.argmax(sizes > NEGLIGIBLE)
+            groups, self.poles = (
+                [vectors.words[row] for row in self.pairs[first]],
+                np.array([basis[0], -basis[0]]),
+            )
+            leans = np.vstack([basis, differences[first] / sizes[first]])
+            self.leans = leans if len(self.pairs) > components and vectors.dim > 2 * len(leans) else basis
+        else:
+            groups, members = (
+                [lists.groups[column] for column in columns],
+                vectors.matrix[np.array(self.pairs)],
+            )
+            self.poles = poles_of(unit_rows(members).mean(axis=0) @ basis.T @ basis)
+            self.leans = np.vstack([self.poles, basis[len(columns) - 1 :]])
+        self.summary = Direction(
+            method=method,
+            positive=groups[0],
+            negative=groups[1],
+            pairs_used=len(self.pairs),
+            pairs_given=len(names or lists.pairs),
+            missing=missing,
+            variance_explained=explained,
+            groups=groups,
+            from_names=bool(names),
+        )
+
+    def _sort_words(self, columns: list[int], all_pairs: list[PairRows], top: int) -> None:
+        """Decide which words are neutral, which are equalized, and which are measured."""
+        lexicon, lists, vectors = self.lexicon, self.lists, self.vectors
+        kept = set(_found(lexicon, lists.own_keep, "--keep").tolist())
+        self.equalize, self.clashes = _pairs_to_equalize(lexicon, lists, columns, kept)
+        taken, is_neutral = kept.union(*self.equalize), filled(vectors.matrix)
+        is_neutral[[*taken, *(vectors.index[word] for word in lists.keep if word in vectors)]] = False
+        paired = (*lists.pairs, *lists.equalize, *lists.own_equalize)
+        is_neutral[lexicon.find_all(word for pair in paired for word in pair)[0]] = False
+        self.neutral, self.frequent = np.flatnonzero(is_neutral), np.flatnonzero(is_neutral[:top])
+        self.further_pairs = [
+            one for one in all_pairs if taken.isdisjoint(one) and not is_neutral[[*one]].any()
+        ]
+        self.forms = {word: form for word, form in lexicon.find_pairs(lists.forms)[0] if form not in taken}
+        self.measured, self.unmeasured = lexicon.find_all(lists.own_words or lists.words)
+        if not lists.own_words:
+            self.measured = self.measured[is_neutral[self.measured]]
+        elif not len(_found(lexicon, lists.own_words, "--words")):
+            raise WordvecError(
+                f"{lists.own_words_name}: {vectors.name} has none of these words; give words that it has"
+            )
 
     @property
     def targets(self) -> Int64s:
@@ -178,96 +246,6 @@ class Axis:
         """The targets' mean cosine with the space between the groups: for two, their mean absolute lean."""
         leans = cosines(matrix, self.targets, self.basis[: len(self.poles) - 1])
         return float(np.linalg.norm(leans, axis=1).mean()) if len(leans) else None
-
-
-def find_axis(
-    lexicon: Lexicon, lists: AxisLists, options: AxisOptions, components: int | None = None
-) -> Axis:
-    vectors = lexicon.vectors
-    columns, names = _matched_names(lexicon, lists)
-    columns = columns if names else _present_groups(lexicon, lists)
-    # Names are matched at random, so only their mean difference says anything about the groups.
-    method = "mean" if names and not components and "direction" not in options.explicit else options.direction
-    components = components or len(columns) - 1
-    if components >= vectors.dim:
-        raise WordvecError(
-            f"{vectors.name}: a bias of {components} dimensions would take all {vectors.dim}; "
-            "give wider vectors, or lower --components"
-        )
-    listed = _narrowed(lists.pairs, lists, columns)
-    pairs, missing = (names, []) if names else _defining_pairs(lexicon, listed, lists.name)
-    differences = pair_differences(vectors.matrix, pairs)
-    basis = _subspace(differences, method, components, lists.name)
-    explained = float(np.square(differences @ basis.T).sum() / np.square(differences).sum())
-    if explained < _CLEAR_DIRECTION and not names:
-        log.warning(
-            f"{lists.name}: the direction explains only {explained:.0%} of the pairs' variance, "
-            "so it may capture the axis poorly; try other pairs, or vectors from more text"
-        )
-    if len(columns) == 2 and not names:
-        sizes = np.linalg.norm(differences[:, 0], axis=1)
-        first = np.argmax(sizes > NEGLIGIBLE)
-        groups, poles = [vectors.words[row] for row in pairs[first]], np.array([basis[0], -basis[0]])
-        leans = np.vstack([basis, differences[first] / sizes[first]])
-        leans = leans if len(pairs) > components and vectors.dim > 2 * len(leans) else basis
-    else:
-        groups = [lists.groups[column] for column in columns]
-        poles = poles_of(unit_rows(vectors.matrix[np.array(pairs)]).mean(axis=0) @ basis.T @ basis)
-        leans = np.vstack([poles, basis[len(columns) - 1 :]])
-    further = (pair for pair in _narrowed(lists.all_pairs, lists, columns) if len(pair) == len(columns))
-    all_pairs, erased = lexicon.find_pairs(further)[0], span(leans)
-    if not set(all_pairs) <= set(pairs) and vectors.dim > 2 * (len(erased) + len(columns) - 1):
-        erased = span(np.vstack([leans, pair_differences(vectors.matrix, all_pairs).mean(axis=0)]))
-
-    kept = _found(lexicon, lists.own_keep, "--keep")
-    equalize, clashes = _pairs_to_equalize(lexicon, lists, columns, set(kept.tolist()))
-    is_neutral = filled(vectors.matrix)
-    is_neutral[kept] = False
-    is_neutral[[vectors.index[word] for word in lists.keep if word in vectors]] = False
-    paired = (*lists.pairs, *lists.equalize, *lists.own_equalize)
-    is_neutral[lexicon.find_all(word for pair in paired for word in pair)[0]] = False
-    is_neutral[[row for pair in equalize for row in pair]] = False
-    neutral = np.flatnonzero(is_neutral)
-    taken = {*kept.tolist(), *(row for pair in equalize for row in pair)}
-
-    measured, unmeasured = lexicon.find_all(lists.own_words or lists.words)
-    if not lists.own_words:
-        measured = measured[is_neutral[measured]]
-    elif not len(_found(lexicon, lists.own_words, "--words")):
-        raise WordvecError(
-            f"{lists.own_words_name}: {vectors.name} has none of these words; give words that it has"
-        )
-    axis = Axis(
-        lexicon=lexicon,
-        lists=lists,
-        summary=Direction(
-            method=method,
-            positive=groups[0],
-            negative=groups[1],
-            pairs_used=len(pairs),
-            pairs_given=len(names or lists.pairs),
-            missing=missing,
-            variance_explained=explained,
-            groups=groups,
-            from_names=bool(names),
-        ),
-        basis=basis,
-        poles=poles,
-        leans=leans,
-        erased=erased,
-        pairs=pairs,
-        equalize=equalize,
-        further_pairs=[one for one in all_pairs if taken.isdisjoint(one) and not is_neutral[list(one)].any()],
-        clashes=clashes,
-        forms={word: form for word, form in lexicon.find_pairs(lists.forms)[0] if form not in taken},
-        neutral=neutral,
-        frequent=neutral[neutral < (options.top or len(vectors))],
-        measured=measured,
-        unmeasured=unmeasured,
-    )
-    if not lists.keep and not lists.own_keep:
-        _warn_of_words_at_risk(axis)
-    return axis
 
 
 def pair_differences(matrix: Floats, pairs: Sequence[PairRows]) -> Doubles:

@@ -1,5 +1,6 @@
 """Debiases a set of vectors by the chosen method, and says what was done."""
 
+import copy
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import reduce
@@ -83,17 +84,15 @@ def _joined(axes: Sequence[Axis]) -> Axis:
     """One axis with the directions of all, for a method to remove from the words that are neutral on all."""
     if len(axes) == 1:
         return axes[0]
-    erased, vectors = span(np.vstack([axis.erased for axis in axes])), axes[0].vectors
-    if len(erased) >= vectors.dim:
+    joint, vectors = copy.copy(axes[0]), axes[0].vectors
+    joint.erased = span(np.vstack([axis.erased for axis in axes]))
+    if len(joint.erased) >= vectors.dim:
         raise WordvecError(f"{vectors.name}: these axes would take all {vectors.dim} dimensions; give fewer")
-    return replace(
-        axes[0],
-        basis=span(np.vstack([axis.basis for axis in axes])),
-        leans=np.vstack([axis.leans for axis in axes]),
-        erased=erased,
-        neutral=reduce(np.intersect1d, (axis.neutral for axis in axes)),
-        frequent=reduce(np.intersect1d, (axis.frequent for axis in axes)),
-    )
+    joint.basis = span(np.vstack([axis.basis for axis in axes]))
+    joint.leans = np.vstack([axis.leans for axis in axes])
+    joint.neutral = reduce(np.intersect1d, (axis.neutral for axis in axes))
+    joint.frequent = reduce(np.intersect1d, (axis.frequent for axis in axes))
+    return joint
 
 
 def _joint_span(spaces: Sequence[Doubles], chosen: Flags) -> Doubles:

@@ -29,6 +29,15 @@ _FORMATS = {".png": "png", ".svg": "svg"}
 _NO_STAMP = {"png": {"Software": None}, "svg": {"Creator": None, "Date": None}}
 
 
+class Picture:
+    """A result that has a Matplotlib `figure`, and shows in a notebook as that picture."""
+
+    figure: "Figure"
+
+    def _repr_png_(self) -> bytes:
+        return rendered(self.figure)
+
+
 def check_figure(path: PathLike | None, format: str | None = None) -> None:
     """Fail now, before any work, if the picture could not be drawn or written."""
     if path is not None:

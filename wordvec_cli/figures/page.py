@@ -15,7 +15,6 @@ from wordvec_cli.streams import STANDARD, PathLike, is_path, is_regular_file, op
 
 if TYPE_CHECKING:
     from jinja2 import Environment
-    from matplotlib.figure import Figure
 
 
 def render_page(template: str, **values: Any) -> str:
@@ -58,10 +57,6 @@ def command_line(*parts: object) -> str:
     return shlex.join(words)
 
 
-def _png_address(figure: "Figure") -> str:
-    return "data:image/png;base64," + base64.b64encode(rendered(figure)).decode()
-
-
 @cache
 def _environment() -> "Environment":
     from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -70,5 +65,8 @@ def _environment() -> "Environment":
     environment = Environment(
         loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
-    environment.filters |= {"png": _png_address, "figure": format}
+    environment.filters["figure"] = format
+    environment.filters["png"] = lambda one: (
+        "data:image/png;base64," + base64.b64encode(rendered(one)).decode()
+    )
     return environment

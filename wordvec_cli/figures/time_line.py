@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from wordvec_cli.figures.drawing import drawing, label, rendered
+from wordvec_cli.figures.drawing import Picture, drawing, label
 from wordvec_cli.streams import PathLike
 
 if TYPE_CHECKING:
@@ -29,14 +29,11 @@ class Stage(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class TimeLine:
+class TimeLine(Picture):
     """A word's `stages`, and the Matplotlib `figure` of them. A notebook shows it as the picture."""
 
     stages: list[Stage]
     figure: "Figure" = field(repr=False)
-
-    def _repr_png_(self) -> bytes:
-        return rendered(self.figure)
 
 
 def draw_time_line(path: PathLike | None, title: str, stages: list[Stage], first: int) -> TimeLine:

@@ -8,12 +8,11 @@ import numpy as np
 
 from wordvec_cli.core.arrays import Doubles, Floats
 from wordvec_cli.core.options.queries import PlotOptions
-from wordvec_cli.figures.drawing import DPI, drawing, label, rendered
+from wordvec_cli.figures.drawing import DPI, Picture, drawing, label
 from wordvec_cli.streams import PathLike
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
 
 # Dark enough to read as text on white.
 _COLOURS = ("#0060a8", "#c24e00", "#00795a", "#a3337d", "#5b43b5", "#8a6400", "#b3202c", "#007a8a")
@@ -34,13 +33,8 @@ class Mark:
     chosen: bool
 
 
-class WordMap(dict[str, tuple[float, float]]):
+class WordMap(dict[str, tuple[float, float]], Picture):
     """Each drawn word's point, and the Matplotlib `figure`. A notebook shows it as the picture."""
-
-    figure: "Figure"
-
-    def _repr_png_(self) -> bytes:
-        return rendered(self.figure)
 
 
 def draw_word_map(

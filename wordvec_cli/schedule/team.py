@@ -9,16 +9,13 @@ import threading
 import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from typing import Self, TypeVar
+from contextlib import AbstractContextManager
 
 import numpy as np
 
 from wordvec_cli.core.arrays import Int64s
-from wordvec_cli.core.parallel import thread_count
+from wordvec_cli.core.parallel import Item, Result, thread_count
 from wordvec_cli.kernels.train.board import ABSENT, BLOCKED, Board, ClassRange, new_board, split_classes
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 _SHORTEST_NAP, _LONGEST_NAP = 1e-4, 2e-3
 
@@ -37,14 +34,11 @@ def block_order(classes: int, width: int = 1) -> Int64s:
     return blocks
 
 
-class ThreadTeam:
+class ThreadTeam(AbstractContextManager["ThreadTeam"]):
     def __init__(self, size: int) -> None:
         self.size = size = min(size, thread_count())  # more threads would only wait for one another
         self.stopping = threading.Event()
         self._pool = ThreadPoolExecutor(size)
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *failure: object) -> None:
         self.stop()

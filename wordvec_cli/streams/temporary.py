@@ -12,9 +12,9 @@ import sys
 import tempfile
 import threading
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
@@ -112,7 +112,7 @@ def _remove_drafts(stem: str) -> None:
         shutil.rmtree(stem + suffix, ignore_errors=True)
 
 
-class Scratch:
+class Scratch(AbstractContextManager["Scratch"]):
     """Temporary bytes: in memory while few, then in a nameless file that even a kill cannot leave behind.
 
     Threads may share one. Plain reads keep resident memory small, which a memory map would not.
@@ -126,9 +126,6 @@ class Scratch:
         self._file = tempfile.SpooledTemporaryFile(max(in_memory, 1), dir=folder)  # noqa: SIM115
         self._lock = threading.Lock()
         self.size = 0
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *failure: object) -> None:
         self.close()

@@ -5,7 +5,6 @@ import threading
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from typing import TypeVar
 
 import numpy as np
 
@@ -14,7 +13,7 @@ from wordvec_cli.core.limits import MAX_TOKEN_BYTES
 from wordvec_cli.core.messages import Advance, WordvecError, log, progress, quoted
 from wordvec_cli.core.options.base import ThreadOptions
 from wordvec_cli.core.options.corpus import TextOptions, VocabOptions
-from wordvec_cli.core.parallel import ordered_map, thread_count
+from wordvec_cli.core.parallel import Result, ordered_map, thread_count
 from wordvec_cli.core.vocabulary import Vocabulary
 from wordvec_cli.kernels.text.interning import LINE_END, renumber
 from wordvec_cli.streams.inputs import count_byte
@@ -25,7 +24,6 @@ from wordvec_cli.text.swapping import Swapper, report_swaps, with_pairs_read
 from wordvec_cli.text.tokenizers import Tokenizer, unspaced_warning
 from wordvec_cli.text.word_table import WordTable
 
-Result = TypeVar("Result")
 WordCount = tuple[Vocabulary, int, int]  # The two numbers count the tokens and the distinct words.
 
 

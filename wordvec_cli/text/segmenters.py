@@ -5,7 +5,7 @@ its workers behind after a kill.
 """
 
 import functools
-import json
+import marshal
 import os
 import queue
 import re
@@ -25,7 +25,6 @@ SEGMENTED = ("ja", "zh")
 
 _MODULES = {"ja": ("fugashi", "unidic_lite"), "zh": ("rjieba", "opencc")}
 _PROGRAMS = {"ja": "MeCab", "zh": "jieba"}
-_SIZE_BYTES = 8
 _SURFACE = "%m"
 _PART_OF_SPEECH = "%f[0],%f[1],%f[2]"
 _DICTIONARY_FORM = "%f[10]"  # UniDic's orthBase: uninflected, in the spelling that the text used
@@ -62,29 +61,30 @@ class Segmenter:
         words: Sequence[str] = (),
     ) -> None:
         segmenter_modules(language)
-        self._language, self._words = language, json.dumps(words).encode()
+        self._language, self._words = language, list(words)
         self._arguments = [language, _DICTIONARY_FORM if dictionary_forms else _SURFACE, compiled]
         self._started: list[subprocess.Popen[bytes]] = []
         self._idle: queue.SimpleQueue[subprocess.Popen[bytes]] = queue.SimpleQueue()
 
     def __call__(self, text: bytes) -> bytes:
+        messages: list[Any] = [text]
         try:
-            process, messages = self._idle.get_nowait(), [text]
+            process = self._idle.get_nowait()
         except queue.Empty:
-            process, messages = start_python(__name__, *self._arguments), [self._words, text]
-            self._started.append(process)
-        with suppress(OSError):  # a dead process shows in the missing answer
+            self._started.append(process := start_python(__name__, *self._arguments))
+            messages.insert(0, self._words)
+        try:
             for message in messages:
                 _send(cast(IO[bytes], process.stdin), message)
-        segmented = _receive(cast(IO[bytes], process.stdout))
-        if segmented is None:
+            segmented: bytes = marshal.load(cast(IO[bytes], process.stdout))
+        except (OSError, EOFError, ValueError):
             program = _PROGRAMS[self._language]
             packages = " ".join(_MODULES[self._language]).replace("_", "-")
             remedy = "check that --user-dict was built for unidic-lite" if self._arguments[2] else ""
             raise WordvecError(
                 f"--tokenizer {self._language}: {program} stopped ({error_message(process)}); "
                 + (remedy or f"check the free memory, or run: pip install --force-reinstall {packages}")
-            )
+            ) from None
         self._idle.put(process)
         return segmented
 
@@ -110,15 +110,9 @@ def error_message(process: subprocess.Popen[bytes]) -> str:
     return lines[-1] if lines else f"status {process.returncode}"
 
 
-def _send(pipe: IO[bytes], message: bytes) -> None:
-    pipe.write(len(message).to_bytes(_SIZE_BYTES) + message)
+def _send(pipe: IO[bytes], message: Any) -> None:
+    marshal.dump(message, pipe)
     pipe.flush()
-
-
-def _receive(pipe: IO[bytes]) -> bytes | None:
-    header = pipe.read(_SIZE_BYTES)
-    message = pipe.read(size := int.from_bytes(header))
-    return message if header and len(message) == size else None
 
 
 @functools.cache
@@ -200,12 +194,14 @@ def part_of_speech(word: str) -> list[str]:
 
 
 def _serve(language: str, form: str, user_dict: str) -> None:
-    words = json.loads(_receive(sys.stdin.buffer) or "[]")
+    words = marshal.load(sys.stdin.buffer)
     literals = {word for word in words if is_literal(word, language)}
     segment = _line_segmenter(language, form, user_dict, *(word for word in words if word not in literals))
     segment = _around_literals(segment, literals) if literals else segment
-    while (text := _receive(sys.stdin.buffer)) is not None:
-        _send(sys.stdout.buffer, "\n".join(map(segment, text.decode().split("\n"))).encode())
+    with suppress(EOFError):
+        while True:
+            lines = marshal.load(sys.stdin.buffer).decode().split("\n")
+            _send(sys.stdout.buffer, "\n".join(map(segment, lines)).encode())
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@ import functools
 import re
 import unicodedata
 from contextlib import ExitStack, closing
-from typing import Literal, Self
+from typing import Literal
 
 import numpy as np
 
@@ -50,30 +50,25 @@ def _roles() -> Bytes:
     return roles
 
 
-class Tokenizer:
-    """Tokenises in two steps, `split` and `fold`. Threads may share one."""
+class Tokenizer(ExitStack):
+    """Tokenises in two steps, `split` and `fold`. Threads may share one. Closing it stops any segmenter."""
 
     def __init__(self, text: TextOptions) -> None:
+        super().__init__()
         self._text = text = text.resolved()
         self._settings = text.settings()
         self._roles = None if text.tokenizer == "whitespace" else _roles()
-        self._segmenter, self._cleanup = None, ExitStack()
+        self._segmenter = None
         if text.tokenizer in SEGMENTED:
             source, words, compiled = text.user_dict, [], ""
             if source is not None and not is_compiled(source):
                 words = [spelling.normalized(word, self._settings) for word in dictionary_words(source)]
             if text.tokenizer == "ja":
-                compiled = self._cleanup.enter_context(compiled_dictionary(source, words))
+                compiled = self.enter_context(compiled_dictionary(source, words))
             else:
                 words = [_JIEBA_COLUMNS.sub("", word) for word in words]
             segmenter = Segmenter(text.tokenizer, bool(text.dictionary_forms), compiled, words)
-            self._segmenter = self._cleanup.enter_context(closing(segmenter))
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *failure: object) -> None:
-        self._cleanup.close()
+            self._segmenter = self.enter_context(closing(segmenter))
 
     def split(self, data: bytes) -> bytes:
         """Put whitespace between the tokens of a block's data, and GAP for a space inside one."""

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from wordvec_cli.core.arrays import Flags
-from wordvec_cli.core.messages import WordvecError, log, quoted
+from wordvec_cli.core.messages import WordvecError, log, quoted, quoted_list
 from wordvec_cli.core.options.corpus import TextOptions, parse_condition
 
 MAX_ROW_BYTES = 256 << 20
@@ -86,11 +86,7 @@ def listed(names: Collection[str]) -> str:
     """The part of a message that lists a table's fields."""
     if not names:
         return "no fields were found in it"
-    shown = [quoted(name) for name in list(names)[:_LISTED_CHARACTERS]]
-    while sum(map(len, shown)) > _LISTED_CHARACTERS:
-        shown.pop()
-    more = f" and {len(names) - len(shown):,} more" if len(names) > len(shown) else ""
-    return f"its fields are {', '.join(shown)}{more}"
+    return f"its fields are {quoted_list(names, _LISTED_CHARACTERS, _LISTED_CHARACTERS)}"
 
 
 def _comparable(cell: str) -> Any:
