@@ -26,7 +26,7 @@ def shuffled(count):
 
 
 def read(path, words="abc", size=1024):
-    with open_cooccurrences(path, Vocabulary(list(words), np.ones(len(words), np.int64)), "v") as reader:
+    with open_cooccurrences(path, Vocabulary(list(words), np.ones(len(words), np.int64), name="v")) as reader:
         return np.concatenate(list(reader.blocks(size)))
 
 

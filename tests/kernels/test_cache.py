@@ -9,7 +9,7 @@ import pytest
 import wordvec_cli
 from tests.backends.contract import prepare
 from tests.corpora import C, many_words
-from wordvec_cli.kernels.jit import source_files
+from tests.test_layout import imports_of
 
 ASSIGN = """
 import numpy as np
@@ -72,34 +72,11 @@ def test_a_plain_processor_and_bounds_checks_give_the_same_vectors(wordvec, word
     assert checked == pytest.approx(usual, abs=2e-3)
 
 
-@pytest.mark.parametrize(
-    "statement",
-    [
-        "from wordvec_cli.kernels.train import board, draws",
-        "from wordvec_cli.kernels.train import (\n    board,  # first\n    draws as random,\n)",
-        "import wordvec_cli.kernels.train.board, wordvec_cli.kernels.train.draws",
-        "def late():\n    from wordvec_cli.kernels.train.draws import assign_class  # imports draws",
-    ],
-)
-def test_the_key_covers_every_form_of_import(tmp_path, statement):
-    (tmp_path / "user.py").write_text(statement + "\n")
-    assert {"draws.py", "arrays.py"} <= {path.name for path in source_files(tmp_path / "user.py")}
-
-
-def test_the_key_covers_all_that_importing_the_kernels_loads():
+def test_kernels_import_only_from_the_folders_that_the_key_covers():
     kernels = Path(wordvec_cli.__file__).parent / "kernels"
-    for name in "train/bags", "train/glove", "text/interning":
-        code = "import sys, wordvec_cli.kernels.jit; known = set(sys.modules); "
-        code += f"import wordvec_cli.kernels.{name.replace('/', '.')}; print(*sys.modules.keys() - known)"
-        loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-        files = {kernels.parents[1] / f"{module.replace('.', '/')}.py" for module in loaded}
-        files = {file for file in files if file.is_file()} | {kernels / "numba_internals.py"}
-        assert len(files) > 3
-        assert files <= source_files(kernels / f"{name}.py")
-
-
-def test_the_key_leaves_out_modules_that_a_kernel_never_imports():
-    package = Path(wordvec_cli.__file__).parent
-    files = source_files(package / "kernels/text/splitting.py")
-    assert package / "core/messages.py" in files  # whose logger has the package's name
-    assert package / "api/training.py" not in files
+    imported = {
+        name for path in kernels.rglob("*.py") if path != kernels / "jit.py" for name in imports_of(path)
+    }
+    folders = {name.split(".")[1] for name in imported if name.startswith("wordvec_cli.")}
+    assert folders == {"kernels", "core"}
+    assert not [name for name in imported if name.startswith("wordvec_cli.core.options")]

@@ -15,7 +15,7 @@ def trained(folder, records, words, memory=1 << 20, **settings):
     """The trainer, and its last epoch's loss as a share of the untrained one."""
     (folder / "cells").write_bytes(records.tobytes())
     vocabulary = Vocabulary([f"w{word}" for word in range(words)], np.ones(words, np.int64))
-    job = GloveJob(folder / "cells", vocabulary, "the vocabulary", GloveOptions(**settings), memory)
+    job = GloveJob(folder / "cells", vocabulary, GloveOptions(**settings), memory)
     with ThreadTeam(2) as team, sorted_cells(job, team, None) as cells:
         trainer = GloveTrainer(job, cells, team)
         totals = [trainer.train_round(epoch, 0, lambda _: None) for epoch in range(job.options.epochs)]

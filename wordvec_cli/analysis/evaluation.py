@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from wordvec_cli.analysis.search import COSMUL_EPSILON, shifted
-from wordvec_cli.core.arrays import Doubles, Flags, Floats, Int64s, unit_rows
-from wordvec_cli.core.messages import progress
+from wordvec_cli.core.arrays import Doubles, Flags, Floats, Int64s, slices, unit_rows
+from wordvec_cli.core.messages import tracked
 from wordvec_cli.core.options.queries import EvaluationOptions
 from wordvec_cli.core.spelling import lower_case
 from wordvec_cli.core.storage import stored_values
@@ -102,10 +102,8 @@ class Evaluation:
                 for section, score in ("all", total), *total.sections.items():
                     yield row(name, section, measure, getattr(score, measure), score)
         for section, rate in self.held_out.items():
-            yield row("held-out", section, "hit_rate", rate.hit_rate, rate)
-            yield row(
-                "held-out", section, "commonest", self.commonest[section].hit_rate, self.commonest[section]
-            )
+            for measure, own in ("hit_rate", rate), ("commonest", self.commonest[section]):
+                yield row("held-out", section, measure, own.hit_rate, own)
 
 
 class Evaluator:
@@ -124,11 +122,8 @@ class Evaluator:
         known: Flags = rows.min(axis=1) >= 0
         asked = np.flatnonzero(known)
         right = np.zeros(len(rows), np.bool_)
-        with progress("analogies", len(asked), "questions") as advance:
-            for start in range(0, len(asked), _BATCH):
-                batch = asked[start : start + _BATCH]
-                right[batch] = self._solve(rows[batch, :3]) == rows[batch, 3]
-                advance(len(batch))
+        for part in tracked("analogies", slices(len(asked), _BATCH), "batches"):
+            right[asked[part]] = self._solve(rows[asked[part], :3]) == rows[asked[part], 3]
 
         def score(part: slice | Flags) -> AnalogyScore:
             hits, counted = int(right[part].sum()), int(self._counted(known[part]).sum())
@@ -144,8 +139,7 @@ class Evaluator:
         known: Flags = rows.min(axis=1) >= 0
         ratings, cosines = np.array([pair[2] for pair in items]), np.zeros(len(items))
         asked = np.flatnonzero(known)
-        for start in range(0, len(asked), _BATCH):
-            batch = asked[start : start + _BATCH]
+        for batch in (asked[part] for part in slices(len(asked), _BATCH)):
             units = unit_rows(self.matrix[rows[batch]])
             cosines[batch] = np.vecdot(units[:, 0], units[:, 1])
 
@@ -179,14 +173,13 @@ class Evaluator:
         units = unit_rows(self.matrix[words])
         best = np.full(len(questions), -np.inf, np.float32)
         answers = np.full(len(questions), -1, np.int64)
-        for first in range(0, len(self.matrix), _CANDIDATES):
-            candidates = self._first_spelling[first : first + _CANDIDATES]
-            toward, away = self._terms(units @ unit_rows(self.matrix[first : first + _CANDIDATES]).T)
+        for part in slices(len(self.matrix), _CANDIDATES):
+            candidates = self._first_spelling[part]
+            toward, away = self._terms(units @ unit_rows(self.matrix[part]).T)
             if not self._options.keep_query_words:
                 own = words[:, None] == candidates
                 toward[own] = away[own] = -np.inf
-            for start in range(0, len(questions), _TILE):
-                tile = slice(start, start + _TILE)
+            for tile in slices(len(questions), _TILE):
                 scores = toward[b[tile]]
                 scores += toward[c[tile]]
                 scores += away[a[tile]]
@@ -229,8 +222,7 @@ def _halves(questions: Questions) -> dict[str, slice | Flags]:
 def _ranks(values: Doubles) -> Doubles:
     """Rank values, with the mean rank for ties. Importing SciPy's would outlast a whole evaluation."""
     _, places, ties = np.unique(values, return_inverse=True, return_counts=True)
-    ranks: Doubles = (np.cumsum(ties) - (ties - 1) / 2)[places]
-    return ranks
+    return (np.cumsum(ties) - (ties - 1) / 2)[places]
 
 
 def _correlation(x: Doubles, y: Doubles) -> float | None:

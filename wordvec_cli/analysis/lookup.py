@@ -94,7 +94,7 @@ class Lookup:
 
     def __init__(self, vectors: WordVectors, index: WordIndex) -> None:
         self.vectors, self.index = vectors, index
-        self._noted: set[str] = set()
+        self._suggester, self._noted = Suggester(vectors.words), set[str]()
 
     def spelled(self, word: str) -> dict[str, int | None]:
         try:
@@ -182,7 +182,3 @@ class Lookup:
     def _suggestion(self, word: str) -> str:
         near = " or ".join(map(quoted, self._suggester.suggest(word)))
         return f" (did you mean {near}?)" if near else ""
-
-    @cached_property
-    def _suggester(self) -> Suggester:
-        return Suggester(self.vectors.words)

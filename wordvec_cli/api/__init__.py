@@ -10,8 +10,7 @@ _NAMES_IN = {
     "core.messages": "OptionError QueryError UnknownWordError WordvecError",
     "core.options.corpus": "ClusterOptions RunOptions PhraseOptions CooccurOptions VocabOptions TextOptions",
     "analysis.evaluation": "AnalogyScore Evaluation HitRate Score SimilarityScore",
-    "analysis.prediction": "Predictor",
-    "analysis.search": "Searcher",
+    "analysis.search": "Predictor Searcher",
     "api.bias": "Debiased debias measure_bias",
     "api.comparison": "compare_corpora",
     "api.documents": "Classification LabelledRow classify build_index document_searcher "

@@ -12,7 +12,7 @@ from wordvec_cli.analysis.evaluation import Evaluation as Evaluation
 from wordvec_cli.analysis.evaluation import HitRate as HitRate
 from wordvec_cli.analysis.evaluation import Score as Score
 from wordvec_cli.analysis.evaluation import SimilarityScore as SimilarityScore
-from wordvec_cli.analysis.prediction import Predictor as Predictor
+from wordvec_cli.analysis.search import Predictor as Predictor
 from wordvec_cli.analysis.search import Searcher as Searcher
 from wordvec_cli.api.bias import Debiased as Debiased
 from wordvec_cli.api.documents import Classification as Classification
@@ -428,7 +428,7 @@ def predict(vectors: Vectors | PathLike, words: str | Iterable[str], *, among: A
 def predictor(vectors: Vectors | PathLike, *, among: Among | None=None, options: PredictOptions | None=None,
         read: ReadOptions | None=None, keep_query_words: bool=False, threads: int | None=None, count: int=10,
         top: int | None=None, popularity: float=1.0, encoding: str='utf-8', errors: Literal['strict',
-        'replace', 'ignore']='strict', spaced_words: bool=False) -> 'Predictor':
+        'replace', 'ignore']='strict', spaced_words: bool=False) -> Predictor:
     """Prepare for many predictions, with `.predict(words)` or `.predict_each(queries)`."""
 
 def save_vectors(vectors: Vectors, path: PathLike, options: WriteOptions | None=None, *,

@@ -2,9 +2,8 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
-from wordvec_cli.analysis.search import Searcher
+from wordvec_cli.analysis.search import Predictor, Searcher
 from wordvec_cli.api.vectors import Vectors, as_vectors
 from wordvec_cli.core.options.queries import AnalogyOptions, PredictOptions, QueryOptions
 from wordvec_cli.core.options.vector_files import ReadOptions
@@ -12,9 +11,6 @@ from wordvec_cli.core.vectors import Answer, Point, Terms
 from wordvec_cli.formats.vectors.loading import NotVectors
 from wordvec_cli.streams import PathLike, check_one_standard_input, is_path
 from wordvec_cli.text.query_words import word_lookup
-
-if TYPE_CHECKING:
-    from wordvec_cli.analysis.prediction import Predictor
 
 Among = Vectors | PathLike | Iterable[str]
 
@@ -57,10 +53,8 @@ def predictor(
     among: Among | None = None,
     options: PredictOptions = PredictOptions(),
     read: ReadOptions = ReadOptions(),
-) -> "Predictor":
+) -> Predictor:
     """Prepare for many predictions, with `.predict(words)` or `.predict_each(queries)`."""
-    from wordvec_cli.analysis.prediction import Predictor
-
     check_one_standard_input(vectors, among)
     vectors = as_vectors(vectors, read)
     return Predictor(word_lookup(vectors), options, _rows(vectors, among))

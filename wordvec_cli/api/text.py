@@ -1,10 +1,10 @@
 """Prepare a corpus: tokenise it, join its phrases, and count its words and co-occurrences."""
 
 import dataclasses
-import os
+from functools import partial
 from typing import Literal
 
-from wordvec_cli.backends.choice import cpu_backend
+from wordvec_cli.backends import cluster_backend
 from wordvec_cli.core.messages import OptionError, log
 from wordvec_cli.core.options.corpus import (
     ClusterOptions,
@@ -15,6 +15,7 @@ from wordvec_cli.core.options.corpus import (
     VocabOptions,
 )
 from wordvec_cli.core.vocabulary import Vocabulary
+from wordvec_cli.count.cooccurrences import write_cooccurrences
 from wordvec_cli.count.phrases import Phrase, join_collocations
 from wordvec_cli.formats.cooccurrences import CooccurJob, cooccurrence_format
 from wordvec_cli.formats.tables import open_table
@@ -24,7 +25,8 @@ from wordvec_cli.formats.vocabulary import (
     read_vocabulary_meta,
     write_vocabulary,
 )
-from wordvec_cli.streams import PathLike, check_output, choose_format, meta_path, open_output
+from wordvec_cli.streams import PathLike, check_output, choose_format, is_path, meta_path, open_output
+from wordvec_cli.text import scanning
 from wordvec_cli.text.lines import tokenized_text
 from wordvec_cli.text.sources import Corpus, find_sources_for
 
@@ -77,7 +79,7 @@ def load_vocabulary(
 
     In place of a file, it takes a `Vocabulary`, `{word: count}`, pairs of word and count, or words alone.
     """
-    if isinstance(path, str | os.PathLike):
+    if is_path(path):
         recorded = read_vocabulary_meta(path).get("tokenizer")
         text = text.inherit(recorded, meta_path(path))
         return dataclasses.replace(read_vocabulary(path), tokenizer=recorded), text
@@ -102,12 +104,14 @@ def count_words(
 ) -> Vocabulary:
     """Build a corpus's vocabulary, the most frequent word first, and write it to `output` if given."""
     text = text.resolved()
-    backend = cpu_backend(run)
+    count = (
+        cluster.count_words if (cluster := cluster_backend(run)) else partial(scanning.count_words, run=run)
+    )
     if format not in (None, "text", "csv"):
         raise OptionError("--format must be one of text, csv")
     sources = find_sources_for(corpus, text, {"-o": output})
     as_csv = output is not None and choose_format(output, format, {".csv": "csv"}, "text") == "csv"
-    vocabulary, tokens, distinct = backend.count_words(sources, options, text)
+    vocabulary, tokens, distinct = count(sources, options, text)
     if output is not None:
         write_vocabulary(output, vocabulary, text.settings(), as_csv=as_csv)
     log.info(
@@ -132,7 +136,8 @@ def count_cooccurrences(
     vocabulary, text = load_vocabulary(vocabulary_path, text)
     check_output(output, inputs=text.files)
     warn_if_swapped_otherwise(vocabulary, text)
-    job = CooccurJob(vocabulary, text, options)
-    tokens, cells = cpu_backend(run).write_cooccurrences(sources, job, output)
+    cluster = cluster_backend(run)
+    write = cluster.write_cooccurrences if cluster else partial(write_cooccurrences, run=run)
+    tokens, cells = write(sources, CooccurJob(vocabulary, text, options), output)
     log.info(f"{tokens:,} tokens, {len(vocabulary):,} words, {cells:,} cells")
     return cells

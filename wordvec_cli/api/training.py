@@ -1,13 +1,14 @@
 """Train word vectors."""
 
 import functools
-import os
 from collections.abc import Mapping
 from typing import Any, TypeVar
 
 from wordvec_cli.api.text import load_vocabulary, warn_if_swapped_otherwise
 from wordvec_cli.api.vectors import Vectors, as_vectors, vector_inputs
-from wordvec_cli.backends.choice import training_backend
+from wordvec_cli.backends import cluster_backend
+from wordvec_cli.backends.cuda.backend import CudaBackend
+from wordvec_cli.backends.local import LocalBackend
 from wordvec_cli.core.limits import require_memory
 from wordvec_cli.core.messages import OptionError, WordvecError, log
 from wordvec_cli.core.options.base import ThreadOptions, flag_of, parse_size
@@ -27,7 +28,7 @@ from wordvec_cli.core.vectors import WordVectors
 from wordvec_cli.core.vocabulary import Vocabulary
 from wordvec_cli.formats.meta import read_meta
 from wordvec_cli.formats.vocabulary import VocabularySource, read_vocabulary, read_vocabulary_meta
-from wordvec_cli.streams import PathLike, check_files, check_path, input_name
+from wordvec_cli.streams import PathLike, check_files, check_path, is_path
 from wordvec_cli.text.sources import Corpus, find_sources_for
 from wordvec_cli.train.continuing import Start, describe_start
 from wordvec_cli.train.epochs import Checkpointer, train
@@ -35,7 +36,9 @@ from wordvec_cli.train.export import glove_vectors, word2vec_vectors
 from wordvec_cli.train.presets import as_flags
 from wordvec_cli.train.protocol import GloveJob, SgnsJob
 
+Settings = Mapping[str, Any] | None  # a tokeniser's, if they are known
 Options = TypeVar("Options", SgnsOptions, GloveOptions)
+_BACKENDS = {"cpu": LocalBackend, "cuda": CudaBackend}
 _SMALL_CORPUS = 10_000_000  # tokens
 
 
@@ -77,11 +80,9 @@ def train_sgns(
     job = SgnsJob(sources, vocabulary, limits, text, options)
     tokenizer = _kept_tokenizer(start, text.settings())
     if start is not None:
-        from wordvec_cli.train.starting import continue_sgns  # here, since it loads every trainer
-
-        vectors = continue_sgns(job, start, checkpointer, run)
+        vectors = LocalBackend(run).continue_sgns(job, start, checkpointer)
         return _described(vectors, "train-sgns", options, tokenizer)
-    with training_backend(run).sgns(job) as trainer:
+    with (cluster_backend(run) or _BACKENDS[run.device](run)).sgns(job) as trainer:
         options = trainer.data.options or options
         if options.subwords is not None and keep_ngrams:
             require_memory(options.buckets * options.dim, "the n-grams", "lower --buckets or --dim")
@@ -120,15 +121,13 @@ def train_glove(
     start, options = _load_start(init, moving, options, run)
     checkpointer = Checkpointer("train-glove", options, checkpoints, **describe_start(start))
     check_files([cooccurrences, vocab, *vector_inputs(init)], {"--checkpoint": checkpoints.checkpoint})
-    vocabulary, name, tokenizer = _counted_with(cooccurrences, vocab)
-    job = GloveJob(cooccurrences, vocabulary, name, options, parse_size(run.memory))
+    vocabulary, tokenizer = _counted_with(cooccurrences, vocab)
+    job = GloveJob(cooccurrences, vocabulary, options, parse_size(run.memory))
     tokenizer = _kept_tokenizer(start, tokenizer)
     if start is not None:
-        from wordvec_cli.train.starting import continue_glove
-
-        vectors = continue_glove(job, start, checkpointer, run)
+        vectors = LocalBackend(run).continue_glove(job, start, checkpointer)
     else:
-        with training_backend(run).glove(job) as trainer:
+        with (cluster_backend(run) or _BACKENDS[run.device](run)).glove(job) as trainer:
             vectors = glove_vectors(train(trainer, options, checkpointer), options)
     return _described(vectors, "train-glove", options, tokenizer)
 
@@ -144,8 +143,8 @@ def train_svd(
     from wordvec_cli.train.svd import factorise  # SciPy is slow to import
 
     threads = thread_count(run.threads)
-    vocabulary, name, tokenizer = _counted_with(cooccurrences, vocab)
-    vectors = factorise(cooccurrences, vocabulary, name, options, threads)
+    vocabulary, tokenizer = _counted_with(cooccurrences, vocab)
+    vectors = factorise(cooccurrences, vocabulary, options, threads)
     return _described(vectors, "train-svd", options, tokenizer)
 
 
@@ -191,7 +190,7 @@ def _check_ngrams(old: Vectors, options: SgnsOptions) -> None:
         )
 
 
-def _kept_tokenizer(start: Start | None, used: Mapping[str, Any] | None) -> Mapping[str, Any] | None:
+def _kept_tokenizer(start: Start | None, used: Settings) -> Settings:
     """Return the tokeniser for the result's metadata. The old vectors' wins, with a warning if it differs."""
     recorded = start.old.meta.get("tokenizer") if start else None
     if start is None or recorded is None or used is None:
@@ -211,21 +210,16 @@ def _tokenizer_flags(settings: Mapping[str, Any]) -> str:
     return as_flags(dict(sorted(named.items(), reverse=True)))
 
 
-def _counted_with(
-    cooccurrences: PathLike, vocab: VocabularySource
-) -> tuple[Vocabulary, str, Mapping[str, Any] | None]:
-    """Return the vocabulary, its name in messages, and the tokeniser in either input's metadata."""
+def _counted_with(cooccurrences: PathLike, vocab: VocabularySource) -> tuple[Vocabulary, Settings]:
+    """Return the vocabulary, and the tokeniser in either input's metadata."""
     check_path(cooccurrences, "cooccurrences")
-    vocabulary = read_vocabulary(vocab)
-    tokenizer = (read_meta(cooccurrences, tokenizer=dict) or {}).get("tokenizer")
-    if not isinstance(vocab, str | os.PathLike):
-        return vocabulary, "the vocabulary", tokenizer or vocabulary.tokenizer
-    return vocabulary, input_name(vocab), tokenizer or read_vocabulary_meta(vocab).get("tokenizer")
+    vocabulary, counted = read_vocabulary(vocab), read_meta(cooccurrences, tokenizer=dict) or {}
+    if "tokenizer" not in counted:
+        counted = read_vocabulary_meta(vocab) if is_path(vocab) else {"tokenizer": vocabulary.tokenizer}
+    return vocabulary, counted.get("tokenizer")
 
 
-def _described(
-    vectors: WordVectors, command: str, options: ModelOptions, tokenizer: Mapping[str, Any] | None
-) -> Vectors:
+def _described(vectors: WordVectors, command: str, options: ModelOptions, tokenizer: Settings) -> Vectors:
     """Add how the vectors were made to their metadata. What the trainer put there stays."""
     meta = {"trainer": command, "options": options.recorded(), **vectors.meta}
     return Vectors.of(vectors.described(meta if tokenizer is None else meta | {"tokenizer": dict(tokenizer)}))

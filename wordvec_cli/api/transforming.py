@@ -9,7 +9,7 @@ from typing import Literal
 from threadpoolctl import threadpool_limits
 
 from wordvec_cli.analysis.alignment import find_anchors, fit_rotation, paired_rows, reduced, transformed
-from wordvec_cli.analysis.prediction import require_contexts
+from wordvec_cli.analysis.search import require_contexts
 from wordvec_cli.api.vectors import (
     Vectors,
     as_vectors,

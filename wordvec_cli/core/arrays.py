@@ -53,10 +53,14 @@ def sort_cursors(sizes: AnyArray, starts: AnyArray | None = None) -> tuple[Int64
     return starts, starts[: sizes.shape[1]] + ends - sizes
 
 
+def slices(count: int, step: int) -> list[slice]:
+    """Cut `range(count)` into runs of `step`. The last may be shorter."""
+    return [slice(start, min(start + step, count)) for start in range(0, count, step)]
+
+
 def row_ranges(rows: int, width: int, values: int = 1 << 18) -> list[slice]:
     """Runs of rows with about that many values, by default few enough to stay in a core's cache."""
-    step = max(values // width, 1)
-    return [slice(start, min(start + step, rows)) for start in range(0, rows, step)]
+    return slices(rows, max(values // width, 1))
 
 
 def unit_rows(rows: AnyArray) -> Floats:

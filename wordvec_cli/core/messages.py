@@ -120,12 +120,12 @@ def progress(label: str, total: int | None, unit: str) -> AbstractContextManager
     return bar_factory.get()(label, total, unit)
 
 
-def tracked(label: str, items: Iterable[Item], total: int, unit: str) -> Iterator[Item]:
-    """Yield the items under a progress bar."""
-    with progress(label, total, unit) as advance:
+def tracked(label: str, items: Iterable[Item], unit: str, total: int | None = None) -> Iterator[Item]:
+    """Yield the items under a progress bar. Give their `total` if they have no length."""
+    with progress(label, len(items) if isinstance(items, Collection) else total, unit) as advance:
         for item in items:
-            advance(1)
             yield item
+            advance(1)
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 
-from wordvec_cli.core.arrays import AnyArray, Floats, Int32s, Int64s
+from wordvec_cli.core.arrays import AnyArray, Floats, Int32s, Int64s, slices
 from wordvec_cli.core.messages import OptionError, UnknownWordError, quoted, quoted_list, wrong_type
 from wordvec_cli.core.storage import CompactRows, MatrixField, Rows, stored_values
 
@@ -42,8 +42,9 @@ def ngram_buckets(word: str, shortest: int, longest: int, buckets: int) -> list[
 
 def all_ngram_buckets(words: list[bytes], shortest: int, longest: int, buckets: int) -> tuple[Int64s, Int32s]:
     """`ngram_buckets` for many words: where each word's buckets start, with the end last, and the buckets."""
-    firsts = range(0, len(words) or 1, _HASHED_AT_ONCE)
-    parts = [_hash_ngrams(words[first : first + _HASHED_AT_ONCE], shortest, longest) for first in firsts]
+    parts = [
+        _hash_ngrams(words[part], shortest, longest) for part in slices(len(words) or 1, _HASHED_AT_ONCE)
+    ]
     counts, hashes = map(np.concatenate, zip(*parts, strict=True))
     return np.append(0, counts.cumsum()), np.remainder(hashes, buckets, out=hashes).view(np.int32)
 

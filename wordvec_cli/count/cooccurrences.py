@@ -7,6 +7,7 @@ and a band's counts from different chunks add up exactly, in any order.
 import math
 import threading
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from itertools import pairwise
 from typing import Any
 
@@ -15,13 +16,15 @@ import numpy as np
 from wordvec_cli.core.arrays import RECORD, Cooccurrences, Int64s, UInt32s, sort_cursors
 from wordvec_cli.core.messages import log, tracked
 from wordvec_cli.core.options.base import parse_size
-from wordvec_cli.core.options.corpus import CooccurOptions, RunOptions
+from wordvec_cli.core.options.corpus import CooccurOptions, RunOptions, VocabOptions
 from wordvec_cli.core.parallel import Result, ordered_map, thread_count
+from wordvec_cli.formats.cooccurrences import CooccurJob, save_cooccurrences
 from wordvec_cli.kernels.text import cooccurrence
 from wordvec_cli.kernels.text.cooccurrence import SUMMED, Band, InvertedChunk, Summed
 from wordvec_cli.kernels.text.interning import LINE_END
-from wordvec_cli.streams import Scratch
-from wordvec_cli.text.token_ids import ID_BYTES, IdStore
+from wordvec_cli.streams import PathLike, Scratch
+from wordvec_cli.text.sources import Sources
+from wordvec_cli.text.token_ids import ID_BYTES, IdStore, read_token_ids
 
 BAND_CELLS = 1 << 18
 _PAIRS_PER_CELL = 16  # counting this many pairs takes about as long as writing one cell
@@ -155,6 +158,16 @@ def as_records(plan: CountingPlan, summed: Summed) -> Cooccurrences:
     return records
 
 
+def write_cooccurrences(
+    sources: Sources, job: CooccurJob, output: PathLike, run: RunOptions
+) -> tuple[int, int]:
+    """Count a corpus on this machine. Return the numbers of tokens and of cells."""
+    with read_token_ids(sources, job.vocabulary, job.text, VocabOptions(), run) as ids:
+        ids.require_pairs()
+        bands = partial(count_cooccurrences, ids.store, ids.occurrences, job.options, run)
+        return ids.tokens, save_cooccurrences(output, job, bands)
+
+
 def count_cooccurrences(
     store: IdStore,
     occurrences: Int64s,
@@ -170,7 +183,7 @@ def count_cooccurrences(
 
     def each_band(label: str, work: Callable[[int], Any]) -> Iterator[Any]:
         stopping.clear()
-        return tracked(label, ordered_map(work, bands, threads, stopping), len(bands), "bands")
+        return tracked(label, ordered_map(work, bands, threads, stopping), "bands", len(bands))
 
     def count(chunk: InvertedChunk, label: str, use: Callable[[Summed], Any]) -> Iterator[Any]:
         return each_band(label, lambda at: use(summer.count(chunk, plan.bands[at], stopping)))

@@ -14,7 +14,7 @@ from sklearn.svm import LinearSVC
 
 from wordvec_cli.core.arrays import AnyArray, Doubles, Floats, Int64s
 from wordvec_cli.core.limits import require_memory
-from wordvec_cli.core.messages import log, progress
+from wordvec_cli.core.messages import log, tracked
 from wordvec_cli.core.vectors import WordVectors
 from wordvec_cli.documents.classifier import Terms, Validation
 from wordvec_cli.kernels.text.bags import SLOT_BITS, Bags
@@ -60,13 +60,13 @@ def fit(
     methods = {"words and vectors": matrix, "words alone": matrix[:, :0]}
     folds = _folds(targets)
     truth = targets[np.concatenate(folds)]
-    with progress("fitting", 2 * len(folds), "models") as advance:
-        margins: dict[str, list[Doubles]] = {method: [] for method in methods}
-        for method, fold in ((method, fold) for method in methods for fold in folds):
-            rest = np.setdiff1d(np.arange(len(targets)), fold)
-            fitted = _svm(tf_idf[rest], methods[method], targets[rest])
-            margins[method].append(tf_idf[fold] @ fitted[:-1] + fitted[-1])
-            advance(1)
+    margins: dict[str, list[Doubles]] = {method: [] for method in methods}
+    for method, fold in tracked(
+        "fitting", [(method, fold) for method in methods for fold in folds], "models"
+    ):
+        rest = np.setdiff1d(np.arange(len(targets)), fold)
+        fitted = _svm(tf_idf[rest], methods[method], targets[rest])
+        margins[method].append(tf_idf[fold] @ fitted[:-1] + fitted[-1])
     held_out = {method: np.concatenate(margins[method]) for method in methods}
     scores = [_validation(method, truth, held_out[method].argmax(axis=1)) for method in methods]
     scores.append(_validation("commonest label", truth, np.full(len(truth), np.bincount(targets).argmax())))

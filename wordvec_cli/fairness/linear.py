@@ -117,8 +117,7 @@ def leace(units: Floats, axis: Axis, options: DebiasOptions) -> None:
 
 
 def _without(rows: Doubles, basis: Doubles) -> Doubles:
-    rest: Doubles = rows - rows @ basis.T @ basis
-    return rest
+    return rows - rows @ basis.T @ basis
 
 
 def _second_moment(units: Floats, rows: Int64s) -> Doubles:

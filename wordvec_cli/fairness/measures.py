@@ -2,7 +2,6 @@
 
 import itertools
 import math
-import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -11,7 +10,7 @@ import numpy as np
 
 from wordvec_cli.core.arrays import Doubles, Flags, Floats, Int64s
 from wordvec_cli.fairness.axis import Lexicon, short
-from wordvec_cli.fairness.rows import NEGLIGIBLE, blocks, unit_copy
+from wordvec_cli.fairness.rows import NEGLIGIBLE, blocks, k_means, unit_copy
 
 MOST_SPLITS = 20_000
 SIGNIFICANT = 0.05
@@ -153,13 +152,8 @@ class Probes:
     def clustering(self, matrix: Floats) -> float:
         """The share of words in their own group's cluster, under the best naming of the clusters."""
         from scipy.optimize import linear_sum_assignment
-        from sklearn.cluster import KMeans
-        from sklearn.exceptions import ConvergenceWarning
 
-        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # all points alike
-            found = KMeans(self._groups, n_init=10, random_state=self._seed).fit_predict(
-                unit_copy(matrix, self.clustered.rows)
-            )
+        found = k_means(unit_copy(matrix, self.clustered.rows), self._groups, self._seed, n_init=10).labels_
         shared = np.zeros((self._groups, self._groups))
         np.add.at(shared, (found, self.clustered.sides), 1)
         return float(shared[linear_sum_assignment(shared, maximize=True)].sum() / len(found))

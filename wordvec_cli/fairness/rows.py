@@ -1,6 +1,8 @@
 """Linear algebra on chosen rows of a matrix, a block at a time, so that no second matrix is ever made."""
 
+import warnings
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -49,6 +51,15 @@ def rewrite(units: Floats, rows: Int64s, change: Callable[[Doubles], Doubles]) -
     """Apply `change` to these rows in place, and bring them back to length 1."""
     for part in blocks(len(rows), units.shape[1]):
         units[rows[part]] = renormalized(change(units[rows[part]].astype(np.float64)))
+
+
+def k_means(points: Floats, count: int, seed: int, **settings: Any) -> Any:
+    """Return scikit-learn's KMeans, fitted to the points."""
+    from sklearn.cluster import KMeans
+    from sklearn.exceptions import ConvergenceWarning
+
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # all points alike
+        return KMeans(count, random_state=seed, **settings).fit(points)
 
 
 def moments(units: Floats, rows: Int64s, weights: Doubles | None = None) -> tuple[Doubles, Doubles]:

@@ -13,7 +13,6 @@ subtracts is itself a mark of the lean. So each topic gets a regression of its o
 """
 
 import math
-import warnings
 from collections.abc import Callable
 
 import numpy as np
@@ -27,6 +26,7 @@ from wordvec_cli.fairness.rows import (
     NEGLIGIBLE,
     blocks,
     cosines,
+    k_means,
     matrix_function,
     moments,
     renormalized,
@@ -124,8 +124,7 @@ def _products(units: Floats, rows: Int64s, features: Doubles) -> Doubles:
 
 
 def _ridge(covariance: Doubles) -> Doubles:
-    ridge: Doubles = _RIDGE * max(np.trace(covariance), 1e-6) / len(covariance) * np.eye(len(covariance))
-    return ridge
+    return _RIDGE * max(np.trace(covariance), 1e-6) / len(covariance) * np.eye(len(covariance))
 
 
 def erase_by_topic(units: Floats, rows: Int64s, leans: Doubles, learned: int, seed: int) -> None:
@@ -157,17 +156,13 @@ def erase_by_topic(units: Floats, rows: Int64s, leans: Doubles, learned: int, se
 
 def _find_topics(units: Floats, rows: Int64s, count: int, seed: int) -> Callable[[Floats], Floats]:
     """Cluster by cosine, and return what gives each word a share in several topics."""
-    from sklearn.cluster import KMeans
-    from sklearn.exceptions import ConvergenceWarning
-
     sample = units[rows[:: -(-len(rows) // (2 * _MOST_TOPICS * WORDS_PER_TOPIC))]]
     mean = sample.mean(axis=0)
     sample -= mean
     for part in blocks(*sample.shape):
         sample[part] = renormalized(sample[part])
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # all points alike
-        means = KMeans(count, init="random", n_init=1, max_iter=_ROUNDS, random_state=seed, copy_x=False)
-        centres = renormalized(means.fit(sample).cluster_centers_)
+    fitted = k_means(sample, count, seed, init="random", n_init=1, max_iter=_ROUNDS, copy_x=False)
+    centres = renormalized(fitted.cluster_centers_)
     centres *= np.float32(max(_SHARPNESS_PER_DIMENSION * units.shape[1], _LEAST_SHARPNESS))
 
     def membership(block: Floats) -> Floats:

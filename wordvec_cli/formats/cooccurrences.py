@@ -15,7 +15,7 @@ from wordvec_cli.core.options.corpus import CooccurOptions, TextOptions
 from wordvec_cli.core.vocabulary import Vocabulary
 from wordvec_cli.formats.meta import Meta, open_with_meta, read_meta
 from wordvec_cli.formats.tables import csv_cell
-from wordvec_cli.streams import Input, PathLike, choose_format, input_name, meta_path, open_input, reporting
+from wordvec_cli.streams import Input, PathLike, choose_format, meta_path, open_input, reporting
 
 KIND = "cooccurrences"
 
@@ -41,18 +41,14 @@ class CooccurrenceReader:
     `records` is their number, if that is known before reading. `meta` is empty without a `.meta.json`.
     """
 
-    def __init__(
-        self, stream: Input, path: PathLike, vocabulary: Vocabulary | None, vocabulary_path: PathLike
-    ) -> None:
+    def __init__(self, stream: Input, path: PathLike, vocabulary: Vocabulary | None) -> None:
         self.label = stream.label
         self.meta: Meta = read_meta(path, records=int, vocabulary_digest=str, tokenizer=dict) or {}
         self.records: int | None = self.meta.get("records")
         self.has_ranges = stream.plain_size is not None
         self._stream, self._lock = stream, threading.Lock()
-        self._meta_path = meta_path(path)
-        self._vocabulary = vocabulary
+        self._meta_path, self._vocabulary = meta_path(path), vocabulary
         self._words = MAX_WORDS if vocabulary is None else len(vocabulary)
-        self._vocabulary_label = None if vocabulary is None else input_name(vocabulary_path)
 
         self._check_kind(stream.peek(RECORD.itemsize)[: RECORD.itemsize])
         if stream.plain_size is not None:
@@ -60,7 +56,7 @@ class CooccurrenceReader:
             self.records = stream.plain_size // RECORD.itemsize
         if vocabulary and self.meta.get("vocabulary_digest") not in (None, vocabulary.digest):
             raise WordvecError(
-                f"{self.label} and {self._vocabulary_label} do not match: {self._meta_path} names another "
+                f"{self.label} and {vocabulary.name} do not match: {self._meta_path} names another "
                 f"vocabulary; give the one that was used for counting, or {_REMEDY}"
             )
 
@@ -139,22 +135,21 @@ class CooccurrenceReader:
     def _fault(self, number: int, word1: int, word2: int, value: float) -> str:
         if min(word1, word2) < 1 or max(word1, word2) > MAX_WORDS:
             cause = f"{word1} and {word2} are not word ids, which count from 1"
-        elif max(word1, word2) > self._words:
+        elif self._vocabulary and (last := max(word1, word2)) > self._words:
+            remedy = "give the one that was used for counting"
+            for word in () if self.meta else self._vocabulary.words:
+                if len(word.encode().split()) > 1:  # Stanford's cooccur splits words at form feeds
+                    remedy = (
+                        f"Stanford's cooccur misnumbers the words after {quoted(word)}; use 'wordvec cooccur'"
+                    )
+                    break
             return (
-                f"{self.label} and {self._vocabulary_label} do not match: record {number:,} has word "
-                f"{max(word1, word2):,} and the vocabulary ends at {self._words:,}; "
-                + self._mismatch_remedy()
+                f"{self.label} and {self._vocabulary.name} do not match: record {number:,} has word "
+                f"{last:,} and the vocabulary ends at {self._words:,}; {remedy}"
             )
         else:
             cause = f"the value {value} is not a positive, finite number"
         return f"{self.label}: record {number:,}: {cause}; damaged or not a co-occurrence file; {_REMEDY}"
-
-    def _mismatch_remedy(self) -> str:
-        """Return advice on a mismatch. Stanford's cooccur causes one by splitting words at form feeds."""
-        for word in self._vocabulary.words if self._vocabulary and not self.meta else ():
-            if len(word.encode().split()) > 1:
-                return f"Stanford's cooccur misnumbers the words after {quoted(word)}; use 'wordvec cooccur'"
-        return "give the one that was used for counting"
 
 
 def _surely_valid(records: Cooccurrences, words: int) -> bool:
@@ -172,12 +167,10 @@ def _surely_valid(records: Cooccurrences, words: int) -> bool:
 
 
 @contextmanager
-def open_cooccurrences(
-    path: PathLike, vocabulary: Vocabulary | None = None, vocabulary_path: PathLike = "the vocabulary"
-) -> Iterator[CooccurrenceReader]:
-    """Open co-occurrences, to be checked against `vocabulary` if given. Its path is only for messages."""
+def open_cooccurrences(path: PathLike, vocabulary: Vocabulary | None = None) -> Iterator[CooccurrenceReader]:
+    """Open co-occurrences, to be checked against `vocabulary` if given."""
     with open_input(path) as stream:
-        yield CooccurrenceReader(stream, path, vocabulary, vocabulary_path)
+        yield CooccurrenceReader(stream, path, vocabulary)
 
 
 def cooccurrence_format(path: PathLike, options: CooccurOptions, warn: bool = False) -> str:

@@ -32,7 +32,7 @@ class TableWriter:
     """Writes rows or JSON. `for_a_person` says that they are tab-separated and go to a terminal."""
 
     def __init__(self, stream: BinaryIO, format: str, on_terminal: bool) -> None:
-        self._stream, self._csv, self._on_terminal = stream, format == "csv", on_terminal
+        self._stream, self._csv = stream, format == "csv"
         self.for_a_person = on_terminal and not self._csv
 
     def write(self, rows: Iterable[Row], *, numbers: Container[int] | None = None) -> None:
@@ -55,7 +55,7 @@ class TableWriter:
         self.write_lines([json.dumps(report, ensure_ascii=False, indent=indent)])
 
     def write_lines(self, lines: Iterable[str]) -> None:
-        for line in map(for_terminal, lines) if self._on_terminal else lines:
+        for line in lines:
             self._stream.write(f"{line}\n".encode(errors="backslashreplace"))
         self._stream.flush()
 

@@ -14,7 +14,7 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
-from wordvec_cli.core.arrays import AnyArray
+from wordvec_cli.core.arrays import AnyArray, row_ranges
 from wordvec_cli.core.limits import MAX_RECORD_BYTES
 from wordvec_cli.core.messages import WordvecError, quoted
 from wordvec_cli.core.version import VERSION
@@ -153,6 +153,7 @@ def read_head(stream: Input, size: int = _LENGTH_BYTES + 2) -> bytes:
 
 def write_array(stream: BinaryIO, array: Sliceable) -> None:
     """Write an array's values in row order, with no whole copy of a strided view."""
-    step = max(_WRITE_BYTES // max(math.prod(array.shape[1:]) * array.dtype.itemsize, 1), 1)
-    for start in range(0, array.shape[0], step):
-        stream.write(np.ascontiguousarray(array[start : start + step]).data.cast("B"))
+    for rows in row_ranges(
+        array.shape[0], math.prod(array.shape[1:]) * array.dtype.itemsize or 1, _WRITE_BYTES
+    ):
+        stream.write(np.ascontiguousarray(array[rows]).data.cast("B"))

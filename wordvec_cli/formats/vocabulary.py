@@ -10,6 +10,7 @@ from typing import IO, Any, TypeAlias
 
 import numpy as np
 
+from wordvec_cli.core.arrays import slices
 from wordvec_cli.core.limits import MAX_TOKEN_BYTES, MAX_WORDS
 from wordvec_cli.core.messages import OptionError, WordvecError, log, quoted, wrong_type
 from wordvec_cli.core.vocabulary import Vocabulary
@@ -17,7 +18,7 @@ from wordvec_cli.formats.lists import MAX_LIST_BYTES, choose_separator, items_of
 from wordvec_cli.formats.meta import Meta, has_foreign_words, open_with_meta, read_meta, stored_meta
 from wordvec_cli.formats.tables import csv_cell
 from wordvec_cli.formats.word_lists import read_words
-from wordvec_cli.streams import PathLike, input_name, is_regular_file, open_input
+from wordvec_cli.streams import PathLike, input_name, is_path, is_regular_file, open_input
 from wordvec_cli.streams.inputs import decoded, whole_lines
 
 KIND = "vocabulary"
@@ -47,8 +48,7 @@ def write_vocabulary(
         separator = "\t"
     with open_with_meta(path, KIND) as (stream, meta):
         stream.write(b"word,count\n" * as_csv)
-        for start in range(0, len(vocabulary), _BLOCK):
-            part = slice(start, start + _BLOCK)
+        for part in slices(len(vocabulary), _BLOCK):
             entries = zip(words[part], vocabulary.counts[part].tolist(), strict=True)
             stream.write("".join([f"{word}{separator}{count}\n" for word, count in entries]).encode())
         meta.update(tokenizer=tokenizer, words=len(vocabulary), vocabulary_digest=vocabulary.digest)
@@ -103,7 +103,7 @@ def without_counts(entries: list[str], is_word: Callable[[str], bool]) -> list[s
 
 def read_vocabulary(source: VocabularySource) -> Vocabulary:
     """Read a file as `vocab`, Stanford's tools, an editor or a spreadsheet saves it, or a Python value."""
-    if isinstance(source, str | os.PathLike):
+    if is_path(source):
         with open_input(source) as stream:
             return _from_file(stream.chunks(_BLOCK), stream.label)
     if (read := getattr(source, "read", None)) is None:
@@ -139,7 +139,7 @@ def _from_file(chunks: Iterable[bytes], label: str) -> Vocabulary:
                     f"{label}: line {line}: repeated word {quoted(word)} (first on line {first_seen[word]}); "
                     "keep one of the two"
                 )
-    vocabulary = Vocabulary(words, np.concatenate(counts))
+    vocabulary = Vocabulary(words, np.concatenate(counts), name=label)
     if not vocabulary.counts.any():
         raise WordvecError(f"{label}: every count is 0; give each word's count, as 'wordvec vocab' does")
     return vocabulary

@@ -11,7 +11,6 @@ Numba's reference counts, whose atomic updates would make threads contend on eve
 import functools
 import hashlib
 import os
-import re
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -24,8 +23,6 @@ from wordvec_cli.core.messages import WordvecError, log
 from wordvec_cli.kernels.numba_internals import compile_helper, compile_lazily, deserialize, serialize
 from wordvec_cli.streams import replacing
 
-_ROOT = Path(__file__).parents[2]
-_IMPORTED = re.compile(r"(?:from|import|,) (wordvec_cli[\w.]*)")  # the package has no relative imports
 _CHECKSUM_BYTES = 32
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -36,25 +33,15 @@ def cache_folder() -> Path:
 
 
 @functools.cache
-def _imported_by(source: Path) -> set[Path]:
-    """The files of this package that `source` imports. A subpackage stands for all its modules."""
-    paths = [_ROOT / name.replace(".", "/") for name in _IMPORTED.findall(source.read_text(encoding="utf-8"))]
-    return {
-        file for path in paths for file in (path.with_suffix(".py"), *path.glob("*.py")) if file.is_file()
-    }
+def _package_digest() -> bytes:
+    kernels = Path(__file__).parent
+    files = [*kernels.rglob("*.py"), *kernels.with_name("core").glob("*.py")]
+    return hashlib.sha256(b"\0".join(map(Path.read_bytes, sorted(files)))).digest()
 
 
-def source_files(source: Path) -> set[Path]:
-    """`source` and the files of this package that it imports at any depth, except through this module."""
-    found = {source}
-    while more := set().union(*map(_imported_by, found - {Path(__file__)})) - found:
-        found |= more
-    return found
-
-
-@functools.cache
-def source_digest(source: Path) -> str:
-    return hashlib.sha256(b"\0".join(map(Path.read_bytes, sorted(source_files(source))))).hexdigest()
+def source_digest(function: Callable[..., Any]) -> str:
+    """Hash the file that defines a kernel, and all that it may import: `kernels` and `core`."""
+    return hashlib.sha256(_package_digest() + Path(function.__code__.co_filename).read_bytes()).hexdigest()
 
 
 @functools.cache
@@ -67,7 +54,7 @@ class KernelCache:
 
     def __init__(self, function: Callable[..., Any]) -> None:
         self._name = function.__name__
-        self._sources = source_digest(Path(function.__code__.co_filename))
+        self._sources = source_digest(function)
         self.cache_path = cache_folder()
 
     def _file(self, signature: Any, codegen: Any) -> Path:

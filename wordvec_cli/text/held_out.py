@@ -8,20 +8,17 @@ from itertools import islice
 import numpy as np
 
 from wordvec_cli.analysis.evaluation import HitRate, count_answered
-from wordvec_cli.analysis.prediction import SCORES_AT_ONCE, logits
-from wordvec_cli.analysis.search import Candidates
+from wordvec_cli.analysis.search import SCORES_AT_ONCE, Candidates, logits
 from wordvec_cli.core.arrays import Flags, Floats, Int32s, Int64s, unit_rows
-from wordvec_cli.core.messages import WordvecError, log, progress
+from wordvec_cli.core.messages import WordvecError, log, tracked
 from wordvec_cli.core.options.corpus import RunOptions, TextOptions, VocabOptions
 from wordvec_cli.core.options.queries import EvaluationOptions
 from wordvec_cli.core.vectors import WordVectors
 from wordvec_cli.text.sources import Corpus, find_sources
-from wordvec_cli.text.token_ids import TokenIds, read_ids, read_token_ids
+from wordvec_cli.text.token_ids import IDS_AT_ONCE, TokenIds, id_pieces, read_token_ids
 
 GUESSES, COMMON_WORDS = 10, 100
 _Z = 1.959964  # for 95% intervals
-
-_IDS_AT_ONCE = 1 << 14
 
 
 def hide_tokens(blocks: Iterable[Int32s]) -> Iterator[Int32s]:
@@ -65,9 +62,8 @@ def hit_rates(
         queries = [batch[place][batch[place] >= 0][1:] for place in asked]
         for place, query, scores in zip(asked, queries, scores_of(queries) if asked else (), strict=True):
             hidden, scores[query] = batch[place][0], -np.inf
-            ahead = np.count_nonzero(scores > scores[hidden]) + np.count_nonzero(
-                scores[:hidden] == scores[hidden]
-            )
+            own = scores[hidden]  # of equal scores, the earlier word's is ahead
+            ahead = np.count_nonzero(scores[:hidden] >= own) + np.count_nonzero(scores[hidden:] > own)
             commoner = by_count[hidden] - np.count_nonzero(by_count[query] < by_count[hidden])
             outcome[1:, place] = True, ahead < GUESSES, commoner < GUESSES
         outcomes.append(outcome)
@@ -111,7 +107,9 @@ class HeldOutCorpus:
             log.info(f"{vectors.name}: has no context vectors (--keep-contexts), so it guesses by cosine")
         if 0 < options.held_out_top < len(vectors):
             vectors = vectors.taking(range(options.held_out_top))
-        lines = hide_tokens(_blocks(corpus))
+        lines = hide_tokens(
+            tracked("predicting", id_pieces(corpus.store), "parts", -(-corpus.length // IDS_AT_ONCE))
+        )
         rates = hit_rates(vectors, corpus.vocabulary.words, lines, options.unknown == "wrong")
         if not rates[0]["all"].answered:
             raise WordvecError(
@@ -119,10 +117,3 @@ class HeldOutCorpus:
                 "read it as in training, with the same --field, --group-by and --tokenizer"
             )
         return rates
-
-
-def _blocks(corpus: TokenIds) -> Iterator[Int32s]:
-    with progress("predicting", corpus.length, "tokens") as advance:
-        for start in range(0, corpus.length, _IDS_AT_ONCE):
-            yield (ids := read_ids(corpus.store, start, _IDS_AT_ONCE))
-            advance(len(ids))

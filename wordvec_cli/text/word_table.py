@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from wordvec_cli.core.arrays import AnyArray, Bytes, Int32s, Int64s
+from wordvec_cli.core.arrays import AnyArray, Bytes, Int32s, Int64s, slices
 from wordvec_cli.core.limits import MAX_WORDS
 from wordvec_cli.core.messages import WordvecError
 from wordvec_cli.core.options.corpus import VocabOptions
@@ -74,7 +74,7 @@ class WordTable:
         while True:
             index = WordIndex(self._slots, self._heads, self._counts, self._starts, self._pool)
             done, written, self._size = intern_tokens(
-                spaced, index, new_words, ids, (done, written, self._size)
+                spaced, index, new_words, ids, (done, written, len(self))
             )
             if done == len(spaces):
                 return ids[:written]
@@ -87,8 +87,7 @@ class WordTable:
     def add_words(self, words: list[str]) -> Int32s:
         """Give an id to each of `words`, without counting them."""
         ids, nothing = np.empty(len(words), np.int32), np.zeros(_WORDS_AT_ONCE, np.int64)
-        for first in range(0, len(words), _WORDS_AT_ONCE):
-            part = slice(first, first + _WORDS_AT_ONCE)
+        for part in slices(len(words), _WORDS_AT_ONCE):
             ids[part] = self.add(spelled_words(words[part]), nothing)
         return ids
 
@@ -98,9 +97,8 @@ class WordTable:
 
     def _add_pool(self, pool: Bytes, starts: Int64s, counts: Int64s) -> Int32s:
         ids = np.empty(len(counts), np.int32)
-        for first in range(0, len(counts), _WORDS_AT_ONCE):
-            last = min(first + _WORDS_AT_ONCE, len(counts))
-            ids[first:last] = self.add(pool[starts[first] : starts[last]].tobytes(), counts[first:last])
+        for part in slices(len(counts), _WORDS_AT_ONCE):
+            ids[part] = self.add(pool[starts[part.start] : starts[part.stop]].tobytes(), counts[part])
         return ids
 
     def _grow(self) -> None:

@@ -106,7 +106,6 @@ class SgnsJob:
 class GloveJob:
     cooccurrences: PathLike
     vocabulary: Vocabulary
-    vocabulary_name: str
     options: GloveOptions
     memory: int
 

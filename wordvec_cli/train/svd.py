@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_limits
 
 from wordvec_cli.core.arrays import Cooccurrences, Doubles, Floats, row_ranges
 from wordvec_cli.core.limits import require_memory
-from wordvec_cli.core.messages import WordvecError, log, progress
+from wordvec_cli.core.messages import WordvecError, log, tracked
 from wordvec_cli.core.options.training import SvdOptions
 from wordvec_cli.core.parallel import ordered_map
 from wordvec_cli.core.vectors import WordVectors
@@ -24,11 +24,9 @@ _CELLS_PER_BAND = 1 << 18
 _ROUNDING_NOISE = 1e-6  # as a share of the largest singular value
 
 
-def factorise(
-    path: PathLike, vocabulary: Vocabulary, vocabulary_name: str, options: SvdOptions, threads: int
-) -> WordVectors:
+def factorise(path: PathLike, vocabulary: Vocabulary, options: SvdOptions, threads: int) -> WordVectors:
     require_memory(6 * len(vocabulary) * options.dim, "the decomposition", "lower --dim, or use fewer words")
-    with open_cooccurrences(path, vocabulary, vocabulary_name) as reader:
+    with open_cooccurrences(path, vocabulary) as reader:
         pmi = positive_pmi(reader.blocks(), len(vocabulary), options)
     if not pmi.nnz:
         raise WordvecError(f"{reader.label}: no pair has a positive PMI; lower --shift, or count more text")
@@ -96,10 +94,8 @@ def svd_vectors(pmi: Any, options: SvdOptions, threads: int) -> Floats:
     # PMI's singular values fall slowly, so the sketch needs to be much wider than the result.
     width = min(words, math.ceil(1.5 * options.dim) + 10)
     basis = np.random.default_rng(options.seed).standard_normal((words, width), np.float32)
-    with progress("factorising", options.iterations + 1, "passes") as advance:
-        for _ in range(options.iterations + 1):
-            basis = _left_vectors(backward @ (forward @ basis), 0, threads)
-            advance(1)
+    for _ in tracked("factorising", range(options.iterations + 1), "passes"):
+        basis = _left_vectors(backward @ (forward @ basis), 0, threads)
     vectors = np.zeros((words, options.dim), np.float32)  # dimensions past the vocabulary's size stay zero
     vectors[:, :width] = _left_vectors(forward @ basis, options.exponent, threads)[:, : options.dim]
     vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), np.finfo(np.float32).tiny)

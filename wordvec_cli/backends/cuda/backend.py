@@ -8,7 +8,6 @@ from wordvec_cli.backends.local import LocalBackend
 from wordvec_cli.core.messages import OptionError, import_extra, log
 from wordvec_cli.core.options.training import ModelOptions
 from wordvec_cli.schedule.team import ThreadTeam
-from wordvec_cli.text.token_ids import read_token_ids
 from wordvec_cli.train.glove.trainer import sorted_cells
 from wordvec_cli.train.protocol import GloveJob, SgnsJob, Trainer
 from wordvec_cli.train.word2vec.plan import plan_walk
@@ -51,12 +50,12 @@ def _card_for(options: ModelOptions) -> Iterator["Gpu"]:
 class CudaBackend(LocalBackend):
     @contextmanager
     def sgns(self, job: SgnsJob) -> Iterator[Trainer]:
-        with _card_for(job.options) as gpu, ThreadTeam(self._threads) as team:
+        with _card_for(job.options) as gpu:
             from wordvec_cli.backends.cuda.skipgram import GpuSkipGramTrainer, check_room
 
             if job.vocabulary is not None:
                 check_room(gpu, len(job.vocabulary), job.options)
-            with read_token_ids(job.corpus, job.vocabulary, job.text, job.limits, self._run) as corpus:
+            with self._corpus(job) as (corpus, team):
                 yield GpuSkipGramTrainer(corpus, plan_walk(job.options, corpus), team, gpu)
 
     @contextmanager

@@ -260,7 +260,7 @@ class Cluster:
 
     def map(self, label: str, function: Callable[..., Any], calls: Sequence[Sequence[Any]]) -> list[Any]:
         """Run a task for each row of arguments, under a progress bar, and return the results."""
-        return list(tracked(label, self.results(self.spread(function, calls)), len(calls), "parts"))
+        return list(tracked(label, self.results(self.spread(function, calls)), "parts", len(calls)))
 
     def share(self, value: object) -> Future:
         """Send a value once. Unlike scattered data, it survives the workers that hold it."""

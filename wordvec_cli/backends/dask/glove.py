@@ -41,7 +41,7 @@ class Cells:
 
 def sort_records(cluster: Cluster, folder: str, job: GloveJob, path: str) -> tuple[TrainingData, Cells]:
     """Have the workers sort the records, which they see at `path`, into blocks of cells."""
-    with open_cooccurrences(job.cooccurrences, job.vocabulary, job.vocabulary_name) as reader:
+    with open_cooccurrences(job.cooccurrences, job.vocabulary) as reader:
         is_plain, count = reader.has_ranges, reader.records or 0
     shared_job, workers = cluster.share(job), len(cluster.workers())
     if not is_plain:
@@ -63,17 +63,14 @@ def sort_records(cluster: Cluster, folder: str, job: GloveJob, path: str) -> tup
 
 def unpack_records(job: GloveJob, path: str, folder: str) -> tuple[str, int]:
     """Copy compressed or text records to a plain file. Return its path and their number."""
-    with open_cooccurrences(path, job.vocabulary, job.vocabulary_name) as reader:
+    with open_cooccurrences(path, job.vocabulary) as reader:
         plain, starts = write_arrays(folder, watch(reader.blocks()))
     return plain, int(starts[-1]) // RECORD.itemsize
 
 
 def sort_part(job: GloveJob, path: str, part: range, folder: str) -> tuple[str, int, float]:
     """Write a sorted run: block offsets, then cells. Return its path, checksum and untrained loss."""
-    with (
-        open_cooccurrences(path, job.vocabulary, job.vocabulary_name) as reader,
-        ThreadTeam(task_threads()) as team,
-    ):
+    with open_cooccurrences(path, job.vocabulary) as reader, ThreadTeam(task_threads()) as team:
         records = Records(reader.read_range, reader.records or 0, len(job.vocabulary), team)
         sizes, checksum = records.survey(part)
         (starts, _), cells = sort_cursors(sizes), np.empty(len(part), BLOCK_CELL)

@@ -106,8 +106,7 @@ def _are_likely(data: bytes, starts: Int64s, width: int) -> bool:
 
 def _gather(data: bytes, starts: Int64s, width: int) -> Floats:
     row_at_every_byte = np.ndarray(len(data) - width + 1, f"V{width}", data, strides=(1,))
-    values: Floats = row_at_every_byte[starts].view("<f4").reshape(len(starts), -1)
-    return values
+    return row_at_every_byte[starts].view("<f4").reshape(len(starts), -1)
 
 
 def write(stream: BinaryIO, keys: list[bytes], matrix: Floats, options: WriteOptions, threads: int) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 
 from wordvec_cli.core.arrays import Floats, Int64s, row_ranges
 from wordvec_cli.core.limits import MAX_TOKEN_BYTES
-from wordvec_cli.core.messages import WordvecError, progress
+from wordvec_cli.core.messages import WordvecError, tracked
 from wordvec_cli.core.parallel import ordered_map
 from wordvec_cli.core.vectors import WordVectors, all_ngram_buckets
 from wordvec_cli.formats.vectors.rows import MAX_STORED_NGRAM, checked_vectors
@@ -93,7 +93,7 @@ def _compose_all(
     # The file does not align its floats, and NumPy gathers opaque rows far faster than unaligned numbers.
     opaque = ngrams.view(f"V{4 * dim}")[:, 0]
 
-    def compose(rows: slice) -> int:
+    def compose(rows: slice) -> None:
         starts, buckets = all_ngram_buckets(keys[rows], shortest, longest, len(ngrams))
         order = np.argsort(-np.diff(starts))  # so that the words which have a k-th n-gram are a prefix
         starts, counts, total = starts[order], np.diff(starts)[order], own[rows][order]
@@ -102,9 +102,7 @@ def _compose_all(
                 chosen = buckets[starts[counts > rank] + rank]
                 total[: len(chosen)] += opaque[chosen].view("<f4").reshape(-1, dim)
             composed[rows][order] = total / (counts[:, None] + 1).astype(np.float32)
-        return len(order)
 
-    with progress("composing", len(keys), "words") as advance:
-        for done in ordered_map(compose, row_ranges(len(keys), max(dim, 64)), threads):
-            advance(done)
+    parts = row_ranges(len(keys), max(dim, 64))
+    list(tracked("composing", ordered_map(compose, parts, threads), "parts", len(parts)))
     return composed

@@ -12,8 +12,8 @@ import numpy as np
 from numpy.lib import format as npy_format
 from numpy.typing import DTypeLike
 
-from wordvec_cli.core.arrays import AnyArray, Floats
-from wordvec_cli.core.messages import WordvecError, progress
+from wordvec_cli.core.arrays import AnyArray, Floats, row_ranges
+from wordvec_cli.core.messages import WordvecError, tracked
 from wordvec_cli.core.options.vector_files import WriteOptions
 from wordvec_cli.core.vectors import WordVectors
 from wordvec_cli.formats.tensors import write_array
@@ -69,12 +69,8 @@ def write_npy(
     whole = (*shape, *sample.shape[1:])
     _check_room(path, whole, count * sample.nbytes)
     write_header(stream, whole, sample.dtype)
-    step = max(_BYTES_AT_ONCE // sample.nbytes, 1)
-    with progress("writing", count * sample.nbytes, "bytes") as advance:
-        for start in range(0, count, step):
-            piece = items(start, min(start + step, count))
-            write_array(stream, piece)
-            advance(piece.nbytes)
+    for part in tracked("writing", row_ranges(count, sample.nbytes, _BYTES_AT_ONCE), "parts"):
+        write_array(stream, items(part.start, part.stop))
 
 
 def _check_room(path: PathLike, shape: tuple[int, ...], size: int) -> None:

@@ -12,7 +12,7 @@ from typing import Any, BinaryIO, NamedTuple
 import numpy as np
 
 from wordvec_cli.core.arrays import Floats, row_ranges
-from wordvec_cli.core.messages import log, progress, quoted
+from wordvec_cli.core.messages import log, quoted, tracked
 from wordvec_cli.core.options.vector_files import WriteOptions
 from wordvec_cli.core.parallel import ordered_map
 from wordvec_cli.core.vectors import WordVectors
@@ -104,10 +104,7 @@ def write(stream: BinaryIO, keys: list[bytes], matrix: Floats, options: WriteOpt
         return format_rows(prefixes[rows], matrix[rows], separator, digits)
 
     ranges = row_ranges(*matrix.shape)
-    with progress("writing", len(matrix), "words") as advance:
-        for rows, text in zip(ranges, ordered_map(render, ranges, threads), strict=True):
-            stream.write(text)
-            advance(rows.stop - rows.start)
+    stream.writelines(tracked("writing", ordered_map(render, ranges, threads), "parts", len(ranges)))
 
 
 class _BadLine(Exception):

@@ -7,7 +7,6 @@ import pickle
 import shutil
 from collections.abc import Callable
 from contextlib import suppress
-from pathlib import Path
 from types import FunctionType
 from typing import Any, TypeVar, cast
 
@@ -51,7 +50,7 @@ class Kernel:
         # Numba's cache sees no edit to a helper's file, and can mix up entries that are saved at once.
         # So each version of the sources, at each size of a row, has a folder to itself.
         sizes = [cell.cell_contents for cell in function.__closure__ or ()]
-        key = hashlib.sha256(repr((source_digest(Path(function.__code__.co_filename)), sizes)).encode())
+        key = hashlib.sha256(repr((source_digest(function), sizes)).encode())
         self._folder = cache_folder() / f"{function.__name__}-{key.hexdigest()[:32]}"
 
     @functools.cached_property

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from wordvec_cli.core.arrays import slices
 from wordvec_cli.core.messages import OptionError
 from wordvec_cli.text.tables.fields import Batch, Request, listed
 
@@ -55,10 +56,9 @@ def read_batches(corpus: Any, request: Request) -> Iterator[Batch]:
     else:
         yield from _token_batches(corpus, request.label)
         return
-    for start in range(0, len(corpus), _ROWS_AT_ONCE):
-        rows = slice(start, min(start + _ROWS_AT_ONCE, len(corpus)))
+    for rows in slices(len(corpus), _ROWS_AT_ONCE):
         cells = {name: _column(getattr(series, "iloc", series)[rows]) for name, series in columns.items()}
-        yield Batch(rows.stop - start, cells)
+        yield Batch(rows.stop - rows.start, cells)
 
 
 def _column(series: Any) -> Any:

@@ -13,6 +13,7 @@ from wordvec_cli.core.arrays import (
     Flags,
     Int64s,
     aligned_zeros,
+    slices,
     sort_cursors,
 )
 from wordvec_cli.core.messages import Advance, log, progress
@@ -46,22 +47,18 @@ class Records:
 
     def __init__(self, read: ReadRange, count: int, words: int, team: ThreadTeam) -> None:
         self.count, self.classes = count, glove_classes(words, count)
-        self.word_classes, self._read, self._team = deal_words(words, self.classes), read, team
+        self.dealt, self._read, self._team = deal_words(words, self.classes), read, team
 
     def survey(self, span: range) -> tuple[Int64s, int]:
         """Count the records that each thread finds for each block. Return the counts and a checksum."""
         sizes = np.zeros((self._team.size, self.classes**2), np.int64)
-        checksums = self._visit(
-            span, lambda thread, first, part: survey_records(part, first, self.word_classes, sizes[thread])
-        )
-        return sizes, checksums % 2**64
+        total = self._visit(span, lambda at, first, part: survey_records(part, first, self.dealt, sizes[at]))
+        return sizes, total % 2**64
 
     def place(self, span: range, sizes: Int64s, block_starts: Int64s, cells: AnyArray) -> None:
         """Write the cells of a surveyed span, those of block b from `block_starts[b]` on."""
         _, cursors = sort_cursors(sizes, block_starts)
-        self._visit(
-            span, lambda thread, _, part: place_cells(part, self.word_classes, cursors[thread], cells)
-        )
+        self._visit(span, lambda at, _, part: place_cells(part, self.dealt, cursors[at], cells))
 
     def _visit(self, span: range, use: Callable[[int, int, Cooccurrences], np.uint64 | None]) -> int:
         team = self._team
@@ -95,7 +92,7 @@ class CellStore:
         thread_sizes, checksum = records.survey(everything)
         self.digest, self.count, self.classes = f"{checksum:016x}", records.count, records.classes
         sizes = thread_sizes.sum(axis=0)
-        self.members, self._hyper = records.word_classes.members, hyperparameters(job.options)
+        self.members, self._hyper = records.dealt.members, hyperparameters(job.options)
         self._blocks, self._spill, self._team = blocks, spill, team
         self._starts = np.concatenate([[0], sizes[blocks].cumsum()])
         block_starts = np.empty_like(sizes)
@@ -170,9 +167,8 @@ class CellStore:
 
 
 def _transfer(read_or_write: Callable[[AnyArray, int], int], cells: AnyArray, cells_before: int) -> None:
-    for first in range(0, len(cells), _CELLS_AT_ONCE):
-        part = cells[first : first + _CELLS_AT_ONCE]
-        read_or_write(part.view(np.uint8), (cells_before + first) * BLOCK_CELL.itemsize)
+    for part in slices(len(cells), _CELLS_AT_ONCE):
+        read_or_write(cells[part].view(np.uint8), (cells_before + part.start) * BLOCK_CELL.itemsize)
 
 
 @contextmanager
@@ -184,10 +180,7 @@ def sorted_cells(job: GloveJob, team: ThreadTeam, temp_dir: str | None) -> Itera
         return buffer[: stop - start]
 
     with Scratch(temp_dir) as spill:
-        with (
-            open_cooccurrences(job.cooccurrences, job.vocabulary, job.vocabulary_name) as reader,
-            Scratch(temp_dir) as copy,
-        ):
+        with open_cooccurrences(job.cooccurrences, job.vocabulary) as reader, Scratch(temp_dir) as copy:
             if reader.has_ranges:
                 records = Records(reader.read_range, reader.records or 0, len(job.vocabulary), team)
             else:

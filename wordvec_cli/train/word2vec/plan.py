@@ -98,8 +98,7 @@ class CorpusPlan:
     def rates(self, epoch: int, number: int, steps: int) -> Doubles:
         """The learning rate at each of `steps` even steps through a round."""
         done = (epoch * self.rounds + number + np.arange(steps) / steps) / (self.options.epochs * self.rounds)
-        rates: Doubles = self.options.lr * np.maximum(1 - done, _LAST_RATE)
-        return rates
+        return self.options.lr * np.maximum(1 - done, _LAST_RATE)
 
 
 def plan_walk(options: SgnsOptions, corpus: TokenIds) -> CorpusPlan:

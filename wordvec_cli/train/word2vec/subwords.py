@@ -128,8 +128,7 @@ def _merge_rows(rows: Int32s, owners: Int64s) -> Int64s:
     np.add.at(sums, rows, marks[owners])
     np.minimum.at(firsts, rows, owners)
     _, examples, kinds = np.unique(sums, return_index=True, return_inverse=True)
-    numbers: Int64s = np.argsort(np.lexsort((examples, firsts[examples])))[kinds]
-    return numbers
+    return np.argsort(np.lexsort((examples, firsts[examples])))[kinds]
 
 
 def _grouped(groups: Int64s, members: Int64s) -> Bags:
