@@ -23,6 +23,7 @@ from sklearn.svm import LinearSVC
 from benchmarks.measure import WORDVEC, measure, median_run, print_table
 from wordvec_cli import api
 from wordvec_cli.documents.learning import train_for_documents
+from wordvec_cli.text.sources import find_sources
 
 DRAWS, FEW = 5, 10
 SPEED_BYTES = 200_000_000
@@ -50,7 +51,7 @@ def draws(table: Any) -> dict[str, list[Any]]:
 def own_vectors(table: Any, swap: str | None = None) -> api.Vectors:
     """The vectors that `classify` would train. They do not depend on the labels, so all draws share them."""
     text = api.TextOptions(field="text", tokenizer="words", lowercase=True, swap=swap)
-    return api.Vectors.of(train_for_documents(table, text, api.RunOptions()))
+    return api.Vectors.of(train_for_documents(find_sources(table).read_as(text)))
 
 
 def ours(table: Any, known: Any, vectors: api.Vectors, swap: str | None = None) -> tuple[Any, Any]:

@@ -20,7 +20,7 @@ from numba import njit
 
 from benchmarks.measure import print_table
 from wordvec_cli.core.arrays import LANES, Int32s
-from wordvec_cli.core.options.corpus import RunOptions, TextOptions, VocabOptions
+from wordvec_cli.core.options.corpus import VocabOptions
 from wordvec_cli.core.options.training import SgnsOptions
 from wordvec_cli.kernels.jit import inline
 from wordvec_cli.kernels.numba_internals import compile_lazily
@@ -30,6 +30,7 @@ from wordvec_cli.kernels.train.draws import draw_alias, random_bits
 from wordvec_cli.kernels.train.negative import Model, Noise, Settings
 from wordvec_cli.kernels.train.negative_step import STEP_PAIRS, new_workspace
 from wordvec_cli.schedule.team import ThreadTeam
+from wordvec_cli.text.sources import find_sources
 from wordvec_cli.text.token_ids import TokenIds, read_token_ids
 from wordvec_cli.train.word2vec import reference
 from wordvec_cli.train.word2vec.classes import plan_classes, whole_noise_table
@@ -222,9 +223,7 @@ class Stages:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("corpus", type=Path)
-    with read_token_ids(
-        parser.parse_args().corpus, None, TextOptions(), VocabOptions(), RunOptions()
-    ) as corpus:
+    with read_token_ids(find_sources(parser.parse_args().corpus), None, VocabOptions()) as corpus:
         print_table(HEADER, Stages(corpus).rows())
 
 

@@ -36,7 +36,7 @@ def test_shards_hold_each_line_once(tmp_path, texts, encoding, workers):
     files = write_files(tmp_path, [text.encode(encoding, "ignore") for text in texts])
     paths, text = [path for path, _ in files], TextOptions(encoding=encoding)
     parts = [read_shard(shard, text, joined) for shard in cut_shards(find_sources(paths), files, workers)]
-    assert b"".join(parts) == joined(find_sources(paths).blocks(text))
+    assert b"".join(parts) == joined(find_sources(paths).read_as(text).blocks())
     assert all(part.endswith(b"\n") for part in parts if part)
 
 

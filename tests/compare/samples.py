@@ -31,6 +31,6 @@ def joined(*corpora):
         def new_store():
             return files.enter_context(Scratch())
 
-        reader = EraReader(api.TextOptions(), api.RunOptions(threads=1), new_store, None)
+        reader = EraReader(new_store, None)
         texts = [reader.corpus(find_sources(corpus), str(at)) for at, corpus in enumerate(corpora)]
         yield JointCorpus(texts, reader.counter.table, api.CompareOptions(min_count=2), new_store())

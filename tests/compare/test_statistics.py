@@ -6,9 +6,9 @@ from scipy import stats
 
 from tests.compare.samples import joined
 from wordvec_cli.compare import changes, eras, permutation
-from wordvec_cli.count import contexts
 from wordvec_cli.kernels.text.contexts import UseRows
 from wordvec_cli.schedule.team import ThreadTeam
+from wordvec_cli.text import token_ids
 from wordvec_cli.text.token_ids import read_ids
 
 
@@ -48,7 +48,7 @@ def test_many_documents_are_dealt_into_groups_of_their_own_side(lines, groups):
 
 @pytest.mark.parametrize("at_once", [7, 1000])
 def test_uses_match_the_reference(folder, monkeypatch, at_once):
-    monkeypatch.setattr(contexts, "IDS_AT_ONCE", at_once)
+    monkeypatch.setattr(token_ids, "IDS_AT_ONCE", at_once)
     rng = np.random.default_rng(0)
     documents = [[rng.choice(list("abcde"), size).tolist() for size in (30, 1, 4)] for _ in range(5)]
     texts = ["\n".join(map(" ".join, lines)) for lines in documents]

@@ -63,7 +63,8 @@ def test_a_pipe_gets_the_raw_words(wordvec, folder):
     "command", ["neighbors {} q", "neighbors {} q --format csv", "neighbors {} q --json", "info {}"]
 )
 def test_a_terminal_gets_no_control_character(capsys, monkeypatch, command):
-    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    for stream in sys.stdout, sys.stdout.buffer:
+        monkeypatch.setattr(stream, "isatty", lambda: True)
     assert run(command.format("v.safetensors").split()) == 0
     shown = capsys.readouterr().out
     assert "\\x9b2J" in shown

@@ -45,7 +45,7 @@ def test_jobs_draw_the_pairs_of_the_whole_corpus(monkeypatch, options, line_ends
         store.write(ids)
         blocks, tokens = PairDrawer(planned, store, input_row, team).draw(now, assigned, output_row)
 
-    expected = reference.window_pairs(ids.tolist(), plan.keep, *plan.reach, 5)
+    expected = reference.window_pairs(ids.tolist(), plan.sampling.keep, *plan.reach, 5)
     assert len(ids) > 3 * plan.job_size
     assert (planned.classes, tokens) == (CLASSES, counts.sum())
     for p, q in np.ndindex(CLASSES, CLASSES):

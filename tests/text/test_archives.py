@@ -54,7 +54,9 @@ def test_an_archive_reads_as_its_folder(wordvec, pack):
     assert wordvec("tokenize", "folder").ok().text == TOKENS
     assert wordvec("tokenize", saved("c", pack(FILES))).ok().text == TOKENS
     assert wordvec("tokenize", "-", stdin=pack(FILES)).ok().text == TOKENS
-    assert [block.file for block in find_sources(["c", "c"]).blocks(TextOptions())] == list(range(6))
+    assert [block.file for block in find_sources(["c", "c"]).read_as(TextOptions()).blocks()] == list(
+        range(6)
+    )
     assert sorted(os.listdir()) == ["c", "folder"]
     saved("c", pack({"t.csv": b"id,t\n1,a b\n", "_SUCCESS": b""}))
     assert wordvec("tokenize", "c", "--field", "t").ok().text == "a b\n"

@@ -82,10 +82,10 @@ def words_of(corpus, **text):
 def test_a_data_frame_has_fields_as_a_file_has(frame):
     table = frame({"id": [4, 5, 6, 7], "year": [9, 10, 11, 10], "Text": ["a", "b c", None, "d"]})
     text = api.TextOptions(field="text", where="year>9")
-    (block,) = find_sources(table).blocks(text, columns=[("--id", "id")])
+    (block,) = find_sources(table).read_as(text).blocks(columns=[("--id", "id")])
     assert (block.data, block.columns) == (b"b c\n\nd\n", {"id": ["5", "6", "7"]})
     assert block.row_numbers.tolist() == [2, 3, 4]
-    (block,) = find_sources(table).blocks(api.TextOptions(field="text", group_by="year"))
+    (block,) = find_sources(table).read_as(api.TextOptions(field="text", group_by="year")).blocks()
     assert block.data == b"a\nb c\td\n\n"
 
 

@@ -77,7 +77,7 @@ def test_rows_keep_their_text_place_and_id_however_blocks_fall(folder, monkeypat
     values = [value and value.replace("\ufeff", "\ufeffa") for value in values]
     saved(name, WRITERS[name]([{"id": number, "text": value} for number, value in enumerate(values)]))
     texts, keys, unfinished = [], [], b""
-    for block in find_sources(name).blocks(TextOptions(field="text"), columns=[("--id", "id")]):
+    for block in find_sources(name).read_as(TextOptions(field="text")).blocks(columns=[("--id", "id")]):
         lines, start = block.data.splitlines(keepends=True), 0
         for end in block.row_ends:
             texts.append((unfinished + b"".join(lines[start:end])).decode())
@@ -166,21 +166,21 @@ def test_a_broken_row_is_named(wordvec, name, data, mentions):
 def test_a_field_needs_a_table(wordvec):
     wordvec("vocab", "-", "--field", "t", stdin=b"t\na\n").failed("--input-format", status=2)
     with pytest.raises(WordvecError, match=r"id.? needs a table"):
-        list(find_sources(saved("c.txt", "a")).blocks(TextOptions(), columns=[("--id", "id")]))
+        list(find_sources(saved("c.txt", "a")).read_as(TextOptions()).blocks(columns=[("--id", "id")]))
 
 
 @pytest.mark.parametrize("name", WRITERS)
 def test_any_number_of_columns_are_read_beside_the_text(folder, name):
     saved(f"news/sport/{name}", WRITERS[name](ROWS))
     text, columns = TextOptions(field="body"), [("--id", "id"), ("--by", None), ("--show", "url")]
-    found = list(find_sources("news").blocks(text, columns=columns))
+    found = list(find_sources("news").read_as(text).blocks(columns=columns))
     assert {(block.label, block.relative_path) for block in found} == {
         (f"news/sport/{name}", f"sport/{name}")
     }
     assert [cell for block in found for cell in block.columns["id"]] == ["7", "8", "9"]
     assert [cell for block in found for cell in block.columns["url"]] == ["http", "http", ""]
     with pytest.raises(WordvecError, match=r"no field 'kind' for .*label"):
-        list(find_sources("news").blocks(text, columns=[*columns, ("--label", "kind")]))
+        list(find_sources("news").read_as(text).blocks(columns=[*columns, ("--label", "kind")]))
 
 
 @pytest.mark.parametrize(("name", "separator"), [("q.tsv", "\t"), ("q.csv", ",")])
@@ -207,7 +207,7 @@ def test_rows_that_mostly_lack_the_field_get_a_warning(wordvec):
 
 
 def cells_of(corpus, name):
-    found = find_sources(corpus).blocks(TextOptions(field="t"), columns=[("--id", name)])
+    found = find_sources(corpus).read_as(TextOptions(field="t")).blocks(columns=[("--id", name)])
     return [cell for block in found for cell in block.columns[name]]
 
 

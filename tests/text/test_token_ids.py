@@ -11,6 +11,7 @@ from wordvec_cli.core.options.corpus import RunOptions, TextOptions, VocabOption
 from wordvec_cli.core.vocabulary import Vocabulary
 from wordvec_cli.documents.encoding import line_ids
 from wordvec_cli.text import blocks, token_ids
+from wordvec_cli.text.sources import find_sources
 from wordvec_cli.text.token_ids import read_ids, read_token_ids
 
 pytestmark = pytest.mark.usefixtures("folder")
@@ -18,8 +19,12 @@ pytestmark = pytest.mark.usefixtures("folder")
 DATA = b"\n\nrare\n" + zipf_text(3000)
 
 
+def on_threads(paths, threads):
+    return find_sources(paths).read_as(TextOptions(), RunOptions(threads=threads))
+
+
 def reading(paths, vocabulary=None, threads=1):
-    return read_token_ids(paths, vocabulary, TextOptions(), VocabOptions(), RunOptions(threads=threads))
+    return read_token_ids(on_threads(paths, threads), vocabulary, VocabOptions())
 
 
 def vocabulary_of(counts):
@@ -80,6 +85,4 @@ def test_lines_are_kept_for_encoding():
     lines, words = split_lines(DATA), ["wé1", "no such word", "rare", "wé1"]
     saved("c", DATA)
     expected = [entry for line in lines for entry in [*({"wé1": 0, "rare": 2}.get(t, -2) for t in line), -1]]
-    assert (
-        np.concatenate(list(line_ids("c", words, TextOptions(), RunOptions(threads=2)))).tolist() == expected
-    )
+    assert np.concatenate(list(line_ids(on_threads("c", 2), words))).tolist() == expected

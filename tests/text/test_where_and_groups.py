@@ -50,7 +50,7 @@ def test_where_keeps_the_rows_that_meet_every_condition(folder, name):
         "who<Z": "a",
         ("n>1", "t!=a"): "b",
     }.items():
-        found = find_sources(name).blocks(TextOptions(field="t", where=where))
+        found = find_sources(name).read_as(TextOptions(field="t", where=where)).blocks()
         assert b"".join(block.data for block in found).decode().split() == list(expected), where
 
 
@@ -109,7 +109,7 @@ def test_groups_agree_with_a_dictionary_across_files_and_blocks(folder, monkeypa
     for at, (key, text) in enumerate(rows, 1):
         groups.setdefault(key, (at, []))[1].append(text)
     text = TextOptions(field="t", group_by="key", delimiter="、")
-    found = list(find_sources(files).blocks(text, columns=[("--id", "id")]))
+    found = list(find_sources(files).read_as(text).blocks(columns=[("--id", "id")]))
     expected = ["、".join(texts) for _, texts in groups.values()]
     assert b"".join(block.data for block in found).decode().splitlines() == expected
     firsts = [at for at, _ in groups.values()]

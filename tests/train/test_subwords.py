@@ -5,6 +5,7 @@ import pytest
 
 from wordvec_cli import api
 from wordvec_cli.backends.local import LocalBackend
+from wordvec_cli.text.sources import find_sources
 from wordvec_cli.train.protocol import SgnsJob
 from wordvec_cli.train.word2vec.subwords import _merge_rows
 from wordvec_cli.train.word2vec.word_rows import WordRows
@@ -15,7 +16,7 @@ OPTIONS = api.SgnsOptions(dim=5, subwords="2-3", buckets=1000)
 @pytest.fixture
 def trainer():
     corpus = [["banana", "bandana", "cabana", "kiwi"]] * 20
-    job = SgnsJob(corpus, None, api.VocabOptions(), api.TextOptions().resolved(), OPTIONS)
+    job = SgnsJob(find_sources(corpus), None, api.VocabOptions(), OPTIONS)
     with LocalBackend(api.RunOptions(threads=1)).sgns(job) as trainer:
         yield trainer
 

@@ -18,8 +18,8 @@ _QUOTES_ON_A_PAGE = 2
 
 
 def compare_corpora(
-    corpus_a: "Corpus | Mapping[str, Corpus]",
-    corpus_b: "Corpus | None" = None,
+    corpus_a: Corpus | Mapping[str, Corpus],
+    corpus_b: Corpus | None = None,
     *more: Corpus,
     words: ListSource | None = None,
     skip: "ListSource | Iterable[ListSource] | None" = None,
@@ -46,7 +46,7 @@ def compare_corpora(
         raise OptionError("--by takes the eras from one table, or one folder of tables; give only that")
     if options.by is None and not 2 <= count <= MAX_ERAS:
         raise OptionError(f"give 2 to {MAX_ERAS} corpora, not {count}, or one table and --by FIELD")
-    corpora = list(map(find_sources, named.values() or given))
+    corpora = [find_sources(corpus).read_as(text, run) for corpus in named.values() or given]
     parts = [part for sources in corpora for part in sources.given]
     check_files([*parts, words, *skipped, *text.files], {"-o": output, "--plot": plot})
     if output is None and format is not None:
@@ -59,7 +59,7 @@ def compare_corpora(
     elif plot_word is not None:
         raise OptionError("--plot-word needs --plot FILE")
     eras = dict(zip(map(str, named or corpus_names(corpora)), corpora, strict=True))
-    comparison = compare(eras, Selection(words, skipped, text), options, text, run)
+    comparison = compare(eras, Selection(words, skipped, text), options)
     if output is not None:
         comparison.save(output, format)
     try:

@@ -33,8 +33,8 @@ def embed_documents(
     run: RunOptions = RunOptions(),
 ) -> Vectors:
     """A vector for each line, row of a table or list of tokens, in order. The `words` are numbers or ids."""
-    sources = find_sources_for(corpus, text, {}, vectors)
-    with EmbeddedCorpus(_load_beside_corpus(vectors, run), sources, options, text, run).stored() as stored:
+    sources = find_sources_for(corpus, text, run, {}, vectors)
+    with EmbeddedCorpus(_load_beside_corpus(vectors, run), sources, options, None).stored() as stored:
         return Vectors.of(stored.whole())
 
 
@@ -49,9 +49,9 @@ def write_document_vectors(
     run: RunOptions = RunOptions(),
 ) -> int:
     """Write what `embed_documents` would give, without holding it. Returns the number of documents."""
-    sources = find_sources_for(corpus, text, {}, vectors)
+    sources = find_sources_for(corpus, text, run, {}, vectors)
     check_vector_output(output, write, inputs=[*vector_inputs(vectors), *sources.given, *text.files])
-    with EmbeddedCorpus(_load_beside_corpus(vectors, run), sources, options, text, run).stored() as stored:
+    with EmbeddedCorpus(_load_beside_corpus(vectors, run), sources, options, None).stored() as stored:
         write_vectors(stored, output, write, thread_count(run.threads))
         return stored.stored.shape[0]
 
@@ -70,9 +70,9 @@ def document_searcher(
 
     `embedded` are the corpus's document vectors, if they have been made before from these `vectors`.
     """
-    sources = find_sources_for(corpus, text, {}, vectors, embedded)
+    sources = find_sources_for(corpus, text, run, {}, vectors, embedded)
     with Scratch(run.temp_dir) as texts:
-        documents = EmbeddedCorpus(_load_beside_corpus(vectors, run), sources, options, text, run, texts)
+        documents = EmbeddedCorpus(_load_beside_corpus(vectors, run), sources, options, texts)
         with Tokenizer(documents.text) as tokenizer:
             saved = None if embedded is None else _load_beside_corpus(embedded, run)
             yield DocumentSearcher(documents, tokenizer, saved)
@@ -108,10 +108,10 @@ def build_index(
     """
     from wordvec_cli.documents.indexing import index_documents
 
-    sources = find_sources_for(corpus, text, {"-o": output}, *vector_inputs(vectors))
+    sources = find_sources_for(corpus, text, run, {"-o": output}, *vector_inputs(vectors))
     check_output(output, binary=True)
     given = None if vectors is None else _load_beside_corpus(vectors, run)
-    return index_documents(sources, output, given, options, text, run)
+    return index_documents(sources, output, given, options)
 
 
 def _load_beside_corpus(vectors: Vectors | PathLike, run: RunOptions) -> Vectors:
@@ -122,7 +122,7 @@ def _load_beside_corpus(vectors: Vectors | PathLike, run: RunOptions) -> Vectors
         if "--encoding" not in error.args[0]:
             raise
         fault = error.args[0].rpartition("; ")[0]
-        raise WordvecError(f"{fault}; make a UTF-8 copy with: wordvec convert --encoding NAME") from None
+        raise WordvecError(f"{fault}; make a UTF-8 copy with: wordvec convert FILE --encoding NAME") from None
 
 
 class LabelledRow(NamedTuple):
@@ -168,11 +168,11 @@ def classify(
         raise OptionError("--model is already trained; leave out --label, --vectors, --save and --swap")
     format = table_format(output, format)
     named = {"-o": output, "--save": save}
-    sources = find_sources_for(corpus, text, named, model, check, *vector_inputs(vectors))
+    sources = find_sources_for(corpus, text, run, named, model, check, *vector_inputs(vectors))
     if save is not None:
         check_output(save, binary=True)
     loaded = None if vectors is None else _load_beside_corpus(vectors, run)
-    documents, saved = open_labelled(sources, label, options, text, run), None
+    documents, saved = open_labelled(sources, label, options), None
     if model is None:
         text = prose_options(text, loaded, documents.sample)
         documents = replace(documents, opened=list(documents.opened))
@@ -180,10 +180,10 @@ def classify(
         saved = model if isinstance(model, Classifier) else read_classifier(model)
         text = text.inherit(saved.tokenizer, source_name(model, "model"))
     checker = None if check is None else SwapChecker(swap_partners(replace(text, swap=check), "--check"))
-    classifier = saved or learn(documents, loaded, text, run)
+    classifier = saved or learn(documents.read_as(text), loaded)
     if save is not None:
         classifier.save(save)
-    batches = predict(documents, classifier, replace(text, swap=None), run, saved is None, checker)
+    batches = predict(documents.read_as(replace(text, swap=None)), classifier, saved is None, checker)
     if output is not None and format != "json":
         with open_table(output, format) as table:
             table.write([LabelledRow._fields])

@@ -1,7 +1,6 @@
 """Prepare a corpus: tokenise it, join its phrases, and count its words and co-occurrences."""
 
 import dataclasses
-from functools import partial
 from typing import Literal
 
 from wordvec_cli.backends import cluster_backend
@@ -15,7 +14,7 @@ from wordvec_cli.core.options.corpus import (
     VocabOptions,
 )
 from wordvec_cli.core.vocabulary import Vocabulary
-from wordvec_cli.count.cooccurrences import write_cooccurrences
+from wordvec_cli.count import cooccurrences
 from wordvec_cli.count.phrases import Phrase, join_collocations
 from wordvec_cli.formats.cooccurrences import CooccurJob, cooccurrence_format
 from wordvec_cli.formats.tables import open_table
@@ -27,7 +26,7 @@ from wordvec_cli.formats.vocabulary import (
 )
 from wordvec_cli.streams import PathLike, check_output, choose_format, is_path, meta_path, open_output
 from wordvec_cli.text import scanning
-from wordvec_cli.text.lines import tokenized_text
+from wordvec_cli.text.scanning import tokenized_text
 from wordvec_cli.text.sources import Corpus, find_sources_for
 
 
@@ -35,9 +34,8 @@ def tokenize(
     corpus: Corpus, output: PathLike, *, text: TextOptions = TextOptions(), run: RunOptions = RunOptions()
 ) -> None:
     """Write the tokens that the trainers would see, with a line for each line of the corpus."""
-    text = text.resolved()
     choose_format(output, None, {}, "text")
-    pieces = tokenized_text(find_sources_for(corpus, text, {"-o": output}), text, run)
+    pieces = tokenized_text(find_sources_for(corpus, text.resolved(), run, {"-o": output}))
     with open_output(output) as stream:
         stream.writelines(pieces)
 
@@ -61,9 +59,9 @@ def join_phrases(
         raise OptionError("--format must be tsv or csv, and applies only to --list FILE")
     if text.delimiter and text.delimiter in options.delimiter:
         raise OptionError("--delimiter contains the --token-delimiter, which would split phrases; change it")
-    sources = find_sources_for(corpus, text, {"-o": output, "--list": listing})
+    sources = find_sources_for(corpus, text, run, {"-o": output, "--list": listing})
     choose_format(output, None, {}, "text")
-    with join_collocations(sources, options, text, run) as (phrases, pieces), open_output(output) as stream:
+    with join_collocations(sources, options) as (phrases, pieces), open_output(output) as stream:
         stream.writelines(pieces)
         stream.flush()
         if listing is not None:
@@ -104,14 +102,12 @@ def count_words(
 ) -> Vocabulary:
     """Build a corpus's vocabulary, the most frequent word first, and write it to `output` if given."""
     text = text.resolved()
-    count = (
-        cluster.count_words if (cluster := cluster_backend(run)) else partial(scanning.count_words, run=run)
-    )
+    count = (cluster_backend(run) or scanning).count_words
     if format not in (None, "text", "csv"):
         raise OptionError("--format must be one of text, csv")
-    sources = find_sources_for(corpus, text, {"-o": output})
+    sources = find_sources_for(corpus, text, run, {"-o": output})
     as_csv = output is not None and choose_format(output, format, {".csv": "csv"}, "text") == "csv"
-    vocabulary, tokens, distinct = count(sources, options, text)
+    vocabulary, tokens, distinct = count(sources, options)
     if output is not None:
         write_vocabulary(output, vocabulary, text.settings(), as_csv=as_csv)
     log.info(
@@ -132,12 +128,11 @@ def count_cooccurrences(
 ) -> int:
     """Write how often the vocabulary's words occur near each other, and return the number of cells."""
     check_output(output, binary=cooccurrence_format(output, options) == "binary")
-    sources = find_sources_for(corpus, text, {"-o": output}, vocabulary_path)
+    sources = find_sources_for(corpus, text, run, {"-o": output}, vocabulary_path)
     vocabulary, text = load_vocabulary(vocabulary_path, text)
     check_output(output, inputs=text.files)
     warn_if_swapped_otherwise(vocabulary, text)
-    cluster = cluster_backend(run)
-    write = cluster.write_cooccurrences if cluster else partial(write_cooccurrences, run=run)
-    tokens, cells = write(sources, CooccurJob(vocabulary, text, options), output)
+    write = (cluster_backend(run) or cooccurrences).write_cooccurrences
+    tokens, cells = write(sources.read_as(text), CooccurJob(vocabulary, text, options), output)
     log.info(f"{tokens:,} tokens, {len(vocabulary):,} words, {cells:,} cells")
     return cells

@@ -2,12 +2,11 @@
 
 import functools
 from collections.abc import Mapping
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from wordvec_cli.api.text import load_vocabulary, warn_if_swapped_otherwise
 from wordvec_cli.api.vectors import Vectors, as_vectors, vector_inputs
 from wordvec_cli.backends import cluster_backend
-from wordvec_cli.backends.cuda.backend import CudaBackend
 from wordvec_cli.backends.local import LocalBackend
 from wordvec_cli.core.limits import require_memory
 from wordvec_cli.core.messages import OptionError, WordvecError, log
@@ -36,9 +35,11 @@ from wordvec_cli.train.export import glove_vectors, word2vec_vectors
 from wordvec_cli.train.presets import as_flags
 from wordvec_cli.train.protocol import GloveJob, SgnsJob
 
+if TYPE_CHECKING:
+    from wordvec_cli.backends.dask.backend import DaskBackend
+
 Settings = Mapping[str, Any] | None  # a tokeniser's, if they are known
 Options = TypeVar("Options", SgnsOptions, GloveOptions)
-_BACKENDS = {"cpu": LocalBackend, "cuda": CudaBackend}
 _SMALL_CORPUS = 10_000_000  # tokens
 
 
@@ -72,17 +73,17 @@ def train_sgns(
     if options.preset is None:  # the options are final, so a wrong checkpoint can be refused at once
         checkpointer(options)
     outputs = {"--checkpoint": checkpoints.checkpoint or None}
-    sources = find_sources_for(corpus, text, outputs, vocab, *vector_inputs(init))
+    sources = find_sources_for(corpus, text, run, outputs, vocab, *vector_inputs(init))
     if vocab is None:
         vocabulary, text = None, text.preferred_to(start.old.meta.get("tokenizer") if start else None)
     else:
         vocabulary, text = _limited_vocabulary(vocab, limits, text)
-    job = SgnsJob(sources, vocabulary, limits, text, options)
+    job = SgnsJob(sources.read_as(text), vocabulary, limits, options)
     tokenizer = _kept_tokenizer(start, text.settings())
     if start is not None:
         vectors = LocalBackend(run).continue_sgns(job, start, checkpointer)
         return _described(vectors, "train-sgns", options, tokenizer)
-    with (cluster_backend(run) or _BACKENDS[run.device](run)).sgns(job) as trainer:
+    with _backend(run).sgns(job) as trainer:
         options = trainer.data.options or options
         if options.subwords is not None and keep_ngrams:
             require_memory(options.buckets * options.dim, "the n-grams", "lower --buckets or --dim")
@@ -127,7 +128,7 @@ def train_glove(
     if start is not None:
         vectors = LocalBackend(run).continue_glove(job, start, checkpointer)
     else:
-        with (cluster_backend(run) or _BACKENDS[run.device](run)).glove(job) as trainer:
+        with _backend(run).glove(job) as trainer:
             vectors = glove_vectors(train(trainer, options, checkpointer), options)
     return _described(vectors, "train-glove", options, tokenizer)
 
@@ -146,6 +147,14 @@ def train_svd(
     vocabulary, tokenizer = _counted_with(cooccurrences, vocab)
     vectors = factorise(cooccurrences, vocabulary, options, threads)
     return _described(vectors, "train-svd", options, tokenizer)
+
+
+def _backend(run: TrainRunOptions) -> "LocalBackend | DaskBackend":
+    if run.device == "cpu":
+        return cluster_backend(run) or LocalBackend(run)
+    from wordvec_cli.backends.cuda.backend import CudaBackend
+
+    return CudaBackend(run)
 
 
 def _load_start(

@@ -48,16 +48,14 @@ class DocumentVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Base
         self.tokenizer, self.lowercase, self.threads = tokenizer, lowercase, threads
 
     def fit(self, texts: Iterable[Any], y: object = None) -> Self:
-        sources, run = texts_as_corpus(texts), RunOptions(threads=self.threads)
         settings = {name: getattr(self, name) for name in _TRAINING if getattr(self, name) is not None}
         given = None if self.vectors is None else as_vectors(self.vectors)
         if given is not None and settings:
             raise OptionError(f"nothing is trained when vectors are given; leave out {', '.join(settings)}")
         text = TextOptions(tokenizer=self.tokenizer, lowercase=self.lowercase)
-        self._text = prose_options(
-            text, given, next((block.data for block in sources.blocks(text, run)), b"")
-        )
-        self.vectors_ = given or Vectors.of(train_for_documents(sources, self._text, run, **settings))
+        sources = texts_as_corpus(texts).read_as(text, RunOptions(threads=self.threads))
+        self._text = prose_options(text, given, next((block.data for block in sources.blocks()), b""))
+        self.vectors_ = given or Vectors.of(train_for_documents(sources.read_as(self._text), **settings))
         self._n_features_out = self.vectors_.dim
         self.__dict__.pop("_embedder", None)
         return self
@@ -69,7 +67,7 @@ class DocumentVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Base
     def transform(self, texts: Iterable[Any]) -> Floats:
         """A row for each text. One with no known word is zeros."""
         check_is_fitted(self)
-        blocks, embedder = texts_as_corpus(texts).blocks(self._text, RunOptions()), self._embedder
+        blocks, embedder = texts_as_corpus(texts).read_as(self._text).blocks(), self._embedder
         summed = scan_blocks(blocks, self._text, thread_count(self.threads), embedder.sum_block)
         return np.concatenate([np.empty((0, embedder.dim), np.float32), *embedder.means(summed)])
 

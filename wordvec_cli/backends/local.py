@@ -11,13 +11,12 @@ from wordvec_cli.core.options.corpus import RunOptions
 from wordvec_cli.core.options.training import SgnsOptions
 from wordvec_cli.core.parallel import thread_count
 from wordvec_cli.core.vectors import WordVectors
-from wordvec_cli.count.contexts import cell_contexts, corpus_contexts
 from wordvec_cli.schedule.team import ThreadTeam
 from wordvec_cli.streams import Scratch, is_regular_file, open_input
 from wordvec_cli.streams.paths import BUFFER_BYTES
 from wordvec_cli.streams.temporary import temporary_copy
 from wordvec_cli.text.token_ids import TokenIds, read_token_ids
-from wordvec_cli.train.continuing import ContinuingTrainer, Start
+from wordvec_cli.train.continuing import ContinuingTrainer, Start, cell_contexts, corpus_contexts
 from wordvec_cli.train.epochs import Checkpointer
 from wordvec_cli.train.glove.trainer import GloveTrainer, sorted_cells
 from wordvec_cli.train.presets import as_preset_reads, settled
@@ -32,7 +31,7 @@ class LocalBackend:
     @contextmanager
     def _corpus(self, job: SgnsJob) -> Iterator[tuple[TokenIds, ThreadTeam]]:
         with (
-            read_token_ids(job.corpus, job.vocabulary, job.text, job.limits, self._run) as every,
+            read_token_ids(job.sources, job.vocabulary, job.limits) as every,
             as_preset_reads(every, job.options, self._run.temp_dir) as corpus,
             ThreadTeam(self._threads) as team,
         ):

@@ -12,10 +12,9 @@ from wordvec_cli.core.messages import progress
 from wordvec_cli.core.options.training import SgnsOptions
 from wordvec_cli.core.parallel import ordered_map
 from wordvec_cli.core.vocabulary import smooth_inverse_frequency
-from wordvec_cli.count.contexts import with_margins
 from wordvec_cli.kernels.text.contexts import UNWANTED, USE_REACH, UseRows, UseSums, add_uses
 from wordvec_cli.schedule.team import ThreadTeam
-from wordvec_cli.text.token_ids import TokenIds
+from wordvec_cli.text.token_ids import TokenIds, with_margins
 from wordvec_cli.train.word2vec.training import train_on_ids
 
 _DIM = 96  # a multiple of LANES
@@ -129,7 +128,7 @@ def sum_uses(joint: JointCorpus, rows: UseRows, words: AnyArray, team: ThreadTea
         np.empty_like(rows.around[:1]),
     )
     place = 0, 0
-    for ids in with_margins(joint.stream, USE_REACH, team):
+    for ids in with_margins(joint.stream, USE_REACH, team.stopping):
         place = add_uses(ids, place, rows, into)
     add_uses(np.empty(0, np.int32), place, rows, into)
     return into.sums

@@ -12,7 +12,6 @@ from wordvec_cli.compare.quotes import SavedText
 from wordvec_cli.core.arrays import Int32s, Int64s
 from wordvec_cli.core.messages import WordvecError, log, quoted, quoted_list
 from wordvec_cli.core.options.compare import MAX_ERAS, CompareOptions
-from wordvec_cli.core.options.corpus import RunOptions, TextOptions
 from wordvec_cli.kernels.text.interning import LINE_END
 from wordvec_cli.streams import Scratch
 from wordvec_cli.text.blocks import Block
@@ -63,11 +62,8 @@ class EraText:
 class EraReader:
     """Reads eras with one `counter` for all their words. `saved`, if given, keeps the text for quotations."""
 
-    def __init__(
-        self, text: TextOptions, run: RunOptions, new_store: Callable[[], Scratch], saved: SavedText | None
-    ) -> None:
-        self._text, self._run, self._new_store, self._saved = text, run, new_store, saved
-        self.counter = WordCounter()
+    def __init__(self, new_store: Callable[[], Scratch], saved: SavedText | None) -> None:
+        self._new_store, self._saved, self.counter = new_store, saved, WordCounter()
 
     def corpus(self, sources: Sources, name: str) -> EraText:
         """Read a whole corpus as one era."""
@@ -120,7 +116,7 @@ class EraReader:
 
     def _blocks(self, sources: Sources, column: str | None = None) -> Iterator[tuple[Block, Int32s]]:
         # Words get their ids here, in the text's order, so that hashes of ids do not depend on the threads.
-        for tokens in scan(sources, self._text, self._run, lambda tokens: tokens, [("--by", column)]):
+        for tokens in scan(sources, lambda tokens: tokens, [("--by", column)]):
             ids, row_ends = self.counter.count(tokens)[tokens.ids], tokens.block.row_ends
             if row_ends is not None:
                 ids[np.flatnonzero(ids == LINE_END)[row_ends - 1]] = _ROW_END

@@ -26,8 +26,7 @@ from wordvec_cli.compare.quotes import SavedText, Targets, typical_quotes
 from wordvec_cli.core.arrays import Int64s
 from wordvec_cli.core.messages import OptionError, WordvecError, log, quoted, quoted_list
 from wordvec_cli.core.options.compare import PARTS_OF_SPEECH, WORD_CLASSES, CompareOptions
-from wordvec_cli.core.options.corpus import RunOptions, TextOptions
-from wordvec_cli.core.parallel import thread_count
+from wordvec_cli.core.options.corpus import TextOptions
 from wordvec_cli.core.spelling import WordIndex
 from wordvec_cli.formats.lists import ListSource, source_name
 from wordvec_cli.formats.word_lists import read_words
@@ -119,26 +118,30 @@ class Selection:
         return bool(self._tags - {"numbers"}) and not self._tags.isdisjoint(part_of_speech(word))
 
 
-def compare(
-    corpora: Mapping[str, Sources],
-    selection: Selection,
-    options: CompareOptions,
-    text: TextOptions,
-    run: RunOptions,
-) -> Comparison:
+def compare(corpora: Mapping[str, Sources], selection: Selection, options: CompareOptions) -> Comparison:
     """Compare the named `corpora`, or the eras of the only one if `options.by` is set."""
+    first = next(iter(corpora.values()))
+    text, temp_dir = first.text, first.run.temp_dir
     with ExitStack() as files:
 
         def new_store() -> Scratch:
-            return files.enter_context(Scratch(run.temp_dir, in_memory=1 << 20))
+            return files.enter_context(Scratch(temp_dir, in_memory=1 << 20))
 
         saved = SavedText(new_store()) if options.quotes else None
-        names, joint = _read(corpora, EraReader(text, run, new_store, saved), options, new_store())
-        words = joint.vocabulary.words
+        reader = EraReader(new_store, saved)
+        if options.by is None:
+            eras = [reader.corpus(sources, name) for name, sources in corpora.items()]
+        else:
+            eras = reader.table(first, options)
+        joint = JointCorpus(eras, reader.counter.table, options, new_store())
+        for era in eras:
+            era.store.close()
+        names, words = [era.name for era in eras], joint.vocabulary.words
+        del eras, reader  # their rare words would stay in memory for the whole run
         tested = selection.tested(joint, options, word_index(words, text.settings()))
         _describe_shuffles(joint, options.unit)
         # How BLAS splits a sum among threads would show in the last digits.
-        with threadpool_limits(1), ThreadTeam(thread_count(run.threads)) as team:
+        with threadpool_limits(1), ThreadTeam(first.threads) as team:
             white = whitened(train_jointly(joint, options.seed, team), joint.vocabulary.counts)
             contexts = use_rows(white, joint.vocabulary.counts)
             change, p, directions, courses = measure_changes(joint, contexts, tested, options.seed, team)
@@ -164,19 +167,6 @@ def compare(
     _summarize(rows)
     space = Space(words, white, common, traces, text.settings())
     return Comparison(rows, joint.eras, names, joint.copies, joint.runs, joint.doubts, space, quotes)
-
-
-def _read(
-    corpora: Mapping[str, Sources], reader: EraReader, options: CompareOptions, stream: Scratch
-) -> tuple[list[str], JointCorpus]:
-    if options.by is None:
-        texts = [reader.corpus(sources, name) for name, sources in corpora.items()]
-    else:
-        texts = reader.table(next(iter(corpora.values())), options)
-    joint = JointCorpus(texts, reader.counter.table, options, stream)
-    for text in texts:
-        text.store.close()
-    return [text.name for text in texts], joint
 
 
 def _describe_shuffles(joint: JointCorpus, asked: str | None) -> None:

@@ -158,13 +158,11 @@ def as_records(plan: CountingPlan, summed: Summed) -> Cooccurrences:
     return records
 
 
-def write_cooccurrences(
-    sources: Sources, job: CooccurJob, output: PathLike, run: RunOptions
-) -> tuple[int, int]:
+def write_cooccurrences(sources: Sources, job: CooccurJob, output: PathLike) -> tuple[int, int]:
     """Count a corpus on this machine. Return the numbers of tokens and of cells."""
-    with read_token_ids(sources, job.vocabulary, job.text, VocabOptions(), run) as ids:
+    with read_token_ids(sources, job.vocabulary, VocabOptions()) as ids:
         ids.require_pairs()
-        bands = partial(count_cooccurrences, ids.store, ids.occurrences, job.options, run)
+        bands = partial(count_cooccurrences, ids.store, ids.occurrences, job.options, sources.run)
         return ids.tokens, save_cooccurrences(output, job, bands)
 
 

@@ -9,16 +9,15 @@ import numpy as np
 from wordvec_cli.core.arrays import Cooccurrences, Doubles, Int32s, Int64s
 from wordvec_cli.core.limits import MAX_TOKEN_BYTES
 from wordvec_cli.core.messages import log
-from wordvec_cli.core.options.corpus import CooccurOptions, PhraseOptions, RunOptions, TextOptions
-from wordvec_cli.core.parallel import ordered_map, thread_count
+from wordvec_cli.core.options.corpus import CooccurOptions, PhraseOptions, RunOptions
+from wordvec_cli.core.parallel import ordered_map
 from wordvec_cli.count.cooccurrences import count_cooccurrences
 from wordvec_cli.kernels.text.rewriting import join_pairs
 from wordvec_cli.streams import Scratch
-from wordvec_cli.text.lines import Detokenizer, as_written, join_text
 from wordvec_cli.text.scanning import WordCounter, scan
-from wordvec_cli.text.sources import Corpus, find_sources
+from wordvec_cli.text.sources import Sources
 from wordvec_cli.text.token_ids import IDS_AT_ONCE, id_pieces, read_ids
-from wordvec_cli.text.word_table import WordTable
+from wordvec_cli.text.word_table import Detokenizer, WordTable, as_written, join_text
 
 _NEIGHBOURS = CooccurOptions(window=1, context="left", weighting="flat")
 
@@ -33,13 +32,13 @@ class Phrase(NamedTuple):
 
 @contextmanager
 def join_collocations(
-    corpus: Corpus, options: PhraseOptions, text: TextOptions, run: RunOptions
+    sources: Sources, options: PhraseOptions
 ) -> Iterator[tuple[list[Phrase], Iterator[bytes]]]:
     """Give the phrases of each pass, best first, and the text with them joined. The corpus is read once."""
-    sources, threads, counter = find_sources(corpus), thread_count(run.threads), WordCounter()
+    run, counter = sources.run, WordCounter()
     with ExitStack() as stack:
         store = stack.enter_context(Scratch(run.temp_dir))
-        for ids in scan(sources, text, run, lambda tokens: counter.count(tokens)[tokens.ids]):
+        for ids in scan(sources, lambda tokens: counter.count(tokens)[tokens.ids]):
             store.write(ids)
 
         phrases: list[Phrase] = []
@@ -54,8 +53,8 @@ def join_collocations(
                 break
             phrases += sorted(found, key=lambda phrase: (-phrase.score, phrase.text, phrase.occurrences))
 
-        pieces = ordered_map(Detokenizer(counter.table.spelled()), id_pieces(store), threads)
-        yield phrases, as_written(join_text(pieces), text)
+        pieces = ordered_map(Detokenizer(counter.table.spelled()), id_pieces(store), sources.threads)
+        yield phrases, as_written(join_text(pieces), sources.text)
 
 
 def _one_pass(

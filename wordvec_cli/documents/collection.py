@@ -10,7 +10,6 @@ import numpy as np
 
 from wordvec_cli.core.arrays import AnyArray, Int64s
 from wordvec_cli.core.messages import OptionError, WordvecError, log, quoted, quoted_list
-from wordvec_cli.core.options.corpus import RunOptions, TextOptions
 from wordvec_cli.formats.index import Strings
 from wordvec_cli.formats.tensors import Sliceable
 from wordvec_cli.streams import Scratch
@@ -37,6 +36,11 @@ def document_ends(block: Block, is_line_end: AnyArray) -> Int64s:
     return ends if block.row_ends is None else ends[block.row_ends - 1]
 
 
+def document_stops(block: Block) -> Int64s:
+    """The offset in the block's bytes after each document that ends there."""
+    return document_ends(block, np.frombuffer(block.data, np.uint8) == ord("\n")) + 1
+
+
 class Documents:
     """Collects the ids and a checksum of the blocks that are added, and their text if there is a `store`."""
 
@@ -47,29 +51,23 @@ class Documents:
         self._ids: dict[str, None] = {}
         self._cells = Strings()
 
-    def reading(
-        self, sources: Sources, text: TextOptions, run: RunOptions, per_file: bool | None
-    ) -> OpenSources:
+    def reading(self, sources: Sources, per_file: bool | None) -> OpenSources:
         """Begin to read a corpus. If `per_file` is None, it is on for a folder or an archive."""
-        blocks = sources.blocks(text, run, self.columns)
+        blocks = sources.blocks(self.columns)
         first = list(islice(blocks, 1))
         blocks, is_text = chain(first, blocks), bool(first) and first[0].row_ends is None
+        is_inside = any(block.relative_path for block in first)  # a folder or an archive
         if per_file and first and not is_text:
             raise OptionError("--per-file is for files of plain text; in a table each row is a document")
         if per_file is None and is_text:
-            per_file = bool(first[0].relative_path or any(sources.relative_paths.values()))
+            per_file = is_inside or any(sources.relative_paths.values())
             if not per_file and len(sources.parts) > 1:
                 log.info("each line is a document; to take each file as one, give --per-file")
         if per_file:
             blocks = _files_as_rows(blocks)
             if empty := [path for path, size in sources.sizes.items() if not size]:
                 log.warning(f"{sources.label}: skipped the empty files {quoted_list(empty)}")
-        elif (
-            text.where
-            and self.id_column == _OWN_ID
-            and len(sources.parts) <= 1
-            and not any(one.relative_path for one in first)
-        ):
+        elif sources.text.where and self.id_column == _OWN_ID and len(sources.parts) <= 1 and not is_inside:
             blocks = map(_numbered_as_in_table, blocks)
         return OpenSources(**vars(sources), sample=first[0].data if first else b"", opened=blocks)
 
@@ -85,7 +83,7 @@ class Documents:
             self._ids[key] = None
         self._cells.extend(chain.from_iterable(zip(*map(block.columns.__getitem__, self.shown), strict=True)))
         if self._store is not None:
-            stops = document_ends(block, np.frombuffer(block.data, np.uint8) == ord("\n")) + 1
+            stops = document_stops(block)
             self._stops.frombytes((stops + self._store.write(block.data)).astype(np.int64).tobytes())
 
     def ids(self) -> list[str] | None:

@@ -14,7 +14,7 @@ import numpy as np
 from wordvec_cli.analysis.search import Candidates
 from wordvec_cli.core.arrays import Doubles, Flags, Floats, Int32s, Int64s, best_first, row_ranges, unit_rows
 from wordvec_cli.core.messages import QueryError, WordvecError, log, quoted, quoted_list, wrong_type
-from wordvec_cli.core.options.corpus import RunOptions, TextOptions
+from wordvec_cli.core.options.corpus import TextOptions
 from wordvec_cli.core.options.documents import DocumentOptions, SearchOptions
 from wordvec_cli.core.spelling import lower_case, prose_words
 from wordvec_cli.core.vectors import WordVectors
@@ -168,17 +168,11 @@ class EmbeddedCorpus:
     """A corpus's documents, opened to be read once with the vectors' tokeniser. `texts` gets their text."""
 
     def __init__(
-        self,
-        vectors: WordVectors,
-        sources: Sources,
-        options: DocumentOptions,
-        text: TextOptions,
-        run: RunOptions,
-        texts: Scratch | None = None,
+        self, vectors: WordVectors, sources: Sources, options: DocumentOptions, texts: Scratch | None
     ) -> None:
-        self.embedder, self.text, self.run = Embedder(vectors), document_text_options(text, vectors), run
-        self.documents = Documents(options.id or text.group_by, texts)
-        self.sources = self.documents.reading(sources, self.text, run, bool(options.per_file))
+        self.embedder, self.text = Embedder(vectors), document_text_options(sources.text, vectors)
+        self.documents = Documents(options.id or self.text.group_by, texts)
+        self.sources = self.documents.reading(sources.read_as(self.text), bool(options.per_file))
 
     @contextmanager
     def stored(self) -> Iterator[StoredRows]:
@@ -191,10 +185,8 @@ class EmbeddedCorpus:
             totals[:] += summed.totals
             return summed
 
-        with Scratch(self.run.temp_dir) as store:
-            for rows in embedder.means(
-                map(noted, scan(self.sources, self.text, self.run, embedder.sum_block))
-            ):
+        with Scratch(self.sources.run.temp_dir) as store:
+            for rows in embedder.means(map(noted, scan(self.sources, embedder.sum_block))):
                 empty += len(rows) - int(np.count_nonzero(rows.any(axis=1)))
                 store.write(rows)
             matrix = StoredArray(store, np.dtype(np.float32), (embedder.dim,))
@@ -231,7 +223,7 @@ class DocumentSearcher:
                 corpus.documents.add(block)
         self._ids, self._candidates = (
             corpus.documents.ids() or rows.words,
-            Candidates(rows, None, corpus.run.threads),
+            Candidates(rows, None, corpus.sources.run.threads),
         )
         parts = row_ranges(*rows.stored.shape)
         self._with_words = np.flatnonzero(np.concatenate([rows.stored[part].any(axis=1) for part in parts]))

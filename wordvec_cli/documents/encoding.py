@@ -4,18 +4,16 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from wordvec_cli.core.arrays import Bytes, Floats, Int32s, Int64s
+from wordvec_cli.core.arrays import AnyArray, Floats, Int32s, Int64s
 from wordvec_cli.core.messages import log
-from wordvec_cli.core.options.corpus import RunOptions, TextOptions
 from wordvec_cli.core.options.documents import EncodeOptions
 from wordvec_cli.core.spelling import lower_case
 from wordvec_cli.documents.embedding import document_ids, warn_of_unknown_tokens
 from wordvec_cli.kernels.text.interning import LINE_END, UNKNOWN
 from wordvec_cli.text.blocks import Block
-from wordvec_cli.text.lines import Detokenizer, join_text
 from wordvec_cli.text.scanning import Tokens, scan
-from wordvec_cli.text.sources import Corpus, find_sources
-from wordvec_cli.text.word_table import split_words
+from wordvec_cli.text.sources import Sources
+from wordvec_cli.text.word_table import Detokenizer, join_text, split_words
 
 PADDING_ID = 0
 UNKNOWN_ID = 1
@@ -24,9 +22,7 @@ FIRST_WORD_ID = 2
 _CELLS_AT_ONCE = 1 << 18
 
 
-def line_ids(
-    corpus: Corpus, words: list[str], text: TextOptions, run: RunOptions, per_row: bool = False
-) -> Iterator[Int32s]:
+def line_ids(sources: Sources, words: list[str], per_row: bool = False) -> Iterator[Int32s]:
     """Yield each token's position in `words`, or UNKNOWN, with LINE_END after every line or row."""
     positions = {word: position for position, word in reversed(list(enumerate(words)))}
 
@@ -37,8 +33,8 @@ def line_ids(
         ids = document_ids(tokens) if per_row else tokens.ids
         return tokens.block, found[ids], int(tokens.counts[capitals].sum())
 
-    sources, is_uneven, totals = find_sources(corpus), False, np.zeros(3, np.int64)
-    for block, ids, capitals in scan(sources, text, run, look_up):
+    is_uneven, totals = False, np.zeros(3, np.int64)
+    for block, ids, capitals in scan(sources, look_up):
         is_uneven |= block.row_ends is not None and int((ids == LINE_END).sum()) > len(block.row_ends)
         totals += np.array([(ids != LINE_END).sum(), (ids == UNKNOWN).sum(), capitals])
         yield ids
@@ -93,22 +89,24 @@ def id_lines(matrices: Iterable[Int32s], classes: int) -> Iterator[bytes]:
     return join_text(spell(rows.ravel()) for rows in ended)
 
 
-def one_hot(ids: Int32s, classes: int) -> Bytes:
-    """A one-hot row for each id. Padding is all zeros, so that it needs no mask."""
-    rows = np.zeros((len(ids), classes), np.uint8)
-    rows[np.arange(len(ids)), ids] = ids != PADDING_ID
-    return rows
+class Encoder:
+    """Turns ids into what `--as` asks for. `matrix` has the vectors of the words, if there are any."""
 
+    def __init__(self, words: int, matrix: Floats | None, options: EncodeOptions) -> None:
+        self.ids, self._matrix, self._form = FIRST_WORD_ID + words, matrix, options.form
+        is_zero = options.unknown_vector == "zero"
+        self._unknown = 0 if matrix is None or is_zero else matrix.mean(axis=0, dtype=np.float64)
 
-class Embedding:
-    """Looks up the vector of each id, without a copy of the matrix that has rows for ids 0 and 1."""
+    def __call__(self, ids: Int32s) -> AnyArray:
+        if self._form != "one-hot":
+            return self.vectors(ids) if self._form == "vectors" else ids
+        rows = np.zeros((len(ids), self.ids), np.uint8)
+        rows[np.arange(len(ids)), ids] = ids != PADDING_ID  # all zeros, so that padding needs no mask
+        return rows
 
-    def __init__(self, matrix: Floats, unknown_vector: str) -> None:
-        self._matrix = matrix
-        self._unknown = matrix.mean(axis=0, dtype=np.float64) if unknown_vector == "mean" else 0
-        self.dim = int(matrix.shape[1])
-
-    def __call__(self, ids: Int32s) -> Floats:
+    def vectors(self, ids: AnyArray) -> Floats:
+        """Look up each id's vector, without a copy of the matrix that has rows for ids 0 and 1."""
+        assert self._matrix is not None
         rows: Floats = self._matrix[np.maximum(ids - FIRST_WORD_ID, 0)]
         rows[ids == PADDING_ID] = 0
         rows[ids == UNKNOWN_ID] = self._unknown

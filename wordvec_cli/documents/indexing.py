@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 
 from wordvec_cli.core.arrays import AnyArray, Floats, Int32s, Int64s, row_ranges, unit_rows
 from wordvec_cli.core.messages import OptionError, WordvecError, log, quoted
-from wordvec_cli.core.options.corpus import RunOptions, TextOptions, VocabOptions
+from wordvec_cli.core.options.corpus import TextOptions, VocabOptions
 from wordvec_cli.core.options.documents import IndexOptions
 from wordvec_cli.core.spelling import fold
 from wordvec_cli.core.vectors import WordVectors
@@ -18,7 +18,7 @@ from wordvec_cli.core.vocabulary import Vocabulary, estimated_counts, smooth_inv
 from wordvec_cli.documents.collection import Documents
 from wordvec_cli.documents.embedding import document_ids
 from wordvec_cli.documents.index import inverse_document_frequency, stems
-from wordvec_cli.documents.learning import document_options, prose_options, train_for_documents
+from wordvec_cli.documents.learning import document_options, prose_options, train_on_documents
 from wordvec_cli.formats.index import UNIT_LENGTH, Strings, write_index
 from wordvec_cli.formats.tensors import Sliceable
 from wordvec_cli.kernels.text.interning import LINE_END
@@ -35,28 +35,22 @@ _WORDS_BEYOND_COLLECTION = 100_000  # So many of the given vectors' first words 
 
 
 def index_documents(
-    sources: Sources,
-    output: PathLike,
-    vectors: WordVectors | None,
-    options: IndexOptions,
-    text: TextOptions,
-    run: RunOptions,
+    sources: Sources, output: PathLike, vectors: WordVectors | None, options: IndexOptions
 ) -> int:
     """Write the index, and return the number of documents."""
-    stemmer, text = _language(options.language, text)
+    (stemmer, text), run = _language(options.language, sources.text), sources.run
     with Scratch(run.temp_dir) as texts, Scratch(run.temp_dir) as ids, Scratch(run.temp_dir) as rows:
         documents = Documents(options.id or text.group_by, texts, list(dict.fromkeys(options.show or ())))
-        prose = _prose(text, vectors)
-        sources = documents.reading(sources, prose, run, options.per_file)
+        sources = documents.reading(sources.read_as(_prose(text, vectors)), options.per_file)
         text = _prose(text, vectors, sources.sample)
-        corpus, stops, forms = _read_terms(sources, documents, ids, stemmer, text, run)
+        corpus, stops, forms = _read_terms(sources.read_as(text), documents, ids, stemmer)
         arrays, terms = documents.packed() | forms, corpus.vocabulary.words
         holders = np.zeros(len(terms), np.int64)
         for _, counts in _term_counts(corpus, stops):
             holders += np.bincount(counts.indices, minlength=len(terms))
         if vectors is None:
             epochs = document_options(corpus.tokens, _TOKENS_TO_TRAIN).epochs
-            table = train_for_documents(corpus, text, run, epochs=epochs).matrix
+            table = train_on_documents(corpus, run, None, epochs=epochs).matrix
             weights = inverse_document_frequency(holders[: len(table)], len(documents))
         else:
             terms, table, weights = _given_vectors(vectors, terms, stemmer, text)
@@ -103,12 +97,7 @@ def _prose(text: TextOptions, vectors: WordVectors | None, sample: bytes = b"") 
 
 
 def _read_terms(
-    sources: Sources,
-    documents: Documents,
-    store: Scratch,
-    stemmer: str | None,
-    text: TextOptions,
-    run: RunOptions,
+    sources: Sources, documents: Documents, store: Scratch, stemmer: str | None
 ) -> tuple[TokenIds, Int64s, dict[str, Sliceable]]:
     """Read the corpus as ids of stems, with LINE_END after each document.
 
@@ -119,7 +108,7 @@ def _read_terms(
     def encode(tokens: Tokens) -> tuple[Block, Int32s]:
         return tokens.block, counter.count(tokens)[document_ids(tokens)]
 
-    for block, ids in scan(sources, text, run, encode):
+    for block, ids in scan(sources, encode):
         documents.add(block)
         stops.append(np.flatnonzero(ids == LINE_END) + 1 + store.write(ids) // ID_BYTES)
     words, word_ids = counter.table.most_frequent(VocabOptions(min_count=1), sources.label)
@@ -149,9 +138,8 @@ def _term_counts(corpus: TokenIds, stops: Int64s) -> Iterator[tuple[int, csr_arr
         ids = read_ids(corpus.store, stops[first], stops[last] - stops[first])
         ids = ids[ids != LINE_END]
         starts = stops[first : last + 1] - stops[first] - np.arange(last - first + 1)
-        counts = csr_array(
-            (np.ones(len(ids), np.float32), ids, starts), (last - first, len(corpus.vocabulary))
-        )
+        shape = last - first, len(corpus.vocabulary)
+        counts = csr_array((np.ones(len(ids), np.float32), ids, starts), shape)
         counts.sum_duplicates()
         yield first, counts
 

@@ -12,11 +12,11 @@ from threadpoolctl import threadpool_limits
 
 from wordvec_cli.core.arrays import AnyArray, Int64s
 from wordvec_cli.core.messages import WordvecError, log, quoted, quoted_list
-from wordvec_cli.core.options.corpus import RunOptions, TextOptions, VocabOptions
+from wordvec_cli.core.options.corpus import VocabOptions
 from wordvec_cli.core.options.documents import DocumentOptions
 from wordvec_cli.core.vectors import WordVectors
 from wordvec_cli.documents.classifier import Classifier
-from wordvec_cli.documents.collection import Documents, OpenSources, document_ends
+from wordvec_cli.documents.collection import Documents, OpenSources, document_ends, document_stops
 from wordvec_cli.documents.learning import train_for_documents
 from wordvec_cli.kernels.text.interning import LINE_END
 from wordvec_cli.text.blocks import Block
@@ -44,24 +44,18 @@ class SwapCheck(NamedTuple):
     examples: list[Flip]
 
 
-def _ends(block: Block) -> Int64s:
-    return document_ends(block, np.frombuffer(block.data, np.uint8) == ord("\n")) + 1
-
-
-def open_labelled(
-    sources: Sources, label: str | None, options: DocumentOptions, text: TextOptions, run: RunOptions
-) -> OpenSources:
+def open_labelled(sources: Sources, label: str | None, options: DocumentOptions) -> OpenSources:
     """Open a corpus as blocks that end where documents do, and have the columns "id" and "label"."""
     documents = Documents(options.id)
     documents.columns.append(("--label", label))
-    corpus = documents.reading(sources, text, run, options.per_file)
+    corpus = documents.reading(sources, options.per_file)
     return replace(corpus, opened=_whole_documents(corpus.opened, documents.id_column, label))
 
 
 def _whole_documents(blocks: Iterable[Block], id_column: str, label_field: str | None) -> Iterator[Block]:
     begun, number = [], 1
     for block in blocks:
-        if not len(ends := _ends(block)):
+        if not len(ends := document_stops(block)):
             begun.append(block.data)
             continue
         head = b"".join(begun)
@@ -71,7 +65,7 @@ def _whole_documents(blocks: Iterable[Block], id_column: str, label_field: str |
         if block.row_ends is not None:
             block = replace(block, row_ends=block.row_ends + head.count(b"\n"))
         if not label_field and b"__label__" in data:
-            spans = pairwise([0, *_ends(replace(block, data=data)).tolist()])
+            spans = pairwise([0, *document_stops(replace(block, data=data)).tolist()])
             found = [_FASTTEXT_LABEL.findall(data, start, end) for start, end in spans]
             if several := [at for at, names in enumerate(found) if len(names) > 1]:
                 raise WordvecError(f"{block.place(several[0])}: has several labels; give a text only one")
@@ -84,26 +78,26 @@ def _has_label(block: Block) -> AnyArray:
     return np.array(list(map(bool, block.columns["label"])), bool)
 
 
-def learn(corpus: OpenSources, vectors: WordVectors | None, text: TextOptions, run: RunOptions) -> Classifier:
+def learn(corpus: OpenSources, vectors: WordVectors | None) -> Classifier:
     """Fit a classifier to the labelled documents. Without `vectors`, train some on all the documents."""
     from wordvec_cli.documents.fitting import choose_terms, fit  # scikit-learn is slow to import
 
     given = [label for block in corpus.blocks() for label in block.columns["label"] if label]
     labels = _checked_labels(Counter(given), corpus.label)
-    words = count_words(corpus, VocabOptions(min_count=1, max_vocab=_MOST_WORDS), text, run)[0].words
+    words = count_words(corpus, VocabOptions(min_count=1, max_vocab=_MOST_WORDS))[0].words
     if vectors is None:
-        vectors = train_for_documents(corpus, text, run)
+        vectors = train_for_documents(corpus)
     else:  # Their common words count in later texts, even if this corpus lacks them.
         outside = (word for word in vectors.words[:_MOST_OUTSIDE_WORDS] if word and word.isprintable())
         words = list(dict.fromkeys([*words, *outside]))
-    terms = choose_terms(words, lambda terms: scan(corpus, text, run, terms.bags))
-    blocks = scan(corpus, text, run, lambda tokens: (terms.bags(tokens), _has_label(tokens.block)))
+    terms = choose_terms(words, lambda terms: scan(corpus, terms.bags))
+    blocks = scan(corpus, lambda tokens: (terms.bags(tokens), _has_label(tokens.block)))
     numbers = {label: number for number, label in enumerate(labels)}
     with threadpool_limits(1):  # BLAS rounds differently at each thread count.
         weights, scores = fit(terms, vectors, blocks, np.array([numbers[label] for label in given]))
     if len(given) == sum(len(block.columns["id"]) for block in corpus.blocks()):
         log.info("every row has a label, so none is printed; --save keeps the model for other text")
-    return Classifier(labels, scores, replace(text, swap=None).settings(), terms, weights)
+    return Classifier(labels, scores, replace(corpus.text, swap=None).settings(), terms, weights)
 
 
 def _checked_labels(counts: Counter[str], name: str) -> list[str]:
@@ -141,7 +135,7 @@ class SwapChecker:
         self._texts += int((wanted & has_pair).sum())
         self._flipped += len(flips)
         for at in flips[: _EXAMPLES - len(self._examples)]:
-            start, end = np.append(0, _ends(block))[at : at + 2]
+            start, end = np.append(0, document_stops(block))[at : at + 2]
             text = " ".join(block.text[start:end].decode().split())[:_EXAMPLE_CHARACTERS]
             names = model.labels[best[at]], model.labels[swapped[at]]
             self._examples.append(Flip(block.columns["id"][at], *names, text))
@@ -159,17 +153,12 @@ class SwapChecker:
 
 
 def predict(
-    corpus: OpenSources,
-    model: Classifier,
-    text: TextOptions,
-    run: RunOptions,
-    skip_labelled: bool,
-    checker: SwapChecker | None,
+    corpus: OpenSources, model: Classifier, skip_labelled: bool, checker: SwapChecker | None
 ) -> Iterator[Iterable[tuple[str, str, str]]]:
     """Yield for each block its documents' ids, labels and probabilities, as text."""
     names = np.array(model.labels, object)
     decimals = np.array([f"{number / 10_000:.4f}" for number in range(10_001)], object)
-    for tokens, (best, probabilities) in scan(corpus, text, run, lambda one: (one, model.best_labels(one))):
+    for tokens, (best, probabilities) in scan(corpus, lambda one: (one, model.best_labels(one))):
         wanted = ~_has_label(tokens.block) if skip_labelled else np.ones(len(best), bool)
         if checker:
             checker.add(tokens, model, best, wanted)

@@ -1,6 +1,5 @@
 """Word vectors for a collection of raw documents, with no training flags."""
 
-from contextlib import ExitStack
 from dataclasses import replace
 from typing import Any
 
@@ -14,7 +13,7 @@ from wordvec_cli.core.vectors import WordVectors
 from wordvec_cli.documents.embedding import document_text_options
 from wordvec_cli.schedule.team import ThreadTeam
 from wordvec_cli.streams import Scratch
-from wordvec_cli.text.sources import Corpus
+from wordvec_cli.text.sources import Sources
 from wordvec_cli.text.token_ids import TokenIds, read_token_ids
 from wordvec_cli.text.tokenizers import unspaced_tokenizer
 from wordvec_cli.train.word2vec.training import train_on_ids
@@ -46,33 +45,30 @@ def document_options(tokens: int, tokens_to_train: int = _TOKENS_TO_TRAIN) -> Sg
     return SgnsOptions(window=50, epochs=epochs, lr=0.025, sample=3e-4, export="sum")
 
 
-def train_for_documents(
-    corpus: "Corpus | TokenIds",
-    text: TextOptions,
-    run: RunOptions,
-    min_count: int | None = None,
-    **settings: Any,
-) -> WordVectors:
+def train_for_documents(sources: Sources, min_count: int | None = None, **settings: Any) -> WordVectors:
     """Train vectors for the words of a collection. They are the same at any thread count.
 
     A large collection's rarest words get none. `settings` are fields of `SgnsOptions` that win over ours.
     """
-    threads = thread_count(run.threads)
-    with ExitStack() as stack:
-        if not isinstance(corpus, TokenIds):
-            corpus = stack.enter_context(read_token_ids(corpus, None, text, VocabOptions(min_count=1), run))
-        options = replace(document_options(corpus.tokens), **settings)
-        least = min(1 + corpus.tokens // _TOKENS_PER_COUNT, _HIGHEST_MIN_COUNT, corpus.occurrences[0])
-        least = VocabOptions(min_count=least if min_count is None else min_count).min_count
-        if not len(kept := np.flatnonzero(corpus.vocabulary.counts >= least)):
-            raise WordvecError(f"{corpus.label}: no word occurs {least:,} times; lower --min-count")
-        corpus = corpus.keeping(kept, stack.enter_context(Scratch(run.temp_dir)), threads)
-        vocabulary = corpus.vocabulary
-        if corpus.tokens < _FEWEST_TOKENS or corpus.length == 2 * corpus.tokens:
-            # There is nothing to learn from. With random vectors, documents that share words are still near.
-            log.info(f"{corpus.label}: too little text to learn from, so the word vectors are random")
-            matrix = np.random.default_rng(options.seed).random((len(vocabulary), options.dim)) - 0.5
-            vectors = WordVectors(vocabulary.words, matrix, counts=vocabulary.counts)
-        else:
-            vectors = train_on_ids(corpus, options, stack.enter_context(ThreadTeam(threads)))
-    return vectors.described({**vectors.meta, "tokenizer": text.settings()})
+    with read_token_ids(sources, None, VocabOptions(min_count=1)) as corpus:
+        vectors = train_on_documents(corpus, sources.run, min_count, **settings)
+    return vectors.described({**vectors.meta, "tokenizer": sources.text.settings()})
+
+
+def train_on_documents(
+    corpus: TokenIds, run: RunOptions, min_count: int | None, **settings: Any
+) -> WordVectors:
+    """As `train_for_documents`, for a collection that has been read."""
+    options = replace(document_options(corpus.tokens), **settings)
+    least = min(1 + corpus.tokens // _TOKENS_PER_COUNT, _HIGHEST_MIN_COUNT, corpus.occurrences[0])
+    least = VocabOptions(min_count=least if min_count is None else min_count).min_count
+    if not len(kept := np.flatnonzero(corpus.vocabulary.counts >= least)):
+        raise WordvecError(f"{corpus.label}: no word occurs {least:,} times; lower --min-count")
+    with Scratch(run.temp_dir) as store, ThreadTeam(thread_count(run.threads)) as team:
+        corpus = corpus.keeping(kept, store, team.size)
+        if corpus.tokens >= _FEWEST_TOKENS and corpus.length < 2 * corpus.tokens:
+            return train_on_ids(corpus, options, team)
+    # There is nothing to learn from. With random vectors, documents that share words are still near.
+    log.info(f"{corpus.label}: too little text to learn from, so the word vectors are random")
+    matrix = np.random.default_rng(options.seed).random((len(kept), options.dim)) - 0.5
+    return WordVectors(corpus.vocabulary.words, matrix, counts=corpus.vocabulary.counts)

@@ -89,7 +89,7 @@ class HeldOutCorpus:
     """A corpus that is read once for each tokeniser. Its temporary files last as long as `stack`."""
 
     def __init__(self, corpus: Corpus, text: TextOptions, run: RunOptions, stack: ExitStack) -> None:
-        self._sources, self._text, self._run, self._stack = find_sources(corpus), text, run, stack
+        self._sources, self._text, self._stack = find_sources(corpus).read_as(text, run), text, stack
         self._read: dict[TextOptions, TokenIds] = {}
 
     def score(self, vectors: WordVectors, options: EvaluationOptions) -> list[dict[str, HitRate]]:
@@ -100,7 +100,7 @@ class HeldOutCorpus:
             recorded = {"delimiter": "\t"} | recorded  # trained on lists from Python, whose items stay whole
         text = self._text.preferred_to(recorded or None)
         if text not in self._read:
-            reading = read_token_ids(self._sources, None, text, VocabOptions(min_count=1), self._run)
+            reading = read_token_ids(self._sources.read_as(text), None, VocabOptions(min_count=1))
             self._read[text] = self._stack.enter_context(reading)
         corpus = self._read[text]
         if vectors.contexts is None:

@@ -11,9 +11,8 @@ import numpy as np
 from wordvec_cli.core.arrays import Int32s, Int64s
 from wordvec_cli.core.limits import MAX_TOKEN_BYTES
 from wordvec_cli.core.messages import Advance, WordvecError, log, progress, quoted
-from wordvec_cli.core.options.base import ThreadOptions
 from wordvec_cli.core.options.corpus import TextOptions, VocabOptions
-from wordvec_cli.core.parallel import Result, ordered_map, thread_count
+from wordvec_cli.core.parallel import Result, ordered_map
 from wordvec_cli.core.vocabulary import Vocabulary
 from wordvec_cli.kernels.text.interning import LINE_END, renumber
 from wordvec_cli.streams.inputs import count_byte
@@ -22,7 +21,7 @@ from wordvec_cli.text.reading import Columns
 from wordvec_cli.text.sources import Sources
 from wordvec_cli.text.swapping import Swapper, report_swaps, with_pairs_read
 from wordvec_cli.text.tokenizers import Tokenizer, unspaced_warning
-from wordvec_cli.text.word_table import WordTable
+from wordvec_cli.text.word_table import Detokenizer, WordTable, as_written, join_text
 
 WordCount = tuple[Vocabulary, int, int]  # The two numbers count the tokens and the distinct words.
 
@@ -59,22 +58,16 @@ def tokenize_block(block: Block, tokenizer: Tokenizer) -> Tokens:
     return Tokens(ids, spelled, table.counts, block)
 
 
-def scan(
-    sources: Sources,
-    text: TextOptions,
-    run: ThreadOptions,
-    work: Callable[[Tokens], Result],
-    columns: Columns = (),
-) -> Iterator[Result]:
+def scan(sources: Sources, work: Callable[[Tokens], Result], columns: Columns = ()) -> Iterator[Result]:
     """Pass each block's tokens to `work`, on some thread, and yield the results in order."""
 
     def noting(tokens: Tokens) -> tuple[Result, bool, Counter[str]]:
         return work(tokens), bool(tokens.spelled), tokens.swaps
 
-    text = with_pairs_read(text, bool(text.field) or sources.in_memory is not None)
-    blocks, has_tokens, swaps = sources.blocks(text, run, columns), False, Counter[str]()
+    text = with_pairs_read(sources.text, bool(sources.text.field) or sources.in_memory is not None)
+    blocks, has_tokens, swaps = sources.blocks(columns), False, Counter[str]()
     with progress("reading", sources.plain_size(), "bytes") as advance:
-        for result, has_some, some in scan_blocks(blocks, text, thread_count(run.threads), noting, advance):
+        for result, has_some, some in scan_blocks(blocks, text, sources.threads, noting, advance):
             has_tokens, swaps = has_tokens or has_some, swaps + some
             yield result
     check_reading(sources.label, text, has_tokens, swaps)
@@ -158,8 +151,14 @@ class WordCounter:
         return tokens.ids[: renumber(tokens.ids, self.count(tokens))]
 
 
-def count_words(sources: Sources, limits: VocabOptions, text: TextOptions, run: ThreadOptions) -> WordCount:
+def count_words(sources: Sources, limits: VocabOptions) -> WordCount:
     counter = WordCounter()
-    for _ in scan(sources, text, run, counter.count):
+    for _ in scan(sources, counter.count):
         pass
     return counter.table.most_frequent(limits, sources.label)[0], counter.tokens, counter.table.distinct
+
+
+def tokenized_text(sources: Sources) -> Iterator[bytes]:
+    """The corpus as UTF-8 with one space between tokens, or else the delimiter."""
+    pieces = scan(sources, lambda tokens: Detokenizer(tokens.spelled)(tokens.ids))
+    return as_written(join_text(pieces), sources.text)

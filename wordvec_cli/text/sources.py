@@ -6,13 +6,13 @@ import stat
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain
-from typing import IO, Any, TypeAlias
+from typing import IO, Any, Self
 
 import numpy as np
 
 from wordvec_cli.core.messages import OptionError, WordvecError, quoted, wrong_type
-from wordvec_cli.core.options.base import ThreadOptions
 from wordvec_cli.core.options.corpus import RunOptions, TextOptions
+from wordvec_cli.core.parallel import thread_count
 from wordvec_cli.streams import (
     STANDARD,
     PathLike,
@@ -28,7 +28,7 @@ from wordvec_cli.text.blocks import Block
 from wordvec_cli.text.reading import Columns, Reader, Source, file_sources, report_rows
 from wordvec_cli.text.tables.memory import CORPUS_TYPES, as_paths, is_frame, is_series
 
-Corpus: TypeAlias = "PathLike | IO[Any] | Iterable[Any] | Sources"
+Corpus = PathLike | IO[Any] | Iterable[Any]
 
 _NOTHING = object()
 
@@ -38,7 +38,7 @@ class Sources:
     """A corpus's paths and open files, in order, or else the Python value `in_memory`. It can be read once.
 
     `given` is `parts` before folders were walked. `sizes` has each regular file's size when it was found,
-    and `relative_paths` each file's path below the folder that was given.
+    and `relative_paths` its path below the folder that was given. `text` and `run` say how to read it all.
     """
 
     parts: Sequence[str | IO[Any]]
@@ -47,6 +47,15 @@ class Sources:
     sizes: dict[str, int] = field(default_factory=dict)
     given: Sequence[str | IO[Any]] = ()
     relative_paths: dict[str, str] = field(default_factory=dict)
+    text: TextOptions = field(default_factory=TextOptions)
+    run: RunOptions = field(default_factory=RunOptions)
+
+    def read_as(self, text: TextOptions, run: RunOptions | None = None) -> Self:
+        return replace(self, text=text, run=run or self.run)
+
+    @property
+    def threads(self) -> int:
+        return thread_count(self.run.threads)
 
     @property
     def files(self) -> list[str]:
@@ -56,12 +65,10 @@ class Sources:
     def is_all_paths(self) -> bool:
         return self.in_memory is None and len(self.files) == len(self.parts)
 
-    def blocks(
-        self, text: TextOptions, run: ThreadOptions | None = None, columns: Columns = ()
-    ) -> Iterator[Block]:
+    def blocks(self, columns: Columns = ()) -> Iterator[Block]:
         """Read the corpus. With `columns` it must be made of tables, and the blocks carry those cells too."""
-        text = text.resolved()
-        reader = Reader(text, RunOptions.given(run), columns)
+        text = self.text.resolved()
+        reader = Reader(text, self.run, columns)
         yield from reader.blocks(self._opened(text), self.label)
         if text.field or is_series(self.in_memory):
             report_rows(self.label, text, [reader.counts])
@@ -116,11 +123,8 @@ def _is_part(value: object) -> bool:
     return isinstance(value, str | os.PathLike) or callable(getattr(value, "read", None))
 
 
-def find_sources(corpus: Corpus) -> Sources:
-    """Walk the folders among `corpus`, and fail now if a path is missing.
-
-    It takes an item from a generator, so pass on the result, which serves as a corpus too.
-    """
+def find_sources(corpus: Corpus | Sources) -> Sources:
+    """Walk the folders among `corpus`, and fail now if a path is missing."""
     if isinstance(corpus, Sources):
         return corpus
     if is_frame(corpus):
@@ -164,13 +168,17 @@ def texts_as_corpus(texts: Any) -> Sources:
 
 
 def find_sources_for(
-    corpus: Corpus, text: TextOptions, outputs: Mapping[str, PathLike | None], *inputs: object
+    corpus: Corpus,
+    text: TextOptions,
+    run: RunOptions,
+    outputs: Mapping[str, PathLike | None],
+    *inputs: object,
 ) -> Sources:
     """As `find_sources`, and refuse `outputs`, by flag, that would replace the corpus or other `inputs`."""
     check_files([], outputs)
     sources = find_sources(corpus)
     check_files([*sources.given, *filter(_is_part, [*inputs, *text.files])], outputs)  # lists hold no paths
-    return sources
+    return sources.read_as(text, run)
 
 
 def _files_under(path: str, sizes: dict[str, int]) -> list[str]:

@@ -1,6 +1,7 @@
 """A corpus as a stream of vocabulary ids, kept in a temporary file."""
 
 import hashlib
+import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -10,13 +11,13 @@ import numpy as np
 
 from wordvec_cli.core.arrays import Int32s, Int64s
 from wordvec_cli.core.messages import WordvecError, log, quoted
-from wordvec_cli.core.options.corpus import RunOptions, TextOptions, VocabOptions
-from wordvec_cli.core.parallel import ordered_map, thread_count
+from wordvec_cli.core.options.corpus import VocabOptions
+from wordvec_cli.core.parallel import ordered_map
 from wordvec_cli.core.vocabulary import Vocabulary
 from wordvec_cli.kernels.text.interning import LINE_END, UNKNOWN, renumber
 from wordvec_cli.streams import Scratch
 from wordvec_cli.text.scanning import WordCounter, scan
-from wordvec_cli.text.sources import Corpus, find_sources
+from wordvec_cli.text.sources import Sources
 
 ID_BYTES = 4
 IDS_AT_ONCE = 1 << 18
@@ -84,16 +85,15 @@ def _new_ids(words: int, kept: Int64s) -> Int32s:
 
 @contextmanager
 def read_token_ids(
-    paths: Corpus, vocabulary: Vocabulary | None, text: TextOptions, limits: VocabOptions, run: RunOptions
+    sources: Sources, vocabulary: Vocabulary | None, limits: VocabOptions
 ) -> Iterator[TokenIds]:
     """Read a corpus once. Without `vocabulary`, build the one that `vocab` would, within `limits`."""
-    sources, threads = find_sources(paths), thread_count(run.threads)
     counter = WordCounter(None if vocabulary is None else vocabulary.words)
-    with Scratch(run.temp_dir) as first, Scratch(run.temp_dir) as second:
-        append_ids(first, scan(sources, text, run, counter.encode))
+    with Scratch(sources.run.temp_dir) as first, Scratch(sources.run.temp_dir) as second:
+        append_ids(first, scan(sources, counter.encode))
         if vocabulary is None:
             vocabulary, first_ids = counter.table.most_frequent(limits, sources.label)
-            append_ids(second, renumbered(first, _new_ids(len(counter.table), first_ids), threads))
+            append_ids(second, renumbered(first, _new_ids(len(counter.table), first_ids), sources.threads))
             first.close()
             result = TokenIds(vocabulary, second, vocabulary.counts, sources.label)
             del first_ids
@@ -164,3 +164,13 @@ def check_agreement(vocabulary: Vocabulary, occurrences: Int64s, label: str) -> 
             f"{label}: counts disagree sharply with the vocabulary's ({quoted(vocabulary.words[worst])} "
             f"occurs {occurrences[worst]:,} times, not about {expected[worst]:,.0f}); {remedy}"
         )
+
+
+def with_margins(store: IdStore, margin: int, stopping: threading.Event) -> Iterator[Int32s]:
+    """Yield the ids a piece at a time, with `margin` more at both ends. The pieces share one buffer."""
+    buffer = np.empty(IDS_AT_ONCE + 2 * margin, np.int32)
+    for start in range(0, store.size // ID_BYTES, IDS_AT_ONCE):
+        if stopping.is_set():
+            return
+        read_padded(store, piece := buffer[: store.size // ID_BYTES - start + 2 * margin], start - margin)
+        yield piece

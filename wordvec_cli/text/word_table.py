@@ -1,11 +1,13 @@
-"""A growing table of distinct words with their counts."""
+"""A growing table of distinct words with their counts, and the spelling of ids as lines of text."""
+
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
 from wordvec_cli.core.arrays import AnyArray, Bytes, Int32s, Int64s, slices
 from wordvec_cli.core.limits import MAX_WORDS
-from wordvec_cli.core.messages import WordvecError
-from wordvec_cli.core.options.corpus import VocabOptions
+from wordvec_cli.core.messages import WordvecError, log
+from wordvec_cli.core.options.corpus import TextOptions, VocabOptions
 from wordvec_cli.core.vocabulary import Vocabulary
 from wordvec_cli.kernels.text.interning import GAP, HEAD_BYTES, Spaced, WordIndex, find_spaces, intern_tokens
 from wordvec_cli.kernels.text.rewriting import spell_out
@@ -136,3 +138,36 @@ class WordTable:
         order = np.array(sorted(range(len(words)), key=words.__getitem__))  # code points sort as UTF-8 does
         order = order[np.argsort(-counts[ids[order]], kind="stable")][:most_words]
         return Vocabulary(np.array(words, object)[order].tolist(), counts[ids[order]]), ids[order]
+
+
+class Detokenizer:
+    """Turns ids into a piece of text for `join_text`. In `spelled`, a space follows each word."""
+
+    def __init__(self, spelled: bytes) -> None:
+        self._pool = np.frombuffer(bytearray(spelled), np.uint8)  # writable, as every other pool is
+        self._starts = np.append(0, np.flatnonzero(self._pool == ord(" ")) + 1)
+        self._sizes = np.append(np.diff(self._starts), 1)  # the last is a line end's
+
+    def __call__(self, ids: Int32s) -> bytes:
+        out = np.empty(self._sizes[ids].sum(), np.uint8)
+        return out[: spell_out(ids, self._pool, self._starts, out)].tobytes()
+
+
+def join_text(pieces: Iterable[bytes]) -> Iterator[bytes]:
+    """Drop the leading space of each piece that turns out to start a line."""
+    at_line_start = True
+    for piece in filter(None, pieces):
+        yield piece.removeprefix(b" ") if at_line_start else piece
+        at_line_start = piece.endswith(b"\n")
+
+
+def as_written(pieces: Iterable[bytes], text: TextOptions) -> Iterator[bytes]:
+    """Text from `join_text`, in a form that gives the same tokens when it is read with the same delimiter."""
+    gap, may_warn = bytes([GAP]), True
+    for piece in pieces:
+        if text.delimiter:
+            piece = piece.replace(b" ", text.delimiter.encode())
+        if gap in piece and text.delimiter in (None, " ") and may_warn:
+            log.warning("spaces inside tokens are written as _; to keep them, give a delimiter")
+            may_warn = False
+        yield piece.replace(gap, b"_" if text.delimiter in (None, " ") else b" ")

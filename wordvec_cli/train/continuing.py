@@ -17,11 +17,16 @@ from typing import Any, NamedTuple
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from wordvec_cli.core.arrays import Flags, Floats, unit_rows
+from wordvec_cli.core.arrays import Flags, Floats, padded_width, unit_rows
 from wordvec_cli.core.messages import Advance, WordvecError, log
 from wordvec_cli.core.options.training import GloveOptions, InitOptions, SgnsOptions
 from wordvec_cli.core.vectors import Subwords, WordVectors
-from wordvec_cli.core.vocabulary import estimated_counts
+from wordvec_cli.core.vocabulary import Vocabulary, estimated_counts, smooth_inverse_frequency
+from wordvec_cli.formats.cooccurrences import open_cooccurrences
+from wordvec_cli.kernels.text.contexts import CONTEXT_REACH, UNWANTED, ContextSums, add_contexts
+from wordvec_cli.schedule.team import ThreadTeam
+from wordvec_cli.streams import PathLike
+from wordvec_cli.text.token_ids import TokenIds, with_margins
 from wordvec_cli.train.epochs import Checkpointer, train
 from wordvec_cli.train.export import warn_of_untrained
 from wordvec_cli.train.protocol import Totals, Trainer, Weights
@@ -200,3 +205,34 @@ def _superimpose(rows: Floats, known: Flags, goals: Floats) -> Floats:
     rotation = (left @ right) * (np.linalg.norm(theirs) / np.linalg.norm(ours))
     placed: Floats = rows @ rotation.astype(np.float32) + goals.mean(axis=0)
     return placed
+
+
+def corpus_contexts(corpus: TokenIds, team: ThreadTeam, vectors: Floats) -> Floats:
+    """For each word, sum the `vectors` of its neighbours. Common and distant ones weigh less."""
+    words, dim = vectors.shape
+    rows = np.zeros((words, padded_width(dim)), np.float32)
+    np.multiply(vectors, smooth_inverse_frequency(corpus.occurrences)[:, None], out=rows[:, :dim])
+    sums, everyone = np.zeros_like(rows), np.arange(words, dtype=np.int32)
+
+    # Threads share out the words and not the text, so each sum is added up in one order.
+    def add_share(share: int) -> None:
+        slots = np.where(everyone % team.size == share, everyone, np.int32(UNWANTED))
+        into = ContextSums(slots, sums, np.empty_like(rows[:1]))
+        for ids in with_margins(corpus.store, CONTEXT_REACH, team.stopping):
+            add_contexts(ids, rows, into)
+
+    team.each(add_share)
+    return sums[:, :dim]
+
+
+def cell_contexts(path: PathLike, vocabulary: Vocabulary, vectors: Floats) -> Floats:
+    """For each word, sum the `vectors` of the words that a file of co-occurrences pairs it with."""
+    from scipy import sparse  # slow to import, and seldom needed
+
+    rows, sums = vectors * smooth_inverse_frequency(vocabulary.counts)[:, None], np.zeros_like(vectors)
+    with open_cooccurrences(path, vocabulary) as reader:
+        for block in reader.blocks():
+            words, places = np.unique(block["word1"] - 1, return_inverse=True)
+            cells = block["value"].astype(np.float32), (places, block["word2"] - 1)
+            sums[words] += sparse.csr_array(cells, shape=(len(words), len(rows))) @ rows
+    return sums

@@ -12,12 +12,12 @@ import numpy as np
 
 from wordvec_cli.core.arrays import Flags, Floats, Int32s, row_ranges
 from wordvec_cli.core.messages import Advance
-from wordvec_cli.core.options.corpus import TextOptions, VocabOptions
+from wordvec_cli.core.options.corpus import VocabOptions
 from wordvec_cli.core.options.training import GloveOptions, SgnsOptions
 from wordvec_cli.core.parallel import ordered_map
 from wordvec_cli.core.vocabulary import Vocabulary
 from wordvec_cli.streams import PathLike
-from wordvec_cli.text.sources import Corpus
+from wordvec_cli.text.sources import Sources
 
 Weights = Mapping[str, Floats]
 # The suffix of the tensors that hold the copies of frequent words. A checkpoint need not have them.
@@ -95,10 +95,9 @@ class Trainer(ABC):
 
 @dataclass(frozen=True)
 class SgnsJob:
-    corpus: Corpus
+    sources: Sources
     vocabulary: Vocabulary | None  # None: count it from the corpus, within `limits`
     limits: VocabOptions
-    text: TextOptions
     options: SgnsOptions
 
 

@@ -12,14 +12,14 @@ from wordvec_cli.backends.dask.skipgram import SkipGram, round_advice
 from wordvec_cli.backends.dask.trainer import ClusterTrainer
 from wordvec_cli.core.arrays import RECORD
 from wordvec_cli.core.messages import OptionError, log
-from wordvec_cli.core.options.corpus import ClusterOptions, TextOptions, VocabOptions
+from wordvec_cli.core.options.corpus import ClusterOptions, VocabOptions
 from wordvec_cli.core.options.training import SgnsOptions
 from wordvec_cli.core.parallel import thread_count
 from wordvec_cli.formats.cooccurrences import CooccurJob
 from wordvec_cli.schedule.team import ThreadTeam
 from wordvec_cli.streams import PathLike, is_replaceable, output_name
 from wordvec_cli.text.scanning import WordCount
-from wordvec_cli.text.sources import Sources, find_sources
+from wordvec_cli.text.sources import Sources
 from wordvec_cli.text.token_ids import TokenIds
 from wordvec_cli.train.glove.plan import GloveModel
 from wordvec_cli.train.protocol import GloveJob, SgnsJob, Trainer
@@ -33,9 +33,9 @@ class DaskBackend:
     def __init__(self, run: ClusterOptions) -> None:
         self._run, self._address = run, run.scheduler or ""
 
-    def count_words(self, sources: Sources, limits: VocabOptions, text: TextOptions) -> WordCount:
+    def count_words(self, sources: Sources, limits: VocabOptions) -> WordCount:
         with connect(self._address) as cluster:
-            return Reading(cluster, sources, text, self._run).count_words(limits)
+            return Reading(cluster, sources).count_words(limits)
 
     def write_cooccurrences(self, sources: Sources, job: CooccurJob, output: PathLike) -> tuple[int, int]:
         if not is_replaceable(output):
@@ -44,8 +44,7 @@ class DaskBackend:
                 "give -o FILE on storage that they all see"
             )
         with connect(self._address) as cluster:
-            reading = Reading(cluster, sources, job.text, self._run)
-            folder = cluster.shared_folder(self._run.temp_dir)
+            reading, folder = Reading(cluster, sources), cluster.shared_folder(self._run.temp_dir)
             beside_output = cluster.shared_folder(os.path.dirname(os.path.realpath(output)), "-o")
             ids = reading.token_ids(job.vocabulary, VocabOptions(), folder)
             ids.require_pairs()
@@ -56,10 +55,8 @@ class DaskBackend:
     @contextmanager
     def sgns(self, job: SgnsJob) -> Iterator[Trainer]:
         _require_skipgram(job.options)
-        sources = find_sources(job.corpus)
         with connect(self._address) as cluster:
-            reading = Reading(cluster, sources, job.text, self._run)
-            folder = cluster.shared_folder(self._run.temp_dir)
+            reading, folder = Reading(cluster, job.sources), cluster.shared_folder(self._run.temp_dir)
             ids = reading.token_ids(job.vocabulary, job.limits, folder)
             plan = plan_walk(job.options, ids)
             classes, threads = plan_classes(plan), thread_count(self._run.threads)

@@ -220,7 +220,8 @@ def renumber_shard(scanned: Scanned, words: list[str], folder: str) -> IdFile:
 class Reading:
     """Reads a corpus once, on the workers."""
 
-    def __init__(self, cluster: Cluster, sources: Sources, text: TextOptions, run: RunOptions) -> None:
+    def __init__(self, cluster: Cluster, sources: Sources) -> None:
+        text, run = sources.text, sources.run
         if not sources.is_all_paths:
             raise OptionError(
                 f"{sources.label}: a cluster's workers read only files, by their paths; "

@@ -59,18 +59,15 @@ def write(stream: BinaryIO, keys: list[bytes], matrix: Floats, options: WriteOpt
 
 
 def write_npy(
-    stream: BinaryIO, path: PathLike, shape: tuple[int, ...], items: Callable[[int, int], AnyArray]
+    stream: BinaryIO, path: PathLike, shape: tuple[int, ...], items: Callable[[slice], AnyArray]
 ) -> None:
-    """Write an array of `shape` items, each a number or a row.
-
-    `items(start, stop)` gives that range of them, counted in the order of the file.
-    """
-    count, sample = math.prod(shape), items(0, 1)
+    """Write an array of `shape` items, each a number or a row. `items` gives any run of them, in order."""
+    count, sample = math.prod(shape), items(slice(0, 1))
     whole = (*shape, *sample.shape[1:])
     _check_room(path, whole, count * sample.nbytes)
     write_header(stream, whole, sample.dtype)
     for part in tracked("writing", row_ranges(count, sample.nbytes, _BYTES_AT_ONCE), "parts"):
-        write_array(stream, items(part.start, part.stop))
+        write_array(stream, items(part))
 
 
 def _check_room(path: PathLike, shape: tuple[int, ...], size: int) -> None:
