@@ -5,12 +5,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from wordvec_cli.backends.dask.cluster import JoinedFiles
 from wordvec_cli.backends.dask.corpus import cut_shards, read_shard
+from wordvec_cli.backends.dask.files import JoinedFiles
 from wordvec_cli.backends.dask.skipgram import round_advice
 from wordvec_cli.backends.dask.superblocks import RowShard, Superblock, collect
 from wordvec_cli.core.options.corpus import TextOptions
 from wordvec_cli.core.options.training import SgnsOptions
+from wordvec_cli.text.reading import Reader
 from wordvec_cli.text.sources import find_sources
 from wordvec_cli.train.word2vec.classes import plan_classes
 from wordvec_cli.train.word2vec.plan import CorpusPlan
@@ -35,7 +36,9 @@ def joined(blocks):
 def test_shards_hold_each_line_once(tmp_path, texts, encoding, workers):
     files = write_files(tmp_path, [text.encode(encoding, "ignore") for text in texts])
     paths, text = [path for path, _ in files], TextOptions(encoding=encoding)
-    parts = [read_shard(shard, text, joined) for shard in cut_shards(find_sources(paths), files, workers)]
+    parts = [
+        read_shard(shard, Reader(text), joined) for shard in cut_shards(find_sources(paths), files, workers)
+    ]
     assert b"".join(parts) == joined(find_sources(paths).read_as(text).blocks())
     assert all(part.endswith(b"\n") for part in parts if part)
 

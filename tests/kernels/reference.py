@@ -36,6 +36,14 @@ def window_pairs(ids, keep, shortest, longest, key):
     return [pair for line in lines if line for pair in plain.window_pairs(*zip(*line, strict=True))]
 
 
+def clipped_rate(inputs, outputs, terms, rate, max_size):
+    """The rate of a step of up to 48 terms, lowered if its gradients and its scores are both large."""
+    scores = [(inputs[i] @ outputs[o], label, weight) for i, o, label, weight in terms]
+    gradients = sum(rate * weight * abs(label - plain.sigmoid(score)) for score, label, weight in scores)
+    size = gradients * (1 + np.sqrt(sum(weight * score**2 for score, _, weight in scores) / 48))
+    return float(rate * min(1, max_size / size))
+
+
 def draw_noise(table, key, counter):
     return draw_alias(table, (key + counter * 0x9E3779B91A827999) % 2**64)
 
@@ -63,7 +71,7 @@ def train_negative(inputs, outputs, pairs, table, negative, noise_weight, rate, 
         terms = plain.negative_terms(pairs[first::stride], noise, noise_weight)
         terms = [(i, o, label, weight) for i, o, label, weight in terms if not (label and step)]
         loss += plain.logistic_loss(inputs, outputs, terms)
-        safe = plain.clipped_rate(inputs, outputs, terms, rate, MAX_STEP_SIZE)
+        safe = clipped_rate(inputs, outputs, terms, rate, MAX_STEP_SIZE)
         _negative_step(
             inputs, outputs, pairs[first::stride], noise, (step == 0, noise_weight), safe, row_rates
         )

@@ -106,7 +106,7 @@ def test_japanese_without_punctuation_loses_nothing(wordvec):
 
 
 def test_a_dead_segmenter_is_one_line():
-    segment = Segmenter(dictionary_forms=False)
+    segment = Segmenter("ja", False, "", [])
     with pytest.raises(WordvecError, match=r"MeCab stopped \(UnicodeDecodeError"):
         segment(b"\xff")
     segment.close()

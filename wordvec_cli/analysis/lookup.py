@@ -42,14 +42,13 @@ class Suggester:
         return list(map(_plain, self._words))
 
     def suggest(self, word: str) -> list[str]:
-        from rapidfuzz import distance, process  # only a missing word pays for the import
+        from rapidfuzz.distance import OSA  # only a missing word pays for these imports
+        from rapidfuzz.process import extract_iter
 
         wanted = _plain(word)
         edits = 0 if not 1 < len(wanted) <= _LONGEST_TYPED else 1 if len(wanted) < 7 else 2
         # An edit adds, drops or changes a letter, or swaps two. The first letter is seldom the wrong one.
-        found = process.extract_iter(
-            wanted, self._plain_words, scorer=distance.OSA.distance, score_cutoff=edits
-        )
+        found = extract_iter(wanted, self._plain_words, scorer=OSA.distance, score_cutoff=edits)
         near = sorted((apart, known[:1] != wanted[:1], row) for known, apart, row in found)
         nearest = [self._words[row] for apart, _, row in near[:_SUGGESTIONS] if apart == near[0][0]]
         return nearest if near and near[0][0] == 0 else self._tagged(wanted)[:_SUGGESTIONS] or nearest

@@ -7,10 +7,11 @@ from typing import Any, Literal
 from threadpoolctl import threadpool_limits
 
 from wordvec_cli.api.evaluation import evaluate_each
-from wordvec_cli.api.vectors import Vectors, as_vectors, check_vector_output, save_vectors, vector_inputs
+from wordvec_cli.api.vectors import Vectors, as_vectors, check_vector_output, vector_inputs
 from wordvec_cli.core.messages import wrong_type
 from wordvec_cli.core.options.fairness import BiasOptions, DebiasOptions
 from wordvec_cli.core.options.vector_files import ReadOptions, WriteOptions
+from wordvec_cli.core.vectors import WordVectors
 from wordvec_cli.fairness.audit import find_auditors, with_shared_words
 from wordvec_cli.fairness.axis import Axis, Lexicon
 from wordvec_cli.fairness.findings import BiasReport
@@ -19,7 +20,6 @@ from wordvec_cli.figures.bias_report import draw_bias, report_page, write_report
 from wordvec_cli.figures.drawing import check_figure
 from wordvec_cli.figures.page import command_line, file_digest, write_page
 from wordvec_cli.formats import axes
-from wordvec_cli.formats.axes import in_language_of, read_axis_lists
 from wordvec_cli.formats.tables import table_format
 from wordvec_cli.streams import PathLike, check_files, check_one_standard_input, is_path
 from wordvec_cli.text.query_words import vector_index
@@ -53,9 +53,8 @@ def measure_bias(
         check_figure(picture)
     lists, tests = axes.read_axis_lists(options), axes.read_own_tests(weat)
     scores = axes.read_outside_scores(options.scores)
-    first, second = with_shared_words(
-        as_vectors(vectors, read), None if after is None else as_vectors(after, read)
-    )
+    first: WordVectors = as_vectors(vectors, read)
+    first, second = (first, None) if after is None else with_shared_words(first, as_vectors(after, read))
     lists = axes.in_language_of(first, lists, options)
 
     with threadpool_limits(1):  # the same figures on any number of cores
@@ -105,14 +104,14 @@ def debias(
     check_one_standard_input(vectors, *options.lists().values())
     if output is not None:
         check_vector_output(output, write, inputs=options.lists().values(), source=vectors)
-    lists = read_axis_lists(options, options.equalize)
+    lists = axes.read_axis_lists(options, options.equalize)
     vectors = as_vectors(vectors, read)
-    lexicon, lists = Lexicon(vectors, vector_index(vectors)), in_language_of(vectors, lists, options)
+    lexicon, lists = Lexicon(vectors, vector_index(vectors)), axes.in_language_of(vectors, lists, options)
     with threadpool_limits(1):  # how BLAS splits a sum among threads would show in the last digits
-        axes = [Axis(lexicon, one, options, options.components) for one in lists]
-        changed, removal = remove_bias(axes, options)
-    del vectors, lexicon, axes  # the writer may use their memory
+        found = [Axis(lexicon, one, options, options.components) for one in lists]
+        changed, removal = remove_bias(found, options)
+    del vectors, lexicon, found  # the writer may use their memory
     result = Debiased(vectors=Vectors.of(changed), **vars(removal))
     if output is not None:
-        save_vectors(result.vectors, output, write)
+        result.vectors.save(output, write)
     return result

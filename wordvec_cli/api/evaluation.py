@@ -129,7 +129,7 @@ def _read_sets(
 ) -> dict[str, Items]:
     sets: dict[str, Items] = {}
     for source in asked:
-        if not isinstance(source, str | os.PathLike):
+        if not is_path(source):
             names = chain([unnamed], (f"{unnamed} {number}" for number in count(2)))
             sets[next(name for name in names if name not in sets)] = read(source)
         elif (name := os.fspath(source)) in built_in and not os.path.isfile(name):

@@ -14,7 +14,7 @@ from wordvec_cli.core.options.vector_files import ReadOptions
 from wordvec_cli.core.storage import CompactRows
 from wordvec_cli.formats import checkpoint, cooccurrences, vocabulary
 from wordvec_cli.formats.meta import Meta, read_meta, stored_meta
-from wordvec_cli.formats.tensors import TensorHeader, is_safetensors, read_container
+from wordvec_cli.formats.tensors import TensorHeader, is_safetensors, open_container
 from wordvec_cli.formats.vectors.loading import NotVectors, is_word_counts, read_source
 from wordvec_cli.formats.vectors.source import Source, open_source
 from wordvec_cli.streams import META_SUFFIX, PathLike, check_path, is_regular_file
@@ -111,8 +111,9 @@ def _other_file(path: PathLike, kind: str) -> dict[str, Any]:
             "weights": {name: "{} x {}".format(*array.shape) for name, array in weights.items()},
         }
     elif kind in _CONTAINER_VERSIONS:
-        meta = read_container(path, kind, _CONTAINER_VERSIONS[kind])[1]
-        facts |= {key: meta.pop(key) for key in list(meta) if key not in ("tokenizer", "written_by", "crc32")}
+        with open_container(path, kind, _CONTAINER_VERSIONS[kind]) as (_, stored):
+            meta = {key: stored.pop(key) for key in ("tokenizer", "written_by", "crc32") if key in stored}
+        facts |= stored
     elif kind == vocabulary.KIND:
         counted = vocabulary.read_vocabulary(path)
         facts |= {

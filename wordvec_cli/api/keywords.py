@@ -3,7 +3,7 @@
 import difflib
 import functools
 import inspect
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from wordvec_cli.core.messages import OptionError
@@ -60,14 +60,15 @@ def taking_keywords(function: Callable[..., Any]) -> Callable[..., Any]:
     None stands for a group's defaults. A keyword wins over a group's value.
     """
     signature, keywords = inspect.signature(function), option_keywords(function)
-    groups = {keyword.parameter: keyword.group for keyword in keywords.values()}
+    parameters, groups = signature.parameters, {one.parameter: one.group for one in keywords.values()}
 
     @functools.wraps(function)
     def call(*positional: Any, **named: Any) -> Any:
         values: dict[str, dict[str, Any]] = {parameter: {} for parameter in groups}
-        for name in [name for name in named if name not in signature.parameters]:
+        for name in [name for name in named if name not in parameters]:
             if name not in keywords:
-                raise _unknown_keyword(function.__name__, name, [*signature.parameters, *keywords])
+                remedy = _remedy(name, [*parameters, *keywords])
+                raise UnknownKeywordError(f"{function.__name__}() has no keyword {name!r}; {remedy}")
             values[keywords[name].parameter][name] = named.pop(name)
         bound = signature.bind(*positional, **named)
         for name, group in groups.items():
@@ -75,9 +76,7 @@ def taking_keywords(function: Callable[..., Any]) -> Callable[..., Any]:
             bound.arguments[name] = given.from_user(given.explicit | values[name]) if values[name] else given
         return function(*bound.args, **bound.kwargs)
 
-    shown = [
-        one.replace(default=None) if name in groups else one for name, one in signature.parameters.items()
-    ]
+    shown = [one.replace(default=None) if one.name in groups else one for one in parameters.values()]
     for name, keyword in keywords.items():
         shown.append(inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=keyword.spec.default))
     vars(call)["__signature__"] = signature.replace(parameters=shown)
@@ -85,9 +84,7 @@ def taking_keywords(function: Callable[..., Any]) -> Callable[..., Any]:
     return call
 
 
-def _unknown_keyword(function: str, name: str, known: Collection[str]) -> UnknownKeywordError:
+def _remedy(name: str, known: list[str]) -> str:
     if (ours := _OURS_FOR_GENSIMS.get(name)) in known:
-        remedy = f"that is gensim's name, and ours is {ours!r}"
-    else:
-        remedy = f"the nearest is {difflib.get_close_matches(name, known, 1, cutoff=0)[0]!r}"
-    return UnknownKeywordError(f"{function}() has no keyword {name!r}; {remedy}")
+        return f"that is gensim's name, and ours is {ours!r}"
+    return f"the nearest is {difflib.get_close_matches(name, known, 1, cutoff=0)[0]!r}"

@@ -9,7 +9,7 @@ from wordvec_cli.core.options.queries import MAX_PLOTTED, PlotOptions, QueryOpti
 from wordvec_cli.core.options.vector_files import ReadOptions
 from wordvec_cli.core.vectors import word_list
 from wordvec_cli.figures.drawing import check_figure
-from wordvec_cli.figures.word_map import Mark, WordMap, draw_word_map, project
+from wordvec_cli.figures.word_map import Mark, WordMap, draw_word_map
 from wordvec_cli.formats.lists import ListSource
 from wordvec_cli.formats.word_lists import read_pairs, read_words
 from wordvec_cli.streams import PathLike, check_files, is_path
@@ -51,10 +51,9 @@ def plot_words(
             if search.vectors[near].any():
                 marks.setdefault(near, Mark(near, group, False))
 
-    points, captions = project(search.unit_vectors(list(marks)), options.projection)
     places = {word: place for place, word in enumerate(marks)}
     arrows = [(places[tail], places[head]) for tail, head in dict.fromkeys(pairs)]
-    return draw_word_map(output, list(marks.values()), points, arrows, captions, options)
+    return draw_word_map(output, list(marks.values()), search.unit_vectors(list(marks)), arrows, options)
 
 
 def _pairs(pairs: ListSource) -> list[tuple[str, str]]:

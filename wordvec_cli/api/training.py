@@ -10,7 +10,7 @@ from wordvec_cli.backends import cluster_backend
 from wordvec_cli.backends.local import LocalBackend
 from wordvec_cli.core.limits import require_memory
 from wordvec_cli.core.messages import OptionError, WordvecError, log
-from wordvec_cli.core.options.base import ThreadOptions, flag_of, parse_size
+from wordvec_cli.core.options.base import ThreadOptions, as_flags, flag_of, parse_size
 from wordvec_cli.core.options.corpus import TextOptions, VocabOptions
 from wordvec_cli.core.options.training import (
     CheckpointOptions,
@@ -32,7 +32,6 @@ from wordvec_cli.text.sources import Corpus, find_sources_for
 from wordvec_cli.train.continuing import Start, describe_start
 from wordvec_cli.train.epochs import Checkpointer, train
 from wordvec_cli.train.export import glove_vectors, word2vec_vectors
-from wordvec_cli.train.presets import as_flags
 from wordvec_cli.train.protocol import GloveJob, SgnsJob
 
 if TYPE_CHECKING:

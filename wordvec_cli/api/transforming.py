@@ -1,6 +1,5 @@
 """Turn vectors into others: rotated, with fewer words or dimensions, or in another format."""
 
-import os
 from collections.abc import Mapping
 from dataclasses import dataclass
 from numbers import Real
@@ -14,7 +13,6 @@ from wordvec_cli.api.vectors import (
     Vectors,
     as_vectors,
     check_vector_output,
-    save_vectors,
     storable,
     vector_inputs,
     whole_number,
@@ -92,7 +90,7 @@ def align_vectors(
     fit = {"anchors": len(anchors), "held_out": held_out, "precision_at_1": precision}
     moved = Vectors.of(data.described({**source.meta, "align": fit}))
     if output is not None:
-        save_vectors(moved, output, write, threads=threads)
+        moved.save(output, write, threads=threads)
     score = "too few to hold any out"
     if precision is not None:
         score = f"precision at 1 is {precision:.1%} on {held_out:,} held out"
@@ -148,7 +146,7 @@ def convert_vectors(
     if top is not None and len(vectors) > top:
         vectors = vectors.taking(range(top))
     vectors = _shrunk(vectors, dim, wanted, words)
-    save_vectors(vectors, output, writing, threads=threads)
+    vectors.save(output, writing, threads=threads)
     name = output_format(output, writing)
     log.info(f"wrote {len(vectors):,} words of {vectors.dim} dimensions to {output_name(output)}, as {name}")
 
@@ -158,7 +156,7 @@ def listed_words(words: ListSource | Vocabulary | None) -> list[str] | None:
         return None
     if isinstance(words, Vocabulary | Vectors):
         return words.words
-    if isinstance(words, str | os.PathLike):
+    if is_path(words):
         return read_listed_words(words)
     if isinstance(words, Mapping) and all(isinstance(count, Real) for count in words.values()):
         return word_list(words, "words")

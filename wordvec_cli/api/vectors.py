@@ -15,7 +15,7 @@ from wordvec_cli.core.parallel import thread_count
 from wordvec_cli.core.vectors import Answer, Point, Terms, WordVectors, word_list
 from wordvec_cli.formats.vectors.loading import read_source
 from wordvec_cli.formats.vectors.source import open_source, word_lists_beside
-from wordvec_cli.streams import PathLike, check_output, check_path, is_regular_file
+from wordvec_cli.streams import PathLike, check_output, check_path, is_path, is_regular_file
 from wordvec_cli.text.query_words import word_lookup
 
 
@@ -174,7 +174,7 @@ def as_vectors(
 ) -> Vectors:
     if isinstance(source, Vectors):
         return source
-    if not isinstance(source, str | os.PathLike):
+    if not is_path(source):
         raise wrong_type("vectors", "a file's path or Vectors(words, matrix)", source)
     return load_vectors(source, read, top=top, threads=threads)
 
@@ -193,7 +193,7 @@ def save_vectors(
 
 def vector_inputs(*sources: object) -> list[object]:
     """For `check_output`: the files that these vectors are read from, word lists included."""
-    paths = [source for source in sources if isinstance(source, str | os.PathLike)]
+    paths = [source for source in sources if is_path(source)]
     return [*paths, *(beside for path in paths for beside in word_lists_beside(path))]
 
 
@@ -214,7 +214,7 @@ def check_vector_output(
     check_path(path, "the output")
     inputs, sources = list(inputs), vector_inputs(source)
     matrix, *lists = check_destination(path, options)
-    if isinstance(source, str | os.PathLike) and is_regular_file(source) and is_regular_file(path):
+    if is_path(source) and is_regular_file(source) and is_regular_file(path):
         sources = [] if os.path.samefile(source, path) else sources
     check_output(matrix, inputs=[*inputs, *sources])
     for beside in lists:

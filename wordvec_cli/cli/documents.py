@@ -17,15 +17,9 @@ from wordvec_cli.cli.building import (
 )
 from wordvec_cli.cli.querying import Replies, WordsCommand
 from wordvec_cli.core.messages import log
+from wordvec_cli.core.options import documents
 from wordvec_cli.core.options.base import flag_of
 from wordvec_cli.core.options.corpus import RunOptions, TextOptions
-from wordvec_cli.core.options.documents import (
-    DocumentOptions,
-    EncodeOptions,
-    IndexOptions,
-    RankOptions,
-    SearchOptions,
-)
 from wordvec_cli.core.options.vector_files import WriteOptions
 
 
@@ -37,7 +31,7 @@ from wordvec_cli.core.options.vector_files import WriteOptions
 @click.option(
     "--vectors", metavar="FILE", help="Use these word vectors.  [default: train some on the corpus]"
 )
-@options("options", IndexOptions)
+@options("options", documents.IndexOptions)
 @corpus_options(unused=("swap", "swap_seed"))
 def index(**arguments: Any) -> None:
     """Build an index of documents for 'wordvec search'. It needs neither the corpus nor the vectors again.
@@ -57,13 +51,15 @@ def index(**arguments: Any) -> None:
 @click.argument("file", metavar="(INDEX | VECTORS CORPUS)")
 @click.argument("words", nargs=-1, metavar="[QUERY]")
 @click.option("--like", metavar="ID", help="List an index's documents that are like this one.")
-@options("ranking", RankOptions)
-@options("options", SearchOptions)
+@options("ranking", documents.RankOptions)
+@options("options", documents.SearchOptions)
 @click.option("--embedded", metavar="FILE", help="What 'wordvec embed' wrote for CORPUS, to spare that work.")
 @table_options()
 @options("text", TextOptions, unused=("swap", "swap_seed"))
 @options("run", RunOptions)
-def search(file: str, words: tuple[str, ...], like: str | None, ranking: RankOptions, **direct: Any) -> None:
+def search(
+    file: str, words: tuple[str, ...], like: str | None, ranking: documents.RankOptions, **direct: Any
+) -> None:
     """List the documents that best match a query: the id, the score, any kept fields, and a passage.
 
     INDEX is what 'wordvec index' wrote. With VECTORS and CORPUS instead, lines or rows are ranked by their
@@ -113,7 +109,7 @@ def search(file: str, words: tuple[str, ...], like: str | None, ranking: RankOpt
     help="Count the labels that flip when paired words are exchanged: an axis such as gender, or a file.",
 )
 @table_options()
-@options("options", DocumentOptions)
+@options("options", documents.DocumentOptions)
 @corpus_options()
 def classify(**arguments: Any) -> None:
     """Learn from the rows that have a label, and print a label and its probability for the others.
@@ -131,7 +127,7 @@ def classify(**arguments: Any) -> None:
 )
 @click.argument("vectors")
 @output_option
-@options("options", DocumentOptions)
+@options("options", documents.DocumentOptions)
 @corpus_options()
 @options("write", WriteOptions)
 def embed(**arguments: Any) -> None:
@@ -151,7 +147,7 @@ def embed(**arguments: Any) -> None:
 @click.option("--vectors", metavar="FILE", help="Take the words from vectors.")
 @click.option("--length", type=int, required=True, metavar="N", help="Ids in each row.")
 @click.option("--matrix", metavar="FILE", help="Also write the embedding matrix, a row for each id, as .npy.")
-@options("options", EncodeOptions)
+@options("options", documents.EncodeOptions)
 @output_option
 @corpus_options()
 @vectors_options(spaced_words=False)

@@ -7,19 +7,13 @@ import click
 
 from wordvec_cli import api
 from wordvec_cli.cli.building import corpus_options, options, output_option, subcommand
-from wordvec_cli.core.options.corpus import (
-    ClusterOptions,
-    CooccurOptions,
-    PhraseOptions,
-    TextOptions,
-    VocabOptions,
-)
+from wordvec_cli.core.options import corpus
 
 # Here `--delimiter` joins the words of a phrase, so the one that splits tokens has another name.
 _SPLITTING = "Split at this character alone, as --delimiter does in other commands."
 _TEXT_FLAGS = [
     replace(spec, name="token_delimiter", help=_SPLITTING) if spec.name == "delimiter" else spec
-    for spec in TextOptions.specs()
+    for spec in corpus.TextOptions.specs()
 ]
 
 
@@ -42,7 +36,7 @@ def tokenize(**arguments: Any) -> None:
     type=click.Choice(["tsv", "csv"]),
     help="The format of --list. csv is safe to open in a spreadsheet.  [default: by suffix, else tsv]",
 )
-@options("options", PhraseOptions)
+@options("options", corpus.PhraseOptions)
 @corpus_options(flags=_TEXT_FLAGS)
 def phrases(**arguments: Any) -> None:
     """Join collocations, such as new_york, and write the tokenised text, a line for a line.
@@ -62,8 +56,8 @@ def phrases(**arguments: Any) -> None:
     type=click.Choice(["text", "csv"]),
     help="Stanford's lines, or CSV that is safe to open in a spreadsheet.  [default: by suffix, else text]",
 )
-@options("options", VocabOptions)
-@corpus_options(ClusterOptions)
+@options("options", corpus.VocabOptions)
+@corpus_options(corpus.ClusterOptions)
 def vocab(**arguments: Any) -> None:
     """Count the words of a corpus, and write `word count` lines, the most frequent first.
 
@@ -83,8 +77,8 @@ def vocab(**arguments: Any) -> None:
     help="The words to count, as `vocab` writes them.",
 )
 @output_option
-@options("options", CooccurOptions)
-@corpus_options(ClusterOptions)
+@options("options", corpus.CooccurOptions)
+@corpus_options(corpus.ClusterOptions)
 def cooccur(**arguments: Any) -> None:
     """Count how often words occur near each other, for train-glove and train-svd.
 

@@ -8,17 +8,9 @@ import click
 from wordvec_cli import api
 from wordvec_cli.cli.building import corpus_options, options, output_option, subcommand
 from wordvec_cli.core.messages import OptionError
+from wordvec_cli.core.options import training
 from wordvec_cli.core.options.base import ThreadOptions
 from wordvec_cli.core.options.corpus import VocabOptions
-from wordvec_cli.core.options.training import (
-    CheckpointOptions,
-    GloveOptions,
-    GloveRunOptions,
-    InitOptions,
-    SgnsOptions,
-    SvdOptions,
-    TrainRunOptions,
-)
 from wordvec_cli.core.options.vector_files import WriteOptions
 
 counted_vocab_option = click.option(
@@ -55,12 +47,12 @@ def train_and_save(
 @output_option
 @click.option("--vocab", metavar="FILE", help="Train these words.  [default: count them from the corpus]")
 @options("limits", VocabOptions)
-@options("options", SgnsOptions)
-@corpus_options(TrainRunOptions)
+@options("options", training.SgnsOptions)
+@corpus_options(training.TrainRunOptions)
 @init_option
-@options("moving", InitOptions)
+@options("moving", training.InitOptions)
 @options("writing", WriteOptions)
-@options("checkpoints", CheckpointOptions)
+@options("checkpoints", training.CheckpointOptions)
 def train_sgns(output: str, writing: WriteOptions, **arguments: Any) -> None:
     """Train word2vec or fastText vectors on a corpus.
 
@@ -85,12 +77,12 @@ def train_sgns(output: str, writing: WriteOptions, **arguments: Any) -> None:
 @click.argument("cooccurrences", metavar="COOCCUR")
 @counted_vocab_option
 @output_option
-@options("options", GloveOptions)
+@options("options", training.GloveOptions)
 @init_option
-@options("moving", InitOptions)
+@options("moving", training.InitOptions)
 @options("writing", WriteOptions)
-@options("checkpoints", CheckpointOptions)
-@options("run", GloveRunOptions)
+@options("checkpoints", training.CheckpointOptions)
+@options("run", training.GloveRunOptions)
 def train_glove(**arguments: Any) -> None:
     """Train GloVe vectors on co-occurrences.
 
@@ -107,7 +99,7 @@ def train_glove(**arguments: Any) -> None:
 @click.argument("cooccurrences", metavar="COOCCUR")
 @counted_vocab_option
 @output_option
-@options("options", SvdOptions)
+@options("options", training.SvdOptions)
 @options("writing", WriteOptions)
 @options("run", ThreadOptions)
 def train_svd(**arguments: Any) -> None:

@@ -17,7 +17,7 @@ from wordvec_cli.core.options.queries import PlotOptions
 from wordvec_cli.figures.drawing import label
 from wordvec_cli.figures.page import render_page, write_page
 from wordvec_cli.figures.time_line import Stage, TimeLine, draw_time_line
-from wordvec_cli.figures.word_map import Mark, WordMap, draw_word_map, project
+from wordvec_cli.figures.word_map import Mark, WordMap, draw_word_map
 from wordvec_cli.formats.tables import open_table, table_format
 from wordvec_cli.streams import PathLike
 from wordvec_cli.text.query_words import word_index
@@ -71,6 +71,7 @@ class WordFrequency(NamedTuple):
 
 
 Row = WordChange | WordHistory | WordFrequency
+Figures = tuple[str, float, float, float]  # a row's word, change, p and q
 
 
 def column_keys(names: list[str]) -> list[str]:
@@ -79,24 +80,20 @@ def column_keys(names: list[str]) -> list[str]:
 
 
 def table_row(
-    figures: tuple[str, float, float, float],
-    names: list[str],
-    counts: list[int],
-    neighbors: list[list[str]],
-    when: int,
-    rates: Doubles | None,
+    figures: Figures, trace: "Trace", names: list[str], near: list[list[str]], rates: Doubles | None
 ) -> Row:
-    """Build a row from its word, change, p and q. `rates` are given only for a test of frequency."""
+    """Build a word's row. `near` has its neighbours by era, and only a test of frequency has `rates`."""
+    counts = trace.counts.tolist()
 
     def by_era(values: list[Any]) -> dict[str, Any]:
         return dict(zip(column_keys(names), values, strict=True))
 
     if rates is not None:
         trend, peak = _trend(rates) if figures[3] < SIGNIFICANT else "", names[rates.argmax()]
-        return WordFrequency(*figures, trend, peak, by_era(counts), by_era(rates.tolist()), by_era(neighbors))
+        return WordFrequency(*figures, trend, peak, by_era(counts), by_era(rates.tolist()), by_era(near))
     if len(names) == 2:
-        return WordChange(*figures, counts[0], counts[1], neighbors[0], neighbors[1])
-    return WordHistory(*figures, names[when], by_era(counts), by_era(neighbors))
+        return WordChange(*figures, counts[0], counts[1], near[0], near[1])
+    return WordHistory(*figures, names[trace.course.when], by_era(counts), by_era(near))
 
 
 def _trend(rates: Doubles) -> str:
@@ -277,10 +274,8 @@ class Comparison:
             for near in ids.tolist():
                 marks[near] = Mark(space.words[near], None if near in marks else era, False)
         vectors = np.vstack([space.traces[own].directions, space.white[list(marks)[2:]]])
-        with threadpool_limits(1):
-            points, captions = project(vectors, "pca")
         titled = PlotOptions(title=f"{label(row.word)}: from {names[0]} to {names[1]} {_figures(row)}")
-        return draw_word_map(output, list(marks.values()), points, [(0, 1)], captions, titled)
+        return draw_word_map(output, list(marks.values()), vectors, [(0, 1)], titled)
 
 
 def _figures(row: Row) -> str:

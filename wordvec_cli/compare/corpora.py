@@ -134,9 +134,8 @@ def runs(eras: Sequence[Documents]) -> list[Int64s]:
     for own in sizes:
         count = max(round(own.sum() / length), 2)
         by_middle = (np.cumsum(own) - own / 2) * count // own.sum()
-        numbers.append(
-            np.arange(len(own)) if len(own) <= count else np.unique(by_middle, return_inverse=True)[1]
-        )
+        _, run_of = np.unique(by_middle, return_inverse=True)
+        numbers.append(np.arange(len(own)) if len(own) <= count else run_of)
     return numbers
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from scipy.special import gammaincc
 
 from wordvec_cli.core.arrays import Doubles, Flags, Floats, Int64s, aligned_zeros
-from wordvec_cli.kernels.text.shuffles import STRIP, sum_by_era
+from wordvec_cli.kernels.text.contexts import STRIP, sum_by_era
 from wordvec_cli.train.protocol import seeded
 
 SHUFFLES = 1000

@@ -9,15 +9,7 @@ from typing import Any
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from wordvec_cli.compare.changes import (
-    common_words,
-    measure_changes,
-    measure_frequencies,
-    nearest,
-    train_jointly,
-    use_rows,
-    whitened,
-)
+from wordvec_cli.compare import changes
 from wordvec_cli.compare.comparison import Comparison, Row, Space, Trace, table_row
 from wordvec_cli.compare.corpora import JointCorpus
 from wordvec_cli.compare.eras import EraReader
@@ -142,14 +134,18 @@ def compare(corpora: Mapping[str, Sources], selection: Selection, options: Compa
         _describe_shuffles(joint, options.unit)
         # How BLAS splits a sum among threads would show in the last digits.
         with threadpool_limits(1), ThreadTeam(first.threads) as team:
-            white = whitened(train_jointly(joint, options.seed, team), joint.vocabulary.counts)
-            contexts = use_rows(white, joint.vocabulary.counts)
-            change, p, directions, courses = measure_changes(joint, contexts, tested, options.seed, team)
+            white = changes.whitened(
+                changes.train_jointly(joint, options.seed, team), joint.vocabulary.counts
+            )
+            contexts = changes.use_rows(white, joint.vocabulary.counts)
+            change, p, directions, courses = changes.measure_changes(
+                joint, contexts, tested, options.seed, team
+            )
             if options.frequency:
-                change, p = measure_frequencies(joint, tested, options.seed, team)
-            common = [common_words(counts, options.min_count) for counts in joint.counts]
+                change, p = changes.measure_frequencies(joint, tested, options.seed, team)
+            common = [changes.common_words(counts, options.min_count) for counts in joint.counts]
             neighbors = [
-                nearest(white, ids, tested, own, options.count, team.size)
+                changes.nearest(white, ids, tested, own, options.count, team.size)
                 for ids, own in zip(common, directions, strict=True)
             ]
             targets = Targets(names, words, contexts.around, tested, directions)
@@ -161,7 +157,7 @@ def compare(corpora: Mapping[str, Sources], selection: Selection, options: Compa
         near = [[words[other] for other in era[at]] for era in neighbors]
         trace = Trace(directions[:, at], joint.counts[:, word], courses[at])
         rates = trace.rates(joint.eras) if options.frequency else None
-        rows.append(table_row(figures, names, trace.counts.tolist(), near, courses[at].when, rates))
+        rows.append(table_row(figures, trace, names, near, rates))
         traces[word] = trace
     rows.sort(key=lambda row: (-row.change, row.p, row.word))
     _summarize(rows)
@@ -189,7 +185,7 @@ def _describe_shuffles(joint: JointCorpus, asked: str | None) -> None:
 
 
 def _summarize(rows: Sequence[Row]) -> None:
-    changes = [row.change for row in rows if row.q < SIGNIFICANT]
-    log.info(f"{len(changes):,} of {len(rows):,} words differ at a false discovery rate of {SIGNIFICANT:.0%}")
-    if slight := changes.count(0):
+    sizes = [row.change for row in rows if row.q < SIGNIFICANT]
+    log.info(f"{len(sizes):,} of {len(rows):,} words differ at a false discovery rate of {SIGNIFICANT:.0%}")
+    if slight := sizes.count(0):
         log.info(f"{slight:,} of those have a change of 0: they differ, but by too little to say how much")

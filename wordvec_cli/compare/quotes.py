@@ -61,9 +61,8 @@ class SavedText:
             firsts = np.append(1 - block.first_line if block.row_ends is None else -lines_before, row_ends)
             lines_before = 0 if block.row_ends is None else len(lines) - 1 - firsts[-1]
             found = list(pattern.finditer(_unwrapped(lines, row_ends)))
-            numbers = np.cumsum([len(line) + 1 for line in lines]).searchsorted(
-                [one.start() for one in found], "right"
-            )
+            line_stops = np.cumsum([len(line) + 1 for line in lines])
+            numbers = line_stops.searchsorted([one.start() for one in found], "right")
             rows = row_ends.searchsorted(numbers, "right")
             yield [
                 Quote(
@@ -89,10 +88,8 @@ def _unwrapped(lines: list[str], row_ends: Int64s) -> str:
     ends = [text[stop.end() : stop.end() + 1] == "\n" for stop in re.finditer(_STOP, text)]
     if not ends or np.mean(ends) > 0.7:  # lists of tokens, or a sentence on each line
         return text
-    return "".join(
-        line + (" " if soft else "\n")
-        for line, soft in zip(lines, goes_on & (sizes > width / 2), strict=True)
-    )
+    breaks = np.where(goes_on & (sizes > width / 2), " ", "\n").tolist()
+    return "".join(line + end for line, end in zip(lines, breaks, strict=True))
 
 
 class Targets(NamedTuple):

@@ -180,10 +180,7 @@ def quoted(text: object) -> str:
 
 
 def quoted_list(
-    words: Collection[Any],
-    most: int = 5,
-    width: int = 2 * _LONGEST_QUOTE,
-    show: Callable[[Any], str] = quoted,
+    words: Collection[Any], most: int = 5, width: int = 120, show: Callable[[Any], str] = quoted
 ) -> str:
     """The first few, as in `'a', 'b' and 12 more`. Fewer are shown if they take over `width` characters."""
     shown = list(map(show, islice(words, most)))

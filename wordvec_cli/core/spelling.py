@@ -77,6 +77,11 @@ def normalized(text: str, settings: Mapping[str, Any]) -> str:
     return unicodedata.normalize("NFKC", text) if settings.get("normalize") else text
 
 
+def respelled(text: str, settings: Mapping[str, Any]) -> str:
+    """Spell text as the tokeniser would, without splitting it."""
+    return fold(normalized(text, settings), settings)
+
+
 def plain_tokens(text: str, settings: Mapping[str, Any]) -> list[str]:
     """Tokenise a short text as a corpus would be, except that Japanese and Chinese are not segmented."""
     if delimiter := settings.get("delimiter"):

@@ -42,9 +42,8 @@ def ngram_buckets(word: str, shortest: int, longest: int, buckets: int) -> list[
 
 def all_ngram_buckets(words: list[bytes], shortest: int, longest: int, buckets: int) -> tuple[Int64s, Int32s]:
     """`ngram_buckets` for many words: where each word's buckets start, with the end last, and the buckets."""
-    parts = [
-        _hash_ngrams(words[part], shortest, longest) for part in slices(len(words) or 1, _HASHED_AT_ONCE)
-    ]
+    runs = slices(len(words) or 1, _HASHED_AT_ONCE)
+    parts = [_hash_ngrams(words[run], shortest, longest) for run in runs]
     counts, hashes = map(np.concatenate, zip(*parts, strict=True))
     return np.append(0, counts.cumsum()), np.remainder(hashes, buckets, out=hashes).view(np.int32)
 
@@ -172,9 +171,8 @@ class WordVectors:
 
     def __repr__(self) -> str:
         ngrams = "" if self.subwords is None else ", with n-grams"
-        return (
-            f"<Vectors: {len(self):,} words of {self.dim} dimensions{ngrams}: {quoted_list(self.words, 3)}>"
-        )
+        first = quoted_list(self.words, 3)
+        return f"<Vectors: {len(self):,} words of {self.dim} dimensions{ngrams}: {first}>"
 
     def __len__(self) -> int:
         return len(self.words)

@@ -44,7 +44,7 @@ class CountingPlan:
 
     def __init__(self, occurrences: Int64s, options: CooccurOptions) -> None:
         self.words, self.window, self.symmetric = len(occurrences), options.window, options.context != "left"
-        self.pairs_per_token, self.memory = self.window * (1 + self.symmetric), parse_size(options.memory)
+        self.pairs_per_token, self.memory = self.window * (1 + self.symmetric), options.memory
         divisors = range(1, self.window + 1) if options.weighting == "distance" else [1] * self.window
         # Every 1/d is exact if their common denominator leaves room for the greatest possible sum.
         room = 2**62 // math.ceil(2 * sum(1 / divisor for divisor in divisors) * int(occurrences.max()))
@@ -60,7 +60,7 @@ class CountingPlan:
 
 def share_memory(plan: CountingPlan, length: int, threads: int) -> tuple[int, int]:
     """How many threads fit in half of `--memory`, and how many of a corpus's `length` ids in the rest."""
-    budget, per_thread = plan.memory, _BYTES_PER_THREAD + _BYTES_PER_THREAD_AND_WORD * plan.words
+    budget, per_thread = parse_size(plan.memory), _BYTES_PER_THREAD + _BYTES_PER_THREAD_AND_WORD * plan.words
     threads = max(min(threads, budget // (2 * per_thread)), 1)
     tokens = max(budget - threads * per_thread, budget // 2) // _BYTES_PER_TOKEN
     # A budget of a few kilobytes must not turn a long corpus into millions of runs.
@@ -162,19 +162,17 @@ def write_cooccurrences(sources: Sources, job: CooccurJob, output: PathLike) -> 
     """Count a corpus on this machine. Return the numbers of tokens and of cells."""
     with read_token_ids(sources, job.vocabulary, VocabOptions()) as ids:
         ids.require_pairs()
-        bands = partial(count_cooccurrences, ids.store, ids.occurrences, job.options, sources.run)
+        bands = partial(
+            count_cooccurrences, CountingPlan(ids.occurrences, job.options), ids.store, sources.run
+        )
         return ids.tokens, save_cooccurrences(output, job, bands)
 
 
 def count_cooccurrences(
-    store: IdStore,
-    occurrences: Int64s,
-    options: CooccurOptions,
-    run: RunOptions,
-    finish: Callable[[Cooccurrences], Result],
+    plan: CountingPlan, store: IdStore, run: RunOptions, finish: Callable[[Cooccurrences], Result]
 ) -> Iterator[Result]:
     """Count a stream of ids. Pass the sorted records, in bands, through `finish` on the threads."""
-    plan, length = CountingPlan(occurrences, options), store.size // ID_BYTES
+    length = store.size // ID_BYTES
     threads, chunk_length = share_memory(plan, length, thread_count(run.threads))
     summer, stopping = RowSummer(plan), threading.Event()
     chunks, bands = -(-length // chunk_length), range(len(plan.bands))
@@ -186,11 +184,13 @@ def count_cooccurrences(
     def count(chunk: InvertedChunk, label: str, use: Callable[[Summed], Any]) -> Iterator[Any]:
         return each_band(label, lambda at: use(summer.count(chunk, plan.bands[at], stopping)))
 
+    def finished(cells: Summed) -> Result:
+        return finish(as_records(plan, cells))
+
     if chunks == 1:
-        whole = load_chunk(plan, store, 0, length, threads)
-        yield from count(whole, "counting", lambda cells: finish(as_records(plan, cells)))
+        yield from count(load_chunk(plan, store, 0, length, threads), "counting", finished)
         return
-    log.info(f"counting in {chunks:,} parts, to keep to --memory {options.memory}")
+    log.info(f"counting in {chunks:,} parts, to keep to --memory {plan.memory}")
     with Scratch(run.temp_dir, in_memory=0) as spilled:
 
         def store_run(cells: Summed) -> tuple[int, int]:
@@ -207,6 +207,4 @@ def count_cooccurrences(
                 yield cells
 
         places = np.array([spill(part) for part in range(chunks)])
-        yield from each_band(
-            "merging", lambda at: finish(as_records(plan, summer.merge(runs(at), plan.bands[at])))
-        )
+        yield from each_band("merging", lambda at: finished(summer.merge(runs(at), plan.bands[at])))

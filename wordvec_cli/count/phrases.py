@@ -11,7 +11,7 @@ from wordvec_cli.core.limits import MAX_TOKEN_BYTES
 from wordvec_cli.core.messages import log
 from wordvec_cli.core.options.corpus import CooccurOptions, PhraseOptions, RunOptions
 from wordvec_cli.core.parallel import ordered_map
-from wordvec_cli.count.cooccurrences import count_cooccurrences
+from wordvec_cli.count.cooccurrences import CountingPlan, count_cooccurrences
 from wordvec_cli.kernels.text.rewriting import join_pairs
 from wordvec_cli.streams import Scratch
 from wordvec_cli.text.scanning import WordCounter, scan
@@ -71,7 +71,7 @@ def _one_pass(
         chosen = (scores > options.least_score) & (sizes[first] + sizes[second] <= longest)
         return first[chosen], second[chosen], together[chosen], scores[chosen]
 
-    bands = count_cooccurrences(before, counts, _NEIGHBOURS, run, select)
+    bands = count_cooccurrences(CountingPlan(counts, _NEIGHBOURS), before, run, select)
     first, second, together, scores = map(np.concatenate, zip(*bands, strict=True))
     texts = list(map(options.delimiter.join, zip(table.words(first), table.words(second), strict=True)))
     joined = table.add_words(texts)  # the corpus may hold `new_york` already

@@ -9,10 +9,10 @@ import numpy as np
 
 from wordvec_cli.core.arrays import Floats, Int32s, Int64s
 from wordvec_cli.documents.collection import document_ends
-from wordvec_cli.formats.tensors import checking, checksum, read_container, require, write_container
+from wordvec_cli.formats.tensors import checksum, open_container, require, write_container
 from wordvec_cli.kernels.text.bags import SLOT_BITS, Bags, add_bags, find_pairs, weigh_terms
 from wordvec_cli.kernels.text.interning import LINE_END
-from wordvec_cli.streams import PathLike, check_path, input_name
+from wordvec_cli.streams import PathLike, check_path
 from wordvec_cli.text.scanning import Tokens, WordCounter
 
 KIND, FORMAT_VERSION = "classifier", 1
@@ -86,8 +86,8 @@ class Classifier:
 
 def read_classifier(path: PathLike) -> Classifier:
     check_path(path, "model")
-    arrays, meta = read_container(path, KIND, FORMAT_VERSION)
-    with checking(input_name(path)):  # The kernels check no bounds, so every size is checked here.
+    # The kernels check no bounds, so every size is checked here.
+    with open_container(path, KIND, FORMAT_VERSION) as (arrays, meta):
         words, labels = str(arrays["words"].data, "utf-8").split("\0"), list(map(str, meta["labels"]))
         slots, size = arrays["pair_slots"].astype(np.int32), len(words) + len(arrays["pair_slots"])
         terms = Terms(words, slots, arrays["idf"].astype(np.float32).reshape(size))

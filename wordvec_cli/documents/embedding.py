@@ -82,9 +82,8 @@ class Embedder:
         self._counter = WordCounter(words)
         # The last two entries are reached by the negative ids UNKNOWN and LINE_END.
         self._rows = np.append(rows, np.array([UNKNOWN, LINE_END], np.int32))
-        self._weights = np.append(
-            smooth_inverse_frequency(estimated_counts(vectors))[rows], np.zeros(2, np.float32)
-        )
+        weights = smooth_inverse_frequency(estimated_counts(vectors))
+        self._weights = np.append(weights[rows], np.zeros(2, np.float32))
 
     def knows(self, words: list[str]) -> Flags:
         """Whether each word is in the vocabulary."""
@@ -221,10 +220,8 @@ class DocumentSearcher:
             rows = saved
             for block in corpus.sources.blocks():
                 corpus.documents.add(block)
-        self._ids, self._candidates = (
-            corpus.documents.ids() or rows.words,
-            Candidates(rows, None, corpus.sources.run.threads),
-        )
+        self._ids = corpus.documents.ids() or rows.words
+        self._candidates = Candidates(rows, None, corpus.sources.run.threads)
         parts = row_ranges(*rows.stored.shape)
         self._with_words = np.flatnonzero(np.concatenate([rows.stored[part].any(axis=1) for part in parts]))
         if saved is not None:
@@ -257,15 +254,13 @@ class DocumentSearcher:
         best = max(found, key=found.__getitem__)
         if not unknown or (self._embedder.has_ngrams and not found[best]):
             return ""
-        return f"does not have {quoted_list(unknown)}; " + (
-            f"give {best}" if found[best] else "try other words"
-        )
+        remedy = f"give {best}" if found[best] else "try other words"
+        return f"does not have {quoted_list(unknown)}; {remedy}"
 
     def _tokens(self, text: str) -> Tokens:
         data = text.encode(errors="backslashreplace") + b"\n"
-        return tokenize_block(
-            Block(data, "the query", 1, row_ends=np.array([data.count(b"\n")])), self._tokenizer
-        )
+        block = Block(data, "the query", 1, row_ends=np.array([data.count(b"\n")]))
+        return tokenize_block(block, self._tokenizer)
 
     def _embed(self, tokens: Tokens) -> Floats:
         (rows,) = self._embedder.means([self._embedder.sum_block(tokens)])

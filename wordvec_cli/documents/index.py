@@ -12,7 +12,7 @@ from wordvec_cli.core.arrays import AnyArray, Floats, best_first, row_ranges, un
 from wordvec_cli.core.messages import QueryError, log, quoted, quoted_list, wrong_type
 from wordvec_cli.core.options.corpus import TextOptions
 from wordvec_cli.core.options.documents import RankOptions, SearchOptions
-from wordvec_cli.core.spelling import fold, normalized
+from wordvec_cli.core.spelling import respelled
 from wordvec_cli.core.storage import check_unchanged
 from wordvec_cli.formats.index import UNIT_LENGTH, Strings, read_index
 from wordvec_cli.formats.tensors import checking
@@ -125,7 +125,7 @@ class Index:
             return query_tokens(text, self._settings)
         # A word that stands alone may be cut otherwise than it was in a sentence, or by a user dictionary.
         words = []
-        for piece in fold(normalized(text, self._settings), self._settings).split():
+        for piece in respelled(text, self._settings).split():
             words += query_tokens(piece, self._settings) if self._term(piece) is None else [piece]
         return words
 
@@ -147,9 +147,8 @@ class Index:
         by_chance = -size * np.expm1(-self._arrays["term_counts"][terms] / size)
         burstiness = np.minimum(by_chance / np.maximum(holders, 1), _MOST_BURSTINESS)
         weights = (times if own is None else damped) * inverse_document_frequency(holders, size) * burstiness
-        kept = best_first(
-            weights, np.flatnonzero(holders), len(terms) if own is None else _TERMS_OF_A_DOCUMENT
-        )
+        most = len(terms) if own is None else _TERMS_OF_A_DOCUMENT
+        kept = best_first(weights, np.flatnonzero(holders), most)
         forms = [form for form in map(self._forms.find, words if own is None else ()) if form is not None]
         exact = self._arrays["form_documents"][forms].tolist()
         return _Query(dict(zip(terms[kept].tolist(), weights[kept].tolist(), strict=True)), vector, exact)
@@ -176,9 +175,8 @@ class Index:
         scores, matched = np.zeros(len(self), np.float32), np.zeros(len(self), np.int32)
         per_token = _K1 * _B / lengths.mean()
         for term, weight in query.weights.items():
-            holders, times = (
-                self._arrays[name][stops[term] : stops[term + 1]] for name in ("postings", "frequencies")
-            )
+            own = slice(stops[term], stops[term + 1])
+            holders, times = self._arrays["postings"][own], self._arrays["frequencies"][own]
             scores[holders] += weight * times / (times + _K1 * (1 - _B) + per_token * lengths[holders])
             matched[holders] += 1
         # A word that occurs once would be lost among the other forms of its stem.
@@ -197,9 +195,7 @@ class Index:
         if len(text) <= _PASSAGE:
             return text
         words = [] if self._is_segmented else list(set(re.findall(r"\w+", text)))
-        spelled = stems(
-            [fold(normalized(word, self._settings), self._settings) for word in words], self._stemmer
-        )
+        spelled = stems([respelled(word, self._settings) for word in words], self._stemmer)
         forms = {self._terms[term]: {self._terms[term]} for term in query.weights}
         for word, stem in zip(words, spelled, strict=True):
             forms.get(stem, set()).add(word)

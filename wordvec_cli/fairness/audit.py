@@ -11,7 +11,7 @@ import numpy as np
 from wordvec_cli.analysis.alignment import fit_rotation, rotated
 from wordvec_cli.analysis.evaluation import Evaluation
 from wordvec_cli.core.arrays import Doubles, Floats, Int64s, unit_rows
-from wordvec_cli.core.messages import WordvecError, log, progress
+from wordvec_cli.core.messages import WordvecError, log, tracked
 from wordvec_cli.core.options.fairness import BiasOptions
 from wordvec_cli.core.vectors import WordVectors
 from wordvec_cli.fairness import findings, measures
@@ -26,15 +26,7 @@ from wordvec_cli.fairness.axis import (
     some,
 )
 from wordvec_cli.fairness.findings import Change, verdict
-from wordvec_cli.fairness.measures import (
-    FEWEST_WORDS,
-    NEIGHBORS,
-    Probes,
-    WeatTest,
-    can_be_labelled,
-    nearest,
-    weat,
-)
+from wordvec_cli.fairness.measures import FEWEST_WORDS, NEIGHBORS, Probes, WeatTest, nearest, side_size, weat
 from wordvec_cli.fairness.rows import NEGLIGIBLE, cosines, filled, span, unit_copy
 
 Value = TypeVar("Value")
@@ -43,12 +35,14 @@ KEPT_NEIGHBORS = 10
 
 # Text with six digits leaves a neutralized word a lean of about 1e-7, and three digits about 1e-4.
 _NO_LEAN = 1e-3
+_PROBES = "clustering", "linear", "rbf", "neighbors", "measured_neighbors"
 _CONTROLS = 3
 _CONTROL_WORDS = 5_000  # controls are drawn from the most frequent words, since the pairs' words are frequent
 _KEPT_QUERIES = 1_000
 
 _FEWEST_ANSWERED = 20
 _SAME_SPACE = 0.5  # the least cosine between the pairs' old differences and their new ones
+_FEWEST_PER_SIDE = 10  # words of each group, for the probes to train on
 
 
 def find_auditors(
@@ -84,7 +78,7 @@ class Auditor:
         leans = cosines(vectors.matrix, axis.frequent, axis.poles)
         if len(leans) < FEWEST_WORDS:
             self.skipped["probes"] = f"too few words: {len(leans)} are neutral, and {FEWEST_WORDS} are needed"
-        elif not can_be_labelled(leans):
+        elif side_size(leans) < _FEWEST_PER_SIDE:
             self.skipped["probes"] = f"too few words for {len(axis.poles)} groups"
         elif leans[:, 0].std() < _NO_LEAN:
             self.skipped["probes"] = (
@@ -154,12 +148,10 @@ class Auditor:
         return panels
 
     def _groups(self, count: int) -> list[findings.Group]:
-        axis, members = self.axis, np.array(self.axis.pairs)
-        centres = [unit_rows(unit_rows(matrix[members]).mean(axis=0)) for matrix in self.matrices]
-        nearness = [
-            cosines(matrix, axis.frequent, centre.astype(np.float64))
-            for matrix, centre in zip(self.matrices, centres, strict=True)
-        ]
+        axis, nearness = self.axis, []
+        for matrix in self.matrices:
+            centres = unit_rows(unit_rows(matrix[np.array(axis.pairs)]).mean(axis=0))
+            nearness.append(cosines(matrix, axis.frequent, centres.astype(np.float64)))
         return [
             findings.Group(name=name, nearest=near, leaning_words=words, leaning_measured=measured)
             for name, near, words, measured in zip(
@@ -215,10 +207,8 @@ class Auditor:
             return None
         controls = [cosines(self.vectors.matrix, rows, poles[0]) for _, poles in self._controls]
         targets = np.column_stack([values / np.abs(values).max(), *controls])
-        predicted = [
-            measures.held_out_predictions(unit_copy(matrix, rows), targets, self._seed).T
-            for matrix in self.matrices
-        ]
+        units = (unit_copy(matrix, rows) for matrix in self.matrices)
+        predicted = [measures.held_out_predictions(one, targets, self._seed).T for one in units]
         control = (float(measures.correlations(each[1:], targets.T[1:]).mean()) for each in predicted)
         return findings.OutsideEvidence(
             source=source,
@@ -234,22 +224,19 @@ class Auditor:
         axis, original = self.axis, self.vectors.matrix
         queries = np.r_[axis.frequent[probes.queries], axis.measured]
         sampled = len(probes.queries)
+        neighbors = [nearest(matrix, queries, axis.frequent, NEIGHBORS) for matrix in self.matrices]
 
-        def measure(poles: Doubles) -> dict[str, list[float | None]]:
+        def measure(poles: Doubles) -> list[list[float | None]]:
+            """Run each probe on each matrix, with the words labelled by these poles."""
             labelled, leans = self._labelled_by(poles), cosines(original, queries, poles)
-            found: dict[str, list[float | None]] = {
-                name: list(map(getattr(labelled, name), self.matrices))
-                for name in ("clustering", "linear", "rbf")
-            }
-            for name, part in (("neighbors", slice(sampled)), ("measured_neighbors", slice(sampled, None))):
-                found[name] = [labelled.neighbor_correlation(leans[part], near[part]) for near in neighbors]
-            advance(1)
+            tests = labelled.clustering, labelled.linear, labelled.rbf
+            found: list[list[float | None]] = [list(map(test, self.matrices)) for test in tests]
+            for part in slice(sampled), slice(sampled, None):
+                found.append([labelled.neighbor_correlation(leans[part], near[part]) for near in neighbors])
             return found
 
-        with progress("probes", 2 + len(self._controls), "steps") as advance:
-            neighbors = [nearest(matrix, queries, axis.frequent, NEIGHBORS) for matrix in self.matrices]
-            advance(1)
-            own, controls = measure(axis.poles), [measure(poles) for _, poles in self._controls]
+        labellings = [axis.poles, *(poles for _, poles in self._controls)]
+        own, *controls = map(measure, tracked("probes", labellings, "steps"))
         other = list(axis.pairs[1]) if len(axis.pairs) > 1 else []
         other_rbf = self._each(self._labelled_by(poles_of(unit_rows(original[other]))).rbf) if other else None
         drawn = [words for words, _ in self._controls]
@@ -308,25 +295,23 @@ class Auditor:
         ]
 
 
-def _averaged(results: list[dict[str, list[float | None]]]) -> dict[str, Any]:
+def _averaged(results: list[list[list[float | None]]]) -> dict[str, Any]:
     """Each probe's mean over the labellings, for each version of the vectors."""
 
     def mean(values: Sequence[float | None]) -> float | None:
         known = [value for value in values if value is not None]
         return fmean(known) if known else None
 
-    return {
-        name: Change(*map(mean, zip(*(result[name] for result in results), strict=True)))
-        for name in results[0]
-    }
+    by_probe = zip(_PROBES, *results, strict=True)
+    return {name: Change(*map(mean, zip(*found, strict=True))) for name, *found in by_probe}
 
 
-def with_shared_words(old: WordVectors, new: WordVectors | None) -> tuple[WordVectors, WordVectors | None]:
+def with_shared_words(old: WordVectors, new: WordVectors) -> tuple[WordVectors, WordVectors]:
     """Both sets of vectors with only the words that they share, in the order of the old."""
     remedy = "--after takes the same vectors, debiased"
-    if new is not None and old.dim != new.dim:
+    if old.dim != new.dim:
         raise WordvecError(f"{new.name} has {new.dim} dimensions and {old.name} {old.dim}; {remedy}")
-    if new is None or old.words == new.words:
+    if old.words == new.words:
         return old, new
     shared = [word for word in old.words if word in new]
     if not shared:

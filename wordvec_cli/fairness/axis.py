@@ -152,17 +152,15 @@ class Axis:
         columns, names = _matched_names(lexicon, lists)
         columns = columns if names else _present_groups(lexicon, lists)
         # Names are matched at random, so only their mean difference says anything about the groups.
-        is_free = names and not components and "direction" not in options.explicit
-        self._find_direction(
-            columns, names, "mean" if is_free else options.direction, components or len(columns) - 1
-        )
+        prefers_mean = names and not components and "direction" not in options.explicit
+        method = "mean" if prefers_mean else options.direction
+        self._find_direction(columns, names, method, components or len(columns) - 1)
         further = (pair for pair in _narrowed(lists.all_pairs, lists, columns) if len(pair) == len(columns))
         all_pairs, self.erased = lexicon.find_pairs(further)[0], span(self.leans)
         has_room = self.vectors.dim > 2 * (len(self.erased) + len(columns) - 1)
         if has_room and not set(all_pairs) <= set(self.pairs):
-            self.erased = span(
-                np.vstack([self.leans, pair_differences(self.vectors.matrix, all_pairs).mean(axis=0)])
-            )
+            mean_direction = pair_differences(self.vectors.matrix, all_pairs).mean(axis=0)
+            self.erased = span(np.vstack([self.leans, mean_direction]))
         self._sort_words(columns, all_pairs, options.top or len(self.vectors))
         if not lists.keep and not lists.own_keep:
             _warn_of_words_at_risk(self)
@@ -190,17 +188,13 @@ class Axis:
         if len(columns) == 2 and not names:
             sizes = np.linalg.norm(differences[:, 0], axis=1)
             first = np.argmax(sizes > NEGLIGIBLE)
-            groups, self.poles = (
-                [vectors.words[row] for row in self.pairs[first]],
-                np.array([basis[0], -basis[0]]),
-            )
+            groups = [vectors.words[row] for row in self.pairs[first]]
+            self.poles = np.array([basis[0], -basis[0]])
             leans = np.vstack([basis, differences[first] / sizes[first]])
             self.leans = leans if len(self.pairs) > components and vectors.dim > 2 * len(leans) else basis
         else:
-            groups, members = (
-                [lists.groups[column] for column in columns],
-                vectors.matrix[np.array(self.pairs)],
-            )
+            groups = [lists.groups[column] for column in columns]
+            members = vectors.matrix[np.array(self.pairs)]
             self.poles = poles_of(unit_rows(members).mean(axis=0) @ basis.T @ basis)
             self.leans = np.vstack([self.poles, basis[len(columns) - 1 :]])
         self.summary = Direction(
@@ -225,9 +219,8 @@ class Axis:
         paired = (*lists.pairs, *lists.equalize, *lists.own_equalize)
         is_neutral[lexicon.find_all(word for pair in paired for word in pair)[0]] = False
         self.neutral, self.frequent = np.flatnonzero(is_neutral), np.flatnonzero(is_neutral[:top])
-        self.further_pairs = [
-            one for one in all_pairs if taken.isdisjoint(one) and not is_neutral[[*one]].any()
-        ]
+        untaken = filter(taken.isdisjoint, all_pairs)
+        self.further_pairs = [pair for pair in untaken if not is_neutral[list(pair)].any()]
         self.forms = {word: form for word, form in lexicon.find_pairs(lists.forms)[0] if form not in taken}
         self.measured, self.unmeasured = lexicon.find_all(lists.own_words or lists.words)
         if not lists.own_words:

@@ -275,10 +275,7 @@ def _changed(report: BiasReport) -> Iterator[str]:
             f"A classifier tells which group a word leaned to {found.after:.0%} of the time; it was "
             f"{found.before:.0%}, and guessing gets {probes.chance:.0%}. A method can aim at this test."
         )
-    costs = [
-        f"{_COSTS.get(name, name)} {one.before:.1%} to {one.after:.1%}" for name, one in _quality(report)
-    ]
-    if costs:
+    if costs := [f"{name} {one.before:.1%} to {one.after:.1%}" for name, one in _quality(report)]:
         yield f"Scores on standard tests of meaning: {'; '.join(costs)}."
     if report.neighbors_kept is not None:
         yield f"{1 - report.neighbors_kept:.0%} of words' nearest neighbours were replaced."
@@ -287,7 +284,8 @@ def _changed(report: BiasReport) -> Iterator[str]:
 
 
 def _quality(report: BiasReport) -> list[tuple[str, Change[Any]]]:
-    return [(name, one) for name, one in report.quality.items() if None not in (one.before, one.after)]
+    named = ((_COSTS.get(name, name), one) for name, one in report.quality.items())
+    return [(name, one) for name, one in named if None not in (one.before, one.after)]
 
 
 def _worse(report: BiasReport) -> Iterator[str]:
@@ -304,13 +302,12 @@ def _worse(report: BiasReport) -> Iterator[str]:
             yield f"The {test.name} test finds a stronger link than before."
     for name, one in _quality(report):
         if (loss := one.before - one.after) >= _CLEAR_LOSS:
-            yield f"The score on {_COSTS.get(name, name)} fell by {100 * loss:.1f} points."
+            yield f"The score on {name} fell by {100 * loss:.1f} points."
 
 
 def _untested(report: BiasReport) -> Iterator[str]:
     if lacking := [test.name for test in report.weat if test.of_axis and test.score is None]:
         yield f"Association tests whose words the vectors lack: {', '.join(lacking)}."
-    yield from (
-        f"{what} ({report.skipped[key]})." for key, what in _UNTESTED.items() if key in report.skipped
-    )
+    for key in filter(report.skipped.get, _UNTESTED):
+        yield f"{_UNTESTED[key]} ({report.skipped[key]})."
     yield "Groups that are not named here, and whether a system built on the vectors treats people fairly."

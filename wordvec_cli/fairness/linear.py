@@ -110,9 +110,8 @@ def leace(units: Floats, axis: Axis, options: DebiasOptions) -> None:
     """
     basis = axis.erased
     mean, covariance = moments(units, axis.frequent)
-    slopes = np.linalg.solve(
-        basis @ covariance @ basis.T + NEGLIGIBLE**2 * np.eye(len(basis)), basis @ covariance
-    )
+    ridge = NEGLIGIBLE**2 * np.eye(len(basis))
+    slopes = np.linalg.solve(basis @ covariance @ basis.T + ridge, basis @ covariance)
     rewrite(units, axis.neutral, lambda block: _without(block - (block - mean) @ basis.T @ slopes, basis))
 
 

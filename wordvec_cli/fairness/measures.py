@@ -19,7 +19,6 @@ NEIGHBORS = 100
 FEWEST_WORDS = 250
 
 _WORDS_PER_SIDE = 2_500
-_FEWEST_PER_SIDE = 10
 _MOST_NEIGHBOR_QUERIES = 5_000
 _QUERY_BATCH = 8  # times a usual block: each batch reads all the candidates
 
@@ -109,11 +108,6 @@ def linear_classifier() -> Any:
     return LinearSVC(dual=False)
 
 
-def can_be_labelled(leans: Doubles) -> bool:
-    """Whether each group has enough words to train on."""
-    return _side_size(leans) >= _FEWEST_PER_SIDE
-
-
 def nearest(matrix: Floats, queries: Int64s, rows: Int64s, count: int) -> Int64s:
     """The places in `rows` of each query's nearest other words, in no order."""
     candidates, found = unit_copy(matrix, rows), np.empty((len(queries), count), np.int64)
@@ -140,7 +134,7 @@ class Probes:
 
     def __init__(self, rows: Int64s, leans: Doubles, seed: int) -> None:
         self.leans, self._seed, self._groups = leans, seed, leans.shape[1]
-        random, per_side = np.random.default_rng(seed), _side_size(leans)
+        random, per_side = np.random.default_rng(seed), side_size(leans)
         places, sides = _most_leaning(leans, min(max(per_side // 5, 50), per_side))
         self.clustered = Sample(rows[places], sides)
         places, sides = _most_leaning(leans, per_side)
@@ -180,7 +174,7 @@ class Probes:
         return float(np.mean(found)) if found else None
 
 
-def _side_size(leans: Doubles) -> int:
+def side_size(leans: Doubles) -> int:
     """How many words to label for each group: together two fifths of the words, or at most 5,000."""
     count, groups = leans.shape
     return int(min(2 * _WORDS_PER_SIDE, 2 * count // 5) // groups)

@@ -41,9 +41,8 @@ def cosines(matrix: Floats, rows: Int64s, directions: Doubles) -> Doubles:
 def renormalized(changed: AnyArray) -> Floats:
     """The rows at length 1, or zero where nothing is left of them."""
     sizes = np.sqrt(np.vecdot(changed, changed))[:, None]
-    units: Floats = np.divide(
-        changed, sizes, out=np.zeros(changed.shape, np.float32), where=sizes > NEGLIGIBLE
-    )
+    units = np.zeros(changed.shape, np.float32)
+    np.divide(changed, sizes, out=units, where=sizes > NEGLIGIBLE)
     return units
 
 

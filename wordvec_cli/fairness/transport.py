@@ -1,4 +1,6 @@
-"""The `transport` method: hides each word's side from classifiers, while moving the words little.
+"""The `transport` method: hides from classifiers which group a word leans to, while moving words little.
+
+A word's *lean* is its cosine with a bias direction, and the sign of that is its *side*.
 
 1. Remove the leans, and the part of each vector that predicts them.
 2. Give the words on the two sides of a lean the same mean and covariance, by optimal transport.
@@ -18,7 +20,7 @@ from collections.abc import Callable
 import numpy as np
 
 from wordvec_cli.core.arrays import Doubles, Floats, Int64s
-from wordvec_cli.core.messages import progress
+from wordvec_cli.core.messages import tracked
 from wordvec_cli.core.options.fairness import DebiasOptions
 from wordvec_cli.fairness.axis import Axis
 from wordvec_cli.fairness.linear import neutralize
@@ -49,24 +51,20 @@ _SHARPNESS_PER_DIMENSION, _LEAST_SHARPNESS = 0.06, 7
 
 def transport(units: Floats, axis: Axis, options: DebiasOptions) -> None:
     rows, learned = axis.neutral, len(axis.frequent)
-    leans, labelled, erased = (
-        cosines(units, rows, one) for one in (axis.leans, span(axis.leans), axis.erased)
-    )
+    leans, erased = cosines(units, rows, axis.leans), cosines(units, rows, axis.erased)
+    labelled = cosines(units, rows, span(axis.leans))
     neutralize(units, rows, axis.erased)
     covariance = moments(units, axis.frequent)[1]
-    targets = labelled[:learned] - labelled[:learned].mean(axis=0)
-    weights = np.linalg.solve(
-        covariance + _ridge(covariance) / 1000, _products(units, axis.frequent, targets).T
-    )
+    products = _products(units, axis.frequent, labelled[:learned] - labelled[:learned].mean(axis=0))
+    weights = np.linalg.solve(covariance + _ridge(covariance) / 1000, products.T)
     _subtract_regression(units, rows, cosines(units, rows, weights.T.astype(np.float64)), learned)
 
     # Rare words are spread unlike frequent ones, so they get maps of their own if there are enough.
     parts = [slice(learned), slice(learned, None)] if len(rows) > 1.25 * learned else [slice(None)]
-    with progress("transport", len(rows) * _PASSES * leans.shape[1], "words") as advance:
-        for part in parts:
-            for side in [_sides(lean, learned) for lean in leans[part].T[::-1]] * _PASSES:
-                match_sides(units, rows[part], side, options.shrinkage)
-                advance(len(side))
+    for part in parts:
+        sides = [_sides(lean, learned) for lean in leans[part].T[::-1]]
+        for side in tracked("transport", sides * _PASSES, "steps"):
+            match_sides(units, rows[part], side, options.shrinkage)
 
     erase_by_topic(units, rows, erased, learned, options.seed)
     _subtract_regression(units, rows, labelled, learned)

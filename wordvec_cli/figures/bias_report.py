@@ -5,6 +5,7 @@ import shutil
 import textwrap
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
+from itertools import chain
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -46,15 +47,14 @@ def report_page(
     report: BiasReport, auditors: Sequence[Auditor], command: str, digests: Mapping[str, str | None]
 ) -> str:
     def section(one: BiasReport, auditor: Auditor) -> dict[str, Any]:
-        drawn = (
-            lean for group in one.groups for lean in (group.leaning_measured or group.leaning_words).values()
-        )
+        drawn = (group.leaning_measured or group.leaning_words for group in one.groups)
+        leans = (lean for words in drawn for lean in words.values())
         return {
             "report": one,
             "headline": headline(one),
             "summary": summary(one),
             "caveat": caveat(one),
-            "reach": max((max(lean.before, lean.after or 0) for lean in drawn), default=1),
+            "reach": max((max(lean.before, lean.after or 0) for lean in leans), default=1),
             "clusters": auditor.cluster_points(),
             "rows": _named_once(report_rows(one)),
             "pairs": [" / ".join(auditor.vectors.words[row] for row in pair) for pair in auditor.axis.pairs],
@@ -199,9 +199,8 @@ def _outside(evidence: OutsideEvidence) -> Iterator[Row]:
     ):
         yield _row("outside", item, Change(*(getattr(found, figure) for found in versions)), "z.3f", note)
     if evidence.control:
-        yield _row(
-            "control", "r", evidence.control, "z.3f", "with those words' leans on the control directions"
-        )
+        note = "with those words' leans on the control directions"
+        yield _row("control", "r", evidence.control, "z.3f", note)
 
 
 def _row(section: str, item: str, change: Change[Any], style: str, note: str = "") -> Row:
@@ -225,11 +224,7 @@ def draw_bias(path: PathLike | None, reports: Sequence[BiasReport], auditors: Se
     groups = [[label(name, 20) for name in report.direction.groups] for report in reports]
     files = [label(os.path.basename(name)) for name in (first.before, first.after) if name is not None]
     titles = files if len(files) == 1 else [f"Before: {files[0]}", f"After: {files[1]}"]
-    labels = [
-        *(mark.word for some in marks for mark in some),
-        *(name for one in groups for name in one),
-        *files,
-    ]
+    labels = [*(mark.word for mark in chain(*marks)), *chain(*groups), *files]
     width = 12 if any(report.probes for report in reports) else 7
     with drawing(path, labels, (width, 9 * len(reports))) as figure:
         figure.set_layout_engine("constrained")

@@ -1,5 +1,6 @@
 """Matplotlib, set up once for every picture: PNG or SVG, the same bytes each time, and text kept as text."""
 
+import base64
 import importlib
 import io
 import logging
@@ -85,6 +86,11 @@ def rendered(figure: "Figure", kind: str = "png") -> bytes:
     with _silenced(), style.context(["default", _SETTINGS]):
         figure.savefig(picture, format=kind, dpi=DPI, metadata=_NO_STAMP[kind])
     return picture.getvalue()
+
+
+def data_address(figure: "Figure") -> str:
+    """Return a figure as a URL that holds its PNG."""
+    return "data:image/png;base64," + base64.b64encode(rendered(figure)).decode()
 
 
 @contextmanager

@@ -1,6 +1,5 @@
 """Fills in the templates of resources/pages: reports as single HTML files, with no script and no network."""
 
-import base64
 import hashlib
 import os
 import shlex
@@ -10,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from wordvec_cli.core.messages import for_terminal
 from wordvec_cli.core.options.base import Options
 from wordvec_cli.core.version import VERSION
-from wordvec_cli.figures.drawing import rendered
+from wordvec_cli.figures.drawing import data_address
 from wordvec_cli.streams import STANDARD, PathLike, is_path, is_regular_file, open_output
 
 if TYPE_CHECKING:
@@ -65,8 +64,5 @@ def _environment() -> "Environment":
     environment = Environment(
         loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
-    environment.filters["figure"] = format
-    environment.filters["png"] = lambda one: (
-        "data:image/png;base64," + base64.b64encode(rendered(one)).decode()
-    )
+    environment.filters |= {"png": data_address, "figure": format}
     return environment

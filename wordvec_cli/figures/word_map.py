@@ -1,10 +1,10 @@
 """A picture of words as labelled points in two dimensions, with arrows between pairs."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from wordvec_cli.core.arrays import Doubles, Floats
 from wordvec_cli.core.options.queries import PlotOptions
@@ -23,6 +23,8 @@ _DIRECTIONS = np.radians([0, 180, 90, 270, 45, 135, 315, 225, 20, 160, 340, 200,
 _RINGS = 14
 _FEWEST_FOR_TSNE = 5
 
+Arrows = list[tuple[int, int]]  # each one's tail and head, as indices of marks
+
 
 @dataclass(frozen=True)
 class Mark:
@@ -38,14 +40,11 @@ class WordMap(dict[str, tuple[float, float]], Picture):
 
 
 def draw_word_map(
-    path: PathLike | None,
-    marks: Sequence[Mark],
-    points: Doubles,
-    arrows: Sequence[tuple[int, int]],
-    captions: Sequence[str],
-    options: PlotOptions,
+    path: PathLike | None, marks: list[Mark], units: Floats, arrows: Arrows, options: PlotOptions
 ) -> WordMap:
-    """Draw `marks` as labelled points, with an arrow for each pair of indices in `arrows`."""
+    """Draw `marks` as labelled points, by a projection of their unit vectors."""
+    with threadpool_limits(1):  # BLAS rounds differently at each thread count
+        points, captions = project(units, options.projection)
     title = label(options.title or "", longest=200)
     scale = max(1, np.sqrt(len(marks) / 60))  # the same room for each word
     texts = [title, *(label(mark.word) for mark in marks)]
@@ -71,25 +70,11 @@ def _colour(mark: Mark) -> str:
     return _NO_GROUP if mark.group is None else _COLOURS[mark.group % len(_COLOURS)]
 
 
-def _draw_labels(
-    axes: "Axes", marks: Sequence[Mark], points: Doubles, arrows: Sequence[tuple[int, int]]
-) -> None:
+def _draw_labels(axes: "Axes", marks: list[Mark], points: Doubles, arrows: Arrows) -> None:
     backing = {"facecolor": "white", "alpha": 0.7, "linewidth": 0, "pad": 0}  # over arrows and leader lines
-    texts = [
-        axes.text(
-            x=0,
-            y=0,
-            s=label(mark.word),
-            color=_colour(mark),
-            size=11 if mark.chosen else 9.5,
-            weight="bold" if mark.chosen else "normal",
-            ha="center",
-            va="center",
-            bbox=backing,
-            zorder=2,
-        )
-        for mark in marks
-    ]
+    plain: dict[str, Any] = {"size": 9.5, "ha": "center", "va": "center", "bbox": backing, "zorder": 2}
+    styles: list[dict[str, Any]] = [plain, plain | {"size": 11, "weight": "bold"}]
+    texts = [axes.text(0, 0, label(mark.word), color=_colour(mark), **styles[mark.chosen]) for mark in marks]
     sizes = np.add([text.get_window_extent().size for text in texts], (_GAP / 2, _GAP / 6))
     dots = axes.transData.transform(points)
     obstacles = [dots]

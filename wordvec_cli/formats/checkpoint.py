@@ -8,14 +8,7 @@ from typing import Any
 
 from wordvec_cli.core.arrays import AnyArray
 from wordvec_cli.core.messages import WordvecError
-from wordvec_cli.formats.tensors import (
-    checking,
-    checksum,
-    container_kind,
-    read_container,
-    require,
-    write_container,
-)
+from wordvec_cli.formats.tensors import checksum, container_kind, open_container, require, write_container
 from wordvec_cli.streams import PathLike, input_name
 
 KIND = "checkpoint"
@@ -47,12 +40,10 @@ def check_is_checkpoint(path: PathLike) -> None:
 
 def read_checkpoint(path: PathLike) -> tuple[Checkpoint, dict[str, AnyArray]]:
     check_is_checkpoint(path)
-    weights, metadata = read_container(path, KIND, FORMAT_VERSION)
-    label, state = input_name(path), metadata.get("state", "")
-    is_whole = all(array.ndim == 2 for array in weights.values())
-    if not is_whole or metadata.get("crc32") != checksum(state, weights):
-        raise WordvecError(f"{label}: a damaged checkpoint; delete it to train from the start")
-    with checking(label):
+    with open_container(path, KIND, FORMAT_VERSION) as (weights, metadata):
+        state, is_whole = metadata.get("state", ""), all(array.ndim == 2 for array in weights.values())
+        if not is_whole or metadata.get("crc32") != checksum(state, weights):
+            raise WordvecError(f"{input_name(path)}: a damaged checkpoint; delete it to train from the start")
         checkpoint = Checkpoint(**json.loads(state))
         numbers = (checkpoint.epoch, checkpoint.round, checkpoint.rounds)
         require(isinstance(checkpoint.options, dict) and all(type(n) is int and n >= 0 for n in numbers))

@@ -137,12 +137,9 @@ class CooccurrenceReader:
             cause = f"{word1} and {word2} are not word ids, which count from 1"
         elif self._vocabulary and (last := max(word1, word2)) > self._words:
             remedy = "give the one that was used for counting"
-            for word in () if self.meta else self._vocabulary.words:
-                if len(word.encode().split()) > 1:  # Stanford's cooccur splits words at form feeds
-                    remedy = (
-                        f"Stanford's cooccur misnumbers the words after {quoted(word)}; use 'wordvec cooccur'"
-                    )
-                    break
+            split = [quoted(word) for word in self._vocabulary.words if word.encode().split()[1:]]
+            if split and not self.meta:  # Stanford's cooccur splits a word at a form feed
+                remedy = f"Stanford's cooccur misnumbers the words after {split[0]}; use 'wordvec cooccur'"
             return (
                 f"{self.label} and {self._vocabulary.name} do not match: record {number:,} has word "
                 f"{last:,} and the vocabulary ends at {self._words:,}; {remedy}"
@@ -161,9 +158,8 @@ def _surely_valid(records: Cooccurrences, words: int) -> bool:
     rows = records.view("<u4").reshape(-1, 4 * width)
     least = rows.min(axis=0).reshape(width, 4).T.copy().min(axis=1)
     most = rows.max(axis=0).reshape(width, 4).T.copy().max(axis=1)
-    return bool(
-        min(least[0], least[1], least[3]) > 0 and max(most[:2]) <= words and most[3] < _INFINITY_HIGH_BITS
-    )
+    are_positive = min(least[0], least[1], least[3]) > 0
+    return bool(are_positive and max(most[:2]) <= words and most[3] < _INFINITY_HIGH_BITS)
 
 
 @contextmanager
@@ -208,17 +204,14 @@ def _table_renderer(vocabulary: Vocabulary, name: str) -> Callable[[Cooccurrence
     import pyarrow.compute as pc
 
     text = pa.large_string()
-    as_csv = name == "csv"
-    cells = pa.array(
-        ["", *(csv_cell(word) + "," if as_csv else word + "\t" for word in vocabulary.words)], text
-    )
+    words = (csv_cell(word) + "," if name == "csv" else word + "\t" for word in vocabulary.words)
+    cells = pa.array(["", *words], text)
     line_end, nothing = pa.scalar("\n", text), pa.scalar("", text)
 
     def render(records: Cooccurrences) -> memoryview:
         word1, word2, value = (pa.array(np.ascontiguousarray(records[name])) for name in RECORD.names or ())
-        lines = pc.binary_join_element_wise(
-            cells.take(word1), cells.take(word2), value.cast(text), line_end, nothing
-        )
+        columns = cells.take(word1), cells.take(word2), value.cast(text)
+        lines = pc.binary_join_element_wise(*columns, line_end, nothing)
         _, offsets, data = lines.buffers()
         return memoryview(data)[: np.frombuffer(offsets, np.int64)[len(lines)]]
 

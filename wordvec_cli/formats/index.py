@@ -8,15 +8,8 @@ from typing import Any
 import numpy as np
 
 from wordvec_cli.core.arrays import AnyArray
-from wordvec_cli.formats.tensors import (
-    Shapes,
-    Sliceable,
-    checking,
-    read_container,
-    require_shapes,
-    write_container,
-)
-from wordvec_cli.streams import PathLike, input_name
+from wordvec_cli.formats.tensors import Shapes, Sliceable, open_container, require_shapes, write_container
+from wordvec_cli.streams import PathLike
 
 KIND, FORMAT_VERSION = "index", 1
 UNIT_LENGTH = 127  # A document's vector is stored as int8, at this length.
@@ -82,7 +75,6 @@ def write_index(path: PathLike, arrays: Mapping[str, Sliceable], meta: Mapping[s
 
 def read_index(path: PathLike) -> tuple[dict[str, AnyArray], dict[str, Any]]:
     """Map an index into memory, and return its arrays and its metadata."""
-    arrays, meta = read_container(path, KIND, FORMAT_VERSION)
-    with checking(input_name(path)):
+    with open_container(path, KIND, FORMAT_VERSION) as (arrays, meta):
         require_shapes(arrays, _shapes(arrays, meta))
     return arrays, meta

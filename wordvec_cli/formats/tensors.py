@@ -29,6 +29,7 @@ _WRITE_BYTES = 1 << 20
 _ROWS_AT_ONCE = 1 << 10
 
 Sliceable = AnyArray | StoredArray
+Arrays = dict[str, AnyArray]
 Shapes = dict[str, tuple[str, tuple[int, ...]]]  # each array's type and shape
 
 
@@ -80,17 +81,16 @@ class TensorHeader:
         if int(self.metadata["format_version"]) > version:
             raise WordvecError(f"{self._label}: written by a newer wordvec; upgrade to read it")
 
-    def arrays(self, content: Any) -> dict[str, AnyArray]:
+    def arrays(self, content: Any) -> Arrays:
         """Return views of the arrays, which must fill `content`, a buffer of the whole file."""
         arrays, size = {}, 0
         with checking(self._label):
             for name, entry in sorted(self.tensors.items(), key=lambda item: item[1]["data_offsets"]):
-                require(all(type(length) is int and length >= 0 for length in entry["shape"]))
-                values = np.frombuffer(
-                    content, _DTYPES[entry["dtype"]], math.prod(entry["shape"]), self._end + size
-                )
+                shape, dtype = entry["shape"], _DTYPES[entry["dtype"]]
+                require(all(type(length) is int and length >= 0 for length in shape))
+                values = np.frombuffer(content, dtype, math.prod(shape), self._end + size)
                 require(entry["data_offsets"] == [size, size := size + values.nbytes])
-                arrays[name] = values.reshape(entry["shape"])
+                arrays[name] = values.reshape(shape)
             require(self._end + size == len(content))
         return arrays
 
@@ -124,8 +124,9 @@ def checksum(text: str, arrays: Mapping[str, AnyArray]) -> str:
     return f"{crc:08x}"
 
 
-def read_container(path: PathLike, kind: str, version: int) -> tuple[dict[str, AnyArray], dict[str, Any]]:
-    """Return the arrays of one of our files, mapped if possible, and its metadata with "meta" unpacked."""
+@contextmanager
+def open_container(path: PathLike, kind: str, version: int) -> Iterator[tuple[Arrays, dict[str, Any]]]:
+    """Give the arrays of one of our files, mapped if possible, and its metadata, in a `checking` block."""
     with open_input(path) as stream:
         if not is_safetensors(head := read_head(stream)):
             raise WordvecError(f"{stream.label}: not a wordvec {kind}; give the right file")
@@ -135,7 +136,7 @@ def read_container(path: PathLike, kind: str, version: int) -> tuple[dict[str, A
     with checking(stream.label):
         if (text := header.metadata.pop("meta", None)) and "crc32" in header.metadata:
             require(header.metadata["crc32"] == checksum(text, arrays))
-        return arrays, json.loads(text or "{}") | header.metadata
+        yield arrays, json.loads(text or "{}") | header.metadata
 
 
 def container_kind(path: PathLike) -> str | None:

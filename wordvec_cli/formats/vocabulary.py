@@ -84,9 +84,8 @@ def read_vocabulary_meta(path: PathLike) -> Meta:
 def read_listed_words(path: PathLike) -> list[str]:
     """Return the entries of a word list, or the words of a file that is surely a vocabulary."""
     is_large = is_regular_file(path) and os.path.getsize(path) > MAX_LIST_BYTES
-    return (
-        read_vocabulary(path).words if is_large or stored_meta(path).get("kind") == KIND else read_words(path)
-    )
+    is_vocabulary = is_large or stored_meta(path).get("kind") == KIND
+    return read_vocabulary(path).words if is_vocabulary else read_words(path)
 
 
 def without_counts(entries: list[str], is_word: Callable[[str], bool]) -> list[str]:
@@ -155,9 +154,8 @@ def _parsed_blocks(chunks: Iterable[bytes], label: str) -> Iterator[tuple[list[s
             separator = " "
             yield block.replace("\n", " ").split(" ")[:-1], lines
             continue
-        rows = {
-            at: line for at, line in zip(lines, block.split("\n"), strict=False) if line.strip(' \t,;"\ufeff')
-        }
+        numbered = zip(lines, block.split("\n"), strict=False)
+        rows = {at: line for at, line in numbered if line.strip(' \t,;"\ufeff')}
         if rows and not separator:
             separator = choose_separator(rows.values(), 2)
             if has_header := bool(_HEADER.fullmatch(rows[min(rows)])):

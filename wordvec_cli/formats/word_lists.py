@@ -10,27 +10,20 @@ from statistics import fmean
 
 from wordvec_cli.analysis.evaluation import Question, Questions, RatedPair, RatedPairs
 from wordvec_cli.core.messages import OptionError, WordvecError, log, quoted_list
-from wordvec_cli.formats.lists import (
-    SEPARATORS,
-    Lines,
-    ListReader,
-    ListSource,
-    Shape,
-    choose_separator,
-    items_of,
-    load,
-    source_name,
-    split_cells,
-)
+from wordvec_cli.formats import lists
 from wordvec_cli.streams import STANDARD, is_path, open_input
 from wordvec_cli.streams.inputs import decoded, whole_lines
 
 NamedSets = list[tuple[str, list[str]]]
 
-_WORDS = Shape("words", "one word a line, in quotes if it holds a comma", "['abbess', 'abbot']", words=1)
-_PAIRS = Shape("pairs", "2 words a line, as in 'she he'", "[('she', 'he')]", words=2)
-_SCORES = Shape("scores", "a word and a score, as in 'nurse 0.9'", "{'nurse': 0.9}", words=1, scored=True)
-_GROUPS = Shape(
+_WORDS = lists.Shape(
+    "words", "one word a line, in quotes if it holds a comma", "['abbess', 'abbot']", words=1
+)
+_PAIRS = lists.Shape("pairs", "2 words a line, as in 'she he'", "[('she', 'he')]", words=2)
+_SCORES = lists.Shape(
+    "scores", "a word and a score, as in 'nurse 0.9'", "{'nurse': 0.9}", words=1, scored=True
+)
+_GROUPS = lists.Shape(
     "groups",
     "a word for each group that the header names",
     "{'jewish': ['rabbi'], 'christian': ['priest'], 'muslim': ['imam']}",
@@ -38,14 +31,14 @@ _GROUPS = Shape(
     headed=True,
 )
 
-_QUESTIONS = Shape(
+_QUESTIONS = lists.Shape(
     "questions",
     "four words, as in 'man king woman queen'",
     "[('man', 'king', 'woman', 'queen')]",
     words=4,
     sectioned=True,
 )
-_RATED_PAIRS = Shape(
+_RATED_PAIRS = lists.Shape(
     "rated pairs",
     "two words and then a score, as in 'tiger cat 7.35'",
     "[('tiger', 'cat', 7.35)]",
@@ -58,18 +51,18 @@ _MAX_LINE_BYTES = 1 << 20
 _READ_BYTES = 1 << 16
 
 
-def read_words(source: ListSource) -> list[str]:
+def read_words(source: lists.ListSource) -> list[str]:
     """Return a list's words, in order and without repeats."""
-    return list(dict.fromkeys(entry.words[0] for entry in ListReader(source, _WORDS).entries))
+    return list(dict.fromkeys(entry.words[0] for entry in lists.ListReader(source, _WORDS).entries))
 
 
-def read_pairs(source: ListSource) -> list[tuple[str, str]]:
-    return [(first, second) for (first, second), _, _ in ListReader(source, _PAIRS).entries]
+def read_pairs(source: lists.ListSource) -> list[tuple[str, str]]:
+    return [(first, second) for (first, second), _, _ in lists.ListReader(source, _PAIRS).entries]
 
 
-def read_groups(source: ListSource) -> tuple[list[str], list[tuple[str, ...]]]:
+def read_groups(source: lists.ListSource) -> tuple[list[str], list[tuple[str, ...]]]:
     """Return the groups' names, from the header, and the rows of matching words."""
-    groups, name = ListReader(source, _GROUPS), source_name(source, "groups")
+    groups, name = lists.ListReader(source, _GROUPS), lists.source_name(source, "groups")
     if not all(groups.names) or len(set(groups.names)) < len(groups.names):
         raise WordvecError(f"{name}: the header must give each column a name of its own")
     if not (is_path(source) or groups.names_are_keys):
@@ -80,35 +73,37 @@ def read_groups(source: ListSource) -> tuple[list[str], list[tuple[str, ...]]]:
     return groups.names, [entry.words for entry in groups.entries]
 
 
-def read_scores(source: ListSource) -> dict[str, float]:
+def read_scores(source: lists.ListSource) -> dict[str, float]:
     """Return each word's score. A word in several rows, as for several years, gets their mean."""
     scores: dict[str, list[float]] = {}
-    for (word,), score, _ in ListReader(source, _SCORES).entries:
+    for (word,), score, _ in lists.ListReader(source, _SCORES).entries:
         scores.setdefault(word, []).append(score)
     return {word: fmean(values) for word, values in scores.items()}
 
 
-def read_named_sets(source: ListSource) -> NamedSets:
+def read_named_sets(source: lists.ListSource) -> NamedSets:
     """Return named sets of words, from lines of `name: words`, a column for each set, or a mapping."""
-    name = source_name(source, "sets")
-    content = load(source, name)
-    if not isinstance(content, Lines):
+    name = lists.source_name(source, "sets")
+    content = lists.load(source, name)
+    if not isinstance(content, lists.Lines):
         try:
-            named = content.items() if isinstance(content, Mapping) else items_of(content)
-            return [(str(title), read_words(items_of(words))) for title, words in named]
+            named = content.items() if isinstance(content, Mapping) else lists.items_of(content)
+            return [(str(title), read_words(lists.items_of(words))) for title, words in named]
         except (TypeError, ValueError, WordvecError):
             raise (WordvecError if is_path(source) else OptionError)(
                 f"{name}: expected a file's path or names with their words, as in {{'Family': ['home']}}"
             ) from None
-    separator = choose_separator(content.values(), 2)
+    separator = lists.choose_separator(content.values(), 2)
     if len(content) > 1 and separator != " " and not re.search("[:：]", "".join(content.values())):
-        columns = zip_longest(*(split_cells(line, separator) for line in content.values()), fillvalue="")
+        columns = zip_longest(
+            *(lists.split_cells(line, separator) for line in content.values()), fillvalue=""
+        )
         return [(title, read_words(words)) for title, *words in columns if any(words)]
     sets = []
     for number, line in content.items():
         title, _, rest = line.replace("：", ":", 1).partition(":")
         rest = rest.replace('"', "", title.count('"') % 2)  # a spreadsheet quoted the name with its colon
-        cells = re.findall(f'"([^"]*)"|([^{SEPARATORS}\u3000]+)', rest)
+        cells = re.findall(f'"([^"]*)"|([^{lists.SEPARATORS}\u3000]+)', rest)
         if words := [word for in_quotes, bare in cells if (word := (in_quotes or bare).strip(" \t"))]:
             sets.append((title.strip('\t;, "'), list(dict.fromkeys(words))))
         elif line.strip('\t;, "'):
@@ -118,18 +113,18 @@ def read_named_sets(source: ListSource) -> NamedSets:
     return sets
 
 
-def read_questions(source: ListSource) -> Questions:
+def read_questions(source: lists.ListSource) -> Questions:
     """Return each section's questions. In a row `a b c d`, A is to B as C is to D."""
     sections: dict[str, list[Question]] = {}
-    for (a, b, c, d), _, section in ListReader(source, _QUESTIONS).entries:
+    for (a, b, c, d), _, section in lists.ListReader(source, _QUESTIONS).entries:
         sections.setdefault(section, []).append((a, b, c, d))
     return sections
 
 
-def read_rated_pairs(source: ListSource) -> RatedPairs:
+def read_rated_pairs(source: lists.ListSource) -> RatedPairs:
     """Return each section's pairs of words with their scores. Other columns are ignored."""
     sections: dict[str, list[RatedPair]] = {}
-    for (first, second), score, section in ListReader(source, _RATED_PAIRS).entries:
+    for (first, second), score, section in lists.ListReader(source, _RATED_PAIRS).entries:
         sections.setdefault(section, []).append((first, second, score))
     return sections
 
@@ -138,9 +133,8 @@ def read_query_lines() -> Iterator[list[tuple[int, str]]]:
     """Yield the numbered lines that standard input has so far. It waits only when there are none."""
     with open_input(STANDARD) as stream:
         # A bad byte makes an unknown word, so that the other queries are still answered.
-        chunks = decoded(
-            iter(lambda: stream.read1(_READ_BYTES), b""), stream.label, errors="backslashreplace"
-        )
+        arrived = iter(lambda: stream.read1(_READ_BYTES), b"")
+        chunks = decoded(arrived, stream.label, errors="backslashreplace")
         for data, numbers in whole_lines(chunks, stream.label, _MAX_LINE_BYTES, "give one query a line"):
             yield list(zip(numbers, data.decode().split("\n"), strict=False))
 
@@ -157,6 +151,6 @@ def split_query(
     if width is None:
         return [line.strip(" ")] if len(words) > 1 and is_word(line.strip(" ")) else words
     if words and len(words) != width:
-        splits = (list(filter(None, split_cells(line, separator))) for separator in SEPARATORS)
+        splits = (list(filter(None, lists.split_cells(line, separator))) for separator in lists.SEPARATORS)
         return next((split for split in splits if len(split) == width), words)
     return words

@@ -109,9 +109,8 @@ class _Reader(io.RawIOBase):
 def unpacked(source: Any, label: str, size: int | None = None) -> Input:
     """Wrap a binary stream to undo any gzip, bzip2, xz or zstd. `size` is given for a regular file."""
     is_own_file = isinstance(source, io.BufferedReader | io.FileIO)  # a GzipFile has its source's descriptor
-    packed = io.BufferedReader(
-        _Reader(source, label, file_status(source) if is_own_file else None), BUFFER_BYTES
-    )
+    opened = file_status(source) if is_own_file else None
+    packed = io.BufferedReader(_Reader(source, label, opened), BUFFER_BYTES)
     content: Any = xopen(packed, "rb", threads=0)
     stream = Input(_Reader(content, label), BUFFER_BYTES)
     stream.label, stream.plain_size = label, size if content is packed else None
@@ -136,14 +135,11 @@ def seekable(stream: Input) -> Iterator[IO[bytes]]:
 
 
 def unreadable_archive(stream: Input) -> WordvecError:
+    piping = f"{_ONE_MEMBER[stream.archive or '']} ARCHIVE MEMBER"
+    fault = f"a {stream.archive} archive; unpack it, or pipe one member in with: {piping}"
     if stream.label.lower().endswith((".xlsx", ".ods", ".docx")):
-        return WordvecError(
-            f"{stream.label}: an office document, which is a zip archive; save it as CSV or text"
-        )
-    return WordvecError(
-        f"{stream.label}: a {stream.archive} archive; unpack it, or pipe one member in with: "
-        f"{_ONE_MEMBER[stream.archive or '']} ARCHIVE MEMBER"
-    )
+        fault = "an office document, which is a zip archive; save it as CSV or text"
+    return WordvecError(f"{stream.label}: {fault}")
 
 
 @contextmanager

@@ -25,6 +25,7 @@ from wordvec_cli.streams.paths import (
     compression_of,
     format_suffix,
     is_corpus_name,
+    is_path,
     is_replaceable,
     meta_path,
     output_name,
@@ -52,7 +53,7 @@ def check_output(path: PathLike, *, binary: bool = False, inputs: Iterable[objec
 
     Each of those is a path, a list of paths or an open file. Any other value is passed over.
     """
-    if not isinstance(path, str | os.PathLike):
+    if not is_path(path):
         raise wrong_type("an output", "a path, or - for standard output", path)
     label = output_name(path)
     with reporting(label, "write"):
@@ -109,9 +110,8 @@ class _Writer(io.RawIOBase):
     def __init__(self, sink: Any, label: str, is_file: bool) -> None:
         self._sink, self._label = sink, label
         self._is_windows_pipe = _ON_WINDOWS and not is_file  # once closed, it gives EINVAL
-        self._terminal_text = (
-            codecs.getincrementaldecoder("utf-8")("backslashreplace") if sink.isatty() else None
-        )
+        decoder = codecs.getincrementaldecoder("utf-8")("backslashreplace")
+        self._terminal_text = decoder if sink.isatty() else None
         self.abandoned = False
 
     def writable(self) -> bool:
@@ -229,11 +229,10 @@ def refuse_clash(path: PathLike, inputs: Iterable[object]) -> None:
             raise OptionError(f"{label}: this is the metadata file of the input {given}; use another name")
 
 
-def _flattened(inputs: Iterable[object]) -> Iterator[object]:
+def _flattened(inputs: Iterable[Any]) -> Iterator[object]:
     for given in inputs:
-        several = isinstance(given, list | tuple) and given and isinstance(given[0], str | os.PathLike)
-        for one in given if several and isinstance(given, list | tuple) else [given]:
-            if not isinstance(one, str | os.PathLike):
+        for one in given if isinstance(given, list | tuple) and any(map(is_path, given[:1])) else [given]:
+            if not is_path(one):
                 yield one
             elif "\0" not in (name := os.fsdecode(one)):
                 yield name

@@ -4,7 +4,7 @@ import os
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Literal, TypeGuard
+from typing import Literal, TypeGuard, get_args
 
 from wordvec_cli.core.messages import OptionError, WordvecError, wrong_type
 
@@ -12,12 +12,8 @@ PathLike = str | os.PathLike[str]
 STANDARD = "-"
 META_SUFFIX = ".meta.json"
 
-_COMPRESSIONS: dict[str, Literal["gz", "bz2", "xz", "zst"]] = {
-    ".gz": "gz",
-    ".bz2": "bz2",
-    ".xz": "xz",
-    ".zst": "zst",
-}
+Compression = Literal["gz", "bz2", "xz", "zst"]
+_COMPRESSIONS: dict[str, Compression] = {f".{name}": name for name in get_args(Compression)}
 BUFFER_BYTES = 1 << 16
 
 
@@ -70,9 +66,8 @@ def _names_descriptor(path: PathLike) -> bool:
     """Tell whether the path is like /dev/stdout, which may lead to a file that the shell manages."""
     absolute = os.path.abspath(path)
     folder = os.path.realpath(os.path.dirname(absolute))
-    return absolute.startswith(("/dev/std", "/dev/fd/")) or (
-        folder.startswith("/proc/") and folder.endswith("/fd")
-    )
+    is_in_proc = folder.startswith("/proc/") and folder.endswith("/fd")
+    return is_in_proc or absolute.startswith(("/dev/std", "/dev/fd/"))
 
 
 def is_replaceable(path: PathLike) -> bool:
@@ -82,7 +77,7 @@ def is_replaceable(path: PathLike) -> bool:
     return os.path.isfile(path) or not os.path.exists(path)
 
 
-def compression_of(path: PathLike) -> Literal["gz", "bz2", "xz", "zst"] | None:
+def compression_of(path: PathLike) -> Compression | None:
     return _COMPRESSIONS.get(os.path.splitext(path)[1].lower())
 
 

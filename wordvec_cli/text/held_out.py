@@ -107,9 +107,8 @@ class HeldOutCorpus:
             log.info(f"{vectors.name}: has no context vectors (--keep-contexts), so it guesses by cosine")
         if 0 < options.held_out_top < len(vectors):
             vectors = vectors.taking(range(options.held_out_top))
-        lines = hide_tokens(
-            tracked("predicting", id_pieces(corpus.store), "parts", -(-corpus.length // IDS_AT_ONCE))
-        )
+        parts = -(-corpus.length // IDS_AT_ONCE)
+        lines = hide_tokens(tracked("predicting", id_pieces(corpus.store), "parts", parts))
         rates = hit_rates(vectors, corpus.vocabulary.words, lines, options.unknown == "wrong")
         if not rates[0]["all"].answered:
             raise WordvecError(

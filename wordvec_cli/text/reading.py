@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeAlias, TypeVar
 import numpy as np
 
 from wordvec_cli.core.arrays import Int64s
-from wordvec_cli.core.messages import OptionError, WordvecError, log, quoted
+from wordvec_cli.core.messages import OptionError, WordvecError, log, quoted, quoted_list
 from wordvec_cli.core.options.corpus import RunOptions, TextOptions
 from wordvec_cli.streams import Input, format_suffix
 from wordvec_cli.text import blocks, tables
@@ -65,7 +65,7 @@ def report_rows(label: str, text: TextOptions, parts: Iterable[RowCounts]) -> No
     """Say how many rows the `parts` of a corpus had in all, and refuse a corpus that has none left."""
     counts = RowCounts(*(reduce(add, values) for values in zip(*map(astuple, parts), strict=True)))
     if skipped := counts.skipped_files:
-        names = ", ".join(map(quoted, skipped[:_EXAMPLES])) + (", ..." if len(skipped) > _EXAMPLES else "")
+        names = quoted_list(skipped)
         if not counts.read:
             raise OptionError(f"{label}: has no table for --field, only {names}; {_NAME_THE_KIND}")
         log.info(f"{label}: skipped {len(skipped):,} files that are not among its tables: {names}")
@@ -99,7 +99,7 @@ class Reader:
     """Reads one corpus, or one worker's share of it, and counts its rows."""
 
     def __init__(self, text: TextOptions, run: RunOptions | None = None, columns: Columns = ()) -> None:
-        self._text, self._run, self.counts = text, run or RunOptions(), RowCounts()
+        self.text, self._run, self.counts = text, run or RunOptions(), RowCounts()
         self._conditions = [Condition(condition) for condition in text.where or ()]
         self._extra = [name for _, name in columns if name is not None]
         asked = [*(("--field", name) for name in text.field or ()), ("--group-by", text.group_by), *columns]
@@ -109,18 +109,18 @@ class Reader:
 
     def blocks(self, sources: Iterable[Source], label: str) -> Iterator[Block]:
         """The blocks of the corpus `label`."""
-        if self._text.group_by is not None:
+        if self.text.group_by is not None:
             batches = (rows for source in sources for rows in self._rows(source, self.counts.read))
-            for rows in grouped(batches, self._extra, label, self._text, self._run):
+            for rows in grouped(batches, self._extra, label, self.text, self._run):
                 self.counts.groups += len(rows.lines.stops)
-                yield from row_blocks([rows], label, self._text)
+                yield from row_blocks([rows], label, self.text)
             return
         for number, source in enumerate(sources):
-            if isinstance(source.content, Input) and not self._text.field:
+            if isinstance(source.content, Input) and not self.text.field:
                 self._check_plain_text(source.content, source.text)
                 found = cut_blocks(source.content.chunks(blocks.BLOCK_BYTES), source.label, source.text)
             else:
-                found = row_blocks(self._rows(source), source.label, self._text)
+                found = row_blocks(self._rows(source), source.label, self.text)
             for block in found:
                 yield replace(block, file=number, relative_path=source.relative_path)
 
@@ -180,7 +180,7 @@ class Reader:
         return _Cells(batch.request, columns, batch.numbers[is_kept])
 
     def _as_text(self, batch: _Cells) -> Rows:
-        fields, key = self._text.field or [memory.UNNAMED], self._text.group_by
+        fields, key = self.text.field or [memory.UNNAMED], self.text.group_by
         lines = cells.side_by_side([batch.read(name, cells.column_lines) for name in fields])
         self.counts.kept += len(lines.stops)
         self.counts.empty += int(np.count_nonzero(np.diff(lines.stops, prepend=0) == len(fields)))

@@ -53,13 +53,7 @@ class Segmenter:
     `is_literal`) comes back between two NULs.
     """
 
-    def __init__(
-        self,
-        language: str = "ja",
-        dictionary_forms: bool = False,
-        compiled: str = "",
-        words: Sequence[str] = (),
-    ) -> None:
+    def __init__(self, language: str, dictionary_forms: bool, compiled: str, words: Sequence[str]) -> None:
         segmenter_modules(language)
         self._language, self._words = language, list(words)
         self._arguments = [language, _DICTIONARY_FORM if dictionary_forms else _SURFACE, compiled]

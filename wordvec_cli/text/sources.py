@@ -19,6 +19,7 @@ from wordvec_cli.streams import (
     check_files,
     check_one_standard_input,
     input_name,
+    is_path,
     is_regular_file,
     open_input,
 )
@@ -120,7 +121,7 @@ def _name(part: str | IO[Any]) -> str:
 
 
 def _is_part(value: object) -> bool:
-    return isinstance(value, str | os.PathLike) or callable(getattr(value, "read", None))
+    return is_path(value) or callable(getattr(value, "read", None))
 
 
 def find_sources(corpus: Corpus | Sources) -> Sources:
@@ -139,9 +140,7 @@ def find_sources(corpus: Corpus | Sources) -> Sources:
         raise OptionError("no corpus given, or a generator that is used up; name a file, a folder, or -")
     if not _is_part(first):
         return Sources([], "the token lists", corpus if isinstance(corpus, list) else chain([first], items))
-    given: list[Any] = [
-        os.fspath(part) if isinstance(part, os.PathLike) else part for part in chain([first], items)
-    ]
+    given: list[Any] = [os.fspath(part) if is_path(part) else part for part in chain([first], items)]
     check_one_standard_input(*given)
     parts: list[str | IO[Any]] = []
     sizes: dict[str, int] = {}

@@ -10,7 +10,7 @@ from wordvec_cli.core.arrays import Int32s, Int64s
 from wordvec_cli.core.messages import OptionError, log, quoted
 from wordvec_cli.core.options.corpus import TextOptions
 from wordvec_cli.core.options.fairness import AXES
-from wordvec_cli.core.spelling import fold, lower_case, normalized, plain_tokens
+from wordvec_cli.core.spelling import lower_case, plain_tokens, respelled
 from wordvec_cli.formats.axes import swap_pairs
 from wordvec_cli.formats.word_lists import read_pairs
 from wordvec_cli.kernels.text.rewriting import swap_in_lines
@@ -73,8 +73,7 @@ def swap_partners(text: TextOptions, flag: str = "--swap") -> dict[bytes, bytes]
     """Each word's partner, spelled as in a `WordTable`. A word in several pairs takes its first."""
     pairs = _read_pairs(text, flag)
     forms = [form for pair in pairs for both in zip(*map(_forms, pair), strict=True) for form in both]
-    settings = text.settings()
-    spelled = spelled_words(fold(normalized("\0".join(forms), settings), settings).split("\0")).split(b" ")
+    spelled = spelled_words(respelled("\0".join(forms), text.settings()).split("\0")).split(b" ")
     partners = spelled.copy()
     partners[::2], partners[1::2] = spelled[1::2], spelled[::2]
     return dict(zip(reversed(spelled), reversed(partners), strict=True))

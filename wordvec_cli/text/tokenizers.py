@@ -89,9 +89,8 @@ class Tokenizer(ExitStack):
         if not self._text.normalize or data.isascii():
             return data
         # Most lines are normal already, which `normalize` sees quickly.
-        return "\n".join(
-            [spelling.normalized(line, self._settings) for line in data.decode().split("\n")]
-        ).encode()
+        lines = data.decode().split("\n")
+        return "\n".join([spelling.normalized(line, self._settings) for line in lines]).encode()
 
     def fold(self, tokens: bytes) -> bytes:
         """Lower-case and normalise tokens. It holds the GIL, so pass each distinct token only once."""

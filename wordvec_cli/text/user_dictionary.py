@@ -63,11 +63,10 @@ def compiled_dictionary(source: Any, words: list[str]) -> Iterator[str]:
 
 
 def _write_entries(path: str, words: list[str]) -> None:
-    contexts = [_context_id(f"{side}-id.def") for side in ("left", "right")]
+    fixed = [*(_context_id(f"{side}-id.def") for side in ("left", "right")), _COST, *_PROPER_NOUN.split(",")]
     with open(path, "w", encoding="utf-8", newline="") as file:
-        csv.writer(file, lineterminator="\n").writerows(
-            [word, *contexts, _COST, *_PROPER_NOUN.split(","), "*", word, word, "*", word] for word in words
-        )
+        rows = ([word, *fixed, "*", word, word, "*", word] for word in words)
+        csv.writer(file, lineterminator="\n").writerows(rows)
 
 
 def _context_id(name: str) -> str:

@@ -75,9 +75,8 @@ class WordTable:
         done, written, spaced = 0, 0, Spaced(text, spaces, weights)
         while True:
             index = WordIndex(self._slots, self._heads, self._counts, self._starts, self._pool)
-            done, written, self._size = intern_tokens(
-                spaced, index, new_words, ids, (done, written, len(self))
-            )
+            progress = done, written, self._size
+            done, written, self._size = intern_tokens(spaced, index, new_words, ids, progress)
             if done == len(spaces):
                 return ids[:written]
             self._grow()

@@ -29,7 +29,7 @@ from wordvec_cli.streams import PathLike
 from wordvec_cli.text.token_ids import TokenIds, with_margins
 from wordvec_cli.train.epochs import Checkpointer, train
 from wordvec_cli.train.export import warn_of_untrained
-from wordvec_cli.train.protocol import Totals, Trainer, Weights
+from wordvec_cli.train.protocol import Totals, Trainer
 from wordvec_cli.train.word2vec.word_rows import composed, fit_ngrams
 
 _FITTING_SHARE = 0.2
@@ -116,12 +116,6 @@ class ContinuingTrainer(Trainer):
     def train_round(self, epoch: int, number: int, advance: Advance) -> Totals:
         self._inner.hold(self._is_held | (epoch * self.rounds + number < self._fitting_rounds))
         return self._inner.train_round(epoch, number, advance)
-
-    def weights(self) -> Weights:
-        return self._inner.weights()
-
-    def restore(self, weights: Weights) -> None:
-        self._inner.restore(weights)
 
     def _starting_ngrams(self) -> Subwords | None:
         """Return a copy of the old n-grams or, for `--subwords`, new ones fitted to the old words."""

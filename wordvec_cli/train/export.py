@@ -66,9 +66,8 @@ def _contexts(inputs: Floats, trained: Trained, options: SgnsOptions) -> Context
     log_counts = np.log(np.maximum(counts, 1))
     noise = options.noise_exponent * log_counts * (options.loss == "negative")
     biases = [noise - _POPULARITY_EXPONENT * log_counts, noise - np.log(keep_chances(counts, options.sample))]
-    return Contexts(
-        inputs.copy(), trained.weights["outputs"].copy(), np.column_stack(biases).astype(np.float32)
-    )
+    outputs = trained.weights["outputs"]
+    return Contexts(inputs.copy(), outputs.copy(), np.column_stack(biases).astype(np.float32))
 
 
 def _finish(

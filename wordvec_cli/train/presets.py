@@ -1,6 +1,6 @@
 """Chooses the options of a preset that depend on the corpus. `SgnsOptions` has those that do not."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -8,7 +8,7 @@ import numpy as np
 
 from wordvec_cli.core.arrays import Int32s
 from wordvec_cli.core.messages import log
-from wordvec_cli.core.options.base import flag_of
+from wordvec_cli.core.options.base import as_flags
 from wordvec_cli.core.options.training import PRESETS, SgnsOptions
 from wordvec_cli.kernels.text.interning import LINE_END
 from wordvec_cli.streams import Scratch
@@ -32,7 +32,9 @@ def settled(options: SgnsOptions, corpus: TokenIds) -> SgnsOptions:
     """Complete the options by their preset, and say what it chose. What the user gave stays."""
     if options.preset is None:
         return options
-    chosen = best_options(corpus.tokens) if options.preset == "best" else _item_options(corpus)
+    # Short lines of items have few different samples, and are soon memorised, so they get fewer epochs.
+    epochs = min(max(round(4 * (corpus.tokens / (corpus.length - corpus.tokens)) ** 0.5), 8), 20)
+    chosen = best_options(corpus.tokens) if options.preset == "best" else {"epochs": epochs}
     if options.preset == "best" and np.mean([*map(len, corpus.vocabulary.words)]) < _SHORT_WORDS:
         chosen["subwords"] = "1-3"
     result = options.with_defaults(**chosen)
@@ -42,11 +44,6 @@ def settled(options: SgnsOptions, corpus: TokenIds) -> SgnsOptions:
     return result
 
 
-def as_flags(values: Mapping[str, Any]) -> str:
-    flags = {flag_of(name): value for name, value in values.items()}
-    return " ".join(flag if value is True else f"{flag} {value}" for flag, value in flags.items())
-
-
 def best_options(tokens: int) -> dict[str, Any]:
     """Return the options of `--preset best`: each a power law of `tokens`, rounded to two digits."""
     chosen = {}
@@ -54,12 +51,6 @@ def best_options(tokens: int) -> dict[str, Any]:
         rounded = float(f"{min(max(value * (tokens / 1e6) ** power, least), most):.2g}")
         chosen[name] = round(rounded) if isinstance(value, int) else rounded
     return chosen
-
-
-def _item_options(corpus: TokenIds) -> dict[str, Any]:
-    """Give short lines fewer epochs: they have few different samples, and are soon memorised."""
-    items_per_line = corpus.tokens / (corpus.length - corpus.tokens)
-    return {"epochs": min(max(round(4 * items_per_line**0.5), 8), 20)}
 
 
 @contextmanager

@@ -33,9 +33,8 @@ class GpuGloveTrainer(GpuTrainer, GloveTrainer):
         self._rates = gpu.upload(np.array([min(job.options.lr, 1e38)], np.float32))
         self._train = cell_trainer(job.options.dim)
         check_glove(gpu, self._train, job.options.dim)
-        self._warps = max(
-            1, min(gpu.warps, words // _WORDS_PER_WARP, _MOST_WARPS_ON_ROW * self.units // words)
-        )
+        useful_warps = min(words // _WORDS_PER_WARP, _MOST_WARPS_ON_ROW * self.units // words)
+        self._warps = max(1, min(gpu.warps, useful_warps))
         self._chunk = min(self._warps * _CELLS_PER_WARP, self.units)
 
         self._streamed: tuple[CellStore, DoubleBuffer] | None = None

@@ -8,17 +8,8 @@ from wordvec_cli.backends.cuda.trainer import GpuTrainer, check_skipgram, input_
 from wordvec_cli.core.arrays import Floats, Int64s, padded_width
 from wordvec_cli.core.messages import Advance
 from wordvec_cli.core.options.training import SgnsOptions
+from wordvec_cli.kernels.cuda import skipgram
 from wordvec_cli.kernels.cuda.runtime import DoubleBuffer, Gpu
-from wordvec_cli.kernels.cuda.skipgram import (
-    Model,
-    Noise,
-    Runs,
-    Settings,
-    Spans,
-    draw_runs,
-    group_size,
-    run_trainer,
-)
 from wordvec_cli.kernels.cuda.warp import WARP
 from wordvec_cli.schedule.team import ThreadTeam
 from wordvec_cli.text.token_ids import ID_BYTES, IDS_AT_ONCE, IdStore, TokenIds, read_padded
@@ -50,7 +41,9 @@ def rate_ceilings(plan: CorpusPlan, warps: int) -> tuple[Floats, Floats]:
     """
     negative, pairs = plan.options.negative, sum(plan.reach)
     slot_shares = (plan.shares + negative * plan.noise) / (negative + 1)
-    predictions = np.stack([plan.shares, slot_shares * pairs]) * group_size(plan.options.dim, negative)
+    predictions = np.stack([plan.shares, slot_shares * pairs]) * skipgram.group_size(
+        plan.options.dim, negative
+    )
     with np.errstate(divide="ignore", over="ignore"):
         ceilings = np.minimum(_MOST_STALE_RATE / (predictions * (warps - 1)), np.finfo(np.float32).max)
     return ceilings[0].astype(np.float32), ceilings[1].astype(np.float32)
@@ -75,7 +68,7 @@ class DeviceIds:
         else:
             self._buffers = DoubleBuffer(gpu, (most_spans * (longest_span + 2 * plan.margin),), np.int32)
 
-    def batch(self, starts: Int64s, span_ids: int) -> Spans:
+    def batch(self, starts: Int64s, span_ids: int) -> skipgram.Spans:
         if self._buffers is None:
             ids, offsets = self._resident, starts
         else:
@@ -84,7 +77,7 @@ class DeviceIds:
             for offset, start in zip(offsets.tolist(), starts.tolist(), strict=True):
                 read_padded(self._store, buffer[offset : offset + width], start - self._margin)
             ids = self._buffers.send(len(starts) * width)
-        return Spans(ids, self._spans.put(np.column_stack([starts, offsets])), span_ids)
+        return skipgram.Spans(ids, self._spans.put(np.column_stack([starts, offsets])), span_ids)
 
 
 class GpuSkipGramTrainer(GpuTrainer, CorpusTrainer):
@@ -106,8 +99,8 @@ class GpuSkipGramTrainer(GpuTrainer, CorpusTrainer):
         runs = self._most_spans * self._runs_in(self._longest_span)
 
         self._upload_model(gpu)
-        slots = group_size(options.dim, options.negative)
-        self._train = run_trainer(options.dim, slots)
+        slots = skipgram.group_size(options.dim, options.negative)
+        self._train = skipgram.run_trainer(options.dim, slots)
         check_skipgram(gpu, self._train, options.dim, slots - 1)
         self._sampling = gpu.upload_fields(plan.sampling)
         self._ceilings = [gpu.upload(one) for one in rate_ceilings(plan, self._warps)]
@@ -135,15 +128,15 @@ class GpuSkipGramTrainer(GpuTrainer, CorpusTrainer):
         advance(int(tokens))
         return Totals(int(tokens), float(loss), int(samples))
 
-    def _draw(self, starts: Int64s, span_ids: int, key: int) -> Runs:
+    def _draw(self, starts: Int64s, span_ids: int, key: int) -> skipgram.Runs:
         gpu, count = self._gpu, len(starts) * self._runs_in(span_ids)
-        spans, runs = self._ids.batch(starts, span_ids), Runs(self._kept, self._lengths[:count])
-        gpu.launch(draw_runs, math.ceil(count / WARP), spans, self._sampling, key, runs, gpu.totals)
+        spans, runs = self._ids.batch(starts, span_ids), skipgram.Runs(self._kept, self._lengths[:count])
+        gpu.launch(skipgram.draw_runs, math.ceil(count / WARP), spans, self._sampling, key, runs, gpu.totals)
         return runs
 
-    def _queue_training(self, runs: Runs, rates: Floats, key: int) -> None:
+    def _queue_training(self, runs: skipgram.Runs, rates: Floats, key: int) -> None:
         warps = math.ceil(len(rates) / math.ceil(len(rates) / self._warps))  # none idles in the last turn
-        model = Model(*self._matrices_to_train(), *self._ceilings)
-        noise = Noise(self._noise_table, self._plan.options.negative, key)
-        settings = Settings(self._rates.put(rates), self._plan.loss_mask)
+        model = skipgram.Model(*self._matrices_to_train(), *self._ceilings)
+        noise = skipgram.Noise(self._noise_table, self._plan.options.negative, key)
+        settings = skipgram.Settings(self._rates.put(rates), self._plan.loss_mask)
         self._gpu.launch(self._train, warps, runs, model, noise, settings, self._gpu.totals)

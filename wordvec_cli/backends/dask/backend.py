@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from wordvec_cli.backends.dask.cluster import connect
 from wordvec_cli.backends.dask.cooccur import count_records, publish
 from wordvec_cli.backends.dask.corpus import Reading
-from wordvec_cli.backends.dask.glove import Glove, sort_records
+from wordvec_cli.backends.dask.glove import sort_records
 from wordvec_cli.backends.dask.skipgram import SkipGram, round_advice
 from wordvec_cli.backends.dask.trainer import ClusterTrainer
 from wordvec_cli.core.arrays import RECORD
@@ -62,11 +62,10 @@ class DaskBackend:
             classes, threads = plan_classes(plan), thread_count(self._run.threads)
             if advice := round_advice(classes, list(cluster.threads().values())):
                 log.info(advice)
-            data = corpus_data(ids, plan, classes.copied)._replace(
-                digest=lambda: cluster.call(TokenIds.digest, cluster.share(ids))
-            )
+            data = corpus_data(ids, plan, classes.copied)
+            data = data._replace(digest=lambda: cluster.call(TokenIds.digest, cluster.share(ids)))
             method, start = SkipGram(classes, ids.store), CorpusModel(data, plan.options, threads)
-            trainer = ClusterTrainer(cluster, folder, method, start, data, plan.options.epochs)
+            trainer = ClusterTrainer(cluster, folder, method, start, data)
             with ThreadTeam(threads) as team:
                 yield with_subwords(trainer, plan, team)
 
@@ -75,9 +74,9 @@ class DaskBackend:
         with connect(self._address) as cluster:
             ((path, _),) = cluster.shared_inputs([job.cooccurrences])
             folder = cluster.shared_folder(self._run.temp_dir)
-            data, cells = sort_records(cluster, folder, job, path)
+            data, method = sort_records(cluster, folder, job, path)
             start = GloveModel(len(job.vocabulary), job.options, thread_count(self._run.threads))
-            yield ClusterTrainer(cluster, folder, Glove(job, cells), start, data, job.options.epochs)
+            yield ClusterTrainer(cluster, folder, method, start, data)
 
 
 def _require_skipgram(options: SgnsOptions) -> None:

@@ -9,16 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from wordvec_cli.backends.dask.cluster import (
-    Cluster,
-    JoinedFiles,
-    even_ranges,
-    fill,
-    remove,
-    task_threads,
-    watch,
-    write_arrays,
-)
+from wordvec_cli.backends.dask.cluster import Cluster, even_ranges, task_threads, watch
+from wordvec_cli.backends.dask.files import JoinedFiles, fill, remove, write_arrays
 from wordvec_cli.core.arrays import RECORD, AnyArray, Cooccurrences, Int64s
 from wordvec_cli.core.options.corpus import CooccurOptions
 from wordvec_cli.core.parallel import ordered_map
@@ -108,9 +100,8 @@ def write_output(job: CooccurJob, records: JoinedFiles, folder: str, suffixes: s
 
 def publish(cluster: Cluster, folder: str, job: CooccurJob, records: JoinedFiles, output: PathLike) -> None:
     """Have a worker write the output, and rename it here, so that an abandoned run never replaces it."""
-    written = cluster.call(
-        write_output, cluster.share(job), records, folder, "".join(PurePath(output).suffixes[-2:])
-    )
+    suffixes = "".join(PurePath(output).suffixes[-2:])
+    written = cluster.call(write_output, cluster.share(job), records, folder, suffixes)
     with open_input(meta_path(written)) as stream:
         meta = stream.read()
     with replacing(output, lambda: meta) as draft, reporting(output_name(output), "write"):

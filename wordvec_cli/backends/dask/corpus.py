@@ -13,23 +13,14 @@ from typing import BinaryIO, NamedTuple, TypeVar
 
 import numpy as np
 
-from wordvec_cli.backends.dask.cluster import (
-    Cluster,
-    Future,
-    JoinedFiles,
-    new_file,
-    noting_warnings,
-    remove,
-    task_threads,
-    watch,
-)
+from wordvec_cli.backends.dask.cluster import Cluster, Future, noting_warnings, task_threads, watch
+from wordvec_cli.backends.dask.files import JoinedFiles, new_file, remove
 from wordvec_cli.core.arrays import Int32s, Int64s
 from wordvec_cli.core.messages import OptionError, WordvecError, log, progress
 from wordvec_cli.core.options.corpus import RunOptions, TextOptions, VocabOptions
 from wordvec_cli.core.vocabulary import Vocabulary
 from wordvec_cli.kernels.text.interning import LINE_END, UNKNOWN
 from wordvec_cli.streams import open_input, reporting
-from wordvec_cli.streams.inputs import count_byte
 from wordvec_cli.text.blocks import BLOCK_BYTES, Block, cut_blocks
 from wordvec_cli.text.reading import Reader, RowCounts, Source, file_sources, report_rows
 from wordvec_cli.text.scanning import WordCount, WordCounter, check_reading, scan_blocks
@@ -81,15 +72,10 @@ def cut_shards(sources: Sources, files: Sequence[tuple[str, int]], workers: int)
 
 
 def read_shard(
-    shard: Shard,
-    text: TextOptions,
-    use: Callable[[Iterator[Block]], Result],
-    reader: Reader | None = None,
-    label: str = "",
+    shard: Shard, reader: Reader, use: Callable[[Iterator[Block]], Result], label: str = ""
 ) -> Result:
     """Pass the shard's blocks to `use`. After an error it runs again, counting lines for the message."""
-    reader = reader or Reader(text)
-    if text.field:
+    if (text := reader.text).field:
         return use(reader.blocks((source for part in shard for source in _whole_file(part, text)), label))
 
     def blocks(numbered: bool) -> Iterator[Block]:
@@ -163,7 +149,7 @@ Scanned = tuple[WordTable, Summary]
 
 
 def count_lines(shard: Shard, text: TextOptions) -> int:
-    return read_shard(shard, text, lambda blocks: sum(count_byte(one.data, "\n") for one in watch(blocks)))
+    return read_shard(shard, Reader(text), lambda blocks: sum(one.data.count(b"\n") for one in watch(blocks)))
 
 
 def scan_shard(
@@ -184,7 +170,7 @@ def scan_shard(
                 ids = _write_ids(pieces, folder)
         return counter.table, Summary(ids, counter.tokens, counter.swaps, warnings, reader.counts)
 
-    return read_shard(shard, text, scan, reader, label)
+    return read_shard(shard, reader, scan, label)
 
 
 def _write_ids(pieces: Iterator[Int32s], folder: str) -> IdFile:

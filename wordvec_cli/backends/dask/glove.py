@@ -2,19 +2,11 @@
 
 import itertools
 import math
-from dataclasses import dataclass
 
 import numpy as np
 
-from wordvec_cli.backends.dask.cluster import (
-    Cluster,
-    even_ranges,
-    fill,
-    remove,
-    task_threads,
-    watch,
-    write_arrays,
-)
+from wordvec_cli.backends.dask.cluster import Cluster, even_ranges, task_threads, watch
+from wordvec_cli.backends.dask.files import fill, remove, write_arrays
 from wordvec_cli.backends.dask.superblocks import SQUARE_SIDE, Method, RowShard, Superblock, places_of
 from wordvec_cli.core.arrays import RECORD, AnyArray, Int64s, sort_cursors
 from wordvec_cli.formats.cooccurrences import open_cooccurrences
@@ -31,15 +23,7 @@ _SQUARES_PER_THREAD = 8  # read at once; threads wait for each other between rea
 _OFFSET_BYTES = 8
 
 
-@dataclass(frozen=True)
-class Cells:
-    """Block (p, q) is the bytes from `starts[p, q]` to `starts[p, q + 1]` in `paths[p]`."""
-
-    paths: list[str]
-    starts: Int64s
-
-
-def sort_records(cluster: Cluster, folder: str, job: GloveJob, path: str) -> tuple[TrainingData, Cells]:
+def sort_records(cluster: Cluster, folder: str, job: GloveJob, path: str) -> tuple[TrainingData, "Glove"]:
     """Have the workers sort the records, which they see at `path`, into blocks of cells."""
     with open_cooccurrences(job.cooccurrences, job.vocabulary) as reader:
         is_plain, count = reader.has_ranges, reader.records or 0
@@ -55,10 +39,9 @@ def sort_records(cluster: Cluster, folder: str, job: GloveJob, path: str) -> tup
     joined = cluster.map("sorting", join_classes, [(runs, share, classes, folder) for share in shares])
     paths, starts = zip(*itertools.chain.from_iterable(joined), strict=True)
     remove(runs if is_plain else [*runs, path])
-    data = TrainingData(
-        job.vocabulary, count, 1, lambda: f"{sum(checksums) % 2**64:016x}", sum(losses) / count
-    )
-    return data, Cells(list(paths), np.array(starts))
+    digest = f"{sum(checksums) % 2**64:016x}"
+    data = TrainingData(job.vocabulary, count, 1, lambda: digest, sum(losses) / count)
+    return data, Glove(job, paths, np.array(starts))
 
 
 def unpack_records(job: GloveJob, path: str, folder: str) -> tuple[str, int]:
@@ -88,25 +71,25 @@ def join_classes(runs: tuple[str, ...], chosen: range, classes: int, folder: str
         return np.split(cells, edges[1:-1] - edges[0])
 
     def join(input_class: int) -> tuple[str, Int64s]:
-        parts = [read_blocks(run, input_class) for run in watch(runs)]
-        return write_arrays(
-            folder, (order_block(np.concatenate(block)) for block in zip(*parts, strict=True))
-        )
+        blocks = zip(*(read_blocks(run, input_class) for run in watch(runs)), strict=True)
+        return write_arrays(folder, (order_block(np.concatenate(block)) for block in blocks))
 
     with ThreadTeam(task_threads()) as team:
         return team.map(join, chosen)
 
 
 class Glove(Method):
-    def __init__(self, job: GloveJob, cells: Cells) -> None:
-        self.classes = len(cells.paths)
+    """Block (p, q) has the cells in the bytes from `starts[p, q]` to `starts[p, q + 1]` of `paths[p]`."""
+
+    def __init__(self, job: GloveJob, paths: tuple[str, ...], starts: Int64s) -> None:
+        self.classes, self.epochs = len(paths), job.options.epochs
         locations, self._members = deal_words(len(job.vocabulary), self.classes)
         self.input_class = locations >> PLACE_BITS
-        self._cells, self._options = cells, job.options
+        self._paths, self._starts, self._options = paths, starts, job.options
 
     def train(self, drawn: None, superblock: Superblock, inputs: RowShard, outputs: RowShard) -> Totals:
         order, losses = superblock.blocks(), np.zeros(self.classes**2)
-        sizes = np.diff(self._cells.starts).ravel()[order] // BLOCK_CELL.itemsize
+        sizes = np.diff(self._starts).ravel()[order] // BLOCK_CELL.itemsize
         sides, hyper = (self._side(inputs), self._side(outputs)), hyperparameters(self._options)
         count = int(sizes.sum())
         step = SQUARE_SIDE**2 * (_SQUARES_PER_THREAD * task_threads() if task_threads() > 1 else 1)
@@ -127,6 +110,6 @@ class Glove(Method):
             for at in range(part.start, part.stop):
                 p, q = divmod(int(batch.blocks[at]), self.classes)
                 cells = batch.cells[batch.starts[at] : batch.starts[at + 1]]
-                fill(cells.view(np.uint8), self._cells.paths[p], self._cells.starts[p, q])
+                fill(cells.view(np.uint8), self._paths[p], self._starts[p, q])
 
         team.split(read, len(batch.blocks))

@@ -68,7 +68,7 @@ def round_advice(plan: ClassPlan, threads: list[int]) -> str | None:
 class SkipGram(Method):
     def __init__(self, plan: ClassPlan, ids: IdStore) -> None:
         self.classes, self.input_class = plan.classes, plan.input_class
-        self._plan, self._ids = plan, ids
+        self._plan, self._ids, self.epochs = plan, ids, plan.corpus.options.epochs
 
     def round_plan(self, epoch: int, number: int) -> RoundPlan:
         return self._plan.corpus.round(epoch, number, self.classes)

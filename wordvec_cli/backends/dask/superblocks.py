@@ -1,8 +1,9 @@
-"""The tasks of a training round, for any method on the block schedule.
+"""The tasks of a training round, for any method on the block schedule of `schedule.team`.
 
-The classes fall in G groups, each with a *partition* on one worker. A partition keeps its group's input rows.
-In turn t, partition g trains the superblock of blocks against output group g XOR t, and passes those rows on.
-Each class so meets its blocks by rising phase, which gives the bytes of a local run.
+That schedule splits the words into *classes*. Here the classes fall in G *groups*, each with a *partition*,
+which is its input rows on one worker. A round has G *turns*. In turn t, partition g trains the *superblock*
+of its blocks against output group g XOR t, and passes those rows on. Each class so meets its blocks in the
+same order as in a local run, which gives the same bytes.
 """
 
 from abc import ABC, abstractmethod
@@ -11,7 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from wordvec_cli.backends.dask.cluster import write_arrays
+from wordvec_cli.backends.dask.files import write_arrays
 from wordvec_cli.core.arrays import Floats, Int32s, Int64s, aligned_zeros
 from wordvec_cli.kernels.train.products import copy_rows
 from wordvec_cli.schedule.team import block_order
@@ -80,9 +81,8 @@ class Superblock:
         """The blocks' numbers, in an order that may be cut anywhere and trained a batch at a time."""
         width = self.width
         inputs, outputs = np.divmod(block_order(width, min(width, SQUARE_SIDE)), width)
-        blocks: Int64s = (
-            (self.input_group * width + inputs) * self.classes + self.output_group * width + outputs
-        )
+        inputs += self.input_group * width
+        blocks: Int64s = inputs * self.classes + self.output_group * width + outputs
         return blocks
 
     def members(self, word_class: Int32s, group: int) -> Int32s:
@@ -94,6 +94,7 @@ class Method(ABC):
     """A training method, which is sent to the workers once. By default, every round is the same."""
 
     classes: int
+    epochs: int
     input_class: Int32s
 
     def round_plan(self, epoch: int, number: int) -> Any:
@@ -143,20 +144,14 @@ def load_partition(
 
 
 def train_superblock(
-    method: Method,
-    work: Work,
-    superblock: Superblock,
-    partition: Partition,
-    arrivals: list[RowShard],
+    method: Method, work: Work, superblock: Superblock, held: Partition, arrivals: list[RowShard]
 ) -> Partition:
     """Train one turn, on copies of the rows, since Dask may need the arguments again."""
-    size = len(work.output_class)
-    inputs = collect(partition.inputs.words, [partition.inputs], size)
-    outputs = collect(
-        superblock.members(work.output_class, superblock.output_group), [partition.outputs, *arrivals], size
-    )
+    size, wanted = len(work.output_class), superblock.members(work.output_class, superblock.output_group)
+    inputs = collect(held.inputs.words, [held.inputs], size)
+    outputs = collect(wanted, [held.outputs, *arrivals], size)
     totals = method.train(work.drawn, superblock, inputs, outputs)
-    return Partition(inputs, outputs, partition.totals + totals if superblock.turn else totals)
+    return Partition(inputs, outputs, held.totals + totals if superblock.turn else totals)
 
 
 def reassign_rows(work: Work, partition: Partition, receiver: Superblock) -> RowShard:

@@ -12,7 +12,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from wordvec_cli.backends.dask import superblocks
-from wordvec_cli.backends.dask.cluster import Cluster, Future, remove
+from wordvec_cli.backends.dask.cluster import Cluster, Future
+from wordvec_cli.backends.dask.files import remove
 from wordvec_cli.backends.dask.superblocks import Method, RowShard, Saved, Superblock, map_rows, save_rows
 from wordvec_cli.core.messages import Advance, log
 from wordvec_cli.schedule.team import power_of_two_within
@@ -33,16 +34,10 @@ class _Round:
 
 class ClusterTrainer(Trainer):
     def __init__(
-        self,
-        cluster: Cluster,
-        folder: str,
-        method: Method,
-        start: Parameters,
-        data: TrainingData,
-        epochs: int,
+        self, cluster: Cluster, folder: str, method: Method, start: Parameters, data: TrainingData
     ) -> None:
         super().__init__(data, start)
-        self._cluster, self._folder, self._last_step = cluster, folder, epochs * data.rounds - 1
+        self._cluster, self._folder, self._last_step = cluster, folder, method.epochs * data.rounds - 1
         self._method, self._shared_method = method, cluster.share(method)
         self._workers: list[str] = []
         self._owners: list[str] = []  # each group's worker
@@ -66,6 +61,9 @@ class ClusterTrainer(Trainer):
         advance(totals.units)
         return totals
 
+    def _submit(self, group: int, task: Callable[..., object], *arguments: object) -> Future:
+        return self._cluster.submit(self._owners[group], task, *arguments)
+
     def _superblock(self, group: int, turn: int = 0) -> Superblock:
         return Superblock(self._method.classes, len(self._owners), group, turn)
 
@@ -84,66 +82,51 @@ class ClusterTrainer(Trainer):
             self._workers, self._owners = workers, workers[: min(classes, power_of_two_within(len(workers)))]
             log.info(f"using {len(self._owners):,} of {len(workers):,} workers; word classes: {classes:,}")
         loading = superblocks.load_partition, self._shared_method, self._round_plan(step), self._snapshot
-        partitions = [
-            self._cluster.submit(owner, *loading, self._superblock(group))
-            for group, owner in enumerate(self._owners)
-        ]
-        return _Round(partitions, {}, [])
+        groups = range(len(self._owners))
+        return _Round([self._submit(one, *loading, self._superblock(one)) for one in groups], {}, [])
 
     def _submit_round(self, step: int, before: _Round) -> _Round:
         method, groups = self._shared_method, range(len(self._owners))
         partitions, moves = before.partitions, before.moves
         plans = [self._round_plan(step), self._round_plan(step + 1)]
 
-        def submit(group: int, task: Callable[..., object], *arguments: object) -> Future:
-            return self._cluster.submit(self._owners[group], task, *arguments)
-
         def draw(group: int) -> Future:
             """Submit a group's drawing, to run while its rows travel to the other groups."""
             ready = [partitions[group], *(moves[group, other] for other in groups if (group, other) in moves)]
-            return submit(group, superblocks.draw_round, method, plans, self._superblock(group), ready)
+            return self._submit(group, superblocks.draw_round, method, plans, self._superblock(group), ready)
 
         def train(group: int, turn: int) -> Future:
             arrivals = [moves[other, group] for other in groups if (other, group) in moves]
             work = method, works[group], self._superblock(group, turn)
-            return submit(group, superblocks.train_superblock, *work, partitions[group], arrivals)
+            return self._submit(group, superblocks.train_superblock, *work, partitions[group], arrivals)
 
         works = [draw(group) for group in groups]
         for turn in groups:
             if turn:
-                shift = turn ^ (turn - 1)
-                moves = {
-                    (one, one ^ shift): submit(one, getattr, partitions[one], "outputs") for one in groups
-                }
+                leaving = [self._submit(one, getattr, partitions[one], "outputs") for one in groups]
+                moves = {(one, one ^ turn ^ (turn - 1)): leaving[one] for one in groups}
             partitions = [train(group, turn) for group in groups]
-        moves = {
-            (one, other): submit(
-                one, superblocks.reassign_rows, works[one], partitions[one], self._superblock(other)
-            )
-            for one, other in itertools.permutations(groups, 2)
-        }
-        totals = [submit(one, getattr, partitions[one], "totals") for one in groups]
+        moves = {}
+        for one, other in itertools.permutations(groups, 2):
+            sending = works[one], partitions[one], self._superblock(other)
+            moves[one, other] = self._submit(one, superblocks.reassign_rows, *sending)
+        totals = [self._submit(one, getattr, partitions[one], "totals") for one in groups]
         return _Round(partitions, moves, totals)
 
     def _save(self) -> list[Saved]:
         if self._done is None:
             words = np.arange(len(self._method.input_class), dtype=np.int32)
-            inputs, outputs = (
-                save_rows(RowShard(words, one), self._folder) for one in self.parameters.matrices
-            )
-            return [(inputs, outputs)]
-        saving = [
-            self._cluster.submit(owner, superblocks.save_partition, partition, self._folder)
-            for owner, partition in zip(self._owners, self._done.partitions, strict=True)
-        ]
+            inputs, outputs = (RowShard(words, matrix) for matrix in self.parameters.matrices)
+            return [(save_rows(inputs, self._folder), save_rows(outputs, self._folder))]
+        held = enumerate(self._done.partitions)
+        saving = [self._submit(group, superblocks.save_partition, one, self._folder) for group, one in held]
         return list(self._cluster.results(saving))
 
     def weights(self) -> Weights:
         if self._done is not self._fetched:
             for saved in self._save():
-                for matrix, (words, values) in zip(
-                    self.parameters.matrices, map(map_rows, saved), strict=True
-                ):
+                for matrix, path in zip(self.parameters.matrices, saved, strict=True):
+                    words, values = map_rows(path)
                     matrix[words] = values
                 del words, values  # Windows cannot delete a file that is mapped
                 remove(saved)

@@ -7,7 +7,7 @@ import os
 import re
 import types
 import typing
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, Self, dataclass_transform
 
@@ -20,6 +20,18 @@ SECOND_NAMES = {"delimiter": "token_delimiter", "encoding": "vectors_encoding", 
 
 def flag_of(name: str) -> str:
     return "--" + name.replace("_", "-")
+
+
+def as_flags(values: Mapping[str, Any]) -> str:
+    """Spell settings as on the command line, for a message."""
+
+    def spelled(name: str, value: Any) -> str:
+        if isinstance(value, bool):
+            return flag_of(name if value else f"no_{name}")
+        shown = value if re.fullmatch(r"\w[\w.+-]{0,40}", str(value)) else quoted(value)
+        return f"no {flag_of(name)}" if value is None else f"{flag_of(name)} {shown}"
+
+    return " ".join(spelled(name, value) for name, value in values.items())
 
 
 def with_second_names(message: str, fields: Iterable[str]) -> str:
@@ -155,6 +167,8 @@ class Options:
         """What a caller passed for this group: the group itself, or None for its defaults."""
         if value is None:
             return cls()
+        if issubclass(cls, ThreadOptions) and isinstance(value, ThreadOptions) and not isinstance(value, cls):
+            return cls(**vars(value))  # one group of running options serves for another
         if not isinstance(value, cls):
             raise OptionError(f"expected {cls.__name__}(...) or None, not {type(value).__name__}")
         return value
@@ -202,10 +216,3 @@ class ThreadOptions(Options):
     threads: int | None = option(
         None, "Threads to use.", minimum=1, maximum=MAX_THREADS, shown_default="all usable processors"
     )
-
-    @classmethod
-    def given(cls, value: object) -> Self:
-        """Convert any `ThreadOptions` to this class. Fields that it lacks keep their defaults."""
-        if isinstance(value, ThreadOptions) and not isinstance(value, cls):
-            return cls(**vars(value))
-        return super().given(value)

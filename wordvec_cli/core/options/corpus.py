@@ -8,7 +8,15 @@ from typing import Any, Literal, Self
 
 from wordvec_cli.core.limits import MAX_WINDOW, MAX_WORDS
 from wordvec_cli.core.messages import OptionError, WordvecError, quoted, wrong_type
-from wordvec_cli.core.options.base import Options, ThreadOptions, check_encoding, flag_of, option, parse_size
+from wordvec_cli.core.options.base import (
+    Options,
+    ThreadOptions,
+    as_flags,
+    check_encoding,
+    flag_of,
+    option,
+    parse_size,
+)
 
 _UNSET_MEANS = {"tokenizer": "whitespace", "lowercase": False, "dictionary_forms": False}
 _RECORDED_IF_SET = ("normalize", "delimiter", "user_dict")
@@ -182,7 +190,7 @@ class TextOptions(Options):
             asked, value = getattr(self, name), getattr(recorded, name)
             if asked not in (None, value):
                 raise WordvecError(
-                    f"{source}: made with {_flag(name, value)}, not {_flag(name, asked)}; "
+                    f"{source}: made with {as_flags({name: value})}, not {as_flags({name: asked})}; "
                     "leave the option out, or delete this file to go on without it"
                 )
         if isinstance(path := recorded.user_dict, str) and not self.user_dict and not os.path.isfile(path):
@@ -210,15 +218,6 @@ def parse_condition(condition: str) -> tuple[str, str, str]:
     if sign[0] in "<>" and _LOCAL_DATE.match(value):
         raise OptionError(f"--where can put dates in order only in the form 2024-12-31, not {quoted(value)}")
     return field, sign, value
-
-
-def _flag(name: str, value: object) -> str:
-    """A setting as it is written on the command line."""
-    if value is None:
-        return f"no {flag_of(name)}"
-    if isinstance(value, bool):
-        return flag_of(name if value else f"no_{name}")
-    return f"{flag_of(name)} {value if name in ('tokenizer', 'normalize') else quoted(value)}"
 
 
 class VocabOptions(Options):

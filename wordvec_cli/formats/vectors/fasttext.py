@@ -18,18 +18,12 @@ _HEADER = struct.Struct("<4x i i 24x i i i i 12x i i 12x q")
 _ENTRY = re.compile(rb"([^\0]{0,%d}+)\0(.{8})[\0\1]" % MAX_TOKEN_BYTES, re.DOTALL)
 _MATRIX_HEADER = struct.Struct("<?qq")  # quantised, rows, columns
 _SUPERVISED = 3
+_QUANTISED = "a quantised fastText model, which is unsupported; use the .bin or .vec it was made from"
 
 
 def _damaged(source: Source, cause: str) -> WordvecError:
-    return source.error(
-        f"a damaged or unsupported fastText model ({cause}); get a whole copy, or use its .vec"
-    )
-
-
-def _quantised(source: Source) -> WordvecError:
-    return source.error(
-        "a quantised fastText model, which is unsupported; use the .bin or .vec it was made from"
-    )
+    remedy = "get a whole copy, or use its .vec"
+    return source.error(f"a damaged or unsupported fastText model ({cause}); {remedy}")
 
 
 def read(source: Source, top: int | None) -> WordVectors:
@@ -41,7 +35,7 @@ def read(source: Source, top: int | None) -> WordVectors:
     if not (dim > 0 and 0 < size <= entries and buckets >= 0 and 0 <= longest <= MAX_STORED_NGRAM):
         raise _damaged(source, "impossible sizes in its header")
     if pruned >= 0:
-        raise _quantised(source)
+        raise source.error(_QUANTISED)
     source.check_shape(entries, dim)
 
     content = source.content()
@@ -73,7 +67,7 @@ def _read_input_matrix(source: Source, content: Content, at: int, rows: int, dim
     start = at + _MATRIX_HEADER.size
     end = start + 4 * rows * dim
     if content[at : at + 1] == b"\1":
-        raise _quantised(source)
+        raise source.error(_QUANTISED)
     if len(content) < end + _MATRIX_HEADER.size:
         raise _damaged(source, "it ends early")
     _, output_rows, output_dim = _MATRIX_HEADER.unpack_from(content, end)

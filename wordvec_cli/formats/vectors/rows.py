@@ -120,7 +120,7 @@ class RowCollector:
 
     def __init__(self, source: Source, dim: int, unit: str, top: int | None, expected: int) -> None:
         self._source, self._dim, self._unit, self._top = source, dim, unit, top
-        self._words: list[str] = []
+        self.words: list[str] = []
         self._matrix = np.empty((min(expected, top or expected), dim), np.float32)
         self._places: list[Sequence[int]] = []
         # The first touch of the matrix's pages costs as much as reading the words, so it runs beside that.
@@ -128,15 +128,11 @@ class RowCollector:
         self._copies: deque[Future[None]] = deque()
 
     def __len__(self) -> int:
-        return len(self._words)
+        return len(self.words)
 
     @property
     def full(self) -> bool:
         return len(self) == self._top
-
-    @property
-    def last_word(self) -> str:
-        return self._words[-1]
 
     def add(self, keys: Sequence[bytes], values: Callable[[], Floats], places: Sequence[int]) -> None:
         """Add a block of rows. `values` is called on another thread."""
@@ -152,7 +148,7 @@ class RowCollector:
         if len(self) + len(keys) > MAX_WORDS:
             raise self._source.error(f"is past the limit of {MAX_WORDS:,} words; cut it with convert --top")
         start = len(self)
-        self._words += self._source.decode(keys, places, self._unit)
+        self.words += self._source.decode(keys, places, self._unit)
         if len(self) > len(self._matrix):
             self._await_copies()
             # Resizing remaps the pages, with no second copy.
@@ -168,9 +164,8 @@ class RowCollector:
 
     def check_count(self, claimed: int) -> None:
         if len(self) != claimed and not self.full:
-            remedy = (
-                "it may be cut short; get a whole copy, or" if len(self) < claimed else "check the file, and"
-            )
+            is_short = len(self) < claimed
+            remedy = "it may be cut short; get a whole copy, or" if is_short else "check the file, and"
             raise self._source.error(
                 f"the header says {claimed:,} rows but {len(self):,} were found; {remedy} correct the header"
             )
@@ -180,4 +175,4 @@ class RowCollector:
         self._await_copies()
         self._copier.shutdown()
         matrix = self._matrix[: len(self)]
-        return checked_vectors(self._source, self._words, matrix, unit=self._unit, places=self._places)
+        return checked_vectors(self._source, self.words, matrix, unit=self._unit, places=self._places)

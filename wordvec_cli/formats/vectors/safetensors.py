@@ -8,14 +8,7 @@ from wordvec_cli.core.arrays import AnyArray, row_ranges
 from wordvec_cli.core.messages import WordvecError, quoted
 from wordvec_cli.core.storage import CompactRows, Rows, compacted, stored_values
 from wordvec_cli.core.vectors import Contexts, WordVectors
-from wordvec_cli.formats.tensors import (
-    Shapes,
-    TensorHeader,
-    checking,
-    require,
-    require_shapes,
-    write_container,
-)
+from wordvec_cli.formats import tensors
 from wordvec_cli.formats.vectors.rows import MAX_STORED_NGRAM, checked_vectors
 from wordvec_cli.formats.vectors.source import Source
 from wordvec_cli.streams import PathLike
@@ -26,7 +19,7 @@ _SCALES = {name: f"{name[:-1]}_scales" for name in ("vectors", "ngrams", "inputs
 
 
 def read(source: Source, top: int | None) -> WordVectors:
-    header = TensorHeader(source.head, source.label)
+    header = tensors.TensorHeader(source.head, source.label)
     if header.kind == "checkpoint":
         raise source.error(
             "a training checkpoint, not vectors; finish the run with --resume and use its output"
@@ -37,32 +30,34 @@ def read(source: Source, top: int | None) -> WordVectors:
             "save the vectors as word2vec text or binary"
         )
     header.check("vectors", FORMAT_VERSION)
-    with checking(source.label):
+    with tensors.checking(source.label):
         source.check_shape(*header.tensors["vectors"]["shape"])
         arrays, meta, ngrams = header.arrays(source.content()), json.loads(header.metadata["meta"]), None
-        require_shapes(arrays, _shapes(arrays))
+        tensors.require_shapes(arrays, _shapes(arrays))
         words = str(arrays["words"].data, "utf-8").split("\n")
         counts = arrays["counts"][:top].copy() if "counts" in arrays else None
-        require(isinstance(meta, dict) and len(words) == len(arrays["vectors"]))
-        require(counts is None or counts.min() >= 0)
+        tensors.require(isinstance(meta, dict) and len(words) == len(arrays["vectors"]))
+        tensors.require(counts is None or counts.min() >= 0)
         if "ngrams" in arrays:
             shortest, longest = map(int, header.metadata["subwords"].split("-"))
-            require(1 <= shortest <= longest <= MAX_STORED_NGRAM and len(arrays["ngrams"]))
+            tensors.require(1 <= shortest <= longest <= MAX_STORED_NGRAM and len(arrays["ngrams"]))
             ngrams = (shortest, longest, _rows(arrays, "ngrams", None))
     matrix = _rows(arrays, "vectors", top)
     vectors = checked_vectors(source, words[:top], matrix, ngrams=ngrams, counts=counts)
     if "contexts" not in arrays:
         return vectors.described(meta)
-    with checking(source.label):
-        require(len(vectors) == len(matrix))  # we write no repeated or empty word, so none was dropped
+    with tensors.checking(source.label):
+        tensors.require(
+            len(vectors) == len(matrix)
+        )  # we write no repeated or empty word, so none was dropped
     contexts = Contexts(_rows(arrays, "inputs", top), _rows(arrays, "contexts", top), arrays["biases"][:top])
     return vectors.changed(meta=meta, contexts=contexts)
 
 
-def _shapes(arrays: dict[str, AnyArray]) -> Shapes:
+def _shapes(arrays: dict[str, AnyArray]) -> tensors.Shapes:
     dtype, (rows, dim) = arrays["vectors"].dtype.name, arrays["vectors"].shape
-    require(dtype in ("float32", "float16", "int8"))
-    shapes: Shapes = {"words": ("uint8", (len(arrays["words"]),))}
+    tensors.require(dtype in ("float32", "float16", "int8"))
+    shapes: tensors.Shapes = {"words": ("uint8", (len(arrays["words"]),))}
     if "counts" in arrays:
         shapes["counts"] = ("int64", (rows,))
     sizes = {"vectors": rows} | ({"ngrams": len(arrays["ngrams"])} if "ngrams" in arrays else {})
@@ -98,7 +93,7 @@ def write(path: PathLike, keys: list[bytes], vectors: WordVectors, dtype: str) -
     if vectors.counts is not None:
         arrays["counts"] = vectors.counts
     arrays["words"] = np.frombuffer(b"\n".join(keys), np.uint8)
-    write_container(path, "vectors", version, arrays, **metadata)
+    tensors.write_container(path, "vectors", version, arrays, **metadata)
 
 
 def _tensors(name: str, rows: Rows, dtype: str) -> dict[str, AnyArray]:

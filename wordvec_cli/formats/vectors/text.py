@@ -54,7 +54,7 @@ def read(source: Source, top: int | None) -> WordVectors:
     else:
         if header:
             # Stanford's header leaves out the row that it adds for unknown words.
-            rows.check_count(header.rows + (len(rows) == header.rows + 1 and rows.last_word == "<unk>"))
+            rows.check_count(header.rows + (len(rows) == header.rows + 1 and rows.words[-1] == "<unk>"))
     return rows.vectors()
 
 
@@ -93,9 +93,8 @@ def write(stream: BinaryIO, keys: list[bytes], matrix: Floats, options: WriteOpt
     prefixes = [b""] * len(keys) if options.format == "projector" else [key + b" " for key in keys]
     if matrix.size < _KERNEL_VALUES:
         template = b"%b" + separator.join([b"%%.%dg" % digits] * matrix.shape[1]) + b"\n"
-        stream.writelines(
-            template % (prefix, *row.tolist()) for prefix, row in zip(prefixes, matrix, strict=True)
-        )
+        for prefix, row in zip(prefixes, matrix, strict=True):
+            stream.write(template % (prefix, *row.tolist()))
         return
 
     from wordvec_cli.kernels.text.decimal_text import format_rows
@@ -202,10 +201,9 @@ def parse_compiled(block: bytes, lines: range, dim: int) -> Parsed | None:
     if separator == "\t" and first.count(b"\t") < dim:  # a tab after the word, then spaces
         block, separator = block.replace(b"\t", b" "), " "
     pool = pyarrow.system_memory_pool()  # the default pool holds on to tens of megabytes a thread
+    options = _csv_options(dim, separator, first[-1:].isspace())
     try:
-        table = csv.read_csv(
-            pyarrow.py_buffer(block), *_csv_options(dim, separator, first[-1:].isspace()), pool
-        )
+        table = csv.read_csv(pyarrow.py_buffer(block), *options, pool)
         (batch,) = table.to_batches()
         values = np.asarray(batch.select(range(1, dim + 1)).to_tensor(memory_pool=pool))
     except (pyarrow.ArrowInvalid, pyarrow.ArrowTypeError, ValueError):

@@ -84,14 +84,10 @@ def device(function: Function) -> Function:
     return cast(Function, cuda.jit(device=True, fastmath=True, forceinline=True)(function))
 
 
-def ported(cpu_function: Function) -> Function:
-    """Compile a CPU kernel and its callees as GPU helpers, so that both devices make the same draws."""
-    return cast(Function, _port(cpu_function))
-
-
 @functools.cache
-def _port(dispatcher: Any) -> Any:
+def ported(dispatcher: Any) -> Any:
+    """Compile a CPU kernel and its callees as GPU helpers, so that both devices make the same draws."""
     source = dispatcher.py_func
     names = dict(source.__globals__)
-    names |= {name: _port(names[name]) for name in source.__code__.co_names if is_jitted(names.get(name))}
+    names |= {name: ported(names[name]) for name in source.__code__.co_names if is_jitted(names.get(name))}
     return device(FunctionType(source.__code__, names))

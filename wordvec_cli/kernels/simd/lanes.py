@@ -21,7 +21,15 @@ from wordvec_cli.core.arrays import LANES
 from wordvec_cli.kernels.jit import inline
 from wordvec_cli.kernels.numba_internals import pack_tuple, register_typing, unpack_tuple
 from wordvec_cli.kernels.processor import has_x86_feature
-from wordvec_cli.kernels.simd.primitives import I32, I64, Primitive, call_llvm, element_address, primitive
+from wordvec_cli.kernels.simd.primitives import (
+    I32,
+    I64,
+    Primitive,
+    broadcast,
+    call_llvm,
+    element_address,
+    primitive,
+)
 
 # How kernels annotate these values, which exist only in compiled code.
 Lanes = Any
@@ -49,14 +57,17 @@ def _shuffle(builder: Any, first: Any, second: Any, picks: list[int]) -> Any:
     return builder.shuffle_vector(first, second, ir.Constant(ir.VectorType(I32, len(picks)), picks))
 
 
+def _add_picks(builder: Any, two: tuple[Any, Any], picks: list[int], distance: int) -> Any:
+    """Add to each picked lane of two vectors, end to end, the lane that lies `distance` after it."""
+    return builder.fadd(*(_shuffle(builder, *two, [at + gap for at in picks]) for gap in (0, distance)))
+
+
 def _operand(context: Any, builder: Any, kind: Any, value: Any, vector: Any = _VECTOR) -> Any:
     """Convert an argument: a float is broadcast to all lanes, and an integer becomes an offset."""
     if isinstance(kind, types.Integer):
         return context.cast(builder, value, kind, types.intp)
     if isinstance(kind, types.Float):
-        single = context.cast(builder, value, kind, types.float32)
-        first = builder.insert_element(ir.Constant(vector, ir.Undefined), single, I32(0))
-        return _shuffle(builder, first, first, [0] * vector.count)
+        return broadcast(builder, context.cast(builder, value, kind, types.float32), vector.count)
     return value
 
 
@@ -225,22 +236,21 @@ def clamp(builder: Any, value: Any, low: Any, high: Any) -> Any:
 @_broadcasting(_lanes)
 def fold(builder: Any, first: Any, second: Any) -> Any:
     """Sums of neighbouring lanes: those of `first` in the low half, those of `second` in the high half."""
-    even, odd = (_shuffle(builder, first, second, list(range(start, 2 * LANES, 2))) for start in (0, 1))
-    return builder.fadd(even, odd)
+    return _add_picks(builder, (first, second), [*range(0, 2 * LANES, 2)], 1)
 
 
 @_broadcasting(_lanes)
 def _fold_within_quarters(builder: Any, first: Any, second: Any) -> Any:
     """As `fold`, but in each four lanes apart. Shuffles that stay within a quarter are the cheapest."""
     picks = [quarter + lane for quarter in range(0, LANES, 4) for lane in (0, 2, LANES, LANES + 2)]
-    return builder.fadd(*(_shuffle(builder, first, second, [at + odd for at in picks]) for odd in (0, 1)))
+    return _add_picks(builder, (first, second), picks, 1)
 
 
 @_broadcasting(_lanes)
 def _fold_quarters(builder: Any, first: Any, second: Any) -> Any:
     """Lane i of the four quarters, summed into lanes 2i and 2i + 1: `first` low, `second` high."""
     picks = [side + lane + half for side in (0, LANES) for lane in range(4) for half in (0, 8)]
-    return builder.fadd(*(_shuffle(builder, first, second, [at + odd for at in picks]) for odd in (0, 4)))
+    return _add_picks(builder, (first, second), picks, 4)
 
 
 @_broadcasting(_lanes)
@@ -273,8 +283,7 @@ def load_records(context: Any, builder: Any, signature: Any, values: Any) -> Any
     (records, first), eight = values, ir.VectorType(I64, 8)
     start = _at(builder, element_address(context, builder, signature.args[0], records, first), I64(0), eight)
     left = builder.sub(context.make_array(signature.args[0])(context, builder, records).nitems, first)
-    lefts = _shuffle(builder, builder.insert_element(eight(None), left, I32(0)), eight(None), [0] * 8)
-    exist = builder.icmp_signed("<", eight([*range(8)]), lefts)
+    exist = builder.icmp_signed("<", eight([*range(8)]), broadcast(builder, left, 8))
     loaded = call_llvm(builder, "llvm.masked.load.v8i64.p0", eight, start, I32(4), exist, eight(None))
     return builder.bitcast(loaded, _VECTOR)
 
@@ -304,13 +313,9 @@ def differ(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     """1 or 0: whether each of eight int32 `numbers` differs from `low`, and then from `high`."""
     start = element_address(context, builder, signature.args[0], values[0], I64(0))
     eight = builder.load(builder.bitcast(start, ir.VectorType(I32, 8).as_pointer()), align=4)
-    low, high = (
-        builder.insert_element(
-            eight, context.cast(builder, values[at], signature.args[at], types.int32), I32(0)
-        )
-        for at in (1, 2)
-    )
-    sides = _shuffle(builder, eight, eight, [*range(8)] * 2), _shuffle(builder, low, high, [0] * 8 + [8] * 8)
+    words = (context.cast(builder, values[at], signature.args[at], types.int32) for at in (1, 2))
+    low, high = (broadcast(builder, word, 8) for word in words)
+    sides = _shuffle(builder, eight, eight, [*range(8)] * 2), _shuffle(builder, low, high, [*range(16)])
     return builder.select(builder.icmp_signed("!=", *sides), _VECTOR([1.0] * LANES), _VECTOR([0.0] * LANES))
 
 
@@ -327,12 +332,7 @@ def sixteen_totals(context: Any, builder: Any, signature: Any, values: Any) -> A
         (2, [start + lane for start in quarters for lane in (0, 1, 16, 17)]),
         (1, [start + lane for start in quarters for lane in (0, 2, 16, 18)]),
     ):
-        runs = [
-            builder.fadd(
-                _shuffle(builder, *two, picks), _shuffle(builder, *two, [at + distance for at in picks])
-            )
-            for two in zip(runs[::2], runs[1::2], strict=True)
-        ]
+        runs = [_add_picks(builder, two, picks, distance) for two in zip(runs[::2], runs[1::2], strict=True)]
     return runs[0]
 
 

@@ -42,6 +42,12 @@ def element_address(context: Any, builder: Any, array_type: Any, array: Any, ind
     return builder.gep(view.data, [index])
 
 
+def broadcast(builder: Any, value: Any, count: int) -> Any:
+    """A vector of `count` copies of one value."""
+    first = builder.insert_element(ir.VectorType(value.type, count)(None), value, I32(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(I32, count)(None))
+
+
 @primitive(lambda: types.none)
 def keep_rolled(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     """Stop LLVM unrolling the enclosing loop, which for a few iterations costs more than it saves."""
@@ -76,10 +82,7 @@ def store_tagged(context: Any, builder: Any, signature: Any, values: Any) -> Any
         return builder.bitcast(builder.gep(data, [offset]), vector.as_pointer())
 
     def spread(at: int) -> Any:
-        one = builder.insert_element(
-            wide(None), context.cast(builder, values[at], kinds[at], types.int64), I32(0)
-        )
-        return builder.shuffle_vector(one, one, ir.VectorType(I32, TAGGED)(None))
+        return broadcast(builder, context.cast(builder, values[at], kinds[at], types.int64), TAGGED)
 
     numbers = builder.zext(builder.load(start(2, ir.VectorType(I32, TAGGED)), align=4), wide)
     tagged = builder.or_(numbers, builder.shl(spread(4), wide([32] * TAGGED)))
@@ -91,6 +94,7 @@ def store_tagged(context: Any, builder: Any, signature: Any, values: Any) -> Any
 
 def _prefetching(is_for_writing: bool) -> Primitive:
     """Define a prefetch of entry `offset` of an array, a row or a tuple of rows. Any offset is safe."""
+    hints = I32(int(is_for_writing)), I32(3), I32(1)  # into every cache, as data
 
     @primitive(lambda start, offset: types.none)
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
@@ -100,9 +104,7 @@ def _prefetching(is_for_writing: bool) -> Primitive:
             starts = [context.make_array(kind)(context, builder, values[0]).data]
         for start in starts:
             address = builder.bitcast(builder.gep(start, [offset]), ir.IntType(8).as_pointer())
-            call_llvm(
-                builder, "llvm.prefetch.p0", ir.VoidType(), address, I32(int(is_for_writing)), I32(3), I32(1)
-            )
+            call_llvm(builder, "llvm.prefetch.p0", ir.VoidType(), address, *hints)
         return context.get_dummy_value()
 
     return emit

@@ -60,10 +60,8 @@ def _read(context: Any, builder: Any, signature: Any, values: Any) -> Any:
 @primitive(lambda counters, index, old: types.boolean)
 def _advance(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     """Add one to `counters[index]` if it still holds `old`, and tell whether it did."""
-    old = values[2]
-    swap = builder.cmpxchg(
-        _cell(context, builder, signature, values), old, builder.add(old, old.type(1)), "acq_rel", "acquire"
-    )
+    cell, old = _cell(context, builder, signature, values), values[2]
+    swap = builder.cmpxchg(cell, old, builder.add(old, old.type(1)), "acq_rel", "acquire")
     return builder.extract_value(swap, 1)
 
 

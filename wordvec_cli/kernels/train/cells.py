@@ -27,9 +27,8 @@ class WordClasses(NamedTuple):
 
 @inline
 def _locations(classes: WordClasses, record: AnyArray) -> tuple[int, int]:
-    return classes.locations[np.uint32(record["word1"] - 1)], classes.locations[
-        np.uint32(record["word2"] - 1)
-    ]
+    word, context = np.uint32(record["word1"] - 1), np.uint32(record["word2"] - 1)
+    return classes.locations[word], classes.locations[context]
 
 
 @inline

@@ -122,9 +122,8 @@ def _move(
     (word, coming), (masks, dim, rate, _, _) = words, hyper
     (steps, gradient), per_square = row(scratch, (_CONTEXT_STEPS, _GRADIENT)), rate * rate / dim
     sums = fma(errors * errors, alternate(square * per_square, 1.0), load_twos(contexts, dim + 2))
-    store(
-        (row(scratch, _ERRORS), steps), 0, (errors, errors * alternate(rate, 1.0) * rough_inverse_root(sums))
-    )
+    context_steps = errors * alternate(rate, 1.0) * rough_inverse_root(sums)
+    store((row(scratch, _ERRORS), steps), 0, (errors, context_steps))
     squares = splat(0.0)
     for column in range(0, masks.shape[1], LANES):
         keep_rolled()
@@ -155,16 +154,14 @@ def _train_cells(
     words: Side, contexts: Side, hyper: Hyperparameters, cells: AnyArray, scratch: Floats
 ) -> float:
     """Train cells of one block, and return their loss. Each side's `rows` are those of one class."""
-    first, losses, places = 0, splat(0.0), cells["word"]
+    first, losses, places, partners = 0, splat(0.0), cells["word"], cells["context"]
     while first < len(cells):
         size = 0
         for at in range(STEP_CELLS):  # with no branch, which would seldom be predicted
             size += _at(places, first + at) == _at(places, first)
         size = min(size, len(cells) - first)
         own = row(words.matrix, (words.rows[_at(places, first)], words.rows[_at(places, first + size)]))
-        rows = _four_rows(contexts, cells["context"], first) + _four_rows(
-            contexts, cells["context"], first + 4
-        )
+        rows = _four_rows(contexts, partners, first) + _four_rows(contexts, partners, first + 4)
         records, (scores, square) = load_records(cells, first), _score(own[0], rows, hyper.masks)
         log_counts = alternate(records, swap_neighbours(records))
         in_use = clamp(np.float32(size) - load(row(hyper.masks, 2), 0), 0.0, 1.0)
@@ -197,7 +194,6 @@ def train_cell_blocks(
         for first in range(0, len(cells), _CELLS_BETWEEN_STOPS):
             if is_cancelled(board, block):
                 break
-            losses[block] += _train_cells(
-                words, contexts, hyper, cells[first:][:_CELLS_BETWEEN_STOPS], scratch
-            )
+            some = cells[first : first + _CELLS_BETWEEN_STOPS]
+            losses[block] += _train_cells(words, contexts, hyper, some, scratch)
         release(board, block)

@@ -28,9 +28,8 @@ class TreeWorkspace(NamedTuple):
 
 
 def new_tree_workspace() -> TreeWorkspace:
-    return TreeWorkspace(
-        aligned_zeros((_DEEPEST,), np.int32), *(aligned_zeros((1, _DEEPEST)) for _ in range(3))
-    )
+    values = (aligned_zeros((1, _DEEPEST)) for _ in range(3))
+    return TreeWorkspace(aligned_zeros((_DEEPEST,), np.int32), *values)
 
 
 @inline

@@ -49,9 +49,8 @@ def count_pairs(tokens: Selection, layout: Layout, sizes: Int64s) -> None:
     before[len(kept)] = count
     for centre in range(len(kept)):
         first, left_stop, right_first, stop = _window(tokens, centre)
-        sizes[np.uint32(layout.output_class[np.uint32(kept[centre, WORD])])] += (
-            left_stop - first + stop - right_first
-        )
+        chosen = np.uint32(layout.output_class[np.uint32(kept[centre, WORD])])
+        sizes[chosen] += left_stop - first + stop - right_first
 
 
 @inline

@@ -4,16 +4,7 @@ import numpy as np
 
 from wordvec_cli.core.arrays import LANES, Floats, Int32s
 from wordvec_cli.kernels.jit import kernel
-from wordvec_cli.kernels.simd.lanes import (
-    REGISTER,
-    add_product,
-    fma,
-    load,
-    load_register,
-    row,
-    splat_register,
-    store,
-)
+from wordvec_cli.kernels.simd import lanes
 from wordvec_cli.kernels.simd.primitives import keep_rolled, prefetch
 from wordvec_cli.kernels.text.bags import Bags
 
@@ -27,12 +18,12 @@ def add_sums(groups: Bags, source: Floats, factors: Floats, out: Floats) -> None
     for group in range(len(out)):
         for at in range(starts[group], starts[group + 1]):
             later = min(at + _ROWS_AHEAD, len(members) - 1)
-            member, coming = row(source, (members[at], members[later]))
-            own, factor = row(out, group), factors[group] * weights[at]
+            member, coming = lanes.row(source, (members[at], members[later]))
+            own, factor = lanes.row(out, group), factors[group] * weights[at]
             for column in range(0, out.shape[1], LANES):
                 keep_rolled()
                 prefetch(coming, column)
-                add_product(own, column, load(member, column), factor)
+                lanes.add_product(own, column, lanes.load(member, column), factor)
 
 
 @kernel
@@ -42,14 +33,14 @@ def multiply_matrices(left: Floats, right: Floats, out: Floats) -> None:
     for first in range(0, len(out), 8):
         rows = (first, min(first + 1, last), min(first + 2, last), min(first + 3, last))
         more = (min(first + 4, last), min(first + 5, last), min(first + 6, last), min(first + 7, last))
-        a, b, c, d, e, f, g, h = row(left, rows + more)
-        for column in range(0, out.shape[1], REGISTER):
-            sums = splat_register((0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0))
+        a, b, c, d, e, f, g, h = lanes.row(left, rows + more)
+        for column in range(0, out.shape[1], lanes.REGISTER):
+            sums = lanes.splat_register((0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0))
             for k in range(len(right)):
                 keep_rolled()
                 factors = (a[k], b[k], c[k], d[k], e[k], f[k], g[k], h[k])
-                sums = fma(factors, load_register(row(right, k), column), sums)
-            store(row(out, rows + more), column, sums)
+                sums = lanes.fma(factors, lanes.load_register(lanes.row(right, k), column), sums)
+            lanes.store(lanes.row(out, rows + more), column, sums)
 
 
 @kernel

@@ -47,11 +47,9 @@ def simplified(column: Any) -> Any:
 
 def chosen_cells(column: Any, is_chosen: Flags) -> Any:
     rows = np.flatnonzero(is_chosen)
-    return (
-        [column[row] for row in rows.tolist()]
-        if isinstance(column, list)
-        else column.take(arrow_numbers(rows))
-    )
+    if isinstance(column, list):
+        return [column[row] for row in rows.tolist()]
+    return column.take(arrow_numbers(rows))
 
 
 def column_texts(column: Any, text: TextOptions) -> list[str]:
@@ -232,9 +230,8 @@ def _cell_text(value: Any, text: TextOptions) -> str:
             return value.decode(text.encoding, text.errors)
         except UnicodeError:
             raise BadCell(f"not {text.encoding} text; pass --encoding or --errors replace") from None
-    if type(value).__name__ in ("NAType", "NaTType") or (
-        isinstance(value, float | np.floating) and np.isnan(value)
-    ):
+    is_nan = isinstance(value, float | np.floating) and np.isnan(value)
+    if is_nan or type(value).__name__ in ("NAType", "NaTType"):
         return ""  # These are the missing values of pandas.
     if isinstance(value, list | dict | tuple):
         kind = "an object" if isinstance(value, dict) else "a list"

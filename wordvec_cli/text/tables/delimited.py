@@ -58,9 +58,8 @@ def read_batches(stream: Input, request: Request, kind: str) -> Iterator[Batch]:
         head += piece
     start = head[:_HEADER_BYTES].decode(errors="ignore")
     header = read_header(start, request, kind)
-    request.require(
-        header.names, _title_advice(start, request, kind) if request.missing(header.names) else ""
-    )
+    advice = _title_advice(start, request, kind) if request.missing(header.names) else ""
+    request.require(header.names, advice)
     body = b"".join(head.split(b"\n", header.lines)[header.lines :])
     yield from _Parser(request, header, may_be_unquoted=kind == "tsv").batches(chain([body], pieces))
 

@@ -67,10 +67,10 @@ def _column(series: Any) -> Any:
         return [_token_list(value) if _is_token_list(value) else value for value in series]
     import pyarrow as pa
 
-    if not isinstance(series, pa.Array | pa.ChunkedArray):
-        series = (
-            series.to_arrow() if hasattr(type(series), "to_arrow") else pa.array(series, from_pandas=True)
-        )
+    if hasattr(type(series), "to_arrow"):
+        series = series.to_arrow()
+    elif not isinstance(series, pa.Array | pa.ChunkedArray):
+        series = pa.array(series, from_pandas=True)
     return series.combine_chunks() if isinstance(series, pa.ChunkedArray) else series
 
 

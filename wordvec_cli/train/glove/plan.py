@@ -54,9 +54,8 @@ def hyperparameters(options: GloveOptions) -> Hyperparameters:
     columns = np.arange(row_width(options.dim))
     masks = aligned_zeros((3, len(columns)))
     masks[:] = columns < options.dim, columns < options.dim + 2, columns // 2
-    return Hyperparameters(
-        masks, options.dim, float(options.lr), math.log(options.x_max), float(options.alpha)
-    )
+    rate, alpha = float(options.lr), float(options.alpha)
+    return Hyperparameters(masks, options.dim, rate, math.log(options.x_max), alpha)
 
 
 def untrained_loss(cells: AnyArray, options: GloveOptions) -> float:

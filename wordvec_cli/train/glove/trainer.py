@@ -23,13 +23,7 @@ from wordvec_cli.kernels.train.cells import BLOCK_CELL, CELL, expand_cells, plac
 from wordvec_cli.kernels.train.glove import SCRATCH_ROWS, Batch, Hyperparameters, Side, train_cell_blocks
 from wordvec_cli.schedule.team import ThreadTeam, block_order
 from wordvec_cli.streams import Scratch
-from wordvec_cli.train.glove.plan import (
-    GloveModel,
-    deal_words,
-    glove_classes,
-    hyperparameters,
-    untrained_loss,
-)
+from wordvec_cli.train.glove import plan
 from wordvec_cli.train.protocol import GloveJob, Totals, Trainer, TrainingData
 
 ReadRange = Callable[[int, int, Cooccurrences], Cooccurrences]
@@ -46,8 +40,8 @@ class Records:
     """Sorts a range of co-occurrence records into blocks of cells, on all threads, keeping their order."""
 
     def __init__(self, read: ReadRange, count: int, words: int, team: ThreadTeam) -> None:
-        self.count, self.classes = count, glove_classes(words, count)
-        self.dealt, self._read, self._team = deal_words(words, self.classes), read, team
+        self.count, self.classes = count, plan.glove_classes(words, count)
+        self.dealt, self._read, self._team = plan.deal_words(words, self.classes), read, team
 
     def survey(self, span: range) -> tuple[Int64s, int]:
         """Count the records that each thread finds for each block. Return the counts and a checksum."""
@@ -92,7 +86,7 @@ class CellStore:
         thread_sizes, checksum = records.survey(everything)
         self.digest, self.count, self.classes = f"{checksum:016x}", records.count, records.classes
         sizes = thread_sizes.sum(axis=0)
-        self.members, self._hyper = records.dealt.members, hyperparameters(job.options)
+        self.members, self._hyper = records.dealt.members, plan.hyperparameters(job.options)
         self._blocks, self._spill, self._team = blocks, spill, team
         self._starts = np.concatenate([[0], sizes[blocks].cumsum()])
         block_starts = np.empty_like(sizes)
@@ -109,7 +103,7 @@ class CellStore:
         done, self.untrained_loss = 0, 0.0  # of the mean cell
         for batch in self.batches():
             self._each_block(batch, lambda cells, _, span: order_block(cells[span]))
-            self.untrained_loss += untrained_loss(batch.cells, job.options) / self.count
+            self.untrained_loss += plan.untrained_loss(batch.cells, job.options) / self.count
             if not self._in_memory:
                 _transfer(spill.write, batch.cells, done)
                 done += len(batch.cells)
@@ -209,10 +203,10 @@ def train_batch(
 
 class GloveTrainer(Trainer):
     def __init__(self, job: GloveJob, cells: CellStore, team: ThreadTeam) -> None:
-        model = GloveModel(len(job.vocabulary), job.options, team.size)
+        model = plan.GloveModel(len(job.vocabulary), job.options, team.size)
         data = TrainingData(job.vocabulary, cells.count, 1, lambda: cells.digest, cells.untrained_loss)
         super().__init__(data, model)
-        self._cells, self._team, self._hyper = cells, team, hyperparameters(job.options)
+        self._cells, self._team, self._hyper = cells, team, plan.hyperparameters(job.options)
         self._sides = Side(model.words, cells.members), Side(model.contexts, cells.members)
         log.info(f"word classes: {cells.classes:,}")
 

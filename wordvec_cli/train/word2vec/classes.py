@@ -40,14 +40,12 @@ class ClassPlan:
 
     def assign(self, key: int, team: ThreadTeam | None = None) -> Assignment:
         count, size = len(self.words.ranked), -(-len(self.words.ranked) // self.classes)
-        out = Assignment(
-            np.empty(count, np.int32), np.empty((self.classes, size, 3), np.int32), np.empty(self.classes)
-        )
+        tables = np.empty((self.classes, size, 3), np.int32)
+        out = Assignment(np.empty(count, np.int32), tables, np.empty(self.classes))
 
         def assign(part: slice) -> None:
-            assign_classes(
-                (part.start, part.stop), key, self.words, out, np.empty(size, np.int32), np.empty(size)
-            )
+            scratch = np.empty(size, np.int32), np.empty(size)
+            assign_classes((part.start, part.stop), key, self.words, out, *scratch)
 
         team.split(assign, self.classes) if team else assign(slice(0, self.classes))
         return out
@@ -59,13 +57,9 @@ class ClassPlan:
 
 
 def plan_classes(corpus: CorpusPlan) -> ClassPlan:
-    classes = power_of_two_within(
-        min(
-            np.count_nonzero(corpus.shares) / _FEWEST_CLASS_WORDS,
-            (corpus.epoch_pairs / corpus.rounds / _FEWEST_BLOCK_PAIRS) ** 0.5,
-            _MOST_CLASSES,
-        )
-    )
+    by_words = np.count_nonzero(corpus.shares) / _FEWEST_CLASS_WORDS
+    by_pairs = (corpus.epoch_pairs / corpus.rounds / _FEWEST_BLOCK_PAIRS) ** 0.5
+    classes = power_of_two_within(min(by_words, by_pairs, _MOST_CLASSES))
     rows = np.ceil(corpus.shares * classes / _HEAVIEST_PART_OF_CLASS * (classes > 1)).clip(1).astype(np.int32)
     words = np.arange(len(rows), dtype=np.int32)
     copied = np.repeat(words, rows - 1)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordvec_cli.core.arrays import Doubles, Int32s, Int64s
+from wordvec_cli.core.arrays import Doubles, Int32s, Int64s, slices
 from wordvec_cli.core.options.training import SgnsOptions
 from wordvec_cli.kernels.train.windows import KEEP_ALWAYS, Sampling, sample_windows
 from wordvec_cli.text.token_ids import IdStore, TokenIds, read_padded
@@ -120,14 +120,12 @@ class Sampler:
         if len(self._kept) < room:
             self._kept = np.empty((room + room // 8, 3), np.int32)  # untouched pages cost nothing
         filled = tokens = 0
-        for first in range(0, len(starts), _JOBS_AT_ONCE):
-            some = starts[first : first + _JOBS_AT_ONCE]
-            for job, start in zip(self._jobs, some.tolist(), strict=False):
+        for part in slices(len(starts), _JOBS_AT_ONCE):
+            jobs = self._jobs[: part.stop - part.start]
+            for job, start in zip(jobs, starts[part].tolist(), strict=True):
                 read_padded(self._ids, job, start - plan.margin)
                 if plan.options.preset == "items":
                     job[:] = shuffled_lines(job, np.random.default_rng([key, start]))
-            rows, read = sample_windows(
-                self._jobs[: len(some)], some, self._sampling, key, self._kept[filled:]
-            )
+            rows, read = sample_windows(jobs, starts[part], self._sampling, key, self._kept[filled:])
             filled, tokens = filled + rows, tokens + read
         return self._kept[:filled], tokens

@@ -56,11 +56,3 @@ def logistic_step(inputs: Doubles, outputs: Doubles, terms: list[Term], rate: fl
         gradient = rate * weight * (label - sigmoid(old_inputs[i] @ old_outputs[o]))
         inputs[i] += gradient * old_outputs[o]
         outputs[o] += gradient * old_inputs[i]
-
-
-def clipped_rate(inputs: Doubles, outputs: Doubles, terms: list[Term], rate: float, max_size: float) -> float:
-    """The rate of a step of up to 48 terms, lowered if its gradients and its scores are both large."""
-    scores = [(inputs[i] @ outputs[o], label, weight) for i, o, label, weight in terms]
-    gradients = sum(rate * weight * abs(label - sigmoid(score)) for score, label, weight in scores)
-    size = gradients * (1 + np.sqrt(sum(weight * score**2 for score, _, weight in scores) / 48))
-    return float(rate * min(1, max_size / size))

@@ -38,9 +38,8 @@ class SubwordTrainer(Trainer):
         # In alphabetical order, words that follow one another share rows, which are then in the cache.
         self._order = np.array(sorted(range(len(words)), key=words.__getitem__))
         planned = WordRows(words, *options.ngram_lengths, options.buckets)
-        require_memory(
-            (len(planned.buckets) + 2 * len(words)) * width, "the n-grams", "lower --buckets or --dim"
-        )
+        floats = (len(planned.buckets) + 2 * len(words)) * width
+        require_memory(floats, "the n-grams", "lower --buckets or --dim")
         sizes = np.diff(planned.starts)
         owners = np.repeat(np.argsort(self._order), sizes)
         self._stored = _merge_rows(planned.rows, owners)
