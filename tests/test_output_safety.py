@@ -93,8 +93,9 @@ def test_a_file_that_shrinks_before_its_turn_is_an_error():
 
 HOLDING_DRAFTS = """
 import sys
-from wordvec_cli.backends.dask.cluster import new_file, temporary_folder
+from wordvec_cli.backends.dask.files import new_file
 from wordvec_cli.streams import open_output
+from wordvec_cli.streams.temporary import temporary_folder
 with open_output("out"), temporary_folder(".", "") as folder, new_file(folder):
     print(flush=True)
     sys.stdin.read()
