@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from wordvec_cli import api
-from wordvec_cli.cli.building import options, output_option, subcommand, table_options
+from wordvec_cli.cli.building import flag, options, output_option, subcommand, table_options
 from wordvec_cli.core.options.fairness import BiasOptions, DebiasOptions
 from wordvec_cli.core.options.vector_files import ReadOptions, WriteOptions
 
@@ -16,16 +16,15 @@ from wordvec_cli.core.options.vector_files import ReadOptions, WriteOptions
     "wordvec bias vectors.bin --groups regions.csv --keep places.txt --scores census.csv",
 )
 @click.argument("vectors")
-@click.option("--after", metavar="VECTORS", help="The same vectors debiased, to show side by side.")
+@flag("--after VECTORS", "The same vectors debiased, to show side by side.")
 @options("options", BiasOptions)
-@click.option(
-    "--weat",
-    multiple=True,
-    metavar="NAME|FILE",
-    help="A further association test: a built-in one, such as flowers, or four lines of 'Name: words', "
+@flag(
+    "--weat NAME|FILE",
+    "A further association test: a built-in one, such as flowers, or four lines of 'Name: words', "
     "targets first. May be repeated.",
+    multiple=True,
 )
-@click.option("--plot", metavar="FILE", help="Draw the leans and the clusters, as PNG or SVG.")
+@flag("--plot FILE", "Draw the leans and the clusters, as PNG or SVG.")
 @table_options("html")
 @options("read", ReadOptions)
 def bias(**arguments: Any) -> None:

@@ -4,7 +4,7 @@ import copy
 import functools
 from collections.abc import Callable, Collection
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar
 
 import click
 from click.core import ParameterSource
@@ -30,8 +30,11 @@ HEADINGS = {
     "Running": "--threads --memory --temp-dir --scheduler --round-pairs --device --quiet --help",
 }
 _HEADING_OF = {flag: heading for heading, flags in HEADINGS.items() for flag in flags.split()}
+_TABLE_FORMATS = "tsv keeps words as they are; csv is safe to open in a spreadsheet."
 
 Callback = Callable[..., None]
+Decorator = Callable[[Callback], Callback]
+Target = TypeVar("Target", bound=Callback | click.Command)
 
 
 class Command(click.Command):
@@ -75,21 +78,27 @@ def subcommand(*examples: str, cls: type[Command] = Command) -> Callable[[Callba
     return lambda callback: quiet_option(click.command(cls=cls, epilog=epilog)(callback))
 
 
-quiet_option = click.option(
-    "-q", "--quiet", is_flag=True, help="Print only warnings and errors on standard error."
-)
-output_option = click.option(
-    "-o", "--output", default="-", metavar="FILE", help="Where to write.  [default: standard output]"
-)
+def flag(usage: str, help: str, *names: str, **settings: Any) -> Callable[[Target], Target]:
+    """Add a flag that is in no option group. `usage` is as the help shows it, as in "--after VECTORS"."""
+    spelling, _, metavar = usage.partition(" ")
+    return click.option(spelling, *names, metavar=metavar or None, help=help, **settings)
 
 
-def corpus_options(run: type[RunOptions] = RunOptions, **text: Any) -> Callable[[Callback], Callback]:
+def format_option(help: str, *formats: str) -> Decorator:
+    return flag("--format", f"{help}  [default: by suffix, else {formats[0]}]", type=click.Choice(formats))
+
+
+quiet_option = flag("--quiet", "Print only warnings and errors on standard error.", "-q", is_flag=True)
+output_option = flag("--output FILE", "Where to write.  [default: standard output]", "-o", default="-")
+
+
+def corpus_options(run: type[RunOptions] = RunOptions, **text: Any) -> Decorator:
     """Add CORPUS, with the flags for reading it and for running. `text` is as for `options`."""
     argument = click.argument("corpus", nargs=-1, required=True)
     return lambda callback: argument(options("text", TextOptions, **text)(options("run", run)(callback)))
 
 
-def vectors_options(*, spaced_words: bool) -> Callable[[Callback], Callback]:
+def vectors_options(*, spaced_words: bool) -> Decorator:
     """Add the flags for reading vectors where `--encoding` and `--errors` are a corpus's, and pass `read`."""
     encoding, errors, spaced = ReadOptions.specs()
     renamed = [
@@ -99,18 +108,13 @@ def vectors_options(*, spaced_words: bool) -> Callable[[Callback], Callback]:
     return options("read", ReadOptions, flags=[*renamed, spaced] if spaced_words else renamed)
 
 
-def table_options(*more_formats: str) -> Callable[[Callback], Callback]:
+def table_options(*more_formats: str) -> Decorator:
     """Add `-o`, `--format` and `--json`, and pass `output` and its `format`: tsv, csv, json or another."""
 
     def decorate(callback: Callback) -> Callback:
         @output_option
-        @click.option(
-            "--format",
-            type=click.Choice(["tsv", "csv", *more_formats]),
-            help="tsv keeps words as they are; csv is safe to open in a spreadsheet.  "
-            "[default: by suffix, else tsv]",
-        )
-        @click.option("--json", "as_json", is_flag=True, help="Write JSON, as an output named .json does.")
+        @format_option(_TABLE_FORMATS, "tsv", "csv", *more_formats)
+        @flag("--json", "Write JSON, as an output named .json does.", "as_json", is_flag=True)
         @functools.wraps(callback)
         def gather(output: str, format: str | None, as_json: bool, **arguments: Any) -> None:
             from wordvec_cli.formats.tables import table_format
@@ -127,7 +131,7 @@ def table_options(*more_formats: str) -> Callable[[Callback], Callback]:
 
 def options(
     parameter: str, group: type[Options], unused: Collection[str] = (), flags: list[Spec] | None = None
-) -> Callable[[Callback], Callback]:
+) -> Decorator:
     """Add a flag for each field of `group`, and pass the checked group as `parameter`.
 
     The `unused` fields mean nothing to this command: their flags leave its help, and warn if given.
@@ -151,23 +155,21 @@ def options(
             callback(**arguments, **{parameter: group.from_user(given)})
 
         for spec in reversed(specs):
-            _flag(spec, hidden=spec.name in unused)(gather)
+            _flag_for(spec, hidden=spec.name in unused)(gather)
         return gather
 
     return decorate
 
 
-def _flag(spec: Spec, hidden: bool) -> Callable[[Callback], Callback]:
+def _flag_for(spec: Spec, hidden: bool) -> Decorator:
     switch = "on" if spec.default else None
     shown = spec.shown_default or (switch if spec.kind is bool else spec.default)
     text = spec.help if shown is None else f"{spec.help}  [default: {shown}]"
-    shared = {"default": spec.default, "help": text, "hidden": hidden}
+    shared = {"default": spec.default, "hidden": hidden}
     if spec.kind is bool:
         # An option that is on by default, or inherited, needs a way to turn it off.
         names = spec.spelling if spec.default is False else f"{spec.spelling}/--no-{spec.spelling[2:]}"
-        return click.option(names, spec.name, is_flag=True, **shared)
+        return flag(names, text, spec.name, is_flag=True, **shared)
     kind = click.Choice(spec.choices) if spec.choices else spec.kind
-    metavar = spec.metavar or {int: "N", float: "X"}.get(spec.kind)
-    return click.option(
-        spec.spelling, spec.name, type=kind, metavar=metavar, multiple=spec.repeatable, **shared
-    )
+    metavar = spec.metavar or {int: "N", float: "X"}.get(spec.kind, "")
+    return flag(f"{spec.spelling} {metavar}", text, spec.name, type=kind, multiple=spec.repeatable, **shared)

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from wordvec_cli import api
-from wordvec_cli.cli.building import options, output_option, subcommand, table_options
+from wordvec_cli.cli.building import flag, options, output_option, subcommand, table_options
 from wordvec_cli.cli.querying import as_word
 from wordvec_cli.core.options.base import ThreadOptions
 from wordvec_cli.core.options.compare import WORD_CLASSES, CompareOptions
@@ -20,18 +20,15 @@ from wordvec_cli.core.options.vector_files import ReadOptions, WriteOptions
 )
 @click.argument("corpora", metavar="CORPUS...", nargs=-1, required=True)
 @options("options", CompareOptions)
-@click.option("--words", metavar="FILE", help="Test only these words, one a line.")
-@click.option(
-    "--skip",
-    metavar="WHAT",
-    multiple=True,
-    help="Leave out the words of a file, or numbers, or with --tokenizer ja a part of speech, such as names "
+@flag("--words FILE", "Test only these words, one a line.")
+@flag(
+    "--skip WHAT",
+    "Leave out the words of a file, or numbers, or with --tokenizer ja a part of speech, such as names "
     "or particles. Repeat it for more.",
+    multiple=True,
 )
-@click.option("--plot", metavar="FILE", help="Draw a word and its neighbours in each era, as PNG or SVG.")
-@click.option(
-    "--plot-word", type=as_word, metavar="WORD", help="The word to draw.  [default: the most changed]"
-)
+@flag("--plot FILE", "Draw a word and its neighbours in each era, as PNG or SVG.")
+@flag("--plot-word WORD", "The word to draw.  [default: the most changed]", type=as_word)
 @table_options("html")
 @options("text", TextOptions)
 @options("run", RunOptions)
@@ -44,9 +41,8 @@ def compare(corpora: tuple[str, ...], skip: tuple[str, ...], **arguments: Any) -
     if the word surely differs, but by too little to say how much. p comes from shuffling documents (files,
     rows or lines) among the eras, and q is the false discovery rate. Copies of a document count once.
     """
-    api.compare_corpora(
-        *corpora, skip=[one if one in WORD_CLASSES else Path(one) for one in skip], **arguments
-    )
+    skipped = [one if one in WORD_CLASSES else Path(one) for one in skip]
+    api.compare_corpora(*corpora, skip=skipped, **arguments)
 
 
 @subcommand(
@@ -56,11 +52,7 @@ def compare(corpora: tuple[str, ...], skip: tuple[str, ...], **arguments: Any) -
 @click.argument("source")
 @click.argument("target")
 @output_option
-@click.option(
-    "--pairs",
-    metavar="FILE",
-    help="A dictionary: a source word and a target word a line.  [default: the shared words]",
-)
+@flag("--pairs FILE", "A dictionary: a source word and a target word a line.  [default: the shared words]")
 @options("write", WriteOptions)
 @options("read", ReadOptions)
 @options("run", ThreadOptions)

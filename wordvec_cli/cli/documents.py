@@ -9,6 +9,7 @@ import click
 from wordvec_cli import api
 from wordvec_cli.cli.building import (
     corpus_options,
+    flag,
     options,
     output_option,
     subcommand,
@@ -28,9 +29,7 @@ from wordvec_cli.core.options.vector_files import WriteOptions
     "wordvec index articles.csv --field title --field body --id slug --show title -o articles.index",
 )
 @output_option
-@click.option(
-    "--vectors", metavar="FILE", help="Use these word vectors.  [default: train some on the corpus]"
-)
+@flag("--vectors FILE", "Use these word vectors.  [default: train some on the corpus]")
 @options("options", documents.IndexOptions)
 @corpus_options(unused=("swap", "swap_seed"))
 def index(**arguments: Any) -> None:
@@ -50,10 +49,10 @@ def index(**arguments: Any) -> None:
 )
 @click.argument("file", metavar="(INDEX | VECTORS CORPUS)")
 @click.argument("words", nargs=-1, metavar="[QUERY]")
-@click.option("--like", metavar="ID", help="List an index's documents that are like this one.")
+@flag("--like ID", "List an index's documents that are like this one.")
 @options("ranking", documents.RankOptions)
 @options("options", documents.SearchOptions)
-@click.option("--embedded", metavar="FILE", help="What 'wordvec embed' wrote for CORPUS, to spare that work.")
+@flag("--embedded FILE", "What 'wordvec embed' wrote for CORPUS, to spare that work.")
 @table_options()
 @options("text", TextOptions, unused=("swap", "swap_seed"))
 @options("run", RunOptions)
@@ -99,14 +98,13 @@ def search(
     "wordvec classify tickets.csv --field text --label topic --id ticket --save topics.model",
     "wordvec classify new.txt --model topics.model --check gender",
 )
-@click.option("--label", metavar="FIELD", help="The field of the labels.  [default: fastText's __label__]")
-@click.option("--vectors", metavar="FILE", help="Word vectors to use.  [default: trained on every row]")
-@click.option("--save", metavar="MODEL", help="Keep the model in this file.")
-@click.option("--model", metavar="MODEL", help="Label every row with a model that --save kept.")
-@click.option(
-    "--check",
-    metavar="PAIRS",
-    help="Count the labels that flip when paired words are exchanged: an axis such as gender, or a file.",
+@flag("--label FIELD", "The field of the labels.  [default: fastText's __label__]")
+@flag("--vectors FILE", "Word vectors to use.  [default: trained on every row]")
+@flag("--save MODEL", "Keep the model in this file.")
+@flag("--model MODEL", "Label every row with a model that --save kept.")
+@flag(
+    "--check PAIRS",
+    "Count the labels that flip when paired words are exchanged: an axis such as gender, or a file.",
 )
 @table_options()
 @options("options", documents.DocumentOptions)
@@ -143,10 +141,10 @@ def embed(**arguments: Any) -> None:
     "wordvec encode reviews.txt --vocab vocab.txt --length 50",
     "wordvec encode reviews.txt --vectors vectors.bin --length 200 -o ids.npy --matrix embedding.npy",
 )
-@click.option("--vocab", metavar="FILE", help="Take the words from a vocabulary.")
-@click.option("--vectors", metavar="FILE", help="Take the words from vectors.")
-@click.option("--length", type=int, required=True, metavar="N", help="Ids in each row.")
-@click.option("--matrix", metavar="FILE", help="Also write the embedding matrix, a row for each id, as .npy.")
+@flag("--vocab FILE", "Take the words from a vocabulary.")
+@flag("--vectors FILE", "Take the words from vectors.")
+@flag("--length N", "Ids in each row.", type=int, required=True)
+@flag("--matrix FILE", "Also write the embedding matrix, a row for each id, as .npy.")
 @options("options", documents.EncodeOptions)
 @output_option
 @corpus_options()

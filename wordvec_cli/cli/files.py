@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from wordvec_cli import api
-from wordvec_cli.cli.building import options, output_option, subcommand, table_options
+from wordvec_cli.cli.building import flag, options, output_option, subcommand, table_options
 from wordvec_cli.core.messages import one_line
 from wordvec_cli.core.options.base import ThreadOptions
 from wordvec_cli.core.options.vector_files import ReadOptions, WriteOptions
@@ -22,13 +22,13 @@ _JSON_VERSION = 1
 )
 @click.argument("vectors")
 @output_option
-@click.option("--top", type=int, metavar="N", help="Read only the first N rows.  [default: all]")
-@click.option("--words", metavar="FILE", help="Keep only the words of a list or of a vocabulary.")
-@click.option("--dim", type=int, metavar="N", help="Shrink to N dimensions, by PCA.  [default: all]")
-@click.option(
+@flag("--top N", "Read only the first N rows.  [default: all]", type=int)
+@flag("--words FILE", "Keep only the words of a list or of a vocabulary.")
+@flag("--dim N", "Shrink to N dimensions, by PCA.  [default: all]", type=int)
+@flag(
     "--part",
+    "Write only the input or the context vectors that --keep-contexts stored.",
     type=click.Choice(["inputs", "contexts"]),
-    help="Write only the input or the context vectors that --keep-contexts stored.",
 )
 @options("writing", WriteOptions)
 @options("reading", ReadOptions)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from wordvec_cli import api
-from wordvec_cli.cli.building import options, output_option, subcommand, table_options, vectors_options
+from wordvec_cli.cli.building import flag, options, output_option, subcommand, table_options, vectors_options
 from wordvec_cli.cli.querying import as_word, query_command
 from wordvec_cli.core.messages import log, one_line
 from wordvec_cli.core.options.corpus import RunOptions, TextOptions
@@ -29,23 +29,20 @@ _NEXT_TO_NO_COVERAGE = 0.01
     "wordvec evaluate items.safetensors --held-out new-orders.csv --field product --group-by order",
 )
 @click.argument("vectors", nargs=-1, required=True)
-@click.option(
-    "--analogies",
+@flag(
+    "--analogies FILE",
+    f"Questions, four words a line, or the built-in {', '.join(ANALOGY_SETS)}. May be repeated.",
     multiple=True,
-    metavar="FILE",
-    help=f"Questions, four words a line, or the built-in {', '.join(ANALOGY_SETS)}. May be repeated.",
 )
-@click.option(
-    "--similarity",
+@flag(
+    "--similarity FILE",
+    f"Two words and a score a line, or the built-in {', '.join(SIMILARITY_SETS)}. May be repeated.",
     multiple=True,
-    metavar="FILE",
-    help=f"Two words and a score a line, or the built-in {', '.join(SIMILARITY_SETS)}. May be repeated.",
 )
-@click.option(
-    "--held-out",
+@flag(
+    "--held-out CORPUS",
+    "Lines that training did not see: hide a token of each, and see if it is among ten guesses.",
     multiple=True,
-    metavar="CORPUS",
-    help="Lines that training did not see: hide a token of each, and see if it is among ten guesses.",
 )
 @options("rules", EvaluationOptions)
 @table_options()
@@ -122,15 +119,9 @@ def _cell(score: "Score", column: str) -> str:
     "wordvec plot vectors.txt cat piano france -o words.png",
     "wordvec plot vectors.txt --pair man woman --pair king queen -o pairs.svg",
 )
-@click.option("--words", "word_file", metavar="FILE", help="More words, one a line.")
-@click.option(
-    "--pair",
-    multiple=True,
-    type=(as_word, as_word),
-    metavar="A B",
-    help="Draw an arrow from A to B. May be repeated.",
-)
-@click.option("--pairs", "pair_file", metavar="FILE", help="More pairs, one a line.")
+@flag("--words FILE", "More words, one a line.", "word_file")
+@flag("--pair A B", "Draw an arrow from A to B. May be repeated.", multiple=True, type=(as_word, as_word))
+@flag("--pairs FILE", "More pairs, one a line.", "pair_file")
 @options("options", PlotOptions)
 @output_option
 @options("read", ReadOptions)

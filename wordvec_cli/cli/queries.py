@@ -2,10 +2,8 @@
 
 from typing import Any
 
-import click
-
 from wordvec_cli import api
-from wordvec_cli.cli.building import options, table_options
+from wordvec_cli.cli.building import flag, options, table_options
 from wordvec_cli.cli.querying import Replies, among_option, as_word, query_command
 from wordvec_cli.core.options.queries import AnalogyOptions, PredictOptions, QueryOptions
 from wordvec_cli.core.options.vector_files import ReadOptions
@@ -16,13 +14,9 @@ from wordvec_cli.core.options.vector_files import ReadOptions
     "wordvec neighbors vectors.txt frog",
     "wordvec neighbors vectors.txt apple --minus fruit -n 5",
 )
-@click.option(
-    "--minus", multiple=True, type=as_word, metavar="WORD", help="A word to subtract. May be repeated."
-)
+@flag("--minus WORD", "A word to subtract. May be repeated.", multiple=True, type=as_word)
 @among_option
-@click.option(
-    "--in", "other", metavar="OTHER", help="Take the answers from other vectors, aligned with VECTORS."
-)
+@flag("--in OTHER", "Take the answers from other vectors, aligned with VECTORS.", "other")
 @options("options", QueryOptions)
 @table_options()
 @options("read", ReadOptions)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from wordvec_cli.cli.building import Callback, Command, subcommand
+from wordvec_cli.cli.building import Callback, Command, flag, subcommand
 from wordvec_cli.core.messages import QueryError, log, quoted
 
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ def as_word(argument: str) -> str:
     return argument.encode(errors="surrogateescape").decode(errors="surrogateescape")
 
 
-among_option = click.option("--among", metavar="FILE", help="Take the answers from this list of words only.")
+among_option = flag("--among FILE", "Take the answers from this list of words only.")
 
 
 class WordsCommand(Command):
@@ -54,10 +54,8 @@ class WordsCommand(Command):
 
 def query_command(words: str, *examples: str) -> Callable[[Callback], click.Command]:
     """Make a command whose arguments are VECTORS, and then the `words` that its usage line shows."""
-    asked = click.argument("words", nargs=-1, type=as_word, metavar=words)
-    return lambda callback: subcommand(*examples, cls=WordsCommand)(
-        click.argument("vectors")(asked(callback))
-    )
+    vectors, asked = click.argument("vectors"), click.argument("words", nargs=-1, type=as_word, metavar=words)
+    return lambda callback: subcommand(*examples, cls=WordsCommand)(vectors(asked(callback)))
 
 
 class Replies:

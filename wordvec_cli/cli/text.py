@@ -3,10 +3,8 @@
 from dataclasses import replace
 from typing import Any
 
-import click
-
 from wordvec_cli import api
-from wordvec_cli.cli.building import corpus_options, options, output_option, subcommand
+from wordvec_cli.cli.building import corpus_options, flag, format_option, options, output_option, subcommand
 from wordvec_cli.core.options import corpus
 
 # Here `--delimiter` joins the words of a phrase, so the one that splits tokens has another name.
@@ -30,12 +28,8 @@ def tokenize(**arguments: Any) -> None:
 
 @subcommand("wordvec phrases corpus.txt --tokenizer words --lowercase --passes 2 -o phrased.txt")
 @output_option
-@click.option("--list", "listing", metavar="FILE", help="Also write each phrase with its count and score.")
-@click.option(
-    "--format",
-    type=click.Choice(["tsv", "csv"]),
-    help="The format of --list. csv is safe to open in a spreadsheet.  [default: by suffix, else tsv]",
-)
+@flag("--list FILE", "Also write each phrase with its count and score.", "listing")
+@format_option("The format of --list. csv is safe to open in a spreadsheet.", "tsv", "csv")
 @options("options", corpus.PhraseOptions)
 @corpus_options(flags=_TEXT_FLAGS)
 def phrases(**arguments: Any) -> None:
@@ -51,11 +45,7 @@ def phrases(**arguments: Any) -> None:
     "wordvec vocab news.csv --field title --field body --tokenizer words",
 )
 @output_option
-@click.option(
-    "--format",
-    type=click.Choice(["text", "csv"]),
-    help="Stanford's lines, or CSV that is safe to open in a spreadsheet.  [default: by suffix, else text]",
-)
+@format_option("Stanford's lines, or CSV that is safe to open in a spreadsheet.", "text", "csv")
 @options("options", corpus.VocabOptions)
 @corpus_options(corpus.ClusterOptions)
 def vocab(**arguments: Any) -> None:
@@ -69,13 +59,7 @@ def vocab(**arguments: Any) -> None:
 
 
 @subcommand("wordvec cooccur corpus.txt --vocab vocab.txt --window 15 -o cooccur.bin")
-@click.option(
-    "--vocab",
-    "vocabulary_path",
-    required=True,
-    metavar="FILE",
-    help="The words to count, as `vocab` writes them.",
-)
+@flag("--vocab FILE", "The words to count, as `vocab` writes them.", "vocabulary_path", required=True)
 @output_option
 @options("options", corpus.CooccurOptions)
 @corpus_options(corpus.ClusterOptions)

@@ -6,22 +6,21 @@ from typing import Any
 import click
 
 from wordvec_cli import api
-from wordvec_cli.cli.building import corpus_options, options, output_option, subcommand
+from wordvec_cli.cli.building import corpus_options, flag, options, output_option, subcommand
 from wordvec_cli.core.messages import OptionError
 from wordvec_cli.core.options import training
 from wordvec_cli.core.options.base import ThreadOptions
 from wordvec_cli.core.options.corpus import VocabOptions
 from wordvec_cli.core.options.vector_files import WriteOptions
 
-counted_vocab_option = click.option(
-    "--vocab", required=True, metavar="FILE", help="The vocabulary that the co-occurrences were counted with."
+counted_vocab_option = flag(
+    "--vocab FILE", "The vocabulary that the co-occurrences were counted with.", required=True
 )
 
 
-init_option = click.option(
-    "--init",
-    metavar="VECTORS",
-    help="Start from these vectors, in their dimension, and add the new words to them.  [default: none]",
+init_option = flag(
+    "--init VECTORS",
+    "Start from these vectors, in their dimension, and add the new words to them.  [default: none]",
 )
 
 
@@ -45,7 +44,7 @@ def train_and_save(
     "wordvec train-sgns notes.txt --init published.bin --freeze -o more.bin",
 )
 @output_option
-@click.option("--vocab", metavar="FILE", help="Train these words.  [default: count them from the corpus]")
+@flag("--vocab FILE", "Train these words.  [default: count them from the corpus]")
 @options("limits", VocabOptions)
 @options("options", training.SgnsOptions)
 @corpus_options(training.TrainRunOptions)
