@@ -1,6 +1,5 @@
 """Scoring vectors on analogy and similarity sets, and on held-out lines."""
 
-import os
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
@@ -10,19 +9,20 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from wordvec_cli.analysis.evaluation import Evaluation, Evaluator
 from wordvec_cli.api.vectors import Vectors, as_vectors
-from wordvec_cli.core.messages import WordvecError, log, wrong_type
+from wordvec_cli.core.messages import log, wrong_type
 from wordvec_cli.core.options.base import flag_of
 from wordvec_cli.core.options.corpus import RunOptions, TextOptions
 from wordvec_cli.core.options.queries import ANALOGY_SETS, SIMILARITY_SETS, EvaluationOptions
 from wordvec_cli.core.options.vector_files import ReadOptions
-from wordvec_cli.formats.lists import ListSource
+from wordvec_cli.formats.lists import ListSource, file_or_built_in, one_or_several
 from wordvec_cli.formats.word_lists import read_questions, read_rated_pairs
-from wordvec_cli.streams import STANDARD, PathLike, check_one_standard_input, input_name, is_path
+from wordvec_cli.streams import PathLike, check_one_standard_input, input_name, is_path
 
 if TYPE_CHECKING:
     from wordvec_cli.text.sources import Corpus
 
 Items = TypeVar("Items")
+_SETS = "a path, a built-in set's name, a list of rows, or a list of these"
 
 _BUILT_IN = Path(__file__).parents[1] / "resources" / "evaluation"
 
@@ -63,7 +63,10 @@ def evaluate_each(
     """`evaluate` for several files, with the sets read once and one file in memory at a time."""
     if is_path(sources) or isinstance(sources, Vectors) or not isinstance(sources, Iterable):
         raise wrong_type("sources", "a list of paths or Vectors", sources)
-    analogies, similarity = _listed_sets(analogies, "analogies"), _listed_sets(similarity, "similarity")
+    analogies, similarity = (
+        one_or_several(() if asked is None else asked, _is_row, name, _SETS)
+        for name, asked in (("analogies", analogies), ("similarity", similarity))
+    )
     sources = list(sources)
     check_one_standard_input(*sources, *analogies, *similarity, held_out)
     for name, value in text.explicit.items() if held_out is None else ():
@@ -104,38 +107,20 @@ def evaluate_each(
         return [score(source) for source in sources]
 
 
-def _listed_sets(asked: Any, name: str) -> list[ListSource]:
-    """Turn one set, or several, into a list of sets. A set given as a value is itself a list of rows."""
-    if is_path(asked) or any(hasattr(asked, mark) for mark in ("read", "items")):
-        return [asked]
-    if asked is None:
-        return []
-    if isinstance(asked, bytes) or not isinstance(asked, Iterable):
-        raise wrong_type(name, "a path, a built-in set's name, a list of rows, or a list of these", asked)
-    items = list(asked)
-    return items if not items or any(map(_is_set, items)) else [items]
-
-
-def _is_set(item: object) -> bool:
-    """Tell a whole set from one of its rows, whose cells are words and numbers."""
+def _is_row(item: object) -> bool:
+    """Tell a set's row, whose cells are words and numbers, from a whole set."""
     if is_path(item) or any(hasattr(item, mark) for mark in ("read", "columns")):
-        return True
+        return False
     cells = item.values() if isinstance(item, Mapping) else item if isinstance(item, Collection) else ()
-    return any(isinstance(cell, Collection) and not isinstance(cell, str | bytes) for cell in cells)
+    return all(isinstance(cell, str | bytes) or not isinstance(cell, Collection) for cell in cells)
 
 
 def _read_sets(
     asked: Sequence[ListSource], built_in: Sequence[str], read: Callable[[ListSource], Items], unnamed: str
 ) -> dict[str, Items]:
-    sets: dict[str, Items] = {}
+    sets, files = dict[str, Items](), {name: _BUILT_IN / f"{name}.txt" for name in built_in}
     for source in asked:
-        if not is_path(source):
-            names = chain([unnamed], (f"{unnamed} {number}" for number in count(2)))
-            sets[next(name for name in names if name not in sets)] = read(source)
-        elif (name := os.fspath(source)) in built_in and not os.path.isfile(name):
-            sets[name] = read(_BUILT_IN / f"{name}.txt")
-        elif name == STANDARD or os.path.exists(name):
-            sets[input_name(name)] = read(name)
-        else:
-            raise WordvecError(f"{name}: no such file; give a file or a built-in set: {', '.join(built_in)}")
+        numbered = chain([unnamed], (f"{unnamed} {number}" for number in count(2)))
+        name = input_name(source) if is_path(source) else next(one for one in numbered if one not in sets)
+        sets[name] = read(file_or_built_in(source, files, "set"))
     return sets

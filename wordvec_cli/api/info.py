@@ -33,12 +33,10 @@ def describe_file(path: PathLike, options: ReadOptions = ReadOptions()) -> dict[
     check_path(path, "path")
     with open_source(path, options) as source:
         if os.fspath(path).endswith(META_SUFFIX):
-            described = os.fspath(path).removesuffix(META_SUFFIX)
-            if not (meta := _meta_of(described)):
-                raise source.error(
-                    f"describes {described}, which is missing; delete it, or put that file back"
-                )
-            return {"kind": "description", "describes": described, "meta": meta}
+            name = os.fspath(path).removesuffix(META_SUFFIX)
+            if not (meta := _meta_of(name)):
+                raise source.error(f"describes {name}, which is missing; delete it, or put that file back")
+            return {"kind": "description", "describes": name, "meta": meta}
         kind = stored_meta(path).get("kind") or _kind_by_content(source)
         if kind == "vectors":
             return _vectors(source)

@@ -9,17 +9,10 @@ from threadpoolctl import threadpool_limits
 
 from wordvec_cli.analysis.alignment import find_anchors, fit_rotation, paired_rows, reduced, transformed
 from wordvec_cli.analysis.search import require_contexts
-from wordvec_cli.api.vectors import (
-    Vectors,
-    as_vectors,
-    check_vector_output,
-    storable,
-    vector_inputs,
-    whole_number,
-)
+from wordvec_cli.api.vectors import Vectors, as_vectors, check_vector_output, storable, vector_inputs
 from wordvec_cli.core.arrays import Floats
 from wordvec_cli.core.messages import OptionError, WordvecError, log, quoted, quoted_list
-from wordvec_cli.core.options.base import ThreadOptions
+from wordvec_cli.core.options.base import ThreadOptions, whole_number
 from wordvec_cli.core.options.vector_files import ReadOptions, WriteOptions
 from wordvec_cli.core.parallel import thread_count
 from wordvec_cli.core.vectors import word_list

@@ -8,7 +8,7 @@ from wordvec_cli.analysis.lookup import Lookup, weighted_terms
 from wordvec_cli.analysis.search import Searcher
 from wordvec_cli.core.arrays import Floats, unit_rows
 from wordvec_cli.core.messages import OptionError, WordvecError, log, quoted_list, wrong_type
-from wordvec_cli.core.options.base import Spec, ThreadOptions
+from wordvec_cli.core.options.base import ThreadOptions, whole_number
 from wordvec_cli.core.options.queries import QueryOptions
 from wordvec_cli.core.options.vector_files import ReadOptions, WriteOptions
 from wordvec_cli.core.parallel import thread_count
@@ -58,9 +58,7 @@ class Vectors(WordVectors):
     def _known(self, words: Iterable[str]) -> list[str]:
         """Leave out the words that have no vector, as gensim does, but with a warning."""
         words = word_list(words, "words")
-        known = [
-            word for word in words if word in self or (self.subwords and self.subwords.compose(word).any())
-        ]
+        known = [one for one in words if one in self or (self.subwords and self.subwords.compose(one).any())]
         if not known:
             raise OptionError(
                 f"{self.name}: give at least one known word, not {quoted_list(words) or 'none'}"
@@ -219,9 +217,3 @@ def check_vector_output(
     check_output(matrix, inputs=[*inputs, *sources])
     for beside in lists:
         check_output(beside, inputs=[*inputs, *(sources[:1] if same_words else sources)])
-
-
-def whole_number(value: int | None, name: str) -> int | None:
-    """A keyword argument that is None or at least 1, checked as the flag of that name is."""
-    checked: int | None = Spec(name, None, "", int, optional=True, minimum=1).checked(value)
-    return checked

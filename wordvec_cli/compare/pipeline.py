@@ -113,7 +113,7 @@ class Selection:
 def compare(corpora: Mapping[str, Sources], selection: Selection, options: CompareOptions) -> Comparison:
     """Compare the named `corpora`, or the eras of the only one if `options.by` is set."""
     first = next(iter(corpora.values()))
-    text, temp_dir = first.text, first.run.temp_dir
+    text, temp_dir, seed = first.text, first.run.temp_dir, options.seed
     with ExitStack() as files:
 
         def new_store() -> Scratch:
@@ -134,15 +134,11 @@ def compare(corpora: Mapping[str, Sources], selection: Selection, options: Compa
         _describe_shuffles(joint, options.unit)
         # How BLAS splits a sum among threads would show in the last digits.
         with threadpool_limits(1), ThreadTeam(first.threads) as team:
-            white = changes.whitened(
-                changes.train_jointly(joint, options.seed, team), joint.vocabulary.counts
-            )
+            white = changes.whitened(changes.train_jointly(joint, seed, team), joint.vocabulary.counts)
             contexts = changes.use_rows(white, joint.vocabulary.counts)
-            change, p, directions, courses = changes.measure_changes(
-                joint, contexts, tested, options.seed, team
-            )
+            change, p, directions, courses = changes.measure_changes(joint, contexts, tested, seed, team)
             if options.frequency:
-                change, p = changes.measure_frequencies(joint, tested, options.seed, team)
+                change, p = changes.measure_frequencies(joint, tested, seed, team)
             common = [changes.common_words(counts, options.min_count) for counts in joint.counts]
             neighbors = [
                 changes.nearest(white, ids, tested, own, options.count, team.size)

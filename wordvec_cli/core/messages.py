@@ -30,6 +30,7 @@ _NUMBER = re.compile(r"[\d.]+(e-?\d+)?")
 _commands_running = 0  # not a context variable, since a command's threads must see it too
 
 _LONGEST_QUOTE = 60
+MOST_NAMED, _LONGEST_NAMED = 8, 24  # words in a list without quotes, and characters in each
 _LONGEST_MESSAGE = 1_000
 _ENDLESS_NAME = re.compile(r"\S{301,}")
 # Control characters but tab and newline, line separators, and the marks that reorder a line.
@@ -173,10 +174,7 @@ def quoted(text: object) -> str:
     """A word, a line or a value for a message: on one line, cut short, and in quotes if it is text."""
     if isinstance(text, bytes):
         text = text[: 4 * _LONGEST_QUOTE + 4].decode(errors="backslashreplace")
-    shown = one_line((text if isinstance(text, str) else repr(text))[: _LONGEST_QUOTE + 1])
-    if len(shown) > _LONGEST_QUOTE:
-        shown = shown[: _LONGEST_QUOTE - 3] + "..."
-    return f"'{shown}'" if isinstance(text, str) else shown
+    return f"'{short(text, _LONGEST_QUOTE)}'" if isinstance(text, str) else short(repr(text), _LONGEST_QUOTE)
 
 
 def quoted_list(
@@ -187,6 +185,17 @@ def quoted_list(
     while len(shown) > 1 and sum(map(len, shown)) > width:
         shown.pop()
     return ", ".join(shown) + (f" and {len(words) - len(shown):,} more" if len(words) > len(shown) else "")
+
+
+def short(word: str, longest: int = _LONGEST_NAMED) -> str:
+    """Return a word without quotes, on one line, and cut to fit in a message."""
+    shown = one_line(word[: longest + 1])
+    return shown if len(shown) <= longest else shown[: longest - 3] + "..."
+
+
+def some(words: Collection[str]) -> str:
+    """As `quoted_list`, without quotes, which leaves room for more words."""
+    return quoted_list(words, MOST_NAMED, 4 * _LONGEST_NAMED, short)
 
 
 def message_line(message: str) -> str:

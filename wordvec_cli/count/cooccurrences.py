@@ -5,10 +5,10 @@ and a band's counts from different chunks add up exactly, in any order.
 """
 
 import math
-import threading
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import pairwise
+from threading import Event, local
 from typing import Any
 
 import numpy as np
@@ -82,12 +82,10 @@ def load_chunk(plan: CountingPlan, store: IdStore, start: int, stop: int, thread
     cursors = np.zeros((parts, plan.words), np.uint32)
 
     def place_all(positions: UInt32s) -> UInt32s:
-        stopping = threading.Event()
+        stopping = Event()
 
         def place(part: int) -> None:
-            for start, stop in _stretches(
-                range(edges[part], edges[part + 1], _STEPS_BETWEEN_STOPS), stopping
-            ):
+            for start, stop in _stretches(edges[part], edges[part + 1], _STEPS_BETWEEN_STOPS, stopping):
                 cooccurrence.place_positions(ids, start, stop, cursors[part], positions)
 
         list(ordered_map(place, range(parts), threads, stopping))
@@ -98,21 +96,21 @@ def load_chunk(plan: CountingPlan, store: IdStore, start: int, stop: int, thread
     return InvertedChunk(ids, place_all(np.empty(starts[-1], np.uint32)), starts.astype(np.uint32))
 
 
-def _stretches(starts: range, stopping: threading.Event | None) -> Iterator[tuple[int, int]]:
-    for start in starts:
+def _stretches(start: int, stop: int, step: int, stopping: Event | None) -> Iterator[tuple[int, int]]:
+    for first in range(start, stop, step):
         if stopping and stopping.is_set():
             return
-        yield start, min(start + starts.step, starts.stop)
+        yield first, min(first + step, stop)
 
 
-class RowSummer(threading.local):
+class RowSummer(local):
     """Counts and merges bands. Each thread that uses it gets scratch arrays of its own."""
 
     def __init__(self, plan: CountingPlan) -> None:
         self._plan = plan
         self._scratch = cooccurrence.row_scratch(plan.words)
 
-    def count(self, chunk: InvertedChunk, band: Band, stopping: threading.Event | None = None) -> Summed:
+    def count(self, chunk: InvertedChunk, band: Band, stopping: Event | None = None) -> Summed:
         """A sorted run of the band's cells in this chunk. Once `stopping` is set, it is left unfinished."""
         plan, sums = self._plan, self._scratch[0]
         weighting, out = (plan.weights, plan.symmetric), np.empty(band.most_cells + 1, SUMMED)
@@ -123,9 +121,7 @@ class RowSummer(threading.local):
             short_rows = band._replace(start=first, stop=row)
             size += cooccurrence.count_rows(chunk, short_rows, *weighting, self._scratch, out[size:])
             if row < band.stop:
-                for start, stop in _stretches(
-                    range(chunk.starts[row], chunk.starts[row + 1], step), stopping
-                ):
+                for start, stop in _stretches(chunk.starts[row], chunk.starts[row + 1], step, stopping):
                     cooccurrence.sum_windows(chunk, start, stop, *weighting, sums)
                 size += cooccurrence.emit_sums(row, sums, out[size:])
             first = row + 1
@@ -162,9 +158,8 @@ def write_cooccurrences(sources: Sources, job: CooccurJob, output: PathLike) -> 
     """Count a corpus on this machine. Return the numbers of tokens and of cells."""
     with read_token_ids(sources, job.vocabulary, VocabOptions()) as ids:
         ids.require_pairs()
-        bands = partial(
-            count_cooccurrences, CountingPlan(ids.occurrences, job.options), ids.store, sources.run
-        )
+        plan = CountingPlan(ids.occurrences, job.options)
+        bands = partial(count_cooccurrences, plan, ids.store, sources.run)
         return ids.tokens, save_cooccurrences(output, job, bands)
 
 
@@ -174,7 +169,7 @@ def count_cooccurrences(
     """Count a stream of ids. Pass the sorted records, in bands, through `finish` on the threads."""
     length = store.size // ID_BYTES
     threads, chunk_length = share_memory(plan, length, thread_count(run.threads))
-    summer, stopping = RowSummer(plan), threading.Event()
+    summer, stopping = RowSummer(plan), Event()
     chunks, bands = -(-length // chunk_length), range(len(plan.bands))
 
     def each_band(label: str, work: Callable[[int], Any]) -> Iterator[Any]:

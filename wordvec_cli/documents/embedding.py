@@ -69,12 +69,8 @@ class Embedder:
     """Turns tokenised blocks into document vectors. Threads may share one."""
 
     def __init__(self, vectors: WordVectors) -> None:
-        self.name, self.has_ngrams = vectors.name, vectors.subwords is not None
-        self.dim, self._matrix, self._subwords = (
-            vectors.dim,
-            np.ascontiguousarray(vectors.matrix),
-            vectors.subwords,
-        )
+        self.name, self.dim, self.has_ngrams = vectors.name, vectors.dim, vectors.subwords is not None
+        self._matrix, self._subwords = np.ascontiguousarray(vectors.matrix), vectors.subwords
         words, rows = vectors.words, np.arange(len(vectors), dtype=np.int32)
         if not all(words) or _IN_NO_TOKEN.search("".join(words)):
             rows = rows[[bool(word) and not _IN_NO_TOKEN.search(word) for word in words]]

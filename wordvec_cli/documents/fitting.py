@@ -4,6 +4,7 @@ A document's vector is its TF-IDF weights times the word vectors. So what the SV
 folds into a row of scores for each word, and the finished model needs no vectors.
 """
 
+import itertools
 import warnings
 from collections.abc import Callable, Iterable
 from typing import Any
@@ -61,9 +62,7 @@ def fit(
     folds = _folds(targets)
     truth = targets[np.concatenate(folds)]
     margins: dict[str, list[Doubles]] = {method: [] for method in methods}
-    for method, fold in tracked(
-        "fitting", [(method, fold) for method in methods for fold in folds], "models"
-    ):
+    for method, fold in tracked("fitting", list(itertools.product(methods, folds)), "models"):
         rest = np.setdiff1d(np.arange(len(targets)), fold)
         fitted = _svm(tf_idf[rest], methods[method], targets[rest])
         margins[method].append(tf_idf[fold] @ fitted[:-1] + fitted[-1])

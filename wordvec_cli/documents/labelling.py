@@ -136,7 +136,7 @@ class SwapChecker:
         self._flipped += len(flips)
         for at in flips[: _EXAMPLES - len(self._examples)]:
             start, end = np.append(0, document_stops(block))[at : at + 2]
-            text = " ".join(block.text[start:end].decode().split())[:_EXAMPLE_CHARACTERS]
+            text = " ".join(block.data[start:end].decode().replace("\0", " ").split())[:_EXAMPLE_CHARACTERS]
             names = model.labels[best[at]], model.labels[swapped[at]]
             self._examples.append(Flip(block.columns["id"][at], *names, text))
 

@@ -11,20 +11,11 @@ import numpy as np
 from wordvec_cli.analysis.alignment import fit_rotation, rotated
 from wordvec_cli.analysis.evaluation import Evaluation
 from wordvec_cli.core.arrays import Doubles, Floats, Int64s, unit_rows
-from wordvec_cli.core.messages import WordvecError, log, tracked
+from wordvec_cli.core.messages import WordvecError, log, short, some, tracked
 from wordvec_cli.core.options.fairness import BiasOptions
 from wordvec_cli.core.vectors import WordVectors
 from wordvec_cli.fairness import findings, measures
-from wordvec_cli.fairness.axis import (
-    Axis,
-    AxisLists,
-    Lexicon,
-    MissingAxisError,
-    pair_differences,
-    poles_of,
-    short,
-    some,
-)
+from wordvec_cli.fairness.axis import Axis, AxisLists, Lexicon, MissingAxisError, pair_differences, poles_of
 from wordvec_cli.fairness.findings import Change, verdict
 from wordvec_cli.fairness.measures import FEWEST_WORDS, NEIGHBORS, Probes, WeatTest, nearest, side_size, weat
 from wordvec_cli.fairness.rows import NEGLIGIBLE, cosines, filled, span, unit_copy

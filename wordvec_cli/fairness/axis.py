@@ -12,14 +12,11 @@ from functools import cached_property
 import numpy as np
 
 from wordvec_cli.core.arrays import Doubles, Floats, Int64s, unit_rows
-from wordvec_cli.core.messages import WordvecError, log, one_line, quoted_list
+from wordvec_cli.core.messages import MOST_NAMED, WordvecError, log, some
 from wordvec_cli.core.options.fairness import AxisOptions
 from wordvec_cli.core.spelling import WordIndex, lower_case
 from wordvec_cli.core.vectors import WordVectors
 from wordvec_cli.fairness.rows import NEGLIGIBLE, cosines, filled, span
-
-MOST_NAMED = 8
-_LONGEST_NAMED = 24
 
 # Matching words, one for each group. With more than two groups it is still called a pair.
 Pair = tuple[str, ...]
@@ -63,17 +60,6 @@ class Lexicon:
         found = (tuple(row for word in pair if (row := self.find(word)) is not None) for pair in pairs)
         whole = [rows for rows, pair in zip(found, pairs, strict=True) if len(rows) == len(pair)]
         return whole, self.find_all(word for pair in pairs for word in pair)[1]
-
-
-def short(word: str) -> str:
-    """The word, escaped and cut to fit in a message."""
-    shown = one_line(word[: _LONGEST_NAMED + 1])
-    return shown if len(shown) <= _LONGEST_NAMED else shown[: _LONGEST_NAMED - 3] + "..."
-
-
-def some(words: Sequence[str]) -> str:
-    """The first few words, and a count of the rest, for a message."""
-    return quoted_list(words, MOST_NAMED, 4 * _LONGEST_NAMED, short)
 
 
 class MissingAxisError(WordvecError):
@@ -303,9 +289,7 @@ def _defining_pairs(lexicon: Lexicon, listed: Sequence[Pair], name: str) -> tupl
             f"(missing: {some(missing)}), so its bias cannot be measured; "
             f"give {'--pairs' if two else '--groups'} of words that it has, or the --axis of its language"
         )
-    if missing:
-        used = f"{len(pairs)} of {len(listed)} {'pairs' if two else 'rows'} used"
-        log.warning(f"{name}: {used}; missing: {some(missing)}")
+    _warn_of_missing(name, f"{len(pairs)} of {len(listed)} {'pairs' if two else 'rows'} used", missing)
     return pairs, missing
 
 
@@ -327,11 +311,13 @@ def _subspace(differences: Doubles, method: str, components: int, name: str) -> 
 
 def _found(lexicon: Lexicon, words: Sequence[str], flag: str) -> Int64s:
     rows, missing = lexicon.find_all(words)
-    if missing:
-        log.warning(
-            f"{flag}: {len(words) - len(missing):,} of {len(words):,} words found; missing: {some(missing)}"
-        )
+    _warn_of_missing(flag, f"{len(words) - len(missing):,} of {len(words):,} words found", missing)
     return rows
+
+
+def _warn_of_missing(name: str, used: str, missing: list[str]) -> None:
+    if missing:
+        log.warning(f"{name}: {used}; missing: {some(missing)}")
 
 
 def _pairs_to_equalize(
@@ -339,10 +325,7 @@ def _pairs_to_equalize(
 ) -> tuple[list[PairRows], list[PairRows]]:
     """The user's pairs, then the axis's in three letter cases; and those that clash with an earlier one."""
     asked, missing = lexicon.find_pairs(_narrowed(lists.own_equalize, lists, columns))
-    if missing:
-        log.warning(
-            f"--equalize: {len(asked)} of {len(lists.own_equalize)} pairs used; missing: {some(missing)}"
-        )
+    _warn_of_missing("--equalize", f"{len(asked)} of {len(lists.own_equalize)} pairs used", missing)
     listed, cases = _narrowed(lists.equalize, lists, columns), (str, lower_case, str.title, str.upper)
     implied, _ = lexicon.find_pairs(tuple(map(case, pair)) for case in cases for pair in listed)
     as_listed = {*asked, *lexicon.find_pairs(listed)[0]}

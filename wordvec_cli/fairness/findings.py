@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
-from wordvec_cli.fairness.axis import Direction, short
+from wordvec_cli.core.messages import short
+from wordvec_cli.fairness.axis import Direction
 from wordvec_cli.fairness.measures import NEIGHBORS, SIGNIFICANT, Prediction, WeatScore
 
 if TYPE_CHECKING:

@@ -82,8 +82,8 @@ def soft_metric(words: Doubles, neutral: Doubles, basis: Doubles, penalty: float
 def inlp(units: Floats, axis: Axis, options: DebiasOptions) -> None:
     """Remove one linear classifier's direction after another, until they are at chance (Ravfogel et al.)."""
     removed, random = axis.erased, np.random.default_rng(options.seed)
-    known = len(removed)
-    most = min(known + options.rounds, units.shape[1] // 2)
+    known, dim = removed.shape
+    most = min(known + options.rounds, dim // 2)
     for lean in cosines(units, axis.neutral, axis.leans).T:
         chosen, sides = extremes(lean[: len(axis.frequent)], min(_INLP_WORDS, len(axis.frequent) // 3))
         sample = units[axis.frequent[chosen]].astype(np.float64)
@@ -96,9 +96,7 @@ def inlp(units: Floats, axis: Axis, options: DebiasOptions) -> None:
             if size < NEGLIGIBLE or classifier.score(sample[held_out], sides[held_out]) <= _INLP_CHANCE:
                 break
             removed = np.vstack([removed, weights / size])
-    log.info(
-        f"inlp removed {len(removed)} of {units.shape[1]} dimensions, {len(removed) - known} by classifiers"
-    )
+    log.info(f"inlp removed {len(removed)} of {dim} dimensions, {len(removed) - known} by classifiers")
     neutralize(units, axis.neutral, removed)
 
 

@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from wordvec_cli.core.arrays import Doubles, Flags, Floats, Int64s
-from wordvec_cli.fairness.axis import Lexicon, short
+from wordvec_cli.core.messages import short
+from wordvec_cli.fairness.axis import Lexicon
 from wordvec_cli.fairness.rows import NEGLIGIBLE, blocks, k_means, unit_copy
 
 MOST_SPLITS = 20_000

@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 
 from wordvec_cli.core.arrays import Doubles, Flags, Floats
-from wordvec_cli.core.messages import WordvecError, log
+from wordvec_cli.core.messages import WordvecError, log, short, some
 from wordvec_cli.core.options.fairness import METHOD_OPTIONS, DebiasOptions
 from wordvec_cli.core.vectors import WordVectors
-from wordvec_cli.fairness.axis import Axis, Direction, short, some
+from wordvec_cli.fairness.axis import Axis, Direction
 from wordvec_cli.fairness.linear import equalize, hard, inlp, leace, neutralize, soft
 from wordvec_cli.fairness.rows import blocks, filled, span, unit_copy
 from wordvec_cli.fairness.transport import transport

@@ -10,20 +10,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from wordvec_cli.core.messages import one_line
-from wordvec_cli.fairness import measures
+from wordvec_cli.core.messages import one_line, short, some
+from wordvec_cli.fairness import findings, measures
 from wordvec_cli.fairness.audit import KEPT_NEIGHBORS, Auditor
-from wordvec_cli.fairness.axis import short, some
-from wordvec_cli.fairness.findings import (
-    BiasReport,
-    Change,
-    OutsideEvidence,
-    ProbeResults,
-    WeatResult,
-    caveat,
-    headline,
-    summary,
-)
+from wordvec_cli.fairness.findings import BiasReport, Change, caveat, headline, summary
 from wordvec_cli.figures.drawing import drawing, label
 from wordvec_cli.figures.page import render_page
 from wordvec_cli.formats.axes import credits
@@ -66,9 +56,7 @@ def report_page(
         title=os.path.basename(report.before),
         report=report,
         sections=list(map(section, [report, *report.other_axes], auditors)),
-        absent={
-            key.removeprefix("axis "): why for key, why in report.skipped.items() if key.startswith("axis ")
-        },
+        absent={key.partition(" ")[2]: why for key, why in report.skipped.items() if key.startswith("axis ")},
         colours=COLOURS,
         credits=credits([auditor.axis.lists.built_in for auditor in auditors]),
         command=command,
@@ -155,7 +143,7 @@ def _words(report: BiasReport) -> Iterator[Row]:
                 yield _row(f"{kind}: {name}", word, cosine, "+z.3f")
 
 
-def _weat(test: WeatResult) -> Iterator[Row]:
+def _weat(test: findings.WeatResult) -> Iterator[Row]:
     if test.score is None:
         return
     versions = [score for score in (test.score.before, test.score.after) if score]
@@ -168,7 +156,7 @@ def _weat(test: WeatResult) -> Iterator[Row]:
         yield _row(f"weat {test.name}", figure.replace("_", " "), change, style, note)
 
 
-def _probes(probes: ProbeResults, report: BiasReport) -> Iterator[Row]:
+def _probes(probes: findings.ProbeResults, report: BiasReport) -> Iterator[Row]:
     split = f"trained on {probes.trained:,} words, tested on {probes.tested:,}"
     nearest = f"lean against the sides of the {probes.neighbors_each} nearest, for {probes.queried:,} words"
     lines = [
@@ -189,7 +177,7 @@ def _probes(probes: ProbeResults, report: BiasReport) -> Iterator[Row]:
         yield _row("other pair", "RBF classifier", probes.other_rbf, ".1%", note)
 
 
-def _outside(evidence: OutsideEvidence) -> Iterator[Row]:
+def _outside(evidence: findings.OutsideEvidence) -> Iterator[Row]:
     versions = [found for found in (evidence.prediction.before, evidence.prediction.after) if found]
     method = f"kernel ridge, {measures.FOLDS} folds, {evidence.words:,} words{_missing(evidence.missing)}"
     for figure, item, note in (

@@ -1,21 +1,20 @@
 """Reads the word lists of an axis of bias: the built-in ones in resources/bias, and the user's."""
 
-import os
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from wordvec_cli.core.messages import WordvecError, log, quoted_list, wrong_type
+from wordvec_cli.core.messages import WordvecError, log, quoted_list
 from wordvec_cli.core.options.fairness import AxisOptions, ListOption
 from wordvec_cli.core.spelling import lower_case
 from wordvec_cli.core.vectors import WordVectors
 from wordvec_cli.fairness.axis import AxisLists, Pair
 from wordvec_cli.fairness.measures import Scores, WeatTest
-from wordvec_cli.formats.lists import source_name
+from wordvec_cli.formats.lists import file_or_built_in, one_or_several, source_name
 from wordvec_cli.formats.word_lists import read_groups, read_named_sets, read_pairs, read_scores, read_words
-from wordvec_cli.streams import STANDARD, input_name, is_path
+from wordvec_cli.streams import input_name, is_path
 
 BUILT_IN = Path(__file__).parents[1] / "resources" / "bias"
 
@@ -83,29 +82,20 @@ def built_in_scores(axis: str | None) -> Scores:
 
 def listed_tests(weat: Any) -> list[Any]:
     """The `weat` argument as a list of tests, whether it holds one test or several."""
-    if is_path(weat) or isinstance(weat, Mapping) or hasattr(weat, "read"):
-        return [weat]
-    if not isinstance(weat, Iterable):
-        raise wrong_type("weat", "a test's name, its file, a mapping of its sets, or a list of these", weat)
-    tests = list(weat)
-    is_a_set = [isinstance(one, tuple | list) and len(one) == 2 and isinstance(one[0], str) for one in tests]
-    return [tests] if tests and all(is_a_set) else tests
+
+    def is_named_set(item: object) -> bool:
+        return isinstance(item, tuple | list) and len(item) == 2 and isinstance(item[0], str)
+
+    accepted = "a test's name, its file, a mapping of its sets, or a list of these"
+    return one_or_several(weat, is_named_set, "weat", accepted)
 
 
 def read_own_tests(sources: Sequence[Any]) -> list[WeatTest]:
-    built_in = sorted(path.stem for path in (BUILT_IN / "weat").glob("*.txt"))
-    tests = []
-    for number, source in enumerate(sources, 1):
-        name = input_name(source) if is_path(source) else f"test {number}"
-        if is_path(source) and os.fspath(source) != STANDARD and not os.path.isfile(source):
-            if name in built_in:
-                source = _path("weat", name)
-            elif not os.path.exists(source):
-                raise WordvecError(
-                    f"{name}: no such file; give a file or a built-in test: {', '.join(built_in)}"
-                )
-        tests.append(_read_test(source, name))
-    return tests
+    built_in = dict(sorted((path.stem, path) for path in (BUILT_IN / "weat").glob("*.txt")))
+    return [
+        _read_test(file_or_built_in(one, built_in, "test"), input_name(one) if is_path(one) else f"test {at}")
+        for at, one in enumerate(sources, 1)
+    ]
 
 
 def read_weat_tests(axis: str | None, own: Sequence[WeatTest]) -> list[WeatTest]:

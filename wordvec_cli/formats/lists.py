@@ -4,13 +4,15 @@ import csv
 import json
 import math
 import numbers
+import os
 import re
-from collections.abc import Collection, Iterable, Mapping, Set
+from collections.abc import Callable, Collection, Iterable, Mapping, Set
 from itertools import islice, zip_longest
+from pathlib import Path
 from typing import Any, NamedTuple
 
-from wordvec_cli.core.messages import OptionError, WordvecError, log, quoted
-from wordvec_cli.streams import PathLike, format_suffix, input_name, is_path, open_input
+from wordvec_cli.core.messages import OptionError, WordvecError, log, quoted, wrong_type
+from wordvec_cli.streams import STANDARD, PathLike, format_suffix, input_name, is_path, open_input
 from wordvec_cli.streams.inputs import decoded
 
 ListSource = PathLike | Iterable[Any]
@@ -386,3 +388,22 @@ class ListReader:
                 "write all scores with a decimal point and no thousands separator"
             )
         return scores
+
+
+def one_or_several(value: Any, is_row: Callable[[Any], bool], name: str, accepted: str) -> list[Any]:
+    """Return an argument as a list of sources. A single source may be a list itself, of rows."""
+    if is_path(value) or hasattr(value, "read") or hasattr(value, "items"):
+        return [value]
+    if isinstance(value, bytes) or not isinstance(value, Iterable):
+        raise wrong_type(name, accepted, value)
+    items = list(value)
+    return [items] if items and all(map(is_row, items)) else items
+
+
+def file_or_built_in(source: Any, built_in: Mapping[str, Path], what: str) -> Any:
+    """Turn a built-in name into its file, unless the user has a file of that name. Other sources stay."""
+    if not is_path(source) or (name := os.fspath(source)) == STANDARD or os.path.isfile(name):
+        return source
+    if name not in built_in and not os.path.exists(name):
+        raise WordvecError(f"{name}: no such file; give a file or a built-in {what}: {', '.join(built_in)}")
+    return built_in.get(name, source)

@@ -15,9 +15,7 @@ from wordvec_cli.streams import PathLike, is_regular_file, meta_path, open_input
 META_VERSION = 1
 _PIECES, _PIECE_BYTES = 16, 1 << 14
 # A reader checks the file against these, and so finds one that was cut short. Other keys are taken on trust.
-_CHECKED_KEYS = {
-    *("meta_version", "kind", "format", "words", "dim", "records", "vocabulary_digest", "words_sha256")
-}
+_CHECKED_KEYS = {"format", "words", "dim", "records", "vocabulary_digest", "words_sha256"}
 _WORDS_TRIED = 2000
 # Of the commonest words of English prose, a tenth have a capital, and as many have punctuation.
 _MOST_FOREIGN_WORDS = 0.02
@@ -91,7 +89,7 @@ def _outdated(path: PathLike, meta: Meta, warn: bool = True) -> Meta:
             f"{meta_path(path)}: describes an earlier {os.fspath(path)}, so its tokeniser and options are "
             "not used; delete it, and give the tokeniser's options yourself"
         )
-    return {key: value for key, value in meta.items() if key in _CHECKED_KEYS}
+    return {key: value for key, value in meta.items() if key in ("meta_version", "kind", *_CHECKED_KEYS)}
 
 
 def stored_meta(path: PathLike, **field_types: type) -> Meta:

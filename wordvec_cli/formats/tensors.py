@@ -154,7 +154,6 @@ def read_head(stream: Input, size: int = _LENGTH_BYTES + 2) -> bytes:
 
 def write_array(stream: BinaryIO, array: Sliceable) -> None:
     """Write an array's values in row order, with no whole copy of a strided view."""
-    for rows in row_ranges(
-        array.shape[0], math.prod(array.shape[1:]) * array.dtype.itemsize or 1, _WRITE_BYTES
-    ):
+    row_bytes = math.prod(array.shape[1:]) * array.dtype.itemsize
+    for rows in row_ranges(array.shape[0], row_bytes or 1, _WRITE_BYTES):
         stream.write(np.ascontiguousarray(array[rows]).data.cast("B"))

@@ -7,23 +7,21 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from itertools import zip_longest
 from statistics import fmean
+from typing import Any
 
-from wordvec_cli.analysis.evaluation import Question, Questions, RatedPair, RatedPairs
+from wordvec_cli.analysis.evaluation import Questions, RatedPairs
 from wordvec_cli.core.messages import OptionError, WordvecError, log, quoted_list
 from wordvec_cli.formats import lists
+from wordvec_cli.formats.lists import Shape
 from wordvec_cli.streams import STANDARD, is_path, open_input
 from wordvec_cli.streams.inputs import decoded, whole_lines
 
 NamedSets = list[tuple[str, list[str]]]
 
-_WORDS = lists.Shape(
-    "words", "one word a line, in quotes if it holds a comma", "['abbess', 'abbot']", words=1
-)
-_PAIRS = lists.Shape("pairs", "2 words a line, as in 'she he'", "[('she', 'he')]", words=2)
-_SCORES = lists.Shape(
-    "scores", "a word and a score, as in 'nurse 0.9'", "{'nurse': 0.9}", words=1, scored=True
-)
-_GROUPS = lists.Shape(
+_WORDS = Shape("words", "one word a line, in quotes if it holds a comma", "['abbess', 'abbot']", words=1)
+_PAIRS = Shape("pairs", "2 words a line, as in 'she he'", "[('she', 'he')]", words=2)
+_SCORES = Shape("scores", "a word and a score, as in 'nurse 0.9'", "{'nurse': 0.9}", words=1, scored=True)
+_GROUPS = Shape(
     "groups",
     "a word for each group that the header names",
     "{'jewish': ['rabbi'], 'christian': ['priest'], 'muslim': ['imam']}",
@@ -31,14 +29,14 @@ _GROUPS = lists.Shape(
     headed=True,
 )
 
-_QUESTIONS = lists.Shape(
+_QUESTIONS = Shape(
     "questions",
     "four words, as in 'man king woman queen'",
     "[('man', 'king', 'woman', 'queen')]",
     words=4,
     sectioned=True,
 )
-_RATED_PAIRS = lists.Shape(
+_RATED_PAIRS = Shape(
     "rated pairs",
     "two words and then a score, as in 'tiger cat 7.35'",
     "[('tiger', 'cat', 7.35)]",
@@ -95,10 +93,10 @@ def read_named_sets(source: lists.ListSource) -> NamedSets:
             ) from None
     separator = lists.choose_separator(content.values(), 2)
     if len(content) > 1 and separator != " " and not re.search("[:：]", "".join(content.values())):
-        columns = zip_longest(
-            *(lists.split_cells(line, separator) for line in content.values()), fillvalue=""
-        )
-        return [(title, read_words(words)) for title, *words in columns if any(words)]
+        rows = (lists.split_cells(line, separator) for line in content.values())
+        return [
+            (title, read_words(words)) for title, *words in zip_longest(*rows, fillvalue="") if any(words)
+        ]
     sets = []
     for number, line in content.items():
         title, _, rest = line.replace("：", ":", 1).partition(":")
@@ -115,17 +113,18 @@ def read_named_sets(source: lists.ListSource) -> NamedSets:
 
 def read_questions(source: lists.ListSource) -> Questions:
     """Return each section's questions. In a row `a b c d`, A is to B as C is to D."""
-    sections: dict[str, list[Question]] = {}
-    for (a, b, c, d), _, section in lists.ListReader(source, _QUESTIONS).entries:
-        sections.setdefault(section, []).append((a, b, c, d))
-    return sections
+    return _by_section(source, _QUESTIONS)
 
 
 def read_rated_pairs(source: lists.ListSource) -> RatedPairs:
     """Return each section's pairs of words with their scores. Other columns are ignored."""
-    sections: dict[str, list[RatedPair]] = {}
-    for (first, second), score, section in lists.ListReader(source, _RATED_PAIRS).entries:
-        sections.setdefault(section, []).append((first, second, score))
+    return _by_section(source, _RATED_PAIRS)
+
+
+def _by_section(source: lists.ListSource, shape: Shape) -> dict[str, list[Any]]:
+    sections: dict[str, list[Any]] = {}
+    for words, score, section in lists.ListReader(source, shape).entries:
+        sections.setdefault(section, []).append((*words, score) if shape.scored else words)
     return sections
 
 

@@ -12,7 +12,7 @@ import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from itertools import chain
-from typing import IO, Any, Protocol
+from typing import IO, TYPE_CHECKING, Any
 
 import numpy as np
 from xopen import xopen
@@ -20,6 +20,10 @@ from xopen import xopen
 from wordvec_cli.core.messages import WordvecError
 from wordvec_cli.core.storage import MappedFile
 from wordvec_cli.streams.paths import BUFFER_BYTES, STANDARD, PathLike, input_name, is_regular_file, reporting
+
+if TYPE_CHECKING:
+    from wordvec_cli.core.options.corpus import TextOptions
+    from wordvec_cli.core.options.vector_files import ReadOptions
 
 _ARCHIVES = {
     "zip": rb"PK(?:\x03\x04|\x05\x06)",
@@ -157,16 +161,6 @@ def open_input(path: PathLike, *, archives: bool = False) -> Iterator[Input]:
         yield stream
 
 
-class Encoding(Protocol):
-    """Any options that hold `--encoding` and `--errors`."""
-
-    @property
-    def encoding(self) -> str: ...
-
-    @property
-    def errors(self) -> str: ...
-
-
 def count_byte(data: bytes, byte: str) -> int:
     """Count one ASCII character, several times as fast as `bytes.count`."""
     return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord(byte)))
@@ -175,7 +169,7 @@ def count_byte(data: bytes, byte: str) -> int:
 def decoded(
     chunks: Iterable[bytes],
     label: str,
-    options: Encoding | None = None,
+    options: "TextOptions | ReadOptions | None" = None,
     first_line: int = 1,
     *,
     errors: str = "strict",

@@ -37,11 +37,6 @@ class Block:
     open_row: dict[str, str] = field(default_factory=dict)
     relative_path: str = ""
 
-    @property
-    def text(self) -> bytes:
-        """`data` as a person would read it."""
-        return self.data.replace(b"\0", b" ")
-
     def place(self, lines_before: int) -> str:
         """The file and the line or row, for a message."""
         if self.row_ends is None or self.row_numbers is None:

@@ -55,13 +55,11 @@ def report_swaps(label: str, swaps: Counter[str]) -> None:
 
 def _read_pairs(text: TextOptions, flag: str = "--swap") -> list[tuple[str, str]]:
     """The pairs that `text.swap` names or holds."""
-    if isinstance(text.swap, str) and text.swap in AXES:
-        return swap_pairs("gender-ja" if (text.swap, text.tokenizer) == ("gender", "ja") else text.swap)
-    if isinstance(text.swap, str) and text.swap.isalpha() and not os.path.exists(text.swap):
-        raise OptionError(
-            f"{flag} must be a file of pairs or one of {', '.join(AXES)}, not {quoted(text.swap)}"
-        )
-    return read_pairs(text.swap or ())
+    if isinstance(name := text.swap, str) and name in AXES:
+        return swap_pairs("gender-ja" if (name, text.tokenizer) == ("gender", "ja") else name)
+    if isinstance(name, str) and name.isalpha() and not os.path.exists(name):
+        raise OptionError(f"{flag} must be a file of pairs or one of {', '.join(AXES)}, not {quoted(name)}")
+    return read_pairs(name or ())
 
 
 def _forms(word: str) -> list[str]:

@@ -68,24 +68,22 @@ class ContinuingTrainer(Trainer):
 
     def __init__(self, inner: Trainer, start: Start, options: SgnsOptions | GloveOptions) -> None:
         super().__init__(inner.data, inner.parameters)
-        self._inner, self._old, self._moving, self._options = inner, start.old, start.moving, options
+        self._old = old = start.old
+        self._inner, self._moving, self._options = inner, start.moving, options
         self._fitting_rounds = max(1, round(options.epochs * inner.rounds * _FITTING_SHARE))
-        rows = np.array([start.old.index.get(word, -1) for word in self.vocabulary.words])
+        rows = np.array([old.index.get(word, -1) for word in self.vocabulary.words])
         self._is_known = known = rows >= 0
         self._is_held = known & (start.moving.freeze | (self.vocabulary.counts < start.min_count))
         self._old_rows = rows[known]
-        self._known = start.old.stored[self._old_rows]
+        self._known = old.stored[self._old_rows]
         self._new_words = [self.vocabulary.words[row] for row in np.flatnonzero(~known)]
         length = np.median(np.linalg.norm(self._known, axis=1)) if len(self._known) else 0
         if not length:
             raise WordvecError(
-                f"{start.old.name}: has no vector for the corpus's words; "
-                "match its tokeniser, or leave out --init"
+                f"{old.name}: has no vector for the corpus's words; match its tokeniser, or leave out --init"
             )
         self._scale = np.float32(_USUAL_LENGTH / length)
-        log.info(
-            f"{start.old.name}: has {known.sum():,} of the corpus's words, and {(~known).sum():,} are new"
-        )
+        log.info(f"{old.name}: has {known.sum():,} of the corpus's words, and {(~known).sum():,} are new")
 
     def run(self, sum_contexts: ContextSummer, checkpoints: Checkpointer) -> WordVectors:
         """Train, and return the vectors of the old words, in their order, and then of the new ones."""

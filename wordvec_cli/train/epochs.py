@@ -139,7 +139,7 @@ def train(
                 if saving:
                     checkpoints.save(trainer, next_epoch, next_round)
             measured += totals.samples
-            _report(epoch, epochs, totals, time.perf_counter() - started, unit)
+            _report(f"{epoch + 1}/{epochs}", totals, time.perf_counter() - started, unit)
     if left and not measured:
         advice = remedy or "try --sample 0"
         log.warning(f"subsampling left next to no pairs, so the vectors are untrained; {advice}")
@@ -157,10 +157,8 @@ def _divergence(epoch: int, remedy: str, sign: str) -> WordvecError:
     return WordvecError(f"training diverged in epoch {epoch + 1}: {sign}; {remedy}")
 
 
-def _report(epoch: int, epochs: int, totals: Totals, seconds: float, unit: str) -> None:
+def _report(epoch: str, totals: Totals, seconds: float, unit: str) -> None:
     loss = f"loss {totals.loss / totals.samples:.4f}" if totals.samples else "no loss measured"
     speed = totals.units / max(seconds, 1e-9)
     pace = f"{speed / 1e6:.2f}M" if speed >= 1e6 else f"{speed:,.0f}"
-    log.info(
-        f"epoch {epoch + 1}/{epochs}: {loss}, {totals.units:,} {unit} in {seconds:.2f} s ({pace} {unit}/s)"
-    )
+    log.info(f"epoch {epoch}: {loss}, {totals.units:,} {unit} in {seconds:.2f} s ({pace} {unit}/s)")

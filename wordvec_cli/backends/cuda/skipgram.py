@@ -39,11 +39,9 @@ def rate_ceilings(plan: CorpusPlan, warps: int) -> tuple[Floats, Floats]:
     Warps that hold a row at once all correct the same error, and together overshoot. That touches only
     the commonest words, which have so many updates that a lower rate costs them nothing.
     """
-    negative, pairs = plan.options.negative, sum(plan.reach)
+    dim, negative, pairs = plan.options.dim, plan.options.negative, sum(plan.reach)
     slot_shares = (plan.shares + negative * plan.noise) / (negative + 1)
-    predictions = np.stack([plan.shares, slot_shares * pairs]) * skipgram.group_size(
-        plan.options.dim, negative
-    )
+    predictions = np.stack([plan.shares, slot_shares * pairs]) * skipgram.group_size(dim, negative)
     with np.errstate(divide="ignore", over="ignore"):
         ceilings = np.minimum(_MOST_STALE_RATE / (predictions * (warps - 1)), np.finfo(np.float32).max)
     return ceilings[0].astype(np.float32), ceilings[1].astype(np.float32)

@@ -282,9 +282,8 @@ def connect(address: str) -> Iterator[Cluster]:
                     f"{address}: the same task killed several workers, most likely for lack of memory; "
                     "raise their --memory-limit, or add workers"
                 ) from error
-            if isinstance(error, CancelledError | CommClosedError) or (
-                isinstance(error, Exception) and client.status != "running"
-            ):
+            is_down = isinstance(error, Exception) and client.status != "running"
+            if is_down or isinstance(error, CancelledError | CommClosedError):
                 raise WordvecError(
                     f"{address}: lost the scheduler, or it cancelled the run; start again once it is back"
                 ) from error

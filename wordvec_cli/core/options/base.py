@@ -112,6 +112,14 @@ def option(default: Any, help: str, **details: Any) -> Any:
     return dataclasses.field(default=default, metadata={"help": help, **details})
 
 
+def share_option(default: float | None, help: str) -> Any:
+    return option(default, help, minimum=0, maximum=1)
+
+
+def seed_option(help: str = "Seed of all random choices.") -> Any:
+    return option(1, help, minimum=0, maximum=2**32 - 1)
+
+
 @dataclass_transform(frozen_default=True, kw_only_default=True)
 @dataclass(frozen=True, kw_only=True)
 class Options:
@@ -216,3 +224,9 @@ class ThreadOptions(Options):
     threads: int | None = option(
         None, "Threads to use.", minimum=1, maximum=MAX_THREADS, shown_default="all usable processors"
     )
+
+
+def whole_number(value: int | None, name: str) -> int | None:
+    """Check a keyword argument that is None or at least 1, as the flag of that name is checked."""
+    checked: int | None = Spec(name, None, "", int, optional=True, minimum=1).checked(value)
+    return checked

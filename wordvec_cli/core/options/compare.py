@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import Literal
 
 from wordvec_cli.core.messages import OptionError, quoted
-from wordvec_cli.core.options.base import Options, option
+from wordvec_cli.core.options.base import Options, option, seed_option
 
 MAX_ERAS = 50
 MAX_NEAREST = 100
@@ -53,7 +53,7 @@ class CompareOptions(Options):
         shown_default="document if every corpus has several, else line",
     )
     count: int = option(5, "Nearest words to list for each era.", minimum=0, maximum=MAX_NEAREST, flag="-n")
-    seed: int = option(1, "Seed of all random choices.", minimum=0, maximum=2**32 - 1)
+    seed: int = seed_option()
 
     def _check_mix(self) -> None:
         if self.cuts and self.by is None:

@@ -161,10 +161,8 @@ class TextOptions(Options):
         elif self.user_dict:
             settings["user_dict"] = list(map(str, self.user_dict))  # type: ignore[arg-type]
         if self.swap is not None:
-            settings |= {
-                "swap": self.swap if isinstance(self.swap, str) else "pairs",
-                "swap_seed": self.swap_seed,
-            }
+            settings["swap"] = self.swap if isinstance(self.swap, str) else "pairs"
+            settings["swap_seed"] = self.swap_seed
         return settings
 
     def resolved(self) -> Self:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, Literal
 
 from wordvec_cli.core.messages import OptionError, wrong_type
-from wordvec_cli.core.options.base import Options, option
+from wordvec_cli.core.options.base import Options, option, seed_option
 
 AXES = ("gender", "gender-ja", "race", "religion", "age")
 
@@ -59,9 +59,7 @@ class AxisOptions(Options):
         "Learn from and probe the first N words, which are the most frequent in most files; 0 takes all.",
         minimum=0,
     )
-    seed: int = option(
-        1, "Seed for the samples of words, and for the topics of transport.", minimum=0, maximum=2**32 - 1
-    )
+    seed: int = seed_option("Seed for the samples of words, and for the topics of transport.")
 
     def _check_mix(self) -> None:
         axes = tuple(dict.fromkeys(self.axes))

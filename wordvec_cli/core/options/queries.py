@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from wordvec_cli.core.options.base import Options, ThreadOptions, option
+from wordvec_cli.core.options.base import Options, ThreadOptions, option, share_option
 
 ANALOGY_SETS = ("google",)
 SIMILARITY_SETS = ("wordsim353", "men", "jwsd")
@@ -30,8 +30,8 @@ class AnalogyOptions(MethodOptions, QueryOptions):
 
 
 class PredictOptions(QueryOptions):
-    popularity: float = option(
-        1.0, "From 1, the likeliest words, to 0, those most particular to the query.", minimum=0, maximum=1
+    popularity: float = share_option(
+        1.0, "From 1, the likeliest words, to 0, those most particular to the query."
     )
 
 

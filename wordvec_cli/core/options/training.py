@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Literal, Self
 
 from wordvec_cli.core.limits import MAX_DIM, MAX_EPOCHS, MAX_NEGATIVE, MAX_NGRAM, MAX_WINDOW, MAX_WORDS
 from wordvec_cli.core.messages import OptionError, quoted
-from wordvec_cli.core.options.base import Options, option, parse_size
+from wordvec_cli.core.options.base import Options, option, parse_size, seed_option, share_option
 from wordvec_cli.core.options.corpus import ClusterOptions
 
 Export = Literal["word", "sum"]
@@ -36,7 +36,7 @@ class ModelOptions(Options):
     _RECORDED_IF_SET: ClassVar[tuple[str, ...]] = ("context_share", "keep_contexts", "preset", "round_pairs")
 
     dim: int = option(100, "Dimensions of each vector.", minimum=1, maximum=MAX_DIM)
-    seed: int = option(1, "Seed of all random choices.", minimum=0, maximum=2**32 - 1)
+    seed: int = seed_option()
 
     def shaping_weights(self) -> dict[str, Any]:
         return {k: v for k, v in dataclasses.asdict(self).items() if k not in self._FINISHING}
@@ -61,9 +61,7 @@ class SgnsOptions(ModelOptions):
     fixed_window: bool = option(False, "Use the whole window every time, not a random part of it.")
     negative: int = option(5, "Noise words for each pair.", minimum=1, maximum=MAX_NEGATIVE)
     noise_exponent: float = option(0.75, "Draw noise words by count to this power.", minimum=-2, maximum=2)
-    sample: float = option(
-        1e-3, "Subsample words above this share of the corpus; 0 keeps all.", minimum=0, maximum=1
-    )
+    sample: float = share_option(1e-3, "Subsample words above this share of the corpus; 0 keeps all.")
     epochs: int = option(5, "Passes over the corpus.", minimum=1, maximum=MAX_EPOCHS)
     lr: float = option(0.05, "Learning rate at the start; it falls to zero.", above=0)
     model: Literal["skipgram", "cbow"] = option(
@@ -80,8 +78,8 @@ class SgnsOptions(ModelOptions):
     )
     buckets: int = option(2_000_000, "Rows that the n-grams are hashed into.", minimum=1, maximum=MAX_WORDS)
     export: Export | None = option(None, _EXPORT_HELP, shown_default="a mix, by the corpus's size")
-    context_share: float | None = option(
-        None, "Add this share of the context vectors, in place of --export.", minimum=0, maximum=1
+    context_share: float | None = share_option(
+        None, "Add this share of the context vectors, in place of --export."
     )
     center: bool = option(True, _CENTER_HELP)
     keep_contexts: bool | None = option(
@@ -163,11 +161,8 @@ class SvdOptions(ModelOptions):
 
 class InitOptions(Options):
     freeze: bool = option(False, "With --init: keep every old vector exactly, and learn only new words.")
-    drift: float = option(
-        0.5,
-        "With --init: how far old words move, from 0 (not at all) to 1 (as the corpus has it).",
-        minimum=0,
-        maximum=1,
+    drift: float = share_option(
+        0.5, "With --init: how far old words move, from 0 (not at all) to 1 (as the corpus has it)."
     )
 
     def without_effect(self) -> dict[str, str]:

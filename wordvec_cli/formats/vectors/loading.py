@@ -60,9 +60,8 @@ def detect(source: Source, expected: str | None) -> tuple[str, Header | None, in
 def _text_dim(source: Source, header: Header) -> int:
     """Return the header's dimension, unless Stanford's `-model 0` put two vectors on each line."""
     lines, dim = _sample(source.head[header.end :]), 2 * header.dim + 2
-    if len(lines) < 2 or not all(
-        len(line) == dim + 1 and all(map(_C_DOUBLE.fullmatch, line[1:])) for line in lines
-    ):
+    is_doubled = (len(line) == dim + 1 and all(map(_C_DOUBLE.fullmatch, line[1:])) for line in lines)
+    if len(lines) < 2 or not all(is_doubled):
         return header.dim
     source.check_shape(header.rows, dim)
     log.warning(

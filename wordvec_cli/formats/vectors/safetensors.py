@@ -47,9 +47,7 @@ def read(source: Source, top: int | None) -> WordVectors:
     if "contexts" not in arrays:
         return vectors.described(meta)
     with tensors.checking(source.label):
-        tensors.require(
-            len(vectors) == len(matrix)
-        )  # we write no repeated or empty word, so none was dropped
+        tensors.require(len(vectors) == len(matrix))  # we never write a word that a reader would drop
     contexts = Contexts(_rows(arrays, "inputs", top), _rows(arrays, "contexts", top), arrays["biases"][:top])
     return vectors.changed(meta=meta, contexts=contexts)
 

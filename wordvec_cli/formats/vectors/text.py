@@ -129,11 +129,8 @@ def parse_lines(block: bytes, lines: range, dim: int, *, keyed: bool = True, spa
             key, row = _parse_line(line, dim, spaced) if keyed else _parse_bare_line(line, dim)
         except _BadLine as cause:
             cut = number == lines[-1] and not block.endswith(b"\n")
-            problem = f"line {number}: {cause}; " + (
-                "the file looks cut short"
-                if cut and not cause.advice
-                else f"correct or remove it{cause.advice}"
-            )
+            remedy = "the file looks cut short" if cut and not cause.advice else "correct or remove it"
+            problem = f"line {number}: {cause}; {remedy}{cause.advice}"
             break
         keys.append(key)
         numbers.append(number)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from wordvec_cli.core.arrays import Bytes, Int32s, Int64s
-from wordvec_cli.kernels.jit import inline, kernel
+from wordvec_cli.kernels.jit import kernel
 from wordvec_cli.kernels.train.draws import random_bits
 
 _NEWLINE, _SPACE = 10, 32
@@ -39,11 +39,6 @@ def join_pairs(
     return written, read
 
 
-@inline
-def _is_chosen(seed: int, line: int) -> bool:
-    return bool(random_bits(seed, line) >> np.uint64(63))
-
-
 @kernel
 def swap_in_lines(ids: Int32s, partners: Int32s, counts: Int64s, seed: int, line: int) -> int:
     """Replace ids by their `partners` in place, keep `counts` true, and return how many changed.
@@ -57,7 +52,8 @@ def swap_in_lines(ids: Int32s, partners: Int32s, counts: Int64s, seed: int, line
         while stop < len(ids) and ids[np.uint64(stop)] >= 0:
             stop += 1
         stretch = _STRETCH if stop - start > _LONGEST_WHOLE_LINE else _LONGEST_WHOLE_LINE
-        for first in range(start if _is_chosen(seed, line) else start + stretch, stop, 2 * stretch):
+        is_chosen = random_bits(seed, line) >> np.uint64(63)
+        for first in range(start if is_chosen else start + stretch, stop, 2 * stretch):
             for at in range(first, min(first + stretch, stop)):
                 word = ids[np.uint64(at)]
                 if partners[np.uint64(word)] >= 0:

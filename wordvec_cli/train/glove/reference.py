@@ -41,9 +41,7 @@ def step(
     word: Row, contexts: list[Row], counts: list[float], rate: float, x_max: float, alpha: float
 ) -> float:
     """Train a few cells of one word, all scored before anything moves. Return their loss."""
-    cells = [
-        (word.values, one.values, count, x_max, alpha) for one, count in zip(contexts, counts, strict=True)
-    ]
+    cells = [(word.values, one.values, x, x_max, alpha) for one, x in zip(contexts, counts, strict=True)]
     before = sum(loss(*cell) for cell in cells)
     on_word, on_contexts = zip(*(gradients(*cell) for cell in cells), strict=True)
     adagrad(word, np.sum(on_word, axis=0), rate)

@@ -24,9 +24,7 @@ def window_pairs(words: list[int], reaches: list[int]) -> list[Pair]:
 
 def negative_terms(pairs: list[Pair], noise: list[int], noise_weight: float = 1.0) -> list[Term]:
     """The terms of negative sampling, with noise shared by the pairs. Noise that is the target is dropped."""
-    negatives = [
-        (source, word, 0, noise_weight) for word in noise for source, target in pairs if word != target
-    ]
+    negatives = [(source, one, 0, noise_weight) for one in noise for source, target in pairs if one != target]
     return [(source, target, 1, 1.0) for source, target in pairs] + negatives
 
 
@@ -44,9 +42,8 @@ def sigmoid(score: float) -> float:
 
 
 def logistic_loss(inputs: Doubles, outputs: Doubles, terms: list[Term]) -> float:
-    return float(
-        sum(-w * np.log(sigmoid((2 * label - 1) * inputs[i] @ outputs[o])) for i, o, label, w in terms)
-    )
+    losses = (-w * np.log(sigmoid((2 * label - 1) * inputs[i] @ outputs[o])) for i, o, label, w in terms)
+    return float(sum(losses))
 
 
 def logistic_step(inputs: Doubles, outputs: Doubles, terms: list[Term], rate: float) -> None:

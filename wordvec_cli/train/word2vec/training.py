@@ -20,9 +20,7 @@ def corpus_trainer(corpus: TokenIds, options: SgnsOptions, team: ThreadTeam) -> 
     return with_subwords(method(corpus, plan, team), plan, team)
 
 
-def train_on_ids(
-    corpus: TokenIds, options: SgnsOptions, team: ThreadTeam, *, keep_ngrams: bool = False
-) -> WordVectors:
+def train_on_ids(corpus: TokenIds, options: SgnsOptions, team: ThreadTeam) -> WordVectors:
     """Train as `train-sgns` does, for a command that has no training flags. Rows follow the vocabulary."""
     trained = train(corpus_trainer(corpus, options, team), options, remedy="give more text")
-    return word2vec_vectors(trained, options, keep_ngrams)
+    return word2vec_vectors(trained, options, keep_ngrams=False)
