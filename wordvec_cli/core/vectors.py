@@ -50,24 +50,27 @@ def all_ngram_buckets(words: list[bytes], shortest: int, longest: int, buckets: 
 
 def _hash_ngrams(words: list[bytes], shortest: int, longest: int) -> tuple[Int64s, AnyArray]:
     """Return the number of each word's n-grams, and their hashes."""
-    marked = [b"" if word == END_OF_LINE.encode() else b"<%b>" % word for word in words]
-    data = np.frombuffer(b"".join([*marked, b" "]), np.int8)
+    data = np.frombuffer(b"><".join([b"", *words, b""])[1:], np.int8)  # a last `<` ends the last character
     is_inner, wide = data < -64, data.astype(np.uint32)  # an inner byte continues a character
-    characters = np.flatnonzero(~is_inner)[:-1]
-    edges = characters.searchsorted(np.cumsum([0, *map(len, marked)]))  # of the words, in characters
-    left = np.repeat(edges[1:], np.diff(edges)) - np.arange(len(characters))  # from here to the word's end
-    # Row c has the n-grams that start at character c. Each column adds a character to the one before.
-    sizes = np.arange(1, min(longest, left.max(initial=1)) + 1)
-    state, hashes = np.full(len(left), _FNV_START, np.uint32), np.empty((len(left), len(sizes)), np.uint32)
-    for column in range(len(sizes)):
-        rows, at = np.arange(len(left) - column), characters[column:]
-        while len(at):
-            state[rows] = (state[rows] ^ wide[at]) * _FNV_PRIME
-            rows, at = rows[goes_on := is_inner[at + 1]], at[goes_on] + 1
-        hashes[:, column] = state
-    exists = (sizes >= shortest) & (sizes <= left[:, None])
-    exists[(left == 1) | (np.roll(left, 1) == 1), 0] = False  # `<` or `>` alone
-    return np.diff(np.append(0, exists.sum(axis=1).cumsum())[edges]), hashes[exists]
+    characters, lengths = np.flatnonzero(~is_inner)[:-1], np.fromiter(map(len, words), np.int64) + 2
+    edges = characters.searchsorted(np.append(0, lengths.cumsum()))  # of the words, in characters
+    ends = edges[1:] * np.fromiter(map(END_OF_LINE.encode().__ne__, words), bool)
+    left = np.repeat(ends, np.diff(edges)) - np.arange(len(characters))  # from here to the word's end
+
+    # Column c has the n-grams that start at character c. Each row adds a character to the one before.
+    sizes = np.arange(1, min(longest, left.max(initial=1)) + 1)[:, None]
+    state, hashes = np.full(len(left), _FNV_START, np.uint32), np.empty((len(sizes), len(left)), np.uint32)
+    first_bytes, long = wide[characters], np.flatnonzero(is_inner[characters + 1])
+    for row in range(len(sizes)):
+        state = (state[: len(left) - row] ^ first_bytes[row:]) * _FNV_PRIME
+        columns, at = long[long >= row] - row, characters[long[long >= row]] + 1
+        while len(at):  # the further bytes of long characters
+            state[columns] = (state[columns] ^ wide[at]) * _FNV_PRIME
+            columns, at = columns[goes_on := is_inner[at + 1]], at[goes_on] + 1
+        hashes[row, : len(state)] = state
+    exists = np.where(sizes >= shortest, sizes, len(data)) <= left
+    exists[0, edges[:-1]] = exists[0, edges[1:] - 1] = False  # `<` or `>` alone
+    return np.diff(np.append(0, exists.sum(axis=0).cumsum())[edges]), hashes.T[exists.T]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
