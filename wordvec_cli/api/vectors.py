@@ -60,9 +60,8 @@ class Vectors(WordVectors):
         words = word_list(words, "words")
         known = [one for one in words if one in self or (self.subwords and self.subwords.compose(one).any())]
         if not known:
-            raise OptionError(
-                f"{self.name}: give at least one known word, not {quoted_list(words) or 'none'}"
-            )
+            given = quoted_list(words) or "none"
+            raise OptionError(f"{self.name}: give at least one known word, not {given}")
         if missing := sorted({*words} - {*known}):
             log.warning(f"{self.name}: left out {quoted_list(missing)}, missing from the vocabulary")
         return known

@@ -24,6 +24,7 @@ _MOST_PAIRS = 100_000
 _PAIR_WEIGHT = 0.6  # With few labels, most pairs are noise.
 _VECTOR_LENGTH = 0.8  # The TF-IDF weights have length 1.
 _FOLDS, _ENOUGH_HELD_OUT = 5, 10_000
+_SCORE_LINE = "  {:<17}  accuracy {:.1%} ({:.1%} to {:.1%}), macro F1 {:.3f} ({:.3f} to {:.3f})"
 
 
 def choose_terms(words: list[str], weigh: Callable[[Terms], Iterable[Bags]]) -> Terms:
@@ -73,9 +74,7 @@ def fit(
     best = alone if alone.accuracy > both.accuracy else both
     log.info(f"cross-validated on {len(truth):,} rows, with 95% intervals:")
     for score in scores:
-        log.info(
-            "  {:<17}  accuracy {:.1%} ({:.1%} to {:.1%}), macro F1 {:.3f} ({:.3f} to {:.3f})".format(*score)
-        )
+        log.info(_SCORE_LINE.format(*score))
     if best.accuracy <= commonest.accuracy:
         log.warning("the model is no better than always guessing the commonest label; label more rows")
     if both.accuracy <= alone.accuracy:

@@ -185,13 +185,11 @@ def headline(report: BiasReport) -> str:
 def caveat(report: BiasReport) -> str:
     """What the direction rests on, and so how far the leaning words can be trusted."""
     direction = report.direction
-    used = f"{direction.used} of words"
+    used, names = f"{direction.used} of words", direction.pairs_used
     if not direction.is_measurable:
         return f"The direction rests on only {used}, so it may show some other meaning of those words."
     if direction.from_names:
-        return (
-            f"The direction rests on {direction.pairs_used} names a group, which also carry class and region."
-        )
+        return f"The direction rests on {names} names a group, which also carry class and region."
     if report.axis == "race":
         return f"The direction rests on {used} for colours and continents, so it also measures those."
     return f"The direction rests on {used}, and also picks up the topics in which those are used."

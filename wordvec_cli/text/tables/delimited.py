@@ -83,9 +83,8 @@ class _Parser:
                 yield self._parse(bytes(memoryview(pending)[:size]))
                 del pending[:size]
             if fault or len(pending) > MAX_ROW_BYTES:
-                raise self._request.broken(
-                    self._rows + 1, fault or f"{ROW_TOO_LONG}; split it", self._lines + 1
-                )
+                cause = fault or f"{ROW_TOO_LONG}; split it"
+                raise self._request.broken(self._rows + 1, cause, self._lines + 1)
             enough = min(2 * len(pending), MAX_ROW_BYTES + 1)  # a long row is searched only a few times
 
     def _whole_rows(self, pending: bytearray, is_last: bool) -> tuple[int, str | None]:
