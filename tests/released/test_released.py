@@ -63,6 +63,15 @@ def test_public_names_take_the_same_calls(name, then):
     assert not [new for new in present - was if not new.endswith("=")]
 
 
+def test_public_classes_keep_their_properties():
+    assert api.SgnsOptions().is_plain_skipgram
+    assert not api.SgnsOptions(subwords="3-6").is_plain_skipgram
+    options = api.SgnsOptions(), api.SgnsOptions(subwords="3-6"), api.GloveOptions(export="word")
+    assert [one.adds_contexts for one in options] == [True, False, False]
+    counts = {"pairs_used": 1, "pairs_given": 1, "missing": [], "variance_explained": 1.0}
+    assert api.Direction(method="pca", positive="she", negative="he", **counts).rows_are == "pairs"
+
+
 def test_vectors_open_whole(wordvec, stored):
     vectors, text = api.load_vectors("v.safetensors"), api.load_vectors("v.txt")
     assert vectors.words == text.words

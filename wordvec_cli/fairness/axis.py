@@ -1,7 +1,7 @@
 """Finds an axis of bias in a set of vectors: its words, its direction, and the words that should be neutral.
 
 A word's *lean* is its cosine with a direction. A group's *pole* is the direction towards that group, and a
-word's *side* is the group whose pole it is nearest to.
+word's *side* is the group whose pole it is nearest to: with two groups, the sign of its lean.
 """
 
 import math
@@ -110,10 +110,13 @@ class Direction:
     from_names: bool = False
 
     @property
+    def rows_are(self) -> str:
+        return "rows of names" if self.from_names else "rows" if len(self.groups) > 2 else "pairs"
+
+    @property
     def used(self) -> str:
         """How much of the list was found, as in "8 of 10 pairs"."""
-        rows = "rows of names" if self.from_names else "rows" if len(self.groups) > 2 else "pairs"
-        return f"{self.pairs_used} of {self.pairs_given} {rows}"
+        return f"{self.pairs_used} of {self.pairs_given} {self.rows_are}"
 
     @property
     def is_measurable(self) -> bool:

@@ -48,7 +48,7 @@ def word2vec_vectors(trained: Trained, options: SgnsOptions, keep_ngrams: bool) 
 def glove_vectors(trained: Trained, options: GloveOptions) -> WordVectors:
     words, matrix = trained.vocabulary.words, trained.weights["inputs"][:, : options.dim]
     warn_of_untrained(words, ~trained.moved, "random")
-    _finish(matrix, trained, options.export == "sum", options.center, trained.moved.astype(np.float32))
+    _finish(matrix, trained, options.adds_contexts, options.center, trained.moved.astype(np.float32))
     return WordVectors(words, matrix, counts=trained.vocabulary.counts)
 
 

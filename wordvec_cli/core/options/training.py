@@ -130,6 +130,15 @@ class SgnsOptions(ModelOptions):
         """Whether this is skip-gram with negative sampling, which runs on the block schedule."""
         return (self.model, self.loss) == ("skipgram", "negative")
 
+    @property
+    def is_plain_skipgram(self) -> bool:
+        return self.runs_in_blocks and self.subwords is None
+
+    @property
+    def adds_contexts(self) -> bool:
+        """Whether context vectors are added. By default they are not with n-grams, which they dilute."""
+        return self.export == "sum" if self.export else self.subwords is None and self.loss != "hierarchical"
+
     def context_weight(self, tokens: int) -> float:
         """Return the share of the context vectors to add. On little text they hurt syntactic analogies."""
         if self.context_share is not None:
@@ -137,8 +146,7 @@ class SgnsOptions(ModelOptions):
         if self.export is None and self.runs_in_blocks:
             share = min(max(math.log2(tokens / _FEWEST_TOKENS_FOR_CONTEXTS) / 2, 0.0), 1.0)
             return share if self.subwords is None else share * _CONTEXTS_BESIDE_NGRAMS
-        has_plain_contexts = self.subwords is None and self.loss != "hierarchical"  # they dilute n-grams
-        return float(self.export == "sum" if self.export else has_plain_contexts)
+        return float(self.adds_contexts)
 
 
 class GloveOptions(ModelOptions):
@@ -148,6 +156,10 @@ class GloveOptions(ModelOptions):
     lr: float = option(0.05, "Learning rate of AdaGrad.", above=0)
     export: Export = option("sum", _EXPORT_HELP)
     center: bool = option(False, _CENTER_HELP)
+
+    @property
+    def adds_contexts(self) -> bool:
+        return self.export == "sum"
 
 
 class SvdOptions(ModelOptions):
