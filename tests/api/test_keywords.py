@@ -3,8 +3,10 @@ import inspect
 import pickle
 import subprocess
 import sys
+from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import wordvec_cli as wordvec
@@ -13,6 +15,7 @@ from tests.corpora import two_topics
 from wordvec_cli import api
 from wordvec_cli.core.messages import for_caller
 from wordvec_cli.core.options.base import Options
+from wordvec_cli.formats.axes import listed_tests
 
 LINES = [line.split() for line in two_topics(lines=100).decode().upper().splitlines()]
 FUNCTIONS = [name for name in api.__all__ if name.islower()]
@@ -34,6 +37,27 @@ def test_keywords_give_what_the_option_classes_give():
 def test_a_keyword_joins_a_class_and_wins_over_it():
     made = wordvec.train_sgns(LINES, api.SgnsOptions(dim=5, epochs=1), dim=3).meta["options"]
     assert (made["dim"], made["epochs"]) == (3, 1)
+
+
+def test_a_related_group_serves_unless_a_value_would_be_lost():
+    vectors = api.Vectors(list("abcde"), np.eye(5))
+    assert len(api.analogy(vectors, "a", "b", "c", options=api.PredictOptions(count=1))) == 1
+    with pytest.raises(api.OptionError, match="not PredictOptions"):
+        api.analogy(vectors, "a", "b", "c", options=api.PredictOptions(popularity=0.5))
+
+
+def test_a_subclass_may_add_a_plain_field():
+    @dataclass(frozen=True, kw_only=True)
+    class Noted(api.TextOptions):
+        note: str = ""
+
+    assert api.count_words([["A", "a"]], text=Noted(lowercase=True, note="x"), min_count=1).words == ["a"]
+
+
+def test_repeatable_options_take_what_numpy_and_pandas_hold():
+    assert api.IndexOptions(show=[2020]).show == ("2020",)
+    assert api.BiasOptions(axis=np.array("race")).axis == "race"
+    assert listed_tests(pd.Series(["flowers", "age"])) == ["flowers", "age"]
 
 
 @pytest.mark.parametrize("name", FUNCTIONS)

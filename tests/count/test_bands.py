@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from tests.text.corpora import reference_cells
 from wordvec_cli.core.options.corpus import CooccurOptions
 from wordvec_cli.count import cooccurrences
-from wordvec_cli.count.cooccurrences import CountingPlan, RowSummer, as_records, load_chunk
+from wordvec_cli.count.cooccurrences import CountingPlan, RowSummer, load_chunk
 from wordvec_cli.streams import Scratch
 
 # On both sides of the edges of the bitmap's words and groups.
@@ -35,7 +35,7 @@ def test_chunks_counted_anywhere_merge_to_the_reference(entries, window, step):
     ]
     text = " ".join("\n" if entry < 0 else str(entry) for entry in ids).encode()
     expected = reference_cells(text, map(str, range(8192)), window)
-    assert as_records(plan, np.concatenate(merged)).tolist() == expected
+    assert plan.as_records(np.concatenate(merged)).tolist() == expected
 
 
 def counted(ids, options, stopping=None):
@@ -44,7 +44,7 @@ def counted(ids, options, stopping=None):
         store.write(ids)
         chunk = load_chunk(plan, store, 0, len(ids), 2)
     summer = RowSummer(plan)
-    return as_records(plan, np.concatenate([summer.count(chunk, band, stopping) for band in plan.bands]))
+    return plan.as_records(np.concatenate([summer.count(chunk, band, stopping) for band in plan.bands]))
 
 
 @given(st.lists(st.sampled_from([-1, 0, 0, 0, 1, 2, 3, 3, 3, 9]), max_size=60), st.integers(1, 3))

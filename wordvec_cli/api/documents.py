@@ -122,7 +122,8 @@ def _load_beside_corpus(vectors: Vectors | PathLike, run: RunOptions) -> Vectors
         if "--encoding" not in error.args[0]:
             raise
         fault = error.args[0].rpartition("; ")[0]
-        raise WordvecError(f"{fault}; make a UTF-8 copy with: wordvec convert FILE --encoding NAME") from None
+        remedy = "make a UTF-8 copy with: wordvec convert FILE --encoding NAME, or --errors replace"
+        raise WordvecError(f"{fault}; {remedy}") from None
 
 
 class LabelledRow(NamedTuple):

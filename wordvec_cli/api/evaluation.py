@@ -22,7 +22,6 @@ if TYPE_CHECKING:
     from wordvec_cli.text.sources import Corpus
 
 Items = TypeVar("Items")
-_SETS = "a path, a built-in set's name, a list of rows, or a list of these"
 
 _BUILT_IN = Path(__file__).parents[1] / "resources" / "evaluation"
 
@@ -63,10 +62,7 @@ def evaluate_each(
     """`evaluate` for several files, with the sets read once and one file in memory at a time."""
     if is_path(sources) or isinstance(sources, Vectors) or not isinstance(sources, Iterable):
         raise wrong_type("sources", "a list of paths or Vectors", sources)
-    analogies, similarity = (
-        one_or_several(() if asked is None else asked, _is_row, name, _SETS)
-        for name, asked in (("analogies", analogies), ("similarity", similarity))
-    )
+    analogies, similarity = _listed_sets(analogies, "analogies"), _listed_sets(similarity, "similarity")
     sources = list(sources)
     check_one_standard_input(*sources, *analogies, *similarity, held_out)
     for name, value in text.explicit.items() if held_out is None else ():
@@ -105,6 +101,12 @@ def evaluate_each(
 
             lines = HeldOutCorpus(held_out, text, run, stack)
         return [score(source) for source in sources]
+
+
+def _listed_sets(asked: Any, name: str) -> list[ListSource]:
+    accepted = "a path, a built-in set's name, a list of rows, or a list of these"
+    is_keyed = hasattr(asked, "items")  # a Series too is one set, like a mapping
+    return [asked] if is_keyed else one_or_several(() if asked is None else asked, _is_row, name, accepted)
 
 
 def _is_row(item: object) -> bool:

@@ -222,7 +222,7 @@ def _counted_with(cooccurrences: PathLike, vocab: VocabularySource) -> tuple[Voc
     """Return the vocabulary, and the tokeniser in either input's metadata."""
     check_path(cooccurrences, "cooccurrences")
     vocabulary, counted = read_vocabulary(vocab), read_meta(cooccurrences, tokenizer=dict) or {}
-    if "tokenizer" not in counted:
+    if not counted.get("tokenizer"):
         counted = read_vocabulary_meta(vocab) if is_path(vocab) else {"tokenizer": vocabulary.tokenizer}
     return vocabulary, counted.get("tokenizer")
 

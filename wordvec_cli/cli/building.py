@@ -93,7 +93,7 @@ output_option = flag("--output FILE", "Where to write.  [default: standard outpu
 
 
 def corpus_options(run: type[RunOptions] = RunOptions, **text: Any) -> Decorator:
-    """Add CORPUS, with the flags for reading it and for running. `text` is as for `options`."""
+    """Add CORPUS, with the flags for reading it and for running. `text` has keywords for `options()`."""
     argument = click.argument("corpus", nargs=-1, required=True)
     return lambda callback: argument(options("text", TextOptions, **text)(options("run", run)(callback)))
 

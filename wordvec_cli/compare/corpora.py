@@ -105,7 +105,7 @@ def _signatures(text: EraText, bounds: Int64s) -> UInt32s:
 def dependence(eras: Sequence[Documents], counts: Int64s) -> tuple[bool, bool]:
     """Tell whether neighbouring documents are parts of longer texts, and whether those keep to one era.
 
-    Only both together spoil the test. The sign is a rare word, by `counts`, that only two documents share.
+    Only both together spoil the test. The evidence is rare words that exactly two documents share.
     """
     sizes = [era.sizes for era in eras]
     firsts = np.cumsum([0, *map(len, sizes)])
@@ -151,9 +151,9 @@ class Era(NamedTuple):
 class JointCorpus:
     """All eras' ids, without copies and rare words, and with their documents dealt into groups.
 
-    In `stream`, `FIRST_GROUP - g` starts a document or run that is in group g. For each era, `counts` has a
-    row, `copies` has the documents that it lost and, if consecutive documents were joined, `runs` counts
-    those. `doubts` says why the p-values cannot be trusted, if so.
+    In `stream`, `FIRST_GROUP - g` starts a document or run that is in group g. `counts`, `copies` and `runs`
+    have an entry for each era: its words' counts, the number of copies left out, and the number of runs.
+    `runs` is None if no documents were joined. `doubts` says why the p-values cannot be trusted, if so.
     """
 
     def __init__(

@@ -30,7 +30,7 @@ _NUMBER = re.compile(r"[\d.]+(e-?\d+)?")
 _commands_running = 0  # not a context variable, since a command's threads must see it too
 
 _LONGEST_QUOTE = 60
-MOST_NAMED, _LONGEST_NAMED = 8, 24  # words in a list without quotes, and characters in each
+MOST_NAMED, _LONGEST_NAMED = 8, 24  # the words that `some` shows, and the characters of each
 _LONGEST_MESSAGE = 1_000
 _ENDLESS_NAME = re.compile(r"\S{301,}")
 # Control characters but tab and newline, line separators, and the marks that reorder a line.
@@ -112,7 +112,7 @@ Advance = Callable[[int], object]
 BarFactory = Callable[[str, int | None, str], AbstractContextManager[Advance]]
 
 
-# Without a terminal, a bar is a block whose function does nothing.
+# Without a terminal, a progress bar does nothing.
 bar_factory = ContextVar[BarFactory]("bar_factory", default=lambda *_: nullcontext(lambda amount: None))
 
 

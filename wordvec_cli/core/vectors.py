@@ -50,7 +50,7 @@ def all_ngram_buckets(words: list[bytes], shortest: int, longest: int, buckets: 
 
 def _hash_ngrams(words: list[bytes], shortest: int, longest: int) -> tuple[Int64s, AnyArray]:
     """Return the number of each word's n-grams, and their hashes."""
-    data = np.frombuffer(b"><".join([b"", *words, b""])[1:], np.int8)  # a last `<` ends the last character
+    data = np.frombuffer(b"><".join([b"", *words, b""])[1:], np.int8)  # with a spare `<` as a sentinel
     is_inner, wide = data < -64, data.astype(np.uint32)  # an inner byte continues a character
     characters, lengths = np.flatnonzero(~is_inner)[:-1], np.fromiter(map(len, words), np.int64) + 2
     edges = characters.searchsorted(np.append(0, lengths.cumsum()))  # of the words, in characters

@@ -57,14 +57,20 @@ class CountingPlan:
         edges = [0, *(np.flatnonzero(np.diff(band_of_row)) + 1).tolist(), self.words]
         self.bands = [Band(start, stop, int(cells[start:stop].sum())) for start, stop in pairwise(edges)]
 
+    def share_memory(self, length: int, threads: int) -> tuple[int, int]:
+        """How many threads fit in half of `--memory`, and how many of `length` ids in the rest."""
+        budget = parse_size(self.memory)
+        per_thread = _BYTES_PER_THREAD + _BYTES_PER_THREAD_AND_WORD * self.words
+        threads = max(min(threads, budget // (2 * per_thread)), 1)
+        tokens = max(budget - threads * per_thread, budget // 2) // _BYTES_PER_TOKEN
+        # A budget of a few kilobytes must not turn a long corpus into millions of runs.
+        return threads, min(max(tokens, min(length // 200, 1 << 18), 1), _LONGEST_CHUNK)
 
-def share_memory(plan: CountingPlan, length: int, threads: int) -> tuple[int, int]:
-    """How many threads fit in half of `--memory`, and how many of a corpus's `length` ids in the rest."""
-    budget, per_thread = parse_size(plan.memory), _BYTES_PER_THREAD + _BYTES_PER_THREAD_AND_WORD * plan.words
-    threads = max(min(threads, budget // (2 * per_thread)), 1)
-    tokens = max(budget - threads * per_thread, budget // 2) // _BYTES_PER_TOKEN
-    # A budget of a few kilobytes must not turn a long corpus into millions of runs.
-    return threads, min(max(tokens, min(length // 200, 1 << 18), 1), _LONGEST_CHUNK)
+    def as_records(self, summed: Summed) -> Cooccurrences:
+        """Turn a band's final sums into the file's records, in place."""
+        records = summed.view(RECORD)
+        cooccurrence.scale_values(summed, float(self.scale), records)
+        return records
 
 
 def load_chunk(plan: CountingPlan, store: IdStore, start: int, stop: int, threads: int) -> InvertedChunk:
@@ -147,13 +153,6 @@ class RowSummer(local):
         return out[: cooccurrence.merge_rows(cells, stops - sizes, stops, band, self._scratch, out)]
 
 
-def as_records(plan: CountingPlan, summed: Summed) -> Cooccurrences:
-    """Turn a band's final sums into the file's records, in place."""
-    records = summed.view(RECORD)
-    cooccurrence.scale_values(summed, float(plan.scale), records)
-    return records
-
-
 def write_cooccurrences(sources: Sources, job: CooccurJob, output: PathLike) -> tuple[int, int]:
     """Count a corpus on this machine. Return the numbers of tokens and of cells."""
     with read_token_ids(sources, job.vocabulary, VocabOptions()) as ids:
@@ -168,7 +167,7 @@ def count_cooccurrences(
 ) -> Iterator[Result]:
     """Count a stream of ids. Pass the sorted records, in bands, through `finish` on the threads."""
     length = store.size // ID_BYTES
-    threads, chunk_length = share_memory(plan, length, thread_count(run.threads))
+    threads, chunk_length = plan.share_memory(length, thread_count(run.threads))
     summer, stopping = RowSummer(plan), Event()
     chunks, bands = -(-length // chunk_length), range(len(plan.bands))
 
@@ -180,7 +179,7 @@ def count_cooccurrences(
         return each_band(label, lambda at: use(summer.count(chunk, plan.bands[at], stopping)))
 
     def finished(cells: Summed) -> Result:
-        return finish(as_records(plan, cells))
+        return finish(plan.as_records(cells))
 
     if chunks == 1:
         yield from count(load_chunk(plan, store, 0, length, threads), "counting", finished)

@@ -1,6 +1,6 @@
 """The `transport` method: hides from classifiers which group a word leans to, while moving words little.
 
-A word's *lean* is its cosine with a bias direction, and the sign of that is its *side*.
+`fairness.axis` defines *lean* and *side*.
 
 1. Remove the leans, and the part of each vector that predicts them.
 2. Give the words on the two sides of a lean the same mean and covariance, by optimal transport.

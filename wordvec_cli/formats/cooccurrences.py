@@ -24,7 +24,7 @@ _CHECKED_AT_ONCE = 64 * _FOLD  # few enough to stay in the cache between its two
 _INFINITY_HIGH_BITS = 0x7FF00000
 _REMEDY = "run 'wordvec cooccur' again"
 
-Encoded = tuple[int, memoryview]  # some records' number, and their bytes in the file
+Encoded = tuple[int, memoryview]  # a count of records, and their bytes in the file
 
 
 class CooccurJob(NamedTuple):
@@ -178,7 +178,7 @@ def save_cooccurrences(
 ) -> int:
     """Write records or their table, and return their number. The metadata file says how they were counted.
 
-    `bands` is given a function that encodes records, on any thread, and yields its results in order.
+    `bands(encode)` must yield `encode(records)` for each band in order. It may call that on any thread.
     """
     vocabulary, options, name = job.vocabulary, job.options, cooccurrence_format(path, job.options, warn=True)
     render = _table_renderer(vocabulary, name) if name != "binary" else lambda band: band.view(np.uint8).data

@@ -392,7 +392,7 @@ class ListReader:
 
 def one_or_several(value: Any, is_row: Callable[[Any], bool], name: str, accepted: str) -> list[Any]:
     """Return an argument as a list of sources. A single source may be a list itself, of rows."""
-    if is_path(value) or hasattr(value, "read") or hasattr(value, "items"):
+    if is_path(value) or isinstance(value, Mapping) or hasattr(value, "read"):
         return [value]
     if isinstance(value, bytes) or not isinstance(value, Iterable):
         raise wrong_type(name, accepted, value)

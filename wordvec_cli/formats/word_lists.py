@@ -93,10 +93,9 @@ def read_named_sets(source: lists.ListSource) -> NamedSets:
             ) from None
     separator = lists.choose_separator(content.values(), 2)
     if len(content) > 1 and separator != " " and not re.search("[:：]", "".join(content.values())):
-        rows = (lists.split_cells(line, separator) for line in content.values())
-        return [
-            (title, read_words(words)) for title, *words in zip_longest(*rows, fillvalue="") if any(words)
-        ]
+        rows = [lists.split_cells(line, separator) for line in content.values()]
+        columns = zip_longest(*rows, fillvalue="")
+        return [(title, read_words(words)) for title, *words in columns if any(words)]
     sets = []
     for number, line in content.items():
         title, _, rest = line.replace("：", ":", 1).partition(":")

@@ -47,7 +47,7 @@ class Input(io.BufferedReader):
         return iter(lambda: self.read(size), b"")
 
     def mapped(self) -> MappedFile | None:
-        """Map a plain file into memory. Windows cannot replace a mapped file, so there it gives None too."""
+        """Map a plain file into memory, or else return None. Windows could not replace a mapped file."""
         if not self.plain_size or sys.platform == "win32":
             return None
         with reporting(self.label, "map into memory"):

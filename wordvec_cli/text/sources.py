@@ -13,18 +13,9 @@ import numpy as np
 from wordvec_cli.core.messages import OptionError, WordvecError, quoted, wrong_type
 from wordvec_cli.core.options.corpus import RunOptions, TextOptions
 from wordvec_cli.core.parallel import thread_count
-from wordvec_cli.streams import (
-    STANDARD,
-    PathLike,
-    check_files,
-    check_one_standard_input,
-    input_name,
-    is_path,
-    is_regular_file,
-    open_input,
-)
-from wordvec_cli.streams.inputs import shrank, unpacked
-from wordvec_cli.streams.paths import walk
+from wordvec_cli.streams import check_files, check_one_standard_input
+from wordvec_cli.streams.inputs import open_input, shrank, unpacked
+from wordvec_cli.streams.paths import STANDARD, PathLike, input_name, is_path, is_regular_file, walk
 from wordvec_cli.text.blocks import Block
 from wordvec_cli.text.reading import Columns, Reader, Source, file_sources, report_rows
 from wordvec_cli.text.tables.memory import CORPUS_TYPES, as_paths, is_frame, is_series

@@ -27,7 +27,7 @@ Result = TypeVar("Result")
 
 _abandoned_runs: set[str] = set()
 _one_at_a_time = threading.Lock()
-_current_run = ""  # that of the one task which this worker is running
+_current_run = ""  # the run id of this worker's task in progress
 
 Future = Any
 

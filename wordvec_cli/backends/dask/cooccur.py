@@ -14,14 +14,7 @@ from wordvec_cli.backends.dask.files import JoinedFiles, fill, remove, write_arr
 from wordvec_cli.core.arrays import RECORD, AnyArray, Cooccurrences, Int64s
 from wordvec_cli.core.options.corpus import CooccurOptions
 from wordvec_cli.core.parallel import ordered_map
-from wordvec_cli.count.cooccurrences import (
-    BAND_CELLS,
-    CountingPlan,
-    RowSummer,
-    as_records,
-    load_chunk,
-    share_memory,
-)
+from wordvec_cli.count.cooccurrences import BAND_CELLS, CountingPlan, RowSummer, load_chunk
 from wordvec_cli.formats.cooccurrences import CooccurJob, save_cooccurrences
 from wordvec_cli.kernels.text.cooccurrence import SUMMED, Summed
 from wordvec_cli.streams import PathLike, meta_path, open_input, output_name, replacing, reporting
@@ -38,14 +31,14 @@ class Counting:
         self._plan, self._ids, self._length, self._folder = plan, ids, ids.size // ID_BYTES, folder
 
     def _write(self, bands: range, work: Callable[[int], AnyArray]) -> tuple[str, Int64s]:
-        threads, _ = share_memory(self._plan, self._length, task_threads())
+        threads, _ = self._plan.share_memory(self._length, task_threads())
         return write_arrays(self._folder, watch(ordered_map(work, bands, threads)))
 
     def count_bands(self, bands: range) -> tuple[str, Int64s]:
         """Write the records of some bands, from a corpus that fits in memory."""
         plan, summer = self._plan, RowSummer(self._plan)
         chunk = load_chunk(plan, self._ids, 0, self._length, task_threads())
-        return self._write(bands, lambda at: as_records(plan, summer.count(chunk, plan.bands[at])))
+        return self._write(bands, lambda at: plan.as_records(summer.count(chunk, plan.bands[at])))
 
     def count_chunk(self, ids: range) -> tuple[str, str]:
         """Count one chunk of the corpus. Return the paths of its sorted runs and of their offsets."""
@@ -64,14 +57,14 @@ class Counting:
                 start, stop = starts[band - bands.start :][:2]
                 yield fill(np.empty(stop - start, np.uint8), path, start).view(SUMMED)
 
-        return self._write(bands, lambda at: as_records(plan, summer.merge(runs(at), plan.bands[at])))
+        return self._write(bands, lambda at: plan.as_records(summer.merge(runs(at), plan.bands[at])))
 
 
 def count_records(cluster: Cluster, folder: str, options: CooccurOptions, ids: TokenIds) -> JoinedFiles:
     """Count co-occurrences on the workers, and return the sorted records, which lie in the shared folder."""
     plan, threads = CountingPlan(ids.occurrences, options), cluster.threads()
     counting, workers = cluster.share(Counting(plan, ids.store, folder)), len(threads)
-    chunks = math.ceil(ids.length / min(share_memory(plan, ids.length, one)[1] for one in threads.values()))
+    chunks = math.ceil(ids.length / min(plan.share_memory(ids.length, one)[1] for one in threads.values()))
 
     def run(label: str, task: Callable[..., Any], length: int, parts: int, *more: object) -> list[Any]:
         return cluster.map(label, task, [(counting, part, *more) for part in even_ranges(length, parts)])

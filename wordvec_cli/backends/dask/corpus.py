@@ -235,7 +235,7 @@ class Reading:
         return cluster.spread(scan_shard, [(*place, job, known, folder) for place in placed])
 
     def _count(self, scans: list[Future], use: Callable[..., Result]) -> tuple[Result, list[IdFile], int]:
-        """Merge the scans, and repeat their warnings. Return `use` of them, the ids' files and the tokens."""
+        """Merge the scans, with their warnings. Return `use(merged)`, the id files and the token count."""
         cluster = self._cluster
         summaries = cluster.spread(operator.getitem, [(one, 1) for one in scans])
         while len(scans) > 1:  # Unless the caller keeps them, each shard's words go once they are merged.

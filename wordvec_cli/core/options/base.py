@@ -9,7 +9,7 @@ import types
 import typing
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any, Literal, Self, dataclass_transform
+from typing import Any, Literal, Self, cast, dataclass_transform
 
 from wordvec_cli.core.limits import MAX_THREADS
 from wordvec_cli.core.messages import FLAGS, OptionError, log, quoted
@@ -75,8 +75,9 @@ class Spec:
             if not self.repeatable:
                 return value
         if self.repeatable:
-            is_several = isinstance(value, Iterable) and not isinstance(value, str | bytes)
-            return tuple(map(self._checked_one, value if is_several else [value])) or None
+            is_several = isinstance(value, Iterable) and getattr(value, "ndim", 1) > 0
+            values = value if is_several and not isinstance(value, str | bytes) else [value]
+            return tuple(map(self._checked_one, values)) or None
         return self._checked_one(value)
 
     def _checked_one(self, value: Any) -> Any:
@@ -175,11 +176,13 @@ class Options:
         """What a caller passed for this group: the group itself, or None for its defaults."""
         if value is None:
             return cls()
-        if issubclass(cls, ThreadOptions) and isinstance(value, ThreadOptions) and not isinstance(value, cls):
-            return cls(**vars(value))  # one group of running options serves for another
-        if not isinstance(value, cls):
-            raise OptionError(f"expected {cls.__name__}(...) or None, not {type(value).__name__}")
-        return value
+        if isinstance(value, cls):
+            return value
+        # One group of running options serves for another, unless a value that was given would be lost.
+        has_threads = isinstance(value, ThreadOptions) and issubclass(cls, ThreadOptions)
+        if has_threads and (values := cast(Options, value).explicit).keys() <= vars(cls()).keys():
+            return cls(**values)
+        raise OptionError(f"expected {cls.__name__}(...) or None, not {type(value).__name__}")
 
     @classmethod
     @functools.cache
@@ -188,6 +191,7 @@ class Options:
         specs = [
             Spec(name=field.name, default=field.default, **_read_hint(hints[field.name]), **field.metadata)
             for field in dataclasses.fields(cls)
+            if field.metadata  # a user's subclass may add plain fields
         ]
         for spec in specs:
             FLAGS[spec.spelling] = spec.name, (*FLAGS.get(spec.spelling, ("", ()))[1], *spec.choices)

@@ -26,6 +26,7 @@ class IndexOptions(DocumentOptions):
         "Keep this field, and print it with each hit. Repeat it for more.",
         metavar="FIELD",
         repeatable=True,
+        from_collection=lambda _, names: list(map(str, names or ())),  # a data frame's may be numbers
     )
     language: str | None = option(
         None,

@@ -23,7 +23,7 @@ METHOD_OPTIONS = {
 
 
 def _entries(name: str, value: Any) -> Any:
-    """Accept a list's entries, unchecked until it is read. Options may serve twice, so empty a generator."""
+    """Accept a list's entries unchecked. Options can be reused, so a generator is copied to a tuple."""
     if isinstance(value, bytes) or not isinstance(value, Iterable):
         raise wrong_type(name, "a file's path, or its entries in a list or a mapping", value)
     return tuple(value) if isinstance(value, Iterator) and not hasattr(value, "read") else value

@@ -61,7 +61,7 @@ def write(stream: BinaryIO, keys: list[bytes], matrix: Floats, options: WriteOpt
 def write_npy(
     stream: BinaryIO, path: PathLike, shape: tuple[int, ...], items: Callable[[slice], AnyArray]
 ) -> None:
-    """Write an array of `shape` items, each a number or a row. `items` gives any run of them, in order."""
+    """Write an array of `shape` items, each a number or a row. `items(part)` returns a slice of them."""
     count, sample = math.prod(shape), items(slice(0, 1))
     whole = (*shape, *sample.shape[1:])
     _check_room(path, whole, count * sample.nbytes)

@@ -15,14 +15,8 @@ from wordvec_cli.formats.vectors import npy, text
 from wordvec_cli.formats.vectors.loading import FILE_KEYS, format_module
 from wordvec_cli.formats.vectors.rows import first_non_finite
 from wordvec_cli.formats.vectors.source import word_list_path
-from wordvec_cli.streams import (
-    PathLike,
-    check_output,
-    choose_format,
-    is_replaceable,
-    open_output,
-    output_name,
-)
+from wordvec_cli.streams.outputs import check_output, choose_format, open_output
+from wordvec_cli.streams.paths import PathLike, is_replaceable, output_name
 from wordvec_cli.streams.temporary import StoredArray
 
 _VALUES_AT_ONCE = 1 << 21

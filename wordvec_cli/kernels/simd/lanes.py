@@ -58,7 +58,7 @@ def _shuffle(builder: Any, first: Any, second: Any, picks: list[int]) -> Any:
 
 
 def _add_picks(builder: Any, two: tuple[Any, Any], picks: list[int], distance: int) -> Any:
-    """Add to each picked lane of two vectors, end to end, the lane that lies `distance` after it."""
+    """Concatenate two vectors, and add to each picked lane the one that lies `distance` after it."""
     return builder.fadd(*(_shuffle(builder, *two, [at + gap for at in picks]) for gap in (0, distance)))
 
 

@@ -15,9 +15,7 @@ BLOCK_CELL = np.dtype([("log_count", "<f4"), ("context", "<u2"), ("word", "<u2")
 PLACE_BITS = 16
 
 # A cell with whole word numbers, for the GPU, which does not use blocks. Rows count from 0.
-CELL = np.dtype(
-    [("word", np.int32), ("context", np.int32), ("log_count", np.float32), ("weight", np.float32)]
-)
+CELL = np.dtype([("word", "i4"), ("context", "i4"), ("log_count", "f4"), ("weight", "f4")])
 
 
 class WordClasses(NamedTuple):

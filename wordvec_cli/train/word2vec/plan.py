@@ -52,7 +52,7 @@ class CorpusPlan:
     """The jobs and rounds for a corpus of `length` ids, line ends included.
 
     The vocabulary's `counts` set the sampling, and the corpus's `occurrences` size the work. Subsampling
-    leaves `kept_tokens` in an epoch. `shares` has each word's share of those, and `noise` of the noise.
+    leaves `kept_tokens` in an epoch. `shares` and `noise` are the distributions of kept and noise words.
     """
 
     def __init__(self, options: SgnsOptions, counts: Int64s, occurrences: Int64s, length: int) -> None:
