@@ -41,6 +41,7 @@ def test_a_bad_value_names_its_flag(values, message):
     ],
 )
 def test_the_default_export_follows_the_method(values, adds):
+    assert SgnsOptions(**values).adds_contexts is adds
     assert (SgnsOptions(**values).context_weight(2_000_000 * 4) > 0.5) is adds
 
 

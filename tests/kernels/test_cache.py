@@ -53,6 +53,14 @@ def test_a_change_to_a_callee_in_another_file_compiles_again(tmp_path):
     assert after != before
 
 
+@pytest.mark.parametrize(("name", "how"), [("core/arrays.py", "compiled"), ("api/training.py", "loaded")])
+def test_the_key_covers_what_kernels_import_and_leaves_out_the_layers_above(tmp_path, name, how):
+    package = shutil.copytree(Path(wordvec_cli.__file__).parent, tmp_path / "wordvec_cli")
+    _, result = finish(start(tmp_path, cwd=tmp_path))
+    (package / name).write_bytes((package / name).read_bytes() + b"# edited\n")
+    assert finish(start(tmp_path, cwd=tmp_path)) == (how, result)
+
+
 def test_an_unwritable_cache_costs_only_time(wordvec_process, folder):
     (folder / "file").touch()
     environment = os.environ | {"WORDVEC_CACHE_DIR": str(folder / "file" / "cache")}
@@ -79,4 +87,6 @@ def test_kernels_import_only_from_the_folders_that_the_key_covers():
     }
     folders = {name.split(".")[1] for name in imported if name.startswith("wordvec_cli.")}
     assert folders == {"kernels", "core"}
+    # `imports_of` sees only `from` statements.
+    assert not [path for path in kernels.rglob("*.py") if b"import wordvec_cli" in path.read_bytes()]
     assert not [name for name in imported if name.startswith("wordvec_cli.core.options")]

@@ -87,7 +87,7 @@ class TensorHeader:
         with checking(self._label):
             for name, entry in sorted(self.tensors.items(), key=lambda item: item[1]["data_offsets"]):
                 shape, dtype = entry["shape"], _DTYPES[entry["dtype"]]
-                require(all(type(length) is int and length >= 0 for length in shape))
+                require(all(type(n) is int and n >= 0 for n in (*shape, *entry["data_offsets"])))
                 values = np.frombuffer(content, dtype, math.prod(shape), self._end + size)
                 require(entry["data_offsets"] == [size, size := size + values.nbytes])
                 arrays[name] = values.reshape(shape)

@@ -89,6 +89,21 @@ def test_damage_is_found(dtype, name, change, message):
         api.load_vectors("bad.safetensors")
 
 
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [(b'"2-3"', b'"+2-3"'), (b'"2-3"', b'"2- 3"'), (b'"2-3"', b'"0002-3"'), (b"[0,", b"[0.0,")],
+)
+def test_a_number_that_we_never_write_so_is_damage(old, new):
+    stored(V, "float32")
+    data = Path("v.safetensors").read_bytes()
+    end = 8 + int.from_bytes(data[:8], "little")
+    for header, name in (data[8:end], "same.safetensors"), (data[8:end].replace(old, new), "bad.safetensors"):
+        Path(name).write_bytes((len(header) + 64).to_bytes(8, "little") + header + b" " * 64 + data[end:])
+    assert api.load_vectors("same.safetensors").words == V.words
+    with pytest.raises(api.WordvecError, match="damaged"):
+        api.load_vectors("bad.safetensors")
+
+
 def test_fewer_dimensions_are_the_principal_ones():
     small = api.shrink_vectors(V, dim=np.int64(4))
     left, strengths, _ = np.linalg.svd(V.matrix, full_matrices=False)

@@ -1,6 +1,7 @@
 """Vectors in a safetensors file, which opens by memory mapping and can keep counts, n-grams and contexts."""
 
 import json
+import re
 
 import numpy as np
 
@@ -39,6 +40,7 @@ def read(source: Source, top: int | None) -> WordVectors:
         tensors.require(isinstance(meta, dict) and len(words) == len(arrays["vectors"]))
         tensors.require(counts is None or counts.min() >= 0)
         if "ngrams" in arrays:
+            tensors.require(re.fullmatch("[0-9]{1,3}-[0-9]{1,3}", header.metadata["subwords"]))
             shortest, longest = map(int, header.metadata["subwords"].split("-"))
             tensors.require(1 <= shortest <= longest <= MAX_STORED_NGRAM and len(arrays["ngrams"]))
             ngrams = (shortest, longest, _rows(arrays, "ngrams", None))
