@@ -274,11 +274,11 @@ class Predictor:
         self._allowed[options.top or len(self.vectors) :] = False
 
     def predict(self, words: str | Iterable[str]) -> list[Answer]:
-        """Return `(word, probability)` tuples, best first."""
+        """Return the words most likely to occur with `words`, as `(word, probability)`, likeliest first."""
         return self.predict_each([words])[0]
 
     def predict_each(self, queries: Iterable[str | Iterable[str]]) -> list[list[Answer]]:
-        """`predict` for each word or list of words, by one matrix product."""
+        """Return the words most likely to occur with each query. It is faster than `predict` in a loop."""
         return list(self.answers([self.query(words) for words in several(queries)]))
 
     def query(self, words: str | Iterable[str]) -> list[int]:

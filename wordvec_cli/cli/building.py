@@ -79,7 +79,7 @@ def subcommand(*examples: str, cls: type[Command] = Command) -> Callable[[Callba
 
 
 def flag(usage: str, help: str, *names: str, **settings: Any) -> Callable[[Target], Target]:
-    """Add a flag that is in no option group. `usage` is as the help shows it, as in "--after VECTORS"."""
+    """Add a flag to a command. `usage` is as the help shows it, as in "--after VECTORS"."""
     spelling, _, metavar = usage.partition(" ")
     return click.option(spelling, *names, metavar=metavar or None, help=help, **settings)
 

@@ -82,7 +82,7 @@ class Replies:
         look_up: Callable[[list[str]], Parsed],
         solve: Callable[[list[Parsed]], Iterable["list[Answer] | float"]],
     ) -> None:
-        """`look_up` finds one query's words. `solve` answers all the queries that have arrived, together."""
+        """Answer queries about words. `look_up` finds one query's words, and `solve` answers a batch."""
         settings, width, words = lookup.vectors.meta.get("tokenizer"), self._width, self._words
         delimiter = (settings.get("delimiter") if isinstance(settings, dict) else None) or " "
 
@@ -101,7 +101,7 @@ class Replies:
         )
 
     def about_documents(self, find: Callable[[str], list[Any]], fields: Sequence[str]) -> None:
-        """`find` takes a whole query as text, and returns hits that have the `fields`."""
+        """Answer searches for documents. `find` takes a query's text, and returns hits with the `fields`."""
 
         def hits(query: str) -> tuple[str, Reply]:
             return query.strip(), [dict(zip(fields, hit, strict=True)) for hit in find(query.strip())]

@@ -105,7 +105,8 @@ def _signatures(text: EraText, bounds: Int64s) -> UInt32s:
 def dependence(eras: Sequence[Documents], counts: Int64s) -> tuple[bool, bool]:
     """Tell whether neighbouring documents are parts of longer texts, and whether those keep to one era.
 
-    Only both together spoil the test. The evidence is rare words that exactly two documents share.
+    Only both together spoil the test: paragraphs that were dealt to the eras one by one may also be shuffled
+    one by one. The evidence is rare words that exactly two documents share.
     """
     sizes = [era.sizes for era in eras]
     firsts = np.cumsum([0, *map(len, sizes)])

@@ -149,7 +149,7 @@ def document_text_options(text: TextOptions, vectors: WordVectors) -> TextOption
 
 
 def warn_of_unknown_tokens(label: str, totals: Int64s) -> None:
-    """`totals` counts the tokens, the unknown ones, and those that are known only in lower case."""
+    """Warn if many tokens lack a vector. `totals` counts all, the unknown, and those known in lower case."""
     tokens, unknown, capitals = totals
     if capitals > _CAPITALS_TO_WARN * tokens:
         log.warning(

@@ -28,7 +28,7 @@ Encoded = tuple[int, memoryview]  # a count of records, and their bytes in the f
 
 
 class CooccurJob(NamedTuple):
-    """What to count in a corpus, and how."""
+    """The settings for counting co-occurrences: which words, how to tokenise, and the window."""
 
     vocabulary: Vocabulary
     text: TextOptions

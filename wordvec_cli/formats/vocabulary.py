@@ -71,8 +71,8 @@ def read_vocabulary_meta(path: PathLike) -> Meta:
         entries = zip(vocabulary.words, vocabulary.counts.tolist(), strict=True)
         recounted = [count != sample[word] for word, count in entries if word in sample]
         only_added = bool(sample) and recounted == [False] * len(sample)
-        is_retokenized = not only_added and has_foreign_words(meta, vocabulary.words)
-        if is_retokenized or 4 * sum(recounted) > len(recounted):
+        is_recounted = 4 * sum(recounted) > len(recounted)
+        if is_recounted or (not only_added and has_foreign_words(meta, vocabulary.words)):
             return False
         log.info(f"{input_name(path)}: edited since it was counted; it keeps the tokeniser of its .meta.json")
         return True

@@ -1,6 +1,6 @@
 """The kinds of list: words, pairs, groups, scores, named sets, analogy questions, rated pairs and queries.
 
-Only questions and rated pairs have sections, opened by `: name`, and `# ` comments.
+Only questions and rated pairs have `: name` sections and `# ` comments. Elsewhere `#tag` is a word.
 """
 
 import re

@@ -127,6 +127,7 @@ def find_sources(corpus: Corpus | Sources) -> Sources:
         raise wrong_type("a corpus", CORPUS_TYPES, corpus)
     several: Any = [corpus] if _is_part(corpus) else corpus
     items = iter(several)
+    # This takes an item from a generator, so callers must go on with the result, which is a corpus too.
     if (first := next(items, _NOTHING)) is _NOTHING:
         raise OptionError("no corpus given, or a generator that is used up; name a file, a folder, or -")
     if not _is_part(first):

@@ -32,11 +32,13 @@ def settled(options: SgnsOptions, corpus: TokenIds) -> SgnsOptions:
     """Complete the options by their preset, and say what it chose. What the user gave stays."""
     if options.preset is None:
         return options
-    # Short lines of items have few different samples, and are soon memorised, so they get fewer epochs.
-    epochs = min(max(round(4 * (corpus.tokens / (corpus.length - corpus.tokens)) ** 0.5), 8), 20)
-    chosen = best_options(corpus.tokens) if options.preset == "best" else {"epochs": epochs}
-    if options.preset == "best" and np.mean([*map(len, corpus.vocabulary.words)]) < _SHORT_WORDS:
-        chosen["subwords"] = "1-3"
+    if options.preset == "best":
+        chosen = best_options(corpus.tokens)
+        if np.mean([*map(len, corpus.vocabulary.words)]) < _SHORT_WORDS:
+            chosen["subwords"] = "1-3"
+    else:  # Short lines have few different samples, and are soon memorised, so they get fewer epochs.
+        items_per_line = corpus.tokens / (corpus.length - corpus.tokens)
+        chosen = {"epochs": min(max(round(4 * items_per_line**0.5), 8), 20)}
     result = options.with_defaults(**chosen)
     names = {*chosen, *PRESETS[options.preset]} - {*options.explicit, *result.without_effect()}
     values = {name: value for name, value in vars(result).items() if name in names and value is not None}

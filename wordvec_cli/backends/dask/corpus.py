@@ -15,12 +15,13 @@ import numpy as np
 
 from wordvec_cli.backends.dask.cluster import Cluster, Future, noting_warnings, task_threads, watch
 from wordvec_cli.backends.dask.files import JoinedFiles, new_file, remove
-from wordvec_cli.core.arrays import Int32s, Int64s
+from wordvec_cli.core.arrays import Int32s, slices
 from wordvec_cli.core.messages import OptionError, WordvecError, log, progress
 from wordvec_cli.core.options.corpus import RunOptions, TextOptions, VocabOptions
 from wordvec_cli.core.vocabulary import Vocabulary
 from wordvec_cli.kernels.text.interning import LINE_END, UNKNOWN
 from wordvec_cli.streams import open_input, reporting
+from wordvec_cli.streams.inputs import count_byte
 from wordvec_cli.text.blocks import BLOCK_BYTES, Block, cut_blocks
 from wordvec_cli.text.reading import Reader, RowCounts, Source, file_sources, report_rows
 from wordvec_cli.text.scanning import WordCount, WordCounter, check_reading, scan_blocks
@@ -114,7 +115,7 @@ def _blocks(part: Part, text: TextOptions, numbered: bool) -> Iterator[Block]:
         stop, first_line = _line_start(file, part.stop, math.inf), 1
         if numbered:
             for last in deque(cut_blocks(_chunks(file, 0, start), part.label, text), maxlen=1):
-                first_line = last.first_line + last.data.count(b"\n")
+                first_line = last.first_line + count_byte(last.data, "\n")
         yield from cut_blocks(_chunks(file, start, stop), part.label, text, first_line)
 
 
@@ -149,11 +150,12 @@ Scanned = tuple[WordTable, Summary]
 
 
 def count_lines(shard: Shard, text: TextOptions) -> int:
-    return read_shard(shard, Reader(text), lambda blocks: sum(one.data.count(b"\n") for one in watch(blocks)))
+    reader = Reader(text)
+    return read_shard(shard, reader, lambda blocks: sum(count_byte(one.data, "\n") for one in watch(blocks)))
 
 
 def scan_shard(
-    shard: Shard, first_line: int, job: Job, known: list[str] | None, folder: str | None
+    shard: Shard, lines_before: int, job: Job, known: list[str] | None, folder: str | None
 ) -> Scanned:
     """Count all words, or only the `known` ones if any are given. With a `folder`, write the ids there."""
     label, text, temp_dir = job
@@ -163,7 +165,7 @@ def scan_shard(
         counter, ids = WordCounter(known), None
         work = counter.count if folder is None else counter.encode
         with noting_warnings() as warnings:
-            pieces = scan_blocks(watch(blocks), text, task_threads(), work, lines_before=first_line)
+            pieces = scan_blocks(watch(blocks), text, task_threads(), work, lines_before=lines_before)
             if folder is None:
                 deque(pieces, maxlen=0)
             else:
@@ -179,19 +181,15 @@ def _write_ids(pieces: Iterator[Int32s], folder: str) -> IdFile:
         return file.name, file.tell()
 
 
-def merge_words(parts: list[Scanned]) -> tuple[WordTable, None]:
-    table = WordTable(max(len(words) for words, _ in parts) * 2)
-    for words, _ in parts:
-        table.merge(words)
-    return table, None
+def merge_words(tables: list[WordTable]) -> WordTable:
+    merged = WordTable(max(map(len, tables)) * 2)
+    for table in tables:
+        merged.merge(table)
+    return merged
 
 
-def choose_words(merged: Scanned, limits: VocabOptions, label: str) -> tuple[Vocabulary, int]:
-    return merged[0].most_frequent(limits, label)[0], merged[0].distinct
-
-
-def count_known(merged: Scanned) -> Int64s:
-    return merged[0].counts
+def choose_words(merged: WordTable, limits: VocabOptions, label: str) -> tuple[Vocabulary, int]:
+    return merged.most_frequent(limits, label)[0], merged.distinct
 
 
 def renumber_shard(scanned: Scanned, words: list[str], folder: str) -> IdFile:
@@ -226,7 +224,7 @@ class Reading:
             self._shards = [[part for shard in self._shards for part in shard]]
 
     def _scan(self, known: Future | None, folder: str | None) -> list[Future]:
-        """Start a `scan_shard` for each shard."""
+        """Have the workers count the corpus's words. Return a future of each shard's words and summary."""
         cluster, lines_before = self._cluster, [0] * len(self._shards)
         if self._text.swap is not None:  # It needs the lines' numbers, which take one more reading.
             counts = cluster.spread(count_lines, [(shard, self._text) for shard in self._shards[:-1]])
@@ -235,13 +233,13 @@ class Reading:
         return cluster.spread(scan_shard, [(*place, job, known, folder) for place in placed])
 
     def _count(self, scans: list[Future], use: Callable[..., Result]) -> tuple[Result, list[IdFile], int]:
-        """Merge the scans, with their warnings. Return `use(merged)`, the id files and the token count."""
+        """Merge the shards' words, and warn. Return `use(merged)`, the id files and the token count."""
         cluster = self._cluster
-        summaries = cluster.spread(operator.getitem, [(one, 1) for one in scans])
-        while len(scans) > 1:  # Unless the caller keeps them, each shard's words go once they are merged.
-            firsts = range(0, len(scans), _MERGED_AT_ONCE)
-            scans = [cluster.submit(None, merge_words, scans[at : at + _MERGED_AT_ONCE]) for at in firsts]
-        chosen = cluster.submit(None, use, scans[0])
+        tables, summaries = (cluster.spread(operator.getitem, [(one, at) for one in scans]) for at in (0, 1))
+        del scans  # Unless the caller keeps them, each shard's words go once they are merged.
+        while (count := len(tables)) > 1:
+            tables = [cluster.submit(None, merge_words, tables[at]) for at in slices(count, _MERGED_AT_ONCE)]
+        chosen = cluster.submit(None, use, tables[0])
         sizes = [sum(part.stop - part.start for part in shard) for shard in self._shards]
         done, causes = list[Summary](), set[str]()
         with progress("reading", sum(sizes), "bytes") as advance:
@@ -267,7 +265,8 @@ class Reading:
         """As `read_token_ids`, with the ids in the shared folder."""
         cluster = self._cluster
         if vocabulary is not None:
-            counts, files, _ = self._count(self._scan(cluster.share(vocabulary.words), folder), count_known)
+            known = cluster.share(vocabulary.words)
+            counts, files, _ = self._count(self._scan(known, folder), operator.attrgetter("counts"))
             return known_token_ids(vocabulary, JoinedFiles(files), counts, self._label)
         scans, choose = self._scan(None, folder), partial(choose_words, limits=limits, label=self._label)
         (found, _), first_files, _ = self._count(scans, choose)

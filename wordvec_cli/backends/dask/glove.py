@@ -8,7 +8,7 @@ import numpy as np
 from wordvec_cli.backends.dask.cluster import Cluster, even_ranges, task_threads, watch
 from wordvec_cli.backends.dask.files import fill, remove, write_arrays
 from wordvec_cli.backends.dask.superblocks import SQUARE_SIDE, Method, RowShard, Superblock, places_of
-from wordvec_cli.core.arrays import RECORD, AnyArray, Int64s, sort_cursors
+from wordvec_cli.core.arrays import RECORD, AnyArray, Int64s, slices, sort_cursors
 from wordvec_cli.formats.cooccurrences import open_cooccurrences
 from wordvec_cli.kernels.train.cells import BLOCK_CELL, PLACE_BITS
 from wordvec_cli.kernels.train.glove import Batch, Side
@@ -93,7 +93,7 @@ class Glove(Method):
         sides, hyper = (self._side(inputs), self._side(outputs)), hyperparameters(self._options)
         count = int(sizes.sum())
         step = SQUARE_SIDE**2 * (_SQUARES_PER_THREAD * task_threads() if task_threads() > 1 else 1)
-        spans = [slice(first, first + step) for first in range(0, len(order), step)]
+        spans = slices(len(order), step)
         buffer = np.empty(max(sizes[span].sum() for span in spans), BLOCK_CELL)
         with ThreadTeam(min(task_threads(), superblock.width)) as team:
             for span in watch(spans):

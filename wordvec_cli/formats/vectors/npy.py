@@ -9,7 +9,7 @@ from collections.abc import Callable
 from typing import BinaryIO
 
 import numpy as np
-from numpy.lib import format as npy_format
+from numpy.lib.format import read_array_header_1_0, read_array_header_2_0, read_magic, write_array_header_1_0
 from numpy.typing import DTypeLike
 
 from wordvec_cli.core.arrays import AnyArray, Floats, row_ranges
@@ -28,8 +28,8 @@ def read(source: Source, top: int | None) -> WordVectors:
     head = io.BytesIO(source.head)
     try:
         with warnings.catch_warnings(action="ignore"):
-            readers = npy_format.read_array_header_2_0, npy_format.read_array_header_1_0
-            shape, by_column, dtype = readers[npy_format.read_magic(head) == (1, 0)](head)
+            read_header = read_array_header_1_0 if read_magic(head) == (1, 0) else read_array_header_2_0
+            shape, by_column, dtype = read_header(head)
     except Exception:  # NumPy lets its tokeniser's and parser's errors through
         raise source.error("a damaged or cut .npy file; get a whole copy") from None
     if len(shape) != 2 or dtype.kind != "f":
@@ -51,7 +51,7 @@ def read(source: Source, top: int | None) -> WordVectors:
 
 def write_header(stream: BinaryIO, shape: tuple[int, ...], dtype: DTypeLike = np.float32) -> None:
     header = {"descr": np.dtype(dtype).newbyteorder("<").str, "fortran_order": False, "shape": shape}
-    npy_format.write_array_header_1_0(stream, header)
+    write_array_header_1_0(stream, header)
 
 
 def write(stream: BinaryIO, keys: list[bytes], matrix: Floats, options: WriteOptions, threads: int) -> None:

@@ -43,7 +43,10 @@ def read(source: Source, top: int | None) -> WordVectors:
     header, dim = source.header, source.dim
     if source.format == "projector":
         source.check_shape(1, dim)
-        matrix = np.concatenate([parsed.values for parsed in parse_blocks(source, 0, dim, keyed=False)])
+        values = bytearray()  # It grows in place, where joining the blocks would hold them twice.
+        for parsed in parse_blocks(source, 0, dim, keyed=False):
+            values += parsed.values.tobytes()
+        matrix = np.frombuffer(values, np.float32).reshape(-1, dim)
         return checked_vectors(source, read_word_list(source, len(matrix))[:top], matrix[:top])
     expected = min(header.rows, (source.size or 0) // (2 * dim)) if header else 0
     rows = RowCollector(source, dim, "line", top, expected)

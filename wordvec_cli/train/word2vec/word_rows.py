@@ -30,7 +30,7 @@ class WordRows:
 
 
 def composed(subwords: Subwords, words: list[str]) -> Floats:
-    """Return what `Subwords.compose` would for each word."""
+    """Build each word's vector from its character n-grams, as `Subwords.compose` does for one word."""
     starts, rows = _hashed(words, subwords.shortest, subwords.longest, len(table := subwords.matrix))
     sums = np.zeros((len(words), table.shape[1]), np.float32)
     counts = add_bags(Bags(starts, rows, np.ones(len(rows), np.float32)), table, sums)
